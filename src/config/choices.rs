@@ -1,0 +1,49 @@
+//! Settings that take one of a few words.
+
+use serde::{Deserialize, Serialize};
+
+/// An enum whose values are spelt as words in flags, links and reports.
+pub trait Choice: Copy + PartialEq + 'static {
+    const WORDS: &'static [&'static str];
+    const VALUES: &'static [Self];
+
+    fn word(self) -> &'static str;
+
+    fn from_word(word: &str) -> Option<Self> {
+        let word = word.replace('_', "-");
+        Self::VALUES.iter().copied().find(|value| value.word().eq_ignore_ascii_case(&word))
+    }
+}
+
+macro_rules! choices {
+    ($($name:ident { $($variant:ident = $word:literal),+ })+) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        pub enum $name {
+            $(#[serde(rename = $word)] $variant),+
+        }
+
+        impl Choice for $name {
+            const WORDS: &'static [&'static str] = &[$($word),+];
+            const VALUES: &'static [Self] = &[$(Self::$variant),+];
+
+            fn word(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word),+
+                }
+            }
+        }
+    )+};
+}
+
+choices! {
+    Encoding { Stored = "stored", Raw = "raw", Png = "png", Jpeg = "jpeg" }
+    Augment { Crop = "crop", Flip = "flip", Rotate = "rotate", Jitter = "jitter", Cutout = "cutout" }
+    AugmentOn { Loader = "loader", Gpu = "gpu" }
+    Cache { None = "none", Memory = "memory", Gpu = "gpu" }
+    DeviceChoice { Auto = "auto", Gpu = "gpu", Cpu = "cpu" }
+    Optimizer { Adam = "adam", Sgd = "sgd" }
+    Schedule { Constant = "constant", OneCycle = "one-cycle" }
+    Precision { F32 = "f32", F16 = "f16" }
+    Kernels { Auto = "auto", Registers = "registers", Workgroup = "workgroup" }
+    Timing { Auto = "auto", Host = "host" }
+}

@@ -1,0 +1,5 @@
+//! Settings.
+
+mod choices;
+
+pub use choices::*;

@@ -1,0 +1,62 @@
+//! The one error type. It is plain data, so it crosses from a worker to the page unchanged.
+
+use serde::{Deserialize, Serialize};
+
+/// A result whose error is loaderlab's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong, in words that name the cause and the way out.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+}
+
+/// The part of a run that an [`Error`] comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A setting is unknown, out of range, or more than this machine can do.
+    Settings,
+    /// A data set, weights or report cannot be read or written.
+    File,
+    /// The GPU is missing, lost or out of memory.
+    Device,
+    /// A worker failed, died or took too long.
+    Worker,
+    /// The loss is no longer a number.
+    Diverged,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into() }
+    }
+
+    pub(crate) fn settings(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Settings, message)
+    }
+
+    pub(crate) fn file(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::File, message)
+    }
+
+    pub(crate) fn device(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Device, message)
+    }
+
+    pub(crate) fn worker(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Worker, message)
+    }
+
+    /// Puts `place` (a file, a worker) in front of the message.
+    pub(crate) fn within(self, place: impl std::fmt::Display) -> Self {
+        Self::new(self.kind, format!("{place}: {}", self.message))
+    }
+
+    /// The part of the run that failed.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+}
