@@ -1,5 +1,7 @@
 //! Where a step is computed: the GPU through wgpu, or the CPU, behind one small trait.
 
+mod dropout;
+
 use futures::future::LocalBoxFuture;
 use serde::{Deserialize, Serialize};
 

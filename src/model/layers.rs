@@ -1,0 +1,179 @@
+//! The layer list: its grammar, its presets and the range of each number in it.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use crate::error::{Error, Result};
+
+/// Each preset's name and layer list.
+pub const PRESETS: [(&str, &str); 3] = [
+    ("classic", "conv:16,relu,conv:32,relu,flatten,linear:256,relu,linear"),
+    ("tiny", "conv:16:3:2,relu,conv:32:3:2,relu,flatten,linear"),
+    (
+        "resnet9",
+        "conv:64,batchnorm,relu,conv:128,batchnorm,relu,maxpool:2,\
+         residual(conv:128,batchnorm,relu,conv:128,batchnorm,relu),\
+         conv:256,batchnorm,relu,maxpool:2,conv:512,batchnorm,relu,maxpool:2,\
+         residual(conv:512,batchnorm,relu,conv:512,batchnorm,relu),maxpool:4,flatten,linear",
+    ),
+];
+
+const GRAMMAR: &str = "conv:OUT[:KERNEL[:STRIDE[:PAD]]], relu, maxpool:K, avgpool:K, batchnorm, dropout:P, \
+                       flatten, linear:OUT and residual(LIST)";
+const MAX_LAYERS: usize = 256;
+const MAX_NESTING: usize = 4;
+const MAX_CHANNELS: usize = 4096;
+const MAX_FEATURES: usize = 65_536;
+const MAX_WINDOW: usize = 32;
+
+/// One entry of a layer list, with its defaults filled in.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Layer {
+    Conv {
+        channels: usize,
+        kernel: usize,
+        stride: usize,
+        pad: usize,
+    },
+    /// With no size, one output per class.
+    Linear(Option<usize>),
+    Relu,
+    MaxPool(usize),
+    AvgPool(usize),
+    BatchNorm,
+    Dropout(f32),
+    Flatten,
+    Residual(Vec<Layer>),
+}
+
+/// Reads a preset's name or a layer list. Whether the layers fit together is `Network::new`'s question.
+pub fn parse(text: &str) -> Result<Vec<Layer>> {
+    let text = text.trim().to_ascii_lowercase();
+    let list = PRESETS.iter().find(|(name, _)| *name == text).map_or(text.as_str(), |(_, list)| list);
+    parse_list(list, 0, &mut 0)
+}
+
+/// `count` numbers the layers in reading order, nested ones included.
+fn parse_list(list: &str, depth: usize, count: &mut usize) -> Result<Vec<Layer>> {
+    let mut layers = Vec::new();
+    for item in split_outside_brackets(list)? {
+        *count += 1;
+        if *count > MAX_LAYERS {
+            return Err(Error::settings(format!("a model can have at most {MAX_LAYERS} layers")));
+        }
+        let inner = item.strip_prefix("residual").and_then(|rest| rest.trim_start().strip_prefix('('));
+        layers.push(match inner.and_then(|inner| inner.strip_suffix(')')) {
+            Some(_) if depth == MAX_NESTING => {
+                return Err(at_layer(*count, item, format!("residuals nest at most {MAX_NESTING} deep")));
+            }
+            Some(inner) => Layer::Residual(parse_list(inner, depth + 1, count)?),
+            None => parse_layer(item).map_err(|cause| at_layer(*count, item, cause))?,
+        });
+    }
+    Ok(layers)
+}
+
+fn split_outside_brackets(list: &str) -> Result<Vec<&str>> {
+    let (mut items, mut start, mut open) = (Vec::new(), 0, 0_usize);
+    for (place, character) in list.char_indices() {
+        match character {
+            '(' => open += 1,
+            ')' if open == 0 => return Err(Error::settings("the layer list has a `)` with no `(`")),
+            ')' => open -= 1,
+            ',' if open == 0 => {
+                items.push(list[start..place].trim());
+                start = place + 1;
+            }
+            _ => {}
+        }
+    }
+    if open > 0 {
+        return Err(Error::settings("the layer list has a `(` with no `)`"));
+    }
+    // A last comma is allowed, as in Python.
+    let last = list[start..].trim();
+    if !last.is_empty() || items.is_empty() {
+        items.push(last);
+    }
+    Ok(items)
+}
+
+fn parse_layer(item: &str) -> Result<Layer, String> {
+    let parts: Vec<&str> = item.split(':').map(str::trim).collect();
+    let written = |form: &str| Err(format!("write it as {form}"));
+    match parts[..] {
+        ["conv", channels, ref rest @ ..] if rest.len() <= 3 => {
+            let optional = |place: usize, name, range, default| {
+                rest.get(place).map_or(Ok(default), |text| whole(text, name, range))
+            };
+            let channels = whole(channels, "OUT", 1..=MAX_CHANNELS)?;
+            let kernel = optional(0, "KERNEL", 1..=MAX_WINDOW, 3)?;
+            let stride = optional(1, "STRIDE", 1..=MAX_WINDOW, 1)?;
+            let pad = optional(2, "PAD", 0..=MAX_WINDOW, kernel / 2)?;
+            Ok(Layer::Conv { channels, kernel, stride, pad })
+        }
+        ["linear"] => Ok(Layer::Linear(None)),
+        ["linear", features] => Ok(Layer::Linear(Some(whole(features, "OUT", 1..=MAX_FEATURES)?))),
+        ["relu"] => Ok(Layer::Relu),
+        ["maxpool", size] => Ok(Layer::MaxPool(whole(size, "K", 1..=MAX_WINDOW)?)),
+        ["avgpool", size] => Ok(Layer::AvgPool(whole(size, "K", 1..=MAX_WINDOW)?)),
+        ["batchnorm"] => Ok(Layer::BatchNorm),
+        ["dropout", probability] => match probability.parse() {
+            Ok(probability) if (0.0..1.0).contains(&probability) => Ok(Layer::Dropout(probability)),
+            _ => Err("P must be at least 0 and less than 1".into()),
+        },
+        ["flatten"] => Ok(Layer::Flatten),
+        ["conv", ..] => written("conv:OUT[:KERNEL[:STRIDE[:PAD]]], such as conv:16 or conv:16:5:2"),
+        ["linear", ..] => written("linear:OUT, or as linear for one output per class"),
+        [name @ ("maxpool" | "avgpool"), ..] => written(&format!("{name}:K, such as {name}:2")),
+        ["dropout", ..] => written("dropout:P, such as dropout:0.5"),
+        ["residual", ..] => written("residual(LIST), such as residual(conv:16,relu)"),
+        [name @ ("relu" | "batchnorm" | "flatten"), ..] => written(&format!("{name}, with no number")),
+        _ => {
+            let presets = PRESETS.map(|(name, _)| name).join(", ");
+            let cause = if item.is_empty() { "it is empty" } else { "there is no such layer" };
+            Err(format!("{cause}. A model is a preset ({presets}) or a comma list of {GRAMMAR}"))
+        }
+    }
+}
+
+fn whole(text: &str, name: &str, range: RangeInclusive<usize>) -> Result<usize, String> {
+    let (least, most) = (*range.start(), *range.end());
+    let number = text.parse().ok().filter(|number| range.contains(number));
+    number.ok_or_else(|| format!("{name} must be a whole number from {least} to {most}"))
+}
+
+/// An error about the `number`th layer, which is quoted only as far as a message can bear.
+pub(super) fn at_layer(number: usize, layer: impl fmt::Display, cause: impl fmt::Display) -> Error {
+    let mut quoted = layer.to_string();
+    if let Some((end, _)) = quoted.char_indices().nth(48) {
+        quoted.replace_range(end.., "…");
+    }
+    Error::settings(format!("layer {number}, `{quoted}`: {cause}"))
+}
+
+/// The shortest spelling that `parse` reads back as the same layer.
+impl fmt::Display for Layer {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self::Conv { channels, kernel: 3, stride: 1, pad: 1 } => write!(f, "conv:{channels}"),
+            Self::Conv { channels, kernel, stride, pad } => match (stride == 1, pad == kernel / 2) {
+                (true, true) => write!(f, "conv:{channels}:{kernel}"),
+                (false, true) => write!(f, "conv:{channels}:{kernel}:{stride}"),
+                (_, false) => write!(f, "conv:{channels}:{kernel}:{stride}:{pad}"),
+            },
+            Self::Linear(None) => write!(f, "linear"),
+            Self::Linear(Some(features)) => write!(f, "linear:{features}"),
+            Self::Relu => write!(f, "relu"),
+            Self::MaxPool(size) => write!(f, "maxpool:{size}"),
+            Self::AvgPool(size) => write!(f, "avgpool:{size}"),
+            Self::BatchNorm => write!(f, "batchnorm"),
+            Self::Dropout(probability) => write!(f, "dropout:{probability}"),
+            Self::Flatten => write!(f, "flatten"),
+            Self::Residual(ref layers) => {
+                let layers: Vec<String> = layers.iter().map(Self::to_string).collect();
+                write!(f, "residual({})", layers.join(","))
+            }
+        }
+    }
+}

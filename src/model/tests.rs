@@ -1,0 +1,1 @@
+//! Layer lists, shapes and weight files.
