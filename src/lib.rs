@@ -8,4 +8,5 @@ mod loader;
 mod model;
 mod platform;
 
+pub use config::Config;
 pub use error::{Error, ErrorKind, Result};

@@ -47,3 +47,34 @@ choices! {
     Kernels { Auto = "auto", Registers = "registers", Workgroup = "workgroup" }
     Timing { Auto = "auto", Host = "host" }
 }
+
+/// A set of augmentations, in the order in which they apply however they were written.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Augments(Vec<Augment>);
+
+impl std::ops::Deref for Augments {
+    type Target = [Augment];
+
+    fn deref(&self) -> &[Augment] {
+        &self.0
+    }
+}
+
+impl TryFrom<String> for Augments {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let words = text.split(',').map(str::trim);
+        let words = words.filter(|word| !word.is_empty() && !word.eq_ignore_ascii_case("none"));
+        let chosen: Vec<_> = words.map(Augment::from_word).collect::<Option<_>>().ok_or("unknown augment")?;
+        Ok(Self(Augment::VALUES.iter().copied().filter(|augment| chosen.contains(augment)).collect()))
+    }
+}
+
+impl From<Augments> for String {
+    fn from(augments: Augments) -> Self {
+        let words: Vec<_> = augments.iter().map(|augment| augment.word()).collect();
+        if words.is_empty() { "none".into() } else { words.join(",") }
+    }
+}

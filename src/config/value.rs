@@ -1,0 +1,134 @@
+//! Reading and writing one setting's value as text. People paste from Python, so `True`, `None`,
+//! `1e-3` and `50_000` are all understood.
+
+use super::choices::{Augment, Augments, Choice};
+use crate::model;
+
+/// What a setting accepts, which also decides its control on a form.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Flag,
+    Whole(u64, u64),
+    /// A whole number, or the word that stands for no number.
+    WholeOr(&'static str, u64, u64),
+    Number(f64, f64),
+    Word(&'static [&'static str]),
+    AugmentList,
+    Layers,
+    Text,
+}
+
+impl Kind {
+    /// Completes "it must be …".
+    pub fn allowed(&self) -> String {
+        match *self {
+            Self::Flag => "true or false".into(),
+            Self::Whole(least, most) => format!("a whole number from {least} to {most}"),
+            Self::WholeOr(word, least, most) => format!("{word}, or a whole number from {least} to {most}"),
+            Self::Number(least, most) if most > 1e9 => format!("a number from {least} to {most:e}"),
+            Self::Number(least, most) => format!("a number from {least} to {most}"),
+            Self::Word(words) => format!("one of {}", words.join(", ")),
+            Self::AugmentList => format!("none, or a comma list of {}", Augment::WORDS.join(", ")),
+            Self::Layers => "auto, a preset or a layer list".into(),
+            Self::Text => "text".into(),
+        }
+    }
+
+    fn number(&self, text: &str) -> Option<f64> {
+        let number: f64 = text.replace('_', "").parse().ok()?;
+        let allowed = match *self {
+            Self::Whole(least, most) | Self::WholeOr(_, least, most) => {
+                number.fract() == 0.0 && (least as f64..=most as f64).contains(&number)
+            }
+            Self::Number(least, most) => (least..=most).contains(&number),
+            _ => false,
+        };
+        // Adding zero turns -0 into 0.
+        allowed.then_some(number + 0.0)
+    }
+
+    fn word_for_nothing(&self) -> &'static str {
+        if let Self::WholeOr(word, ..) = self { word } else { "" }
+    }
+}
+
+pub(super) trait Value: Sized {
+    fn parse(kind: &Kind, text: &str) -> Result<Self, Option<String>>;
+    fn text(&self, kind: &Kind) -> String;
+}
+
+macro_rules! numbers {
+    ($($type:ty),+) => {$(
+        impl Value for $type {
+            fn parse(kind: &Kind, text: &str) -> Result<Self, Option<String>> {
+                kind.number(text).map(|number| number as Self).ok_or(None)
+            }
+
+            fn text(&self, _: &Kind) -> String {
+                self.to_string()
+            }
+        }
+    )+};
+}
+
+numbers!(u32, u64, usize, f64);
+
+impl Value for bool {
+    fn parse(_: &Kind, text: &str) -> Result<Self, Option<String>> {
+        match text.to_ascii_lowercase().as_str() {
+            "" | "true" | "1" => Ok(true),
+            "false" | "0" => Ok(false),
+            _ => Err(None),
+        }
+    }
+
+    fn text(&self, _: &Kind) -> String {
+        self.to_string()
+    }
+}
+
+impl<T: Choice> Value for T {
+    fn parse(_: &Kind, text: &str) -> Result<Self, Option<String>> {
+        Self::from_word(text).ok_or(None)
+    }
+
+    fn text(&self, _: &Kind) -> String {
+        self.word().into()
+    }
+}
+
+impl Value for Augments {
+    fn parse(_: &Kind, text: &str) -> Result<Self, Option<String>> {
+        Self::try_from(text.to_owned()).map_err(|_| None)
+    }
+
+    fn text(&self, _: &Kind) -> String {
+        self.clone().into()
+    }
+}
+
+impl Value for String {
+    fn parse(kind: &Kind, text: &str) -> Result<Self, Option<String>> {
+        if *kind == Kind::Layers && text != "auto" {
+            model::parse(text).map_err(|error| Some(error.to_string()))?;
+        }
+        Ok(text.into())
+    }
+
+    fn text(&self, _: &Kind) -> String {
+        self.clone()
+    }
+}
+
+impl<T: Value> Value for Option<T> {
+    fn parse(kind: &Kind, text: &str) -> Result<Self, Option<String>> {
+        if ["", "None", kind.word_for_nothing()].contains(&text) {
+            return Ok(None);
+        }
+        T::parse(kind, text).map(Some)
+    }
+
+    fn text(&self, kind: &Kind) -> String {
+        self.as_ref().map_or_else(|| kind.word_for_nothing().into(), |value| value.text(kind))
+    }
+}

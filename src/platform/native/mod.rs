@@ -1,0 +1,13 @@
+//! The platform as an operating system offers it.
+
+mod clock;
+mod worker;
+
+pub use clock::*;
+pub use worker::*;
+
+pub const IN_BROWSER: bool = false;
+
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}

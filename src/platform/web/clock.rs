@@ -1,0 +1,52 @@
+//! Wall time and waiting. Browsers do not tell CPU time.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+
+use futures::channel::oneshot;
+use wasm_bindgen::prelude::*;
+use web_sys::{MessageChannel, Performance};
+
+use super::property;
+
+thread_local! {
+    static PERFORMANCE: (Performance, f64) = {
+        let performance: Performance = property(&js_sys::global(), "performance").unchecked_into();
+        let origin_ms = performance.time_origin();
+        (performance, origin_ms)
+    };
+    static YIELDED: RefCell<VecDeque<oneshot::Sender<()>>> = RefCell::default();
+    static WAKE_UP: MessageChannel = {
+        let channel = MessageChannel::new().expect_throw("every browser has MessageChannel");
+        let wake = Closure::<dyn Fn()>::new(|| drop(YIELDED.with_borrow_mut(VecDeque::pop_front)));
+        channel.port1().set_onmessage(Some(wake.into_js_value().unchecked_ref()));
+        channel
+    };
+}
+
+/// Milliseconds on a clock that all workers share. Each has its own origin, so that is added in.
+pub fn now_ms() -> f64 {
+    PERFORMANCE.with(|(performance, origin_ms)| origin_ms + performance.now())
+}
+
+pub fn process_cpu_ms() -> Option<f64> {
+    None
+}
+
+pub fn thread_cpu_ms() -> Option<f64> {
+    None
+}
+
+pub async fn sleep(ms: f64) {
+    // A longer timeout would overflow and fire at once.
+    gloo_timers::future::TimeoutFuture::new(ms.round().min(f64::from(i32::MAX)) as u32).await;
+}
+
+/// Lets the event loop deliver messages. A message to ourselves is not clamped to 4 ms, as a timeout is.
+pub async fn yield_now() {
+    let (waiter, woken) = oneshot::channel();
+    YIELDED.with_borrow_mut(|yielded| yielded.push_back(waiter));
+    if WAKE_UP.with(|channel| channel.port2().post_message(&JsValue::NULL)).is_ok() {
+        let _ = woken.await;
+    }
+}
