@@ -1,0 +1,34 @@
+//! Sets `LOADERLAB_BUILD`, by which a page and its workers notice that they come from different builds.
+//! For the web it is a hash of the sources, so it changes exactly when they do, whoever runs cargo.
+
+use std::hash::{DefaultHasher, Hasher};
+use std::path::Path;
+use std::{env, fs, io};
+
+const SOURCES: [&str; 4] = ["src", "shaders", "Cargo.toml", "Cargo.lock"];
+
+fn main() -> io::Result<()> {
+    println!("cargo::rerun-if-changed=build.rs");
+    let mut build = env!("CARGO_PKG_VERSION").to_owned();
+    if env::var_os("CARGO_FEATURE_WEB").is_some() {
+        let mut hasher = DefaultHasher::new();
+        for source in SOURCES.iter().map(Path::new).filter(|source| source.exists()) {
+            println!("cargo::rerun-if-changed={}", source.display());
+            hash_tree(source, &mut hasher)?;
+        }
+        build += &format!("+{:016x}", hasher.finish());
+    }
+    println!("cargo::rustc-env=LOADERLAB_BUILD={build}");
+    Ok(())
+}
+
+fn hash_tree(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
+    if path.is_file() {
+        hasher.write(&fs::read(path)?);
+    } else if path.is_dir() {
+        let mut children = path.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+        children.sort();
+        children.iter().try_for_each(|child| hash_tree(child, hasher))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,124 @@
+// The page in Chromium, worked as a user works it: by its address, its named buttons and its downloads.
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { launchChromium } from "./browsers.mjs";
+import { requireSite, serve } from "./server.mjs";
+
+/** Generous, because it only decides how soon a hang is reported. */
+export const PATIENCE_MS = 180_000;
+
+/**
+ * Opens the page for one test, in a browser of its own. When the test ends the browser closes,
+ * and an uncaught exception or console error that `expectedErrors` does not match fails it.
+ */
+export async function open(test, query, { expectedErrors, ...options } = {}) {
+  const lab = await Lab.open(query, options);
+  test.after(async () => {
+    await lab.close();
+    assert.deepEqual(lab.errors.filter((error) => !expectedErrors?.test(error)), [], "the page logged errors");
+  });
+  return lab;
+}
+
+export class Lab {
+  /** Uncaught exceptions and console errors, from the page and its workers. */
+  errors = [];
+
+  /**
+   * `query` is an object or a string. Options: `webgpu` and `args` (see browsers.mjs), `files` (see server.mjs),
+   * `width`, `height`, `colorScheme`, and `beforeLoad(page)` for routes and init scripts.
+   */
+  static async open(query = {}, options = {}) {
+    const { files, width = 1366, height = 768, colorScheme = "light", beforeLoad } = options;
+    requireSite();
+    const lab = new Lab();
+    try {
+      lab.server = await serve(files);
+      lab.browser = await launchChromium(options);
+      lab.page = await lab.browser.newPage({ viewport: { width, height }, colorScheme });
+      lab.page.setDefaultTimeout(PATIENCE_MS);
+      lab.page.on("pageerror", (error) => lab.errors.push(error.stack || error.message));
+      lab.page.on("console", (message) => {
+        if (message.type() === "error") lab.errors.push(`${message.text()} (${message.location().url})`);
+      });
+      await beforeLoad?.(lab.page);
+      await lab.visit(query);
+      return lab;
+    } catch (error) {
+      await lab.close();
+      throw error;
+    }
+  }
+
+  async close() {
+    await this.browser?.close();
+    this.server?.close();
+  }
+
+  /** Loads the page anew, and waits until it has finished loading. */
+  async visit(query = {}) {
+    await this.page.goto(`${this.server.url}?${new URLSearchParams(query)}`);
+    await this.waitFor("ready", "running", "paused", "finished", "error");
+  }
+
+  state() {
+    return this.page.locator("body").getAttribute("data-state");
+  }
+
+  /** Waits for `<body data-state>` to be one of `states`. An error that was not asked for fails at once. */
+  async waitFor(...states) {
+    const reached = (states) => states.find((state) => state === document.body.dataset.state);
+    const state = await this.page.waitForFunction(reached, [...states, "error"], { polling: 50 }).then(
+      (handle) => handle.jsonValue(),
+      async (cause) => {
+        const seen = `the page is ${await this.state()}, not ${states.join(" or ")}`;
+        throw new Error([seen, ...this.errors].join("\n"), { cause });
+      },
+    );
+    if (!states.includes(state)) throw new Error(`the page failed: ${await this.alert()}`);
+  }
+
+  button(name) {
+    return this.page.getByRole("button", { name, exact: true });
+  }
+
+  press(name) {
+    return this.button(name).click();
+  }
+
+  /** The text of the page's alerts, once there is one. */
+  async alert() {
+    const alerts = this.page.getByRole("alert").filter({ hasText: /\S/ });
+    await alerts.first().waitFor();
+    return (await alerts.allInnerTexts()).join("\n");
+  }
+
+  /** Presses a button that saves a file, and returns the file's bytes. */
+  async download(button) {
+    const [download] = await Promise.all([this.page.waitForEvent("download"), this.press(button)]);
+    return readFile(await download.path());
+  }
+
+  async report() {
+    return JSON.parse(await this.download("Download report"));
+  }
+
+  /** Loads the page with these settings, lets the run finish, and returns its report. */
+  async train(settings) {
+    await this.visit({ ...settings, autostart: true });
+    // The page stays ready when it refuses a setting, so that would otherwise look like a hang.
+    const refused = () => document.body.dataset.state === "ready" && document.querySelector("[role=alert]")?.innerText;
+    const refusal = await this.page.evaluate(refused);
+    if (refusal) throw new Error(`the page refused ${JSON.stringify(settings)}: ${refusal}`);
+    await this.waitFor("finished");
+    return this.report();
+  }
+
+  /** What axe-core finds wrong with the page as it is now, one line for each element. */
+  async accessibilityViolations() {
+    await this.page.addScriptTag({ path: createRequire(import.meta.url).resolve("axe-core/axe.min.js") });
+    const { violations } = await this.page.evaluate(() => window.axe.run());
+    return violations.flatMap(({ id, help, nodes }) => nodes.map((node) => `${id}: ${help}: ${node.target}`));
+  }
+}
