@@ -1,1 +1,62 @@
-//! Data sets.
+//! Data sets: records with labels, and the ways to open them. A record stays as it is stored, so
+//! that the loader pays for reading and decoding it on every batch.
+
+mod limits;
+mod picture;
+mod record;
+mod sample;
+mod source;
+
+use serde::{Deserialize, Serialize};
+
+pub use picture::{reencode, reencoded_len};
+pub use record::Record;
+pub use sample::sample;
+pub use source::{Progress, Source, open};
+
+const CIFAR10_CLASSES: [&str; 10] =
+    ["airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"];
+
+#[derive(Clone, Debug)]
+pub struct Dataset {
+    pub name: String,
+    pub classes: Vec<String>,
+    /// Never empty.
+    pub train: Split,
+    /// Empty only when there are too few images to hold any out.
+    pub test: Split,
+    /// What was decided for the user while opening, a sentence each.
+    pub notes: Vec<String>,
+    pub skipped: Vec<Skipped>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Split {
+    pub records: Vec<Record>,
+    /// Places in `Dataset::classes`, in step with `records`.
+    pub labels: Vec<u32>,
+}
+
+impl Split {
+    pub fn len(&self) -> usize {
+        self.records.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.records.is_empty()
+    }
+}
+
+impl FromIterator<(Record, u32)> for Split {
+    fn from_iter<I: IntoIterator<Item = (Record, u32)>>(samples: I) -> Self {
+        let (records, labels) = samples.into_iter().unzip();
+        Self { records, labels }
+    }
+}
+
+/// A file that could not be used.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Skipped {
+    pub file: String,
+    pub reason: String,
+}

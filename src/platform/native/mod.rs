@@ -1,9 +1,11 @@
 //! The platform as an operating system offers it.
 
 mod clock;
+mod file;
 mod worker;
 
 pub use clock::*;
+pub use file::*;
 pub use worker::*;
 
 pub const IN_BROWSER: bool = false;

@@ -1,10 +1,12 @@
 //! The platform as a browser offers it, on the page and in workers alike.
 
 mod clock;
+mod file;
 mod message;
 mod worker;
 
 pub use clock::*;
+pub use file::*;
 pub use message::attached;
 use wasm_bindgen::prelude::*;
 pub use worker::*;

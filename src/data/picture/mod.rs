@@ -1,0 +1,148 @@
+//! PNG and JPEG files of any size, to the 32 × 32 RGB that the network takes. The result is that of
+//! `exif_transpose`, `convert("RGB")`, `Resize(32)` and `CenterCrop(32)` in Pillow and torchvision.
+
+mod encode;
+mod resize;
+
+use std::io::Cursor;
+
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::bytestream::ZCursor;
+use zune_jpeg::zune_core::colorspace::ColorSpace;
+use zune_jpeg::zune_core::options::DecoderOptions;
+
+pub use self::encode::{reencode, reencoded_len};
+use self::resize::{Orientation, Raster};
+use super::limits;
+use crate::error::{Error, Result};
+use crate::model::{IMAGE_LEN, IMAGE_SIDE};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Png,
+    Jpeg,
+    /// An image format that we know by sight only.
+    Unsupported(&'static str),
+}
+
+impl Kind {
+    /// Goes by a file's first bytes, whatever its name.
+    pub fn of(head: &[u8]) -> Option<Self> {
+        let at = |start: usize, magic: &[u8]| head.get(start..).is_some_and(|rest| rest.starts_with(magic));
+        let brand = |brands: &[&[u8; 4]]| at(4, b"ftyp") && brands.iter().any(|brand| at(8, *brand));
+        Some(match head {
+            _ if at(0, b"\x89PNG\r\n\x1a\n") => Self::Png,
+            _ if at(0, b"\xff\xd8\xff") => Self::Jpeg,
+            _ if brand(&[b"avif", b"avis"]) => Self::Unsupported("AVIF"),
+            _ if brand(&[b"heic", b"heix", b"hevc", b"heim", b"heis", b"mif1", b"msf1"]) => {
+                Self::Unsupported("HEIC")
+            }
+            _ if at(0, b"RIFF") && at(8, b"WEBP") => Self::Unsupported("WebP"),
+            _ if at(0, b"GIF87a") || at(0, b"GIF89a") => Self::Unsupported("GIF"),
+            _ if at(0, b"II*\0") || at(0, b"MM\0*") => Self::Unsupported("TIFF"),
+            _ if at(0, b"BM") && at(6, &[0; 4]) => Self::Unsupported("BMP"),
+            _ => return None,
+        })
+    }
+}
+
+pub fn decode(encoded: &[u8], out: &mut [u8; IMAGE_LEN]) -> Result<()> {
+    match Kind::of(encoded) {
+        Some(Kind::Png) => decode_png(encoded, out),
+        Some(Kind::Jpeg) => decode_jpeg(encoded, out),
+        other => Err(refusal(other, encoded)),
+    }
+}
+
+fn refusal(kind: Option<Kind>, encoded: &[u8]) -> Error {
+    Error::file(match kind {
+        Some(Kind::Unsupported(format)) => {
+            format!("{format} images are not supported; convert it to JPEG or PNG")
+        }
+        _ if encoded.is_empty() => "the file is empty".into(),
+        _ => "it is not a PNG or JPEG image".into(),
+    })
+}
+
+fn check_size(width: usize, height: usize) -> Result<u64> {
+    let pixels = width as u64 * height as u64;
+    if pixels == 0 || pixels > limits::IMAGE_PIXELS || width.max(height) > limits::IMAGE_SIDE {
+        return Err(Error::file(format!(
+            "the image is {width} × {height} pixels, and the limit is {} megapixels and {} a side; scale it down",
+            limits::IMAGE_PIXELS / 1_000_000,
+            limits::IMAGE_SIDE,
+        )));
+    }
+    Ok(pixels)
+}
+
+fn damaged(format: &str, cause: impl std::fmt::Display) -> Error {
+    Error::file(format!(
+        "the {format} is damaged or cut off ({})",
+        cause.to_string().trim().trim_matches('"')
+    ))
+}
+
+fn png_reader(encoded: &[u8]) -> Result<png::Reader<Cursor<&[u8]>>> {
+    let mut decoder = png::Decoder::new(Cursor::new(encoded));
+    decoder.set_transformations(png::Transformations::normalize_to_color8());
+    decoder.set_ignore_text_chunk(true);
+    decoder.set_ignore_iccp_chunk(true);
+    let header = decoder.read_header_info().map_err(|error| damaged("PNG", error))?;
+    check_size(header.width as usize, header.height as usize)?;
+    decoder.read_info().map_err(|error| damaged("PNG", error))
+}
+
+fn decode_png(encoded: &[u8], out: &mut [u8; IMAGE_LEN]) -> Result<()> {
+    let mut reader = png_reader(encoded)?;
+    let (width, height) = (reader.info().width as usize, reader.info().height as usize);
+    let channels = reader.output_color_type().0.samples();
+    let orientation = orientation(reader.info().exif_metadata.as_deref());
+    let mut fill =
+        |pixels: &mut [u8]| reader.next_frame(pixels).map(drop).map_err(|error| damaged("PNG", error));
+    if (width, height, channels, orientation) == (IMAGE_SIDE, IMAGE_SIDE, 3, Orientation::UPRIGHT) {
+        return fill(out);
+    }
+    let mut pixels = zeroed(width * height * channels)?;
+    fill(&mut pixels)?;
+    Raster { pixels: &pixels, width, height, channels }.shrink(orientation, out);
+    Ok(())
+}
+
+/// The decoder, past the headers, with the image's width and height.
+fn jpeg_reader(encoded: &[u8]) -> Result<(JpegDecoder<ZCursor<&[u8]>>, usize, usize)> {
+    let options = DecoderOptions::new_fast()
+        .set_max_width(limits::IMAGE_SIDE)
+        .set_max_height(limits::IMAGE_SIDE)
+        .jpeg_set_out_colorspace(ColorSpace::RGB);
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(encoded), options);
+    decoder.decode_headers().map_err(|error| damaged("JPEG", error))?;
+    let (width, height) = decoder.output_dimensions().unwrap_or_default();
+    check_size(width, height)?;
+    Ok((decoder, width, height))
+}
+
+fn decode_jpeg(encoded: &[u8], out: &mut [u8; IMAGE_LEN]) -> Result<()> {
+    let (mut decoder, width, height) = jpeg_reader(encoded)?;
+    let orientation = orientation(decoder.exif().map(Vec::as_slice));
+    let mut pixels = zeroed(width * height * 3)?;
+    decoder.decode_into(&mut pixels).map_err(|error| damaged("JPEG", error))?;
+    Raster { pixels: &pixels, width, height, channels: 3 }.shrink(orientation, out);
+    Ok(())
+}
+
+/// Running out of memory would otherwise end a Web Worker with no word of why.
+fn zeroed(len: usize) -> Result<Vec<u8>> {
+    bytemuck::try_zeroed_vec(len).map_err(|()| Error::file("there is not enough memory to decode the image"))
+}
+
+/// Damaged EXIF data leaves a picture as it is stored, as in image viewers.
+fn orientation(exif: Option<&[u8]>) -> Orientation {
+    let code = exif.and_then(|exif| {
+        let mut reader = exif::Reader::new();
+        let fields = reader.continue_on_error(true).read_raw(exif.to_vec());
+        let fields = fields.or_else(|error| error.distill_partial_result(drop)).ok()?;
+        fields.get_field(exif::Tag::Orientation, exif::In::PRIMARY)?.value.get_uint(0)
+    });
+    code.map_or(Orientation::UPRIGHT, Orientation::from_exif)
+}
