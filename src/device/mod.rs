@@ -1,6 +1,8 @@
 //! Where a step is computed: the GPU through wgpu, or the CPU, behind one small trait.
 
+pub mod cpu;
 mod dropout;
+pub mod schedule;
 
 use futures::future::LocalBoxFuture;
 use serde::{Deserialize, Serialize};

@@ -1,0 +1,199 @@
+//! The CPU device: the fallback where there is no GPU, and the plain twin that the kernels are tested against.
+//! Values are laid out as in PyTorch, `[sample][channel][row][column]`. A step runs inside `collect`.
+
+mod batch_norm;
+mod buffer;
+mod conv;
+mod graph;
+mod linear;
+mod loss;
+mod matrix;
+mod memory;
+mod optimizer;
+mod pointwise;
+mod pool;
+#[cfg(test)]
+mod tests;
+mod threads;
+
+use std::collections::VecDeque;
+
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+
+use self::buffer::Buffer;
+use self::graph::{Graph, Mode};
+use self::optimizer::Moments;
+use self::threads::Threads;
+use super::{Clock, Device, DeviceInfo, DeviceKind, Feed, Finished, Footprint, Rates, Spec, State, dropout};
+use crate::config::Precision;
+use crate::error::{Error, Result};
+use crate::loader::{Batch, Images};
+use crate::model::{IMAGE_LEN, Shape, Weights};
+use crate::platform::now_ms;
+
+pub fn info() -> DeviceInfo {
+    DeviceInfo { kind: DeviceKind::Cpu, name: "CPU".into(), software: false, timing: Clock::Host, f16: false }
+}
+
+/// Results do not depend on `threads`, which the browser ignores: a worker has just the one.
+pub fn build(spec: &Spec, state: &State, threads: usize) -> Result<Box<dyn Device>> {
+    if spec.precision == Precision::F16 {
+        return Err(Error::settings("precision=f16 needs a GPU with f16; on the CPU, use precision=f32"));
+    }
+    match spec.feed {
+        Feed::Normalized => {}
+        Feed::Bytes => {
+            return Err(Error::settings("augment_on=gpu needs a GPU; on the CPU, use augment_on=loader"));
+        }
+        Feed::Resident(_) => {
+            return Err(Error::settings("cache=gpu needs a GPU; on the CPU, use cache=memory"));
+        }
+    }
+    let bytes = memory::check(spec, threads)?;
+    let flops = spec.network.step_flops(spec.batch_size);
+    Ok(Box::new(Cpu {
+        threads: Threads::new(threads)?,
+        learner: Learner::new(spec, state),
+        footprint: Footprint { bytes, f32_bytes: bytes, flops, ..Footprint::default() },
+        uploaded: None,
+        submitted: VecDeque::new(),
+        last_end_ms: None,
+    }))
+}
+
+struct Cpu {
+    threads: Threads,
+    learner: Learner,
+    footprint: Footprint,
+    uploaded: Option<Upload>,
+    submitted: VecDeque<(Upload, Rates)>,
+    last_end_ms: Option<f64>,
+}
+
+struct Upload {
+    images: Buffer,
+    labels: Vec<u32>,
+}
+
+/// The model, its optimizer and the memory that they work in.
+struct Learner {
+    spec: Spec,
+    graph: Graph,
+    moments: Moments,
+    batches_tracked: u64,
+    steps: u64,
+    updates: u64,
+}
+
+impl Learner {
+    fn new(spec: &Spec, state: &State) -> Self {
+        Self {
+            spec: spec.clone(),
+            graph: Graph::new(&spec.network, &state.weights, spec.batch_size),
+            moments: Moments::new(spec, state),
+            batches_tracked: state.weights.batches_tracked,
+            steps: state.steps,
+            updates: state.updates,
+        }
+    }
+
+    fn step(&mut self, Upload { images, labels }: &Upload, rates: Rates) -> f32 {
+        let mode = Mode::Train { dropout_key: dropout::step_key(self.spec.seed, self.steps) };
+        self.graph.forward(images, labels.len(), mode);
+        let loss = self.graph.backward(images, labels, mode);
+        self.steps += 1;
+        self.updates += 1;
+        self.batches_tracked += 1;
+        self.moments.update(&mut self.graph.tensors, &self.spec, rates, self.updates);
+        loss
+    }
+
+    fn logits(&mut self, pixels: &[f32]) -> Vec<f32> {
+        let mut logits = Vec::new();
+        for pixels in pixels.chunks(self.spec.batch_size * IMAGE_LEN) {
+            let samples = pixels.len() / IMAGE_LEN;
+            logits.extend_from_slice(self.graph.forward(&channels_first(pixels), samples, Mode::Evaluate));
+        }
+        logits
+    }
+
+    fn state(&self) -> State {
+        let tensors = self.graph.tensors.values.iter().map(|tensor| tensor.to_vec()).collect();
+        let [first_moments, second_moments] = self.moments.to_vecs();
+        let fresh = State::new(Weights { tensors, batches_tracked: self.batches_tracked });
+        State { first_moments, second_moments, steps: self.steps, updates: self.updates, ..fresh }
+    }
+}
+
+impl Device for Cpu {
+    fn upload(&mut self, batch: &Batch) -> Result<()> {
+        self.learner.spec.network.check_batch(batch.samples())?;
+        self.uploaded = Some(Upload { images: channels_first(pixels(batch)?), labels: batch.labels.clone() });
+        Ok(())
+    }
+
+    fn submit(&mut self, rates: Rates) -> Result<()> {
+        let upload =
+            self.uploaded.take().ok_or_else(|| Error::device("a step was submitted with no batch"))?;
+        self.submitted.push_back((upload, rates));
+        Ok(())
+    }
+
+    fn try_collect(&mut self) -> Result<Option<Finished>> {
+        Ok(None)
+    }
+
+    fn collect(&mut self) -> LocalBoxFuture<'_, Result<Finished>> {
+        async {
+            let (upload, rates) =
+                self.submitted.pop_front().ok_or_else(|| Error::device("no step is in flight"))?;
+            let begin_ms = now_ms();
+            let loss = self.threads.run(|| self.learner.step(&upload, rates));
+            let end_ms = now_ms();
+            Ok(Finished {
+                loss,
+                loss_scale: None,
+                skipped: false,
+                begin_ms,
+                gap_ms: self.last_end_ms.replace(end_ms).map(|last_end_ms| begin_ms - last_end_ms),
+                span_ms: end_ms - begin_ms,
+                busy_ms: end_ms - begin_ms,
+                first_submit_ms: 0.0,
+                estimated: false,
+            })
+        }
+        .boxed_local()
+    }
+
+    fn logits<'a>(&'a mut self, batch: &'a Batch) -> LocalBoxFuture<'a, Result<Vec<f32>>> {
+        async { pixels(batch).map(|pixels| self.threads.run(|| self.learner.logits(pixels))) }.boxed_local()
+    }
+
+    fn state(&mut self) -> LocalBoxFuture<'_, Result<State>> {
+        async { Ok(self.learner.state()) }.boxed_local()
+    }
+
+    fn footprint(&self) -> Footprint {
+        self.footprint
+    }
+}
+
+fn pixels(batch: &Batch) -> Result<&[f32]> {
+    match &batch.images {
+        Images::Normalized(pixels) => Ok(&pixels.0),
+        _ => Err(Error::device("the CPU device takes only images that the loader has normalised")),
+    }
+}
+
+fn channels_first(pixels: &[f32]) -> Buffer {
+    let mut planes = Buffer::zeros(pixels.len());
+    for (image, planes) in pixels.chunks(IMAGE_LEN).zip(planes.chunks_mut(IMAGE_LEN)) {
+        for (channel, plane) in planes.chunks_mut(Shape::IMAGE.pixels()).enumerate() {
+            for (value, pixel) in plane.iter_mut().zip(image.as_chunks::<3>().0) {
+                *value = pixel[channel];
+            }
+        }
+    }
+    planes
+}

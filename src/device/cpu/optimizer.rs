@@ -1,0 +1,98 @@
+//! `torch.optim.Adam` and `torch.optim.SGD`. Both add weight decay to the gradient.
+
+use wide::f32x4;
+
+use super::buffer::{Buffer, VECTORS_PER_TASK};
+use super::graph::Tensors;
+use super::threads::each;
+use crate::config::Optimizer;
+use crate::device::{Rates, Spec, State};
+
+const BETA_2: f64 = 0.999;
+const EPSILON: f32 = 1e-8;
+
+// A dead unit's moments decay into subnormal numbers, which many processors handle a hundred times
+// slower. They are cut to zero well before, and far below anything that could move a weight.
+const NEGLIGIBLE_GRADIENT: f32 = 1e-16;
+const NEGLIGIBLE_SQUARE: f32 = 1e-35;
+
+/// In step with the network's tensors; empty where the optimizer keeps nothing.
+pub struct Moments {
+    first: Vec<Buffer>,
+    second: Vec<Buffer>,
+}
+
+impl Moments {
+    pub fn new(spec: &Spec, state: &State) -> Self {
+        let restore = |saved: &[Vec<f32>], used: bool| {
+            let tensors = spec.network.tensors.iter().enumerate();
+            tensors
+                .map(|(index, tensor)| match saved.get(index) {
+                    _ if !used || !tensor.trainable => Buffer::default(),
+                    Some(values) if !values.is_empty() => Buffer::copy_of(values),
+                    _ => Buffer::zeros(tensor.len()),
+                })
+                .collect()
+        };
+        let adam = spec.optimizer == Optimizer::Adam;
+        Self { first: restore(&state.first_moments, true), second: restore(&state.second_moments, adam) }
+    }
+
+    pub fn to_vecs(&self) -> [Vec<Vec<f32>>; 2] {
+        [&self.first, &self.second].map(|moments| moments.iter().map(|moment| moment.to_vec()).collect())
+    }
+
+    /// `count` is this update's number, from 1.
+    pub fn update(&mut self, tensors: &mut Tensors, spec: &Spec, rates: Rates, count: u64) {
+        let weights = tensors.values.iter_mut().zip(&tensors.gradients).zip(&mut self.first);
+        // Running statistics have no gradient, and so yield no task.
+        let tasks = weights.flat_map(|((weights, gradients), first)| {
+            tasks_mut(weights).zip(gradients.vectors().chunks(VECTORS_PER_TASK)).zip(tasks_mut(first))
+        });
+        match spec.optimizer {
+            Optimizer::Sgd => each(tasks, |((w, g), velocity)| sgd(w, g, velocity, rates, spec.weight_decay)),
+            Optimizer::Adam => {
+                each(tasks.zip(self.second.iter_mut().flat_map(tasks_mut)), |(((w, g), m), v)| {
+                    adam(w, g, [m, v], rates, spec.weight_decay, count);
+                })
+            }
+        }
+    }
+}
+
+fn tasks_mut(buffer: &mut Buffer) -> std::slice::ChunksMut<'_, f32x4> {
+    buffer.vectors_mut().chunks_mut(VECTORS_PER_TASK)
+}
+
+fn sgd(weights: &mut [f32x4], gradients: &[f32x4], velocities: &mut [f32x4], rates: Rates, decay: f32) {
+    for ((weight, &gradient), velocity) in weights.iter_mut().zip(gradients).zip(velocities) {
+        *velocity = flush(*velocity * rates.momentum + (gradient + *weight * decay), NEGLIGIBLE_GRADIENT);
+        *weight -= *velocity * rates.lr;
+    }
+}
+
+fn adam(
+    weights: &mut [f32x4],
+    gradients: &[f32x4],
+    [means, squares]: [&mut [f32x4]; 2],
+    rates: Rates,
+    decay: f32,
+    count: u64,
+) {
+    // The moments start at zero, so early on they are too small by these factors.
+    let unbias = |beta: f64| (1.0 - beta.powf(count as f64)).recip();
+    let step_size = (f64::from(rates.lr) * unbias(rates.momentum.into())) as f32;
+    let root_scale = unbias(BETA_2).sqrt() as f32;
+    for (((weight, &gradient), mean), square) in weights.iter_mut().zip(gradients).zip(means).zip(squares) {
+        let gradient = flush(gradient + *weight * decay, NEGLIGIBLE_GRADIENT);
+        *mean = flush(*mean + (gradient - *mean) * (1.0 - rates.momentum), NEGLIGIBLE_GRADIENT);
+        *square =
+            flush(*square * BETA_2 as f32 + gradient * gradient * (1.0 - BETA_2) as f32, NEGLIGIBLE_SQUARE);
+        *weight -= *mean * step_size / (square.sqrt() * root_scale + EPSILON);
+    }
+}
+
+#[inline(always)]
+fn flush(values: f32x4, negligible: f32) -> f32x4 {
+    values & !values.abs().simd_lt(f32x4::splat(negligible))
+}

@@ -1,0 +1,1 @@
+//! The CPU device against PyTorch and against itself.
