@@ -2,6 +2,8 @@
 
 pub mod cpu;
 mod dropout;
+#[cfg(test)]
+mod goldens;
 pub mod schedule;
 
 use futures::future::LocalBoxFuture;

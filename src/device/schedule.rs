@@ -45,3 +45,30 @@ fn one_cycle(peak_lr: f64, step: u64, total_steps: u64) -> (f64, f64) {
     let height = (1.0 + (PI * distance_from_peak).cos()) / 2.0;
     (end_lr + (peak_lr - end_lr) * height, MOMENTUM_AT_ENDS + (MOMENTUM_AT_PEAK - MOMENTUM_AT_ENDS) * height)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+    use crate::device::goldens;
+
+    #[test]
+    fn one_cycle_follows_pytorch_however_short_the_run() {
+        let runs: BTreeMap<u64, Vec<[f32; 2]>> = goldens::read("schedule");
+        assert!(runs.contains_key(&1) && runs.contains_key(&33));
+        for (total, expected) in runs {
+            for (step, [lr, momentum]) in (0..).zip(expected) {
+                let ours = rates(Schedule::OneCycle, Optimizer::Sgd, 0.4, 0.5, step, total);
+                let close = (ours.lr / lr - 1.0).abs() < 1e-6 && (ours.momentum - momentum).abs() < 1e-6;
+                assert!(close, "step {step} of {total}: {ours:?}, not {lr} and {momentum}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_momentum_setting_is_for_sgd_only() {
+        let momentum = |optimizer| rates(Schedule::Constant, optimizer, 0.1, 0.5, 7, 10).momentum;
+        assert_eq!([Optimizer::Sgd, Optimizer::Adam].map(momentum), [0.5, 0.9]);
+    }
+}

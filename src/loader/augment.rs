@@ -1,6 +1,9 @@
 //! Augmentation and normalisation of one image. The random choices (a [`Draw`]) are kept apart from
 //! the pixel work, so that the loader and the GPU's shader produce the same image from the same draw.
 
+#[cfg(test)]
+mod tests;
+
 use bytemuck::{Pod, Zeroable};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
