@@ -4,6 +4,7 @@ pub mod cpu;
 mod dropout;
 #[cfg(test)]
 mod goldens;
+pub mod gpu;
 pub mod schedule;
 
 use futures::future::LocalBoxFuture;

@@ -2,10 +2,12 @@
 
 mod clock;
 mod file;
+mod gpu;
 mod worker;
 
 pub use clock::*;
 pub use file::*;
+pub use gpu::*;
 pub use worker::*;
 
 pub const IN_BROWSER: bool = false;

@@ -2,11 +2,13 @@
 
 mod clock;
 mod file;
+mod gpu;
 mod message;
 mod worker;
 
 pub use clock::*;
 pub use file::*;
+pub use gpu::*;
 pub use message::attached;
 use wasm_bindgen::prelude::*;
 pub use worker::*;

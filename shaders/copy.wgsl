@@ -1,0 +1,15 @@
+// output = source, through whatever `store` adds: a ReLU, its gradient, or a residual's sum.
+//
+//   source, output [sample][QUADS]
+
+#include shared/store
+
+@group(0) @binding(4) var<storage, read> source: array<Quad>;
+
+@compute @workgroup_size(THREADS)
+fn main(id: Invocation) {
+    let place = global_index(id);
+    if place < batch.samples * QUADS {
+        store(place, vec4f(source[place]));
+    }
+}

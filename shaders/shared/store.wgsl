@@ -1,0 +1,40 @@
+// How every kernel writes a result, and so the place where operations fuse:
+//
+//   output = relu(value + output + addend) · [gate > 0]
+//
+// Each part is optional. `gate` is a ReLU's output, so the last factor is that ReLU's backward pass.
+
+#if F16_OUTPUT
+@group(0) @binding(1) var<storage, read_write> output: array<Quad>;
+#else
+@group(0) @binding(1) var<storage, read_write> output: array<vec4f>;
+#end
+#if addend
+@group(0) @binding(2) var<storage, read> addend: array<Quad>;
+#end
+#if gate
+@group(0) @binding(3) var<storage, read> gate: array<Quad>;
+#end
+
+fn store(place: u32, result: vec4f) {
+    var value = result;
+#if ACCUMULATE
+    value += vec4f(output[place]);
+#end
+#if addend
+    value += vec4f(addend[place]);
+#end
+#if RELU
+    // Not `max`, which would turn NaN into 0 and hide a run that has diverged.
+    value = select(value, vec4f(), value < vec4f());
+#end
+#if gate
+    value = select(vec4f(), value, vec4f(gate[place]) > vec4f());
+#end
+#if F16_OUTPUT
+    // Some GPUs clamp to the largest f16, but loss scaling must see an overflow: push it to infinity.
+    output[place] = Quad(select(value, value * 1e38, abs(value) > vec4f(65504.0)));
+#else
+    output[place] = value;
+#end
+}

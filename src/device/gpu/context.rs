@@ -1,0 +1,193 @@
+//! An open wgpu device, and its faults. wgpu reports errors through callbacks, after the call that caused
+//! them has returned, and carries on. Here the first one is kept and fails everything that follows.
+
+use std::sync::{Arc, OnceLock};
+use std::task::{self, Poll};
+
+use futures::FutureExt;
+use futures::channel::oneshot;
+use futures::task::AtomicWaker;
+
+use crate::config::Timing;
+use crate::device::{Clock, DeviceInfo, DeviceKind};
+use crate::error::{Error, Result};
+use crate::platform::{self, QueueWatcher, now_ms};
+
+pub struct Context {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub info: DeviceInfo,
+    pub watcher: QueueWatcher,
+    fault: Arc<Fault>,
+}
+
+#[derive(Default)]
+struct Fault {
+    error: OnceLock<Error>,
+    waiter: AtomicWaker,
+}
+
+impl Fault {
+    fn raise(&self, error: Error) {
+        self.error.get_or_init(|| error);
+        self.waiter.wake();
+    }
+}
+
+/// A buffer on its way to the host. It yields the time at which it arrived.
+pub struct Mapping(oneshot::Receiver<Option<f64>>);
+
+impl Context {
+    pub async fn open(timing: Timing, adapter: Option<&str>) -> Result<Self> {
+        let adapter = platform::find_adapter(adapter).await?;
+        let mut extras = wgpu::Features::SHADER_F16;
+        extras.set(wgpu::Features::TIMESTAMP_QUERY, timing == Timing::Auto);
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: adapter.features() & extras,
+            required_limits: wgpu::Limits::default().or_worse_values_from(&adapter.limits()),
+            ..Default::default()
+        };
+        let (device, queue) = adapter.request_device(&descriptor).await.map_err(|cause| {
+            Error::device(format!("The GPU could not be opened ({cause}). Updating its driver may help."))
+        })?;
+
+        let fault = Arc::new(Fault::default());
+        let [on_error, on_lost, on_failed_wait] = [(); 3].map(|()| fault.clone());
+        device.on_uncaptured_error(Arc::new(move |error| on_error.raise(explain(&error))));
+        device.set_device_lost_callback(move |_, detail| on_lost.raise(lost(&detail)));
+        let watcher = QueueWatcher::new(&device, &queue, move || on_failed_wait.raise(lost("")))?;
+
+        let name = platform::adapter_name(&device);
+        let known_software = ["swiftshader", "llvmpipe", "basic render"];
+        let software = adapter.get_info().device_type == wgpu::DeviceType::Cpu
+            || known_software.iter().any(|known| name.to_lowercase().contains(known));
+        let has = |feature| descriptor.required_features.contains(feature);
+        let timing = if has(wgpu::Features::TIMESTAMP_QUERY) { Clock::Timestamps } else { Clock::Host };
+        let info = DeviceInfo {
+            kind: DeviceKind::Gpu,
+            name,
+            software,
+            timing,
+            f16: has(wgpu::Features::SHADER_F16),
+        };
+        Ok(Self { device, queue, info, watcher, fault })
+    }
+
+    pub fn check(&self) -> Result<()> {
+        self.fault.error.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Marks the device as beyond use, and gives the first cause of that.
+    pub fn fail(&self, error: Error) -> Error {
+        self.fault.error.get_or_init(|| error).clone()
+    }
+
+    /// Runs `create`, and turns its errors into a result that leaves the device usable.
+    pub async fn catching<T>(&self, create: impl FnOnce() -> T) -> Result<T> {
+        let filters =
+            [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::OutOfMemory];
+        let scopes = filters.map(|filter| self.device.push_error_scope(filter));
+        let created = create();
+        // Running out of memory makes later calls invalid too, so it is asked about first.
+        let outcomes: Vec<_> = scopes.into_iter().rev().map(wgpu::ErrorScopeGuard::pop).collect();
+        for outcome in outcomes {
+            if let Some(error) = outcome.await {
+                return Err(explain(&error));
+            }
+        }
+        self.check().map(|()| created)
+    }
+
+    /// Submits, and asks for `buffer` once the work is done.
+    pub fn submit_and_map(&self, commands: wgpu::CommandBuffer, buffer: &wgpu::Buffer) -> Mapping {
+        let (sender, receiver) = oneshot::channel();
+        let submission = self.queue.submit([commands]);
+        buffer.map_async(wgpu::MapMode::Read, .., move |outcome| {
+            _ = sender.send(outcome.ok().map(|()| now_ms()))
+        });
+        self.watcher.watch(submission);
+        Mapping(receiver)
+    }
+
+    /// A fault ends the wait, since a lost device may never answer.
+    pub fn poll_mapping(&self, mapping: &mut Mapping, task: &mut task::Context) -> Poll<Result<f64>> {
+        self.fault.waiter.register(task.waker());
+        self.check()?;
+        mapping
+            .0
+            .poll_unpin(task)
+            .map(|mapped_ms| mapped_ms.ok().flatten().ok_or_else(|| self.fail(lost(""))))
+    }
+
+    /// Looks at a mapped buffer, and unmaps it.
+    pub fn take_mapped<T>(&self, buffer: &wgpu::Buffer, read: impl FnOnce(&[u8]) -> T) -> Result<T> {
+        let contents = read(&buffer.get_mapped_range(..).map_err(|_| self.fail(lost("")))?);
+        buffer.unmap();
+        Ok(contents)
+    }
+
+    /// Copies the start of a buffer to the host. It allocates, so a training step never uses it.
+    pub async fn read<T: bytemuck::Pod>(&self, source: &wgpu::Buffer, bytes: u64) -> Result<Vec<T>> {
+        let staging = self.catching(|| self.buffer("staging", bytes, READBACK)).await?;
+        let mut encoder = self.encoder();
+        encoder.copy_buffer_to_buffer(source, 0, &staging, 0, bytes);
+        let mut mapping = self.submit_and_map(encoder.finish(), &staging);
+        std::future::poll_fn(|task| self.poll_mapping(&mut mapping, task)).await?;
+        self.take_mapped(&staging, bytemuck::pod_collect_to_vec)
+    }
+
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+
+    pub fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> OwnedBuffer {
+        let descriptor =
+            wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
+        OwnedBuffer(self.device.create_buffer(&descriptor))
+    }
+}
+
+pub const READBACK: wgpu::BufferUsages = wgpu::BufferUsages::MAP_READ.union(wgpu::BufferUsages::COPY_DST);
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        self.device.destroy();
+    }
+}
+
+/// In a browser, dropping a buffer leaves its memory to the garbage collector. This frees it at once.
+pub struct OwnedBuffer(wgpu::Buffer);
+
+impl std::ops::Deref for OwnedBuffer {
+    type Target = wgpu::Buffer;
+
+    fn deref(&self) -> &wgpu::Buffer {
+        &self.0
+    }
+}
+
+impl Drop for OwnedBuffer {
+    fn drop(&mut self) {
+        self.0.destroy();
+    }
+}
+
+fn lost(detail: &str) -> Error {
+    let detail = detail.trim().trim_end_matches('.');
+    let detail = if detail.is_empty() { String::new() } else { format!(" ({detail})") };
+    Error::device(format!(
+        "the GPU was lost{detail}, as happens when its driver resets or the machine sleeps"
+    ))
+}
+
+fn explain(error: &wgpu::Error) -> Error {
+    Error::device(match error {
+        wgpu::Error::OutOfMemory { .. } => {
+            "the GPU ran out of memory. Lower batch_size, use a smaller model, or close other programs that use it"
+                .into()
+        }
+        wgpu::Error::Validation { description, .. } | wgpu::Error::Internal { description, .. } => {
+            format!("the GPU refused a command; device=cpu avoids it. {}", description.trim())
+        }
+    })
+}

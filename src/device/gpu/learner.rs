@@ -1,0 +1,330 @@
+//! A model on the GPU. A step writes its batch and its settings, replays the plan, and allocates nothing.
+
+use std::rc::Rc;
+use std::task::{self, Poll, Waker, ready};
+
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+
+use super::clock::StepClock;
+use super::context::Context;
+use super::plan::{self, ALIGNMENT, Dispatch, Limits, Page, Plan, View};
+use super::program::{Buffers, Command, Pipelines, record};
+use super::ring::Ring;
+use super::uniforms::{BatchUniform, STATUS_BYTES, Status};
+use crate::config::Precision;
+use crate::device::{Device, Feed, Finished, Footprint, Rates, Spec, State, dropout};
+use crate::error::{Error, Result};
+use crate::loader::{Batch, Images};
+use crate::model::{IMAGE_LEN, Weights};
+
+pub struct Learner {
+    pub spec: Spec,
+    pub plan: Plan,
+    pub buffers: Buffers,
+    pub training: Vec<Command>,
+    evaluation: Vec<Command>,
+    ring: Ring,
+    clock: StepClock,
+    footprint: Footprint,
+    uploaded_samples: Option<usize>,
+    /// Steps submitted. The other counts move as steps are collected.
+    steps: u64,
+    updates: u64,
+    batches_tracked: u64,
+    // Last, since dropping it may close the device.
+    context: Rc<Context>,
+}
+
+impl Learner {
+    pub fn new(
+        context: &Rc<Context>,
+        pipelines: &Pipelines,
+        spec: &Spec,
+        plan: Plan,
+        footprint: Footprint,
+    ) -> Self {
+        let buffers = Buffers::allocate(context, &plan.buffers);
+        let prepare =
+            |list: &[Dispatch]| list.iter().map(|each| pipelines.prepare(context, &buffers, each)).collect();
+        Self {
+            training: prepare(&plan.training),
+            evaluation: prepare(&plan.evaluation),
+            ring: Ring::new(context, plan.submits.len()),
+            clock: StepClock::new(context.queue.get_timestamp_period()),
+            spec: spec.clone(),
+            plan,
+            buffers,
+            footprint,
+            uploaded_samples: None,
+            steps: 0,
+            updates: 0,
+            batches_tracked: 0,
+            context: context.clone(),
+        }
+    }
+
+    /// Runs every kernel once on zeros, as drivers finish compiling and find memory only on first use.
+    pub async fn warm_up(&mut self, samples: usize) -> Result<()> {
+        self.write_status(Status { loss_scale: 1.0, ..Status::default() });
+        self.uploaded_samples = Some(samples);
+        self.submit(Rates { lr: 0.0, momentum: 0.0 })?;
+        self.collect().await?;
+        self.clock.restart();
+        self.evaluate(1).await.map(drop)
+    }
+
+    /// Replaces all that the device holds.
+    pub async fn load(&mut self, state: &State) -> Result<()> {
+        for (place, page) in self.plan.parameters.pages.iter().enumerate() {
+            let contents = [&state.weights.tensors, &state.first_moments, &state.second_moments];
+            for (view, tensors) in stored_parts(page).into_iter().zip(contents) {
+                match view {
+                    Some(view) if tensors.is_empty() => self.clear(view),
+                    Some(view) => self.write(view, &self.plan.parameters.pack(place, tensors)),
+                    None => {}
+                }
+            }
+            self.flush().await?;
+        }
+        if let Feed::Resident(pixels) = &self.spec.feed {
+            self.write_pixels(pixels);
+        }
+        self.write_status(Status {
+            loss_scale: if self.spec.precision == Precision::F16 { state.loss_scale } else { 1.0 },
+            steps_at_scale: state.steps_at_scale,
+            // The device needs it only for Adam's bias correction, which is 1 long before this.
+            updates: state.updates.min(1 << 31) as u32,
+            ..Status::default()
+        });
+        (self.steps, self.updates) = (state.steps, state.updates);
+        self.batches_tracked = state.weights.batches_tracked;
+        self.flush().await.map(drop)
+    }
+
+    /// Waits until all that was written has arrived, so that step 0 does not pay for it.
+    async fn flush(&self) -> Result<Status> {
+        Ok(self.read(View { bytes: STATUS_BYTES, ..self.plan.ports.status }).await?[0])
+    }
+
+    async fn read<T: bytemuck::Pod>(&self, view: View) -> Result<Vec<T>> {
+        self.context.read(self.buffers.get(view), view.bytes).await
+    }
+
+    fn write<T: bytemuck::Pod>(&self, view: View, values: &[T]) {
+        self.buffers.write(&self.context, view, values);
+    }
+
+    fn clear(&self, view: View) {
+        let mut encoder = self.context.encoder();
+        encoder.clear_buffer(self.buffers.get(view), view.offset, Some(view.bytes));
+        self.context.queue.submit([encoder.finish()]);
+    }
+
+    fn write_status(&self, status: Status) {
+        self.write(self.plan.ports.status, &[status]);
+    }
+
+    /// Fills `views` one after another, as far as `bytes` goes.
+    fn write_across(&self, views: &[View], mut bytes: &[u8]) {
+        for &view in views {
+            let (part, rest) = bytes.split_at(bytes.len().min(view.bytes as usize));
+            if !part.is_empty() {
+                self.write(view, part);
+            }
+            bytes = rest;
+        }
+    }
+
+    fn write_pixels(&self, pixels: &[u8]) {
+        self.plan.ports.bytes.iter().for_each(|ports| self.write_across(&ports.pixels, pixels));
+    }
+
+    /// Tells each chunk how many of `samples` it holds.
+    pub fn write_batch_uniforms(&self, samples: usize, rates: Rates) {
+        let ports = &self.plan.ports;
+        let mut bytes = vec![0; ports.batch.bytes as usize];
+        for (chunk, entry) in (0..).zip(bytes.chunks_mut(ALIGNMENT as usize)) {
+            let first_sample = chunk * ports.chunk_samples as u32;
+            let uniform = BatchUniform {
+                samples: (samples as u32).saturating_sub(first_sample).min(ports.chunk_samples as u32),
+                first_sample,
+                chunk,
+                total_samples: samples as u32,
+                step_number: self.steps.wrapping_add(1) as u32,
+                dropout_key: dropout::step_key(self.spec.seed, self.steps),
+                lr: rates.lr,
+                momentum: rates.momentum,
+                log_momentum: rates.momentum.ln().max(-80.0),
+            };
+            entry[..size_of::<BatchUniform>()].copy_from_slice(bytemuck::bytes_of(&uniform));
+        }
+        self.write(ports.batch, &bytes);
+    }
+
+    /// The logits of the first `samples` images that were written.
+    async fn evaluate(&self, samples: usize) -> Result<Vec<f32>> {
+        self.write_batch_uniforms(samples, Rates { lr: 0.0, momentum: 0.0 });
+        for submit in plan::group_into_submits(&self.plan.evaluation, Limits::DEFAULT.submit_flops) {
+            let mut encoder = self.context.encoder();
+            record(&mut encoder, &self.evaluation[submit], None);
+            self.context.queue.submit([encoder.finish()]);
+        }
+        let ports = &self.plan.ports;
+        let (places, sample_len) = (ports.logits_layout.places(), 4 * ports.logits_layout.quads() as usize);
+        let mut logits = Vec::with_capacity(samples * places.len());
+        for &chunk in &ports.logits[..samples.div_ceil(ports.chunk_samples as usize)] {
+            let padded: Vec<f32> = self.read(chunk).await?;
+            logits.extend(
+                padded.chunks(sample_len).flat_map(|sample| places.iter().map(|&place| sample[place])),
+            );
+        }
+        logits.truncate(samples * places.len());
+        Ok(logits)
+    }
+
+    fn poll_finished(&mut self, task: &mut task::Context) -> Poll<Result<Finished>> {
+        let outcome = ready!(self.ring.poll(&self.context, task))?;
+        // After a submit that was refused, mapping still succeeds and shows an earlier step.
+        let (status, number) = (outcome.status, self.steps - self.ring.in_flight() as u64);
+        if status.step_number != number as u32 {
+            let error = Error::device(format!("the GPU did not run step {}", number - 1));
+            return Poll::Ready(Err(self.context.fail(error)));
+        }
+        self.updates += u64::from(status.skipped == 0);
+        self.batches_tracked += 1;
+        let time = self.clock.place(&outcome.observation);
+        Poll::Ready(Ok(Finished {
+            loss: status.loss,
+            loss_scale: (self.spec.precision == Precision::F16).then_some(status.loss_scale),
+            skipped: status.skipped != 0,
+            begin_ms: time.begin_ms,
+            gap_ms: time.gap_ms,
+            span_ms: time.span_ms,
+            busy_ms: time.busy_ms,
+            first_submit_ms: outcome.first_submit_ms,
+            estimated: time.estimated,
+        }))
+    }
+
+    async fn save(&self) -> Result<State> {
+        let zeros = |moments: bool| -> Vec<Vec<f32>> {
+            let tensors = self.spec.network.tensors.iter();
+            tensors
+                .map(|tensor| vec![0.0; if moments && !tensor.trainable { 0 } else { tensor.len() }])
+                .collect()
+        };
+        let mut contents: [Vec<Vec<f32>>; 3] = Default::default();
+        for (place, page) in self.plan.parameters.pages.iter().enumerate() {
+            for (part, view) in stored_parts(page).into_iter().enumerate() {
+                let Some(view) = view else { continue };
+                if contents[part].is_empty() {
+                    contents[part] = zeros(part > 0);
+                }
+                self.plan.parameters.unpack(place, &self.read(view).await?, &mut contents[part]);
+            }
+        }
+        let [tensors, first_moments, second_moments] = contents;
+        let fresh = State::new(Weights { tensors, batches_tracked: self.batches_tracked });
+        let mut state =
+            State { first_moments, second_moments, steps: self.steps, updates: self.updates, ..fresh };
+        if self.spec.precision == Precision::F16 {
+            Status { loss_scale: state.loss_scale, steps_at_scale: state.steps_at_scale, .. } =
+                self.flush().await?;
+        }
+        Ok(state)
+    }
+}
+
+/// The buffers of a page that belong to the `State`: weights, then both moments.
+fn stored_parts(page: &Page) -> [Option<View>; 3] {
+    [Some(page.weights), page.first_moments, page.second_moments].map(|buffer| Some(page.view(buffer?)))
+}
+
+impl Device for Learner {
+    fn upload(&mut self, batch: &Batch) -> Result<()> {
+        self.context.check()?;
+        let (samples, ports) = (batch.samples(), &self.plan.ports);
+        if !(1..=self.spec.batch_size).contains(&samples) {
+            let most = self.spec.batch_size;
+            return Err(Error::device(format!(
+                "a batch of {samples} reached a device built for 1 to {most}"
+            )));
+        }
+        self.spec.network.check_batch(samples)?;
+        match (&batch.images, &self.spec.feed, &ports.bytes) {
+            (Images::Normalized(pixels), Feed::Normalized, _) => {
+                self.write_across(&ports.images, bytemuck::cast_slice(&pixels.0));
+            }
+            (Images::Bytes { pixels, draws }, Feed::Bytes, Some(ports)) => {
+                self.write_pixels(&pixels.0);
+                self.write(ports.indices, &Vec::from_iter(0..samples as u32));
+                self.write(ports.draws, draws);
+            }
+            (Images::Resident { indices, draws }, Feed::Resident(_), Some(ports)) => {
+                self.write(ports.indices, indices);
+                self.write(ports.draws, draws);
+            }
+            _ => {
+                return Err(Error::device(
+                    "the batch's images are not of the kind that the device was built for",
+                ));
+            }
+        }
+        self.write(ports.labels, &batch.labels);
+        self.uploaded_samples = Some(samples);
+        Ok(())
+    }
+
+    fn submit(&mut self, rates: Rates) -> Result<()> {
+        self.context.check()?;
+        self.ring.check_room()?;
+        let samples = self
+            .uploaded_samples
+            .take()
+            .ok_or_else(|| Error::device("a step was submitted with no batch"))?;
+        self.write_batch_uniforms(samples, rates);
+        let status = self.buffers.get(self.plan.ports.status);
+        self.ring.submit(&self.context, &self.training, &self.plan.submits, status);
+        self.steps += 1;
+        self.context.check()
+    }
+
+    fn try_collect(&mut self) -> Result<Option<Finished>> {
+        if self.ring.in_flight() == 0 {
+            return self.context.check().map(|()| None);
+        }
+        match self.poll_finished(&mut task::Context::from_waker(Waker::noop())) {
+            Poll::Ready(finished) => finished.map(Some),
+            Poll::Pending => Ok(None),
+        }
+    }
+
+    fn collect(&mut self) -> LocalBoxFuture<'_, Result<Finished>> {
+        std::future::poll_fn(|task| self.poll_finished(task)).boxed_local()
+    }
+
+    fn logits<'a>(&'a mut self, batch: &'a Batch) -> LocalBoxFuture<'a, Result<Vec<f32>>> {
+        async {
+            let Images::Normalized(pixels) = &batch.images else {
+                return Err(Error::device("evaluation takes only images that the loader has normalised"));
+            };
+            self.uploaded_samples = None;
+            let mut logits = Vec::new();
+            for pixels in pixels.0.chunks(self.spec.batch_size * IMAGE_LEN) {
+                self.write_across(&self.plan.ports.images, bytemuck::cast_slice(pixels));
+                logits.append(&mut self.evaluate(pixels.len() / IMAGE_LEN).await?);
+            }
+            Ok(logits)
+        }
+        .boxed_local()
+    }
+
+    fn state(&mut self) -> LocalBoxFuture<'_, Result<State>> {
+        self.save().boxed_local()
+    }
+
+    fn footprint(&self) -> Footprint {
+        self.footprint
+    }
+}

@@ -1,0 +1,125 @@
+//! Whether a model and batch fit, worked out from plans alone, so a refusal comes before any allocation.
+
+use super::planner::Planner;
+use super::{Family, Layout, Limits, Plan};
+use crate::config::{Kernels, Precision};
+use crate::device::{Feed, Footprint, Spec};
+use crate::error::{Error, Result};
+use crate::model::{Op, Shape};
+
+/// The loss loops three times over the classes, within lavapipe's 65,535 turns.
+const MAX_LOGIT_QUADS: u64 = 20_000;
+
+impl Family {
+    pub fn choose(kernels: Kernels, software: bool) -> Self {
+        match kernels {
+            Kernels::Registers => Self::Registers,
+            Kernels::Auto if software => Self::Registers,
+            Kernels::Auto | Kernels::Workgroup => Self::Workgroup,
+        }
+    }
+}
+
+/// Plans within `limits`, or says what is needed, what there is, and what would fit.
+pub fn fit(spec: &Spec, family: Family, limits: Limits) -> Result<Plan> {
+    let plan = cut_to_bindings(spec, family, limits);
+    if plan.bytes() > limits.memory_bytes {
+        return Err(too_large(spec, family, limits, plan.bytes()));
+    }
+    if let Some((layer, bytes)) = oversized_binding(&plan, limits) {
+        return Err(Error::settings(format!(
+            "{layer} needs {} in one piece, and a GPU binding holds {}, whatever the batch size. \
+             Give it fewer channels, or pool before it",
+            size(bytes),
+            size(limits.binding_bytes)
+        )));
+    }
+    if plan.ports.logits_layout.quads() > MAX_LOGIT_QUADS {
+        let (classes, most) = (spec.network.classes, 4 * MAX_LOGIT_QUADS);
+        return Err(Error::settings(format!(
+            "the data has {classes} classes, and the GPU's loss takes up to {most}. Use device=cpu"
+        )));
+    }
+    Ok(plan)
+}
+
+/// What a step of `spec` costs, whether or not it fits.
+pub fn footprint(spec: &Spec, family: Family, limits: Limits) -> Footprint {
+    let plan = cut_to_bindings(spec, family, limits);
+    let f32_bytes = match spec.precision {
+        Precision::F32 => plan.bytes(),
+        Precision::F16 => {
+            cut_to_bindings(&Spec { precision: Precision::F32, ..spec.clone() }, family, limits).bytes()
+        }
+    };
+    Footprint {
+        bytes: plan.bytes(),
+        f32_bytes,
+        dispatches: plan.training.len() as u32,
+        submits: plan.submits.len() as u32,
+        flops: plan.training.iter().map(|dispatch| dispatch.flops).sum(),
+    }
+}
+
+/// Cuts the batch into as few chunks as keep every binding and dispatch within its limit.
+fn cut_to_bindings(spec: &Spec, family: Family, limits: Limits) -> Plan {
+    let (batch, nodes) = (spec.batch_size as u64, spec.network.walk());
+    let shapes = nodes.iter().map(|(_, node)| node.output).chain([Shape::IMAGE]);
+    let sample_bytes = shapes.map(|shape| 16 * Layout::of(shape).quads()).fold(1, u64::max);
+    let layers = nodes.iter().filter(|(_, node)| !matches!(node.op, Op::Residual(_)));
+    let sample_flops = layers.map(|(_, node)| node.flops()).fold(1.0, f64::max);
+    // A plan that is sure to be refused is wanted only for its size, and is quicker to make in one piece.
+    if batch * sample_bytes > 2 * limits.memory_bytes {
+        return Planner::new(spec, family, limits, batch).plan();
+    }
+
+    let mut most = (limits.binding_bytes / sample_bytes).min((limits.submit_flops / sample_flops) as u64);
+    let mut tries = 0..4;
+    loop {
+        let chunk_samples = batch.div_ceil(batch.div_ceil(most.max(1)));
+        let plan = Planner::new(spec, family, limits, chunk_samples).plan();
+        // The partial sums of a very deep product can outgrow the activations.
+        if chunk_samples == 1 || oversized_binding(&plan, limits).is_none() || tries.next().is_none() {
+            return plan;
+        }
+        most = chunk_samples / 4;
+    }
+}
+
+fn oversized_binding(plan: &Plan, limits: Limits) -> Option<(&str, u64)> {
+    plan.training.iter().chain(&plan.evaluation).find_map(|dispatch| {
+        let (_, view) = dispatch.bindings.iter().find(|(_, view)| view.bytes > limits.binding_bytes)?;
+        Some((dispatch.layer.as_str(), view.bytes))
+    })
+}
+
+fn too_large(spec: &Spec, family: Family, limits: Limits, bytes: u64) -> Error {
+    let fits = |batch_size| {
+        cut_to_bindings(&Spec { batch_size, ..spec.clone() }, family, limits).bytes() <= limits.memory_bytes
+    };
+    let (mut fitting, mut too_many) = (0, spec.batch_size);
+    while too_many - fitting > 1 {
+        let middle = fitting.midpoint(too_many);
+        *if fits(middle) { &mut fitting } else { &mut too_many } = middle;
+    }
+    let way_out = match (fitting, &spec.feed) {
+        (0, Feed::Resident(_)) => {
+            "No batch size fits: use cache=memory, a train_limit or a smaller model".into()
+        }
+        (0, _) => "No batch size fits: make the model smaller".into(),
+        _ => format!("batch_size={fitting} would fit"),
+    };
+    Error::settings(format!(
+        "this model at batch_size={} needs {} of GPU memory, and the adapter is assumed to have {}. {way_out}",
+        spec.batch_size,
+        size(bytes),
+        size(limits.memory_bytes)
+    ))
+}
+
+fn size(bytes: u64) -> String {
+    match bytes as f64 / f64::from(1 << 20) {
+        mib if mib < 1024.0 => format!("{mib:.1} MiB"),
+        mib => format!("{:.2} GiB", mib / 1024.0),
+    }
+}

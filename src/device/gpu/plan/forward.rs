@@ -1,0 +1,146 @@
+//! The forward pass: dispatches for each layer, and a tape of what the backward pass must undo.
+
+use super::Layout;
+use super::batch_norm::BatchNorm;
+use super::planner::{Planner, Store, Value};
+use super::product::Convolution;
+use crate::device::dropout;
+use crate::device::gpu::kernel::Kernel;
+use crate::model::{Node, Op};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Training,
+    Evaluation,
+}
+
+/// A value between two layers.
+#[derive(Clone)]
+pub struct Activation {
+    pub value: Value,
+    /// It comes after `flatten`.
+    pub flat: bool,
+    /// It is a ReLU's output.
+    pub rectified: bool,
+    /// It depends on some weights, so its gradient is needed.
+    pub tracked: bool,
+}
+
+/// One layer on the tape.
+pub struct Entry<'a> {
+    pub node: &'a Node,
+    pub input: Activation,
+    pub saved: Saved<'a>,
+}
+
+pub enum Saved<'a> {
+    Convolution(Convolution),
+    BatchNorm(BatchNorm),
+    Relu { output: Value },
+    Pool { size: u64 },
+    Dropout(Kernel),
+    Residual(Vec<Entry<'a>>),
+}
+
+impl<'a> Planner<'a> {
+    /// `skip` is the layout that the enclosing residual's sum has, if there is one.
+    pub fn forward(
+        &mut self,
+        nodes: &'a [Node],
+        mut current: Activation,
+        mode: Mode,
+        skip: Option<Layout>,
+    ) -> (Activation, Vec<Entry<'a>>) {
+        let mut tape = Vec::new();
+        let runs = |node: &&Node| mode == Mode::Training || !matches!(node.op, Op::Dropout { .. });
+        let mut nodes = nodes.iter().filter(runs).peekable();
+        while let Some(node) = nodes.next() {
+            if node.op == Op::Flatten {
+                current.flat = true;
+                continue;
+            }
+            let input = current;
+            let fused_relu = nodes.next_if(|next| self.spec.fuse && next.op == Op::Relu);
+            let output = self.value(output_layout(node, &input, skip));
+            let store = Store { relu: fused_relu.is_some() || node.op == Op::Relu, ..Store::to(&output) };
+            let saved = self.layer(node, &input, store, mode);
+
+            let tracked = input.tracked || node.parameters() > 0;
+            current = Activation { value: output.clone(), flat: input.flat, rectified: store.relu, tracked };
+            tape.push(Entry { node, input, saved });
+            if let Some(node) = fused_relu {
+                // What went into it was never stored, and its backward pass has no need of that.
+                let input = Activation { rectified: false, ..current.clone() };
+                tape.push(Entry { node, input, saved: Saved::Relu { output } });
+            }
+        }
+        (current, tape)
+    }
+
+    fn layer(&mut self, node: &'a Node, input: &Activation, store: Store, mode: Mode) -> Saved<'a> {
+        let (source, layout) = (&input.value, store.output.layout);
+        match &node.op {
+            Op::Conv { .. } | Op::Linear { .. } => {
+                let convolution = self.convolution(node, source.layout, layout);
+                self.convolve(&convolution, source, store);
+                Saved::Convolution(convolution)
+            }
+            Op::BatchNorm { .. } => Saved::BatchNorm(self.batch_norm(node, input, store, mode)),
+            Op::Relu | Op::Flatten => {
+                self.copy(&node.name, "forward", source, store);
+                Saved::Relu { output: store.output.clone() }
+            }
+            &Op::MaxPool { size } | &Op::AvgPool { size } => {
+                let kernel = pool_kernel("pool", node, size as u64);
+                self.map(
+                    &self.each_quad(&node.name, "forward", kernel, layout),
+                    &[("source", source)],
+                    store,
+                );
+                Saved::Pool { size: size as u64 }
+            }
+            &Op::Dropout { probability, layer } => {
+                let kernel = dropout_kernel(input, probability, layer);
+                let dispatch = self.each_quad(&node.name, "forward", kernel.clone(), layout);
+                self.map(&dispatch, &[("source", source)], store);
+                Saved::Dropout(kernel)
+            }
+            Op::Residual(body) => {
+                let (result, tape) = self.forward(body, input.clone(), mode, Some(layout));
+                self.copy(&node.name, "forward", &result.value, Store { addend: Some(source), ..store });
+                Saved::Residual(tape)
+            }
+        }
+    }
+}
+
+fn output_layout(node: &Node, input: &Activation, skip: Option<Layout>) -> Layout {
+    let plain = Layout::of(node.output);
+    match node.op {
+        // Its result may be added to a flattened image, and then must lie as that does.
+        Op::Linear { .. } => skip.filter(|skip| skip.len() == plain.len()).unwrap_or(plain),
+        _ if input.flat => input.value.layout,
+        _ => plain,
+    }
+}
+
+pub fn pool_kernel(shader: &'static str, node: &Node, size: u64) -> Kernel {
+    Kernel::new(shader).flag("MAXIMUM", matches!(node.op, Op::MaxPool { .. })).counts([
+        ("SIZE", size),
+        ("INPUT_SIDE", node.input.width as u64),
+        ("SIDE", node.output.width as u64),
+        ("QUADS", Layout::of(node.input).pixel_quads()),
+    ])
+}
+
+fn dropout_kernel(input: &Activation, probability: f32, layer: u32) -> Kernel {
+    let layout = input.value.layout;
+    let scale = if probability < 1.0 { 1.0 / (1.0 - probability) } else { 0.0 };
+    Kernel::new("dropout").flag("FLAT", input.flat).real("SCALE", scale).counts([
+        ("PIXELS", layout.pixels),
+        ("CHANNELS", layout.channels),
+        ("QUADS", layout.pixel_quads()),
+        ("LAYER", layer.into()),
+        ("THRESHOLD", dropout::threshold(probability).into()),
+    ])
+}

@@ -1,0 +1,105 @@
+//! The state that planning carries from layer to layer, and the kinds of dispatch that many layers share.
+
+use super::memory::Memory;
+use super::{ALIGNMENT, Dispatch, Family, Layout, Limits, Parameters, View};
+use crate::config::{Optimizer, Precision};
+use crate::device::Spec;
+use crate::device::gpu::kernel::Kernel;
+
+pub struct Planner<'a> {
+    pub spec: &'a Spec,
+    pub family: Family,
+    pub limits: Limits,
+    pub chunk_samples: u64,
+    pub chunks: usize,
+    pub batch: View,
+    pub memory: Memory,
+    pub parameters: Parameters,
+    pub dispatches: Vec<Dispatch>,
+}
+
+/// An activation or its gradient, in a buffer for each chunk of the batch.
+#[derive(Clone)]
+pub struct Value {
+    pub chunks: Vec<View>,
+    pub layout: Layout,
+}
+
+/// Where a kernel's result goes, and what `shaders/shared/store.wgsl` does to it on the way.
+#[derive(Clone, Copy)]
+pub struct Store<'a> {
+    pub output: &'a Value,
+    pub addend: Option<&'a Value>,
+    pub relu: bool,
+    pub gate: Option<&'a Value>,
+}
+
+impl<'a> Store<'a> {
+    pub fn to(output: &'a Value) -> Self {
+        Self { output, addend: None, relu: false, gate: None }
+    }
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(spec: &'a Spec, family: Family, limits: Limits, chunk_samples: u64) -> Self {
+        let chunks = (spec.batch_size as u64).div_ceil(chunk_samples);
+        let mut memory = Memory::default();
+        Self {
+            spec,
+            family,
+            limits,
+            chunk_samples,
+            chunks: chunks as usize,
+            batch: memory.keep("batch", chunks * ALIGNMENT),
+            memory,
+            parameters: Parameters::new(limits.binding_bytes, spec.fuse, spec.optimizer == Optimizer::Adam),
+            dispatches: Vec::new(),
+        }
+    }
+
+    pub fn is_f16(&self) -> bool {
+        self.spec.precision == Precision::F16
+    }
+
+    pub fn value(&mut self, layout: Layout) -> Value {
+        let bytes = self.chunk_samples * layout.quads() * if self.is_f16() { 8 } else { 16 };
+        Value { chunks: (0..self.chunks).map(|_| self.memory.scratch(bytes)).collect(), layout }
+    }
+
+    /// Adds a dispatch that works on one chunk of the batch, or on none in particular (chunk 0).
+    pub fn push(&mut self, chunk: usize, mut dispatch: Dispatch) {
+        let batch = View { offset: chunk as u64 * ALIGNMENT, bytes: ALIGNMENT, ..self.batch };
+        dispatch.bindings.push(("batch", batch));
+        dispatch.kernel = dispatch.kernel.flag("F16", self.is_f16());
+        self.dispatches.push(dispatch);
+    }
+
+    /// Gives a dispatch its output.
+    pub fn storing(&self, mut dispatch: Dispatch, chunk: usize, store: Store) -> Dispatch {
+        dispatch.kernel = dispatch.kernel.flag("F16_OUTPUT", self.is_f16()).flag("RELU", store.relu);
+        dispatch
+            .bind("output", store.output.chunks[chunk])
+            .bind_some("addend", store.addend.map(|addend| addend.chunks[chunk]))
+            .bind_some("gate", store.gate.map(|gate| gate.chunks[chunk]))
+    }
+
+    /// Runs `dispatch` on every chunk, reading `inputs` by their names in the shader.
+    pub fn map(&mut self, dispatch: &Dispatch, inputs: &[(&'static str, &Value)], store: Store) {
+        for chunk in 0..self.chunks {
+            let bound = (inputs.iter())
+                .fold(dispatch.clone(), |dispatch, (name, input)| dispatch.bind(name, input.chunks[chunk]));
+            self.push(chunk, self.storing(bound, chunk, store));
+        }
+    }
+
+    /// A dispatch with an invocation for each quad of a chunk.
+    pub fn each_quad(&self, layer: &str, stage: &'static str, kernel: Kernel, layout: Layout) -> Dispatch {
+        Dispatch::new(layer, stage, kernel, self.chunk_samples * layout.quads())
+    }
+
+    /// A kernel that is nothing but its `Store`.
+    pub fn copy(&mut self, layer: &str, stage: &'static str, source: &Value, store: Store) {
+        let kernel = Kernel::new("copy").counts([("QUADS", source.layout.quads())]);
+        self.map(&self.each_quad(layer, stage, kernel, source.layout), &[("source", source)], store);
+    }
+}

@@ -1,0 +1,148 @@
+//! Where a step's time goes: every dispatch timed on its own, beside the best that the adapter can do.
+
+use std::future::poll_fn;
+
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
+
+use super::Gpu;
+use super::clock::StepClock;
+use super::plan::{self, Probe, Tile};
+use super::program::{Buffers, Command};
+use super::ring::{Outcome, Ring};
+use super::uniforms::BatchUniform;
+use crate::device::{Clock, KernelProfile, KernelTime, Rates, Spec, State};
+use crate::error::Result;
+use crate::model::Weights;
+use crate::platform::now_ms;
+
+/// Each figure is the median of this many runs, or of as many as start within `ENOUGH_MS`.
+const RUNS: usize = 5;
+const ENOUGH_MS: f64 = 2000.0;
+/// A probe grows until it takes this long, so that launching it is a small part of its time.
+const PROBE_MS: f64 = 5.0;
+const PRODUCT_SIDES: [u64; 4] = [512, 1024, 2048, 4096];
+const COPY_BYTES: u64 = 128 << 20;
+
+/// Tiles of 8×8, 16×8 and 16×16 values in registers, and two that share workgroup memory.
+const PEAK_TILES: [Tile; 5] = [
+    Tile::registers(2, 2),
+    Tile::registers(4, 2),
+    Tile::registers(4, 4),
+    Tile::workgroup([2, 2], [8, 8]),
+    Tile::workgroup([2, 2], [16, 8]),
+];
+
+impl Gpu {
+    /// Times `spec`'s step on a model of its own, with random weights and images.
+    pub async fn profile(&self, spec: &Spec) -> Result<KernelProfile> {
+        let (kernels, timing) = self.time_kernels(spec).await?;
+        let mut peak_gflops = 0_f64;
+        for tile in PEAK_TILES {
+            for side in PRODUCT_SIDES {
+                let probe = plan::product_probe(side, tile);
+                let ms = self.time_probe(&probe).await?;
+                peak_gflops = peak_gflops.max(probe.dispatch.flops / ms / 1e6);
+                if ms >= PROBE_MS {
+                    break;
+                }
+            }
+        }
+        let copy = plan::copy_probe(COPY_BYTES);
+        let peak_gb_per_s = copy.dispatch.bytes / self.time_probe(&copy).await? / 1e6;
+        Ok(KernelProfile { kernels, peak_gflops, peak_gb_per_s, timing })
+    }
+
+    pub(super) async fn time_kernels(&self, spec: &Spec) -> Result<(Vec<KernelTime>, Clock)> {
+        self.check(spec)?;
+        let state = State::new(Weights::initial(&spec.network, spec.seed));
+        // A scale of 1 cannot overflow, which would skip the optimizer.
+        let learner = self.learner(spec, &State { loss_scale: 1.0, ..state }).await?;
+        let ports = &learner.plan.ports;
+        for &images in &ports.images {
+            learner.buffers.write(&self.context, images, &noise(images.bytes));
+        }
+        learner.write_batch_uniforms(spec.batch_size, Rates { lr: 0.0, momentum: 0.9 });
+        let (times_ms, timing) =
+            self.median_times_ms(&learner.training, learner.buffers.get(ports.status)).await?;
+
+        // Chunks, slabs and second passes of the same work count as one kernel.
+        let mut kernels: Vec<KernelTime> = Vec::new();
+        for (dispatch, ms) in learner.plan.training.iter().zip(times_ms) {
+            let (layer, kernel, flops, bytes) =
+                (&dispatch.layer, dispatch.stage, dispatch.flops, dispatch.bytes);
+            match kernels.iter_mut().find(|known| known.layer == *layer && known.kernel == kernel) {
+                Some(known) => {
+                    (known.ms, known.flops, known.bytes) =
+                        (known.ms + ms, known.flops + flops, known.bytes + bytes)
+                }
+                None => {
+                    kernels.push(KernelTime { layer: layer.clone(), kernel: kernel.into(), ms, flops, bytes })
+                }
+            }
+        }
+        Ok((kernels, timing))
+    }
+
+    pub(super) async fn time_probe(&self, probe: &Probe) -> Result<f64> {
+        let context = &self.context;
+        let prepare = || {
+            let buffers = Buffers::allocate(context, &probe.buffers);
+            (self.pipelines.prepare(context, &buffers, &probe.dispatch), buffers)
+        };
+        let (command, buffers) = context.catching(prepare).await?;
+        for &input in &probe.inputs {
+            buffers.write(context, input, &noise(input.bytes));
+        }
+        let (commands, batch) = ([command], buffers.get(probe.batch));
+        buffers.write(context, probe.batch, &[BatchUniform { samples: probe.samples, ..Default::default() }]);
+        // The first run includes compiling.
+        self.run(&commands, batch).await?;
+        Ok(self.median_times_ms(&commands, batch).await?.0[0])
+    }
+
+    async fn median_times_ms(
+        &self,
+        commands: &[Command],
+        status: &wgpu::Buffer,
+    ) -> Result<(Vec<f64>, Clock)> {
+        let (started_ms, mut timing) = (now_ms(), self.context.info.timing);
+        let mut runs = Vec::new();
+        while runs.is_empty() || (runs.len() < RUNS && now_ms() - started_ms < ENOUGH_MS) {
+            if timing == Clock::Timestamps {
+                let clock = StepClock::new(self.context.queue.get_timestamp_period());
+                match clock.durations_ms(&self.run(commands, status).await?.observation) {
+                    Some(times_ms) => runs.push(times_ms),
+                    None => timing = Clock::Host,
+                }
+                continue;
+            }
+            let mut times_ms = Vec::new();
+            for command in commands.chunks(1) {
+                let seen = self.run(command, status).await?.observation;
+                // A coarse clock may not have moved, and a time of zero would be an infinite rate.
+                times_ms.push((seen.done_ms - seen.submitted_ms).max(0.01));
+            }
+            runs.push(times_ms);
+        }
+        let median = |command: usize| {
+            let mut times_ms: Vec<f64> = runs.iter().map(|run| run[command]).collect();
+            times_ms.sort_by(f64::total_cmp);
+            times_ms[times_ms.len() / 2]
+        };
+        Ok(((0..commands.len()).map(median).collect(), timing))
+    }
+
+    /// Runs each command in a submit of its own.
+    async fn run(&self, commands: &[Command], status: &wgpu::Buffer) -> Result<Outcome> {
+        let mut ring = Ring::new(&self.context, commands.len());
+        ring.submit(&self.context, commands, &plan::one_submit_each(commands.len()), status);
+        poll_fn(|task| ring.poll(&self.context, task)).await
+    }
+}
+
+/// Zeros would flatter a real GPU, which draws less power on them and so runs faster.
+fn noise(bytes: u64) -> Vec<f32> {
+    let mut rng = Pcg32::seed_from_u64(0);
+    (0..bytes / 4).map(|_| 2.0 * rng.random::<f32>() - 1.0).collect()
+}

@@ -1,0 +1,135 @@
+//! A plan made real: its buffers allocated, and each dispatch given a pipeline and a bind group.
+//! After that, running it only records commands.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::num::NonZero;
+
+use super::context::{Context, OwnedBuffer};
+use super::kernel::{self, Binding, Kernel};
+use super::plan::{Buffer, Dispatch, View};
+
+const MAX_WORKGROUPS_PER_DIMENSION: u64 = 65_535;
+/// A sweep over many models would otherwise keep every kernel that it ever compiled.
+const MAX_CACHED_PIPELINES: usize = 512;
+
+#[derive(Default)]
+pub struct Pipelines(RefCell<HashMap<Kernel, Pipeline>>);
+
+struct Pipeline {
+    pipeline: wgpu::ComputePipeline,
+    layout: wgpu::BindGroupLayout,
+    bindings: Vec<Binding>,
+}
+
+impl Pipeline {
+    fn compile(device: &wgpu::Device, kernel: &Kernel) -> Self {
+        let (label, wgsl) = (Some(kernel.shader), kernel.wgsl());
+        let bindings = kernel::bindings(&wgsl);
+        let entry = |binding: &Binding| wgpu::BindGroupLayoutEntry {
+            binding: binding.number,
+            visibility: wgpu::ShaderStages::COMPUTE,
+            ty: wgpu::BindingType::Buffer {
+                ty: binding.kind,
+                has_dynamic_offset: false,
+                min_binding_size: None,
+            },
+            count: None,
+        };
+        let entries: Vec<_> = bindings.iter().map(entry).collect();
+        let layout =
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
+        let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label,
+            bind_group_layouts: &[Some(&layout)],
+            immediate_size: 0,
+        });
+        let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label,
+            layout: Some(&pipeline_layout),
+            module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: None,
+        });
+        Self { pipeline, layout, bindings }
+    }
+}
+
+impl Pipelines {
+    pub fn clear(&self) {
+        self.0.borrow_mut().clear();
+    }
+
+    /// Compiles the dispatch's kernel unless it is cached, and binds its buffers.
+    pub fn prepare(&self, context: &Context, buffers: &Buffers, dispatch: &Dispatch) -> Command {
+        let mut cache = self.0.borrow_mut();
+        if cache.len() >= MAX_CACHED_PIPELINES {
+            cache.clear();
+        }
+        let Pipeline { pipeline, layout, bindings } = cache
+            .entry(dispatch.kernel.clone())
+            .or_insert_with_key(|kernel| Pipeline::compile(&context.device, kernel));
+        // A buffer that the plan forgot is left out, and wgpu then names it in an error.
+        let entry = |binding: &Binding| {
+            let &(_, view) = dispatch.bindings.iter().find(|(name, _)| *name == binding.name)?;
+            let (buffer, offset, size) = (buffers.get(view), view.offset, NonZero::new(view.bytes));
+            let resource = wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size });
+            Some(wgpu::BindGroupEntry { binding: binding.number, resource })
+        };
+        let entries: Vec<_> = bindings.iter().filter_map(entry).collect();
+        let descriptor =
+            wgpu::BindGroupDescriptor { label: Some(&dispatch.layer), layout, entries: &entries };
+        let height = dispatch.workgroups.div_ceil(MAX_WORKGROUPS_PER_DIMENSION);
+        Command {
+            pipeline: pipeline.clone(),
+            bind_group: context.device.create_bind_group(&descriptor),
+            grid: [dispatch.workgroups.div_ceil(height) as u32, height as u32],
+        }
+    }
+}
+
+/// In step with the plan's list. Those that share another's memory have none.
+pub struct Buffers(Vec<Option<OwnedBuffer>>);
+
+impl Buffers {
+    pub fn allocate(context: &Context, planned: &[Buffer]) -> Self {
+        use wgpu::BufferUsages as Usages;
+        let allocate = |buffer: &Buffer| {
+            let mut usage = Usages::STORAGE | Usages::COPY_SRC | Usages::COPY_DST;
+            usage.set(Usages::UNIFORM, matches!(buffer.label, "batch" | "status"));
+            (buffer.bytes > 0).then(|| context.buffer(buffer.label, buffer.bytes, usage))
+        };
+        Self(planned.iter().map(allocate).collect())
+    }
+
+    pub fn get(&self, view: View) -> &wgpu::Buffer {
+        self.0[view.buffer].as_ref().expect("a view is of a buffer with memory")
+    }
+
+    pub fn write<T: bytemuck::Pod>(&self, context: &Context, view: View, values: &[T]) {
+        context.queue.write_buffer(self.get(view), view.offset, bytemuck::cast_slice(values));
+    }
+}
+
+/// A dispatch that is ready to record.
+pub struct Command {
+    pipeline: wgpu::ComputePipeline,
+    bind_group: wgpu::BindGroup,
+    grid: [u32; 2],
+}
+
+/// Records commands as one compute pass. wgpu puts barriers between those that depend on each other.
+pub fn record(
+    encoder: &mut wgpu::CommandEncoder,
+    commands: &[Command],
+    timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
+) {
+    let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+    for command in commands {
+        pass.set_pipeline(&command.pipeline);
+        pass.set_bind_group(0, &command.bind_group, &[]);
+        pass.dispatch_workgroups(command.grid[0], command.grid[1], 1);
+    }
+}

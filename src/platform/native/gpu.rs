@@ -1,0 +1,91 @@
+//! Finding an adapter, and hearing when it has finished something.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc;
+
+use crate::error::{Error, Result};
+
+/// Best first: discrete, integrated, then whatever else, with software last.
+async fn adapters() -> Vec<wgpu::Adapter> {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    // Debug builds would otherwise load the driver's validation layers, which skews every timing.
+    descriptor.flags = wgpu::InstanceFlags::empty();
+    let instance = wgpu::Instance::new(descriptor.with_env());
+    let mut adapters = instance.enumerate_adapters(wgpu::Backends::all()).await;
+    adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
+        wgpu::DeviceType::DiscreteGpu => 0,
+        wgpu::DeviceType::IntegratedGpu => 1,
+        wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => 2,
+        wgpu::DeviceType::Cpu => 3,
+    });
+    adapters
+}
+
+/// One card may appear under several graphics APIs, so the API is part of its name here.
+fn full_name(adapter: &wgpu::Adapter) -> String {
+    let info = adapter.get_info();
+    format!("{} ({:?})", info.name, info.backend)
+}
+
+pub fn adapter_names() -> Vec<String> {
+    futures::executor::block_on(adapters()).iter().map(full_name).collect()
+}
+
+/// The best adapter whose name contains `wanted`.
+pub async fn find_adapter(wanted: Option<&str>) -> Result<wgpu::Adapter> {
+    let adapters = adapters().await;
+    if adapters.is_empty() {
+        return Err(Error::device(
+            "No GPU with Vulkan, Metal or DirectX 12 was found. Install your card's driver; on Linux, \
+             the package mesa-vulkan-drivers also brings a software GPU.",
+        ));
+    }
+    let wanted = wanted.unwrap_or_default();
+    let found =
+        adapters.iter().find(|adapter| full_name(adapter).to_lowercase().contains(&wanted.to_lowercase()));
+    found.cloned().ok_or_else(|| {
+        let names: Vec<String> = adapters.iter().map(full_name).collect();
+        Error::settings(format!("no adapter's name contains `{wanted}`. Choose from: {}", names.join("; ")))
+    })
+}
+
+pub fn adapter_name(device: &wgpu::Device) -> String {
+    device.adapter_info().name
+}
+
+/// wgpu runs callbacks only while it is polled. A thread does that, so they come on time even when
+/// the trainer is busy loading, and waiting for the GPU is an ordinary future.
+pub struct QueueWatcher(mpsc::Sender<Option<wgpu::SubmissionIndex>>);
+
+impl QueueWatcher {
+    pub fn new(device: &wgpu::Device, _: &wgpu::Queue, on_lost: impl Fn() + Send + 'static) -> Result<Self> {
+        let (sender, submissions) = mpsc::channel();
+        let device = device.clone();
+        let watch = move || {
+            for submission in submissions {
+                let wait = wgpu::PollType::Wait { submission_index: submission, timeout: None };
+                // `poll` panics when the driver loses the device during the wait.
+                if !matches!(catch_unwind(AssertUnwindSafe(|| device.poll(wait))), Ok(Ok(_))) {
+                    on_lost();
+                }
+            }
+        };
+        match std::thread::Builder::new().name("gpu watcher".into()).spawn(watch) {
+            Ok(_) => Ok(Self(sender)),
+            Err(cause) => {
+                Err(Error::device(format!("could not start the thread that waits for the GPU: {cause}")))
+            }
+        }
+    }
+
+    /// Has the callbacks that wait on `submission` run as soon as it finishes.
+    pub fn watch(&self, submission: Option<wgpu::SubmissionIndex>) {
+        // The thread ends only when this sender is dropped.
+        _ = self.0.send(submission);
+    }
+
+    /// Whether a callback that ran at this time marks when the work really ended.
+    pub fn was_prompt(&self, _callback_ms: f64) -> bool {
+        true
+    }
+}
