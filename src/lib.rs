@@ -1,12 +1,49 @@
 //! Why is my GPU idle? loaderlab trains a real CNN and measures where each step's time goes.
+//!
+//! Most people want the page or the `loaderlab` program. From Rust, a run is one call:
+//!
+//! ```
+//! let mut config = loaderlab::Config::default();
+//! for (name, value) in [("model", "tiny"), ("steps", "12"), ("num_workers", "0")] {
+//!     config.set(name, value)?;
+//! }
+//! let report = loaderlab::train(&config)?;
+//! let summary = report.summary().expect("twelve steps were run");
+//! println!("{} {:.0} images/s", summary.headline, summary.images_per_s);
+//! # Ok::<(), loaderlab::Error>(())
+//! ```
 
+#[cfg(not(target_arch = "wasm32"))]
+mod cli;
 mod config;
 mod data;
 mod device;
+#[doc(hidden)]
+pub mod entry;
 mod error;
+mod export;
+mod lab;
 mod loader;
 mod model;
 mod platform;
+mod profile;
+mod span;
+mod study;
+mod train;
 
 pub use config::Config;
 pub use error::{Error, ErrorKind, Result};
+pub use profile::{Report, Summary};
+
+/// Trains on this thread until the run is over, and reports where the time went.
+#[cfg(not(target_arch = "wasm32"))]
+pub fn train(config: &Config) -> Result<Report> {
+    futures::executor::block_on(async {
+        let mut lab = lab::Lab::default();
+        lab.open(&data::Source::from_setting(config.data.as_deref()), &drop).await?;
+        let (_never_stops, commands) = futures::channel::mpsc::unbounded();
+        let (commands, outputs) = (&mut train::Commands::new(commands), train::Outputs::events_only(&drop));
+        let (report, outcome) = lab.record(config, train::Start::Fresh, commands, outputs).await;
+        outcome.map(|_| report.expect("a run that finished has begun"))
+    })
+}

@@ -29,7 +29,8 @@ fn every_default_is_allowed_and_reads_back() {
 
 #[test]
 fn values_pasted_from_python_are_understood() {
-    let config = Config::with("shuffle=False drop-last=True lr=1e-2 steps=None train_limit=50_000 epochs=1e1");
+    let config =
+        Config::with("shuffle=False drop-last=True lr=1e-2 steps=None train_limit=50_000 epochs=1e1");
     assert!(!config.shuffle && config.drop_last);
     assert_eq!((config.lr, config.steps, config.train_limit, config.epochs), (0.01, None, Some(50_000), 10));
 }
@@ -48,7 +49,10 @@ fn a_bad_value_is_named_with_what_is_allowed() {
 
 #[test]
 fn a_misspelt_name_gets_the_nearest_one() {
-    assert!(refusal("num_worker", "2").starts_with("There is no setting \"num_worker\". Did you mean num_workers?"));
+    assert!(
+        refusal("num_worker", "2")
+            .starts_with("There is no setting \"num_worker\". Did you mean num_workers?")
+    );
     assert!(!refusal("zebra", "2").contains("Did you mean"));
 }
 
@@ -71,6 +75,7 @@ fn a_value_from_a_file_is_checked_too() {
 
 #[test]
 fn a_run_takes_only_the_changes_that_it_can() {
-    let changed = Config::default().changed_mid_run(&Config::with("num_workers=1 seed=7 model=tiny")).unwrap();
+    let changed =
+        Config::default().changed_mid_run(&Config::with("num_workers=1 seed=7 model=tiny")).unwrap();
     assert_eq!(changed, Config::with("num_workers=1"));
 }

@@ -17,7 +17,7 @@ pub use source::{Progress, Source, open};
 const CIFAR10_CLASSES: [&str; 10] =
     ["airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"];
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Dataset {
     pub name: String,
     pub classes: Vec<String>,
@@ -30,7 +30,7 @@ pub struct Dataset {
     pub skipped: Vec<Skipped>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Split {
     pub records: Vec<Record>,
     /// Places in `Dataset::classes`, in step with `records`.

@@ -3,11 +3,13 @@
 mod clock;
 mod file;
 mod gpu;
+mod output;
 mod worker;
 
 pub use clock::*;
 pub use file::*;
 pub use gpu::*;
+pub use output::*;
 pub use worker::*;
 
 pub const IN_BROWSER: bool = false;

@@ -23,7 +23,10 @@ pub async fn sample_file() -> Result<Bytes> {
         JsFuture::from(response.array_buffer()?).await
     };
     let buffer = fetched.await.map_err(|error: JsValue| {
-        Error::file(format!("cannot load sample.bin, the built-in data ({}). Reload the page", describe(&error)))
+        Error::file(format!(
+            "cannot load sample.bin, the built-in data ({}). Reload the page",
+            describe(&error)
+        ))
     })?;
     Ok(Uint8Array::new(&buffer).to_vec().into())
 }

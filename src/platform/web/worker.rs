@@ -10,7 +10,9 @@ use futures::channel::mpsc;
 use js_sys::{Array, Promise, WebAssembly};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, future_to_promise, spawn_local};
-use web_sys::{DedicatedWorkerGlobalScope, MessageChannel, MessageEvent, MessagePort, Response, WorkerOptions};
+use web_sys::{
+    DedicatedWorkerGlobalScope, MessageChannel, MessageEvent, MessagePort, Response, WorkerOptions,
+};
 
 use super::{describe, message, property};
 use crate::error::{Error, Result};
@@ -119,10 +121,11 @@ pub fn serve<S: Service>() {
     }
     let port: MessagePort = property(&parent, "port").unchecked_into();
     let (requests, inbox) = mpsc::unbounded();
-    let on_request = Closure::<dyn Fn(_)>::new(move |event: MessageEvent| match message::read(event.data()) {
-        Ok(request) => drop(requests.unbounded_send(request)),
-        Err(error) => report_death(&error.to_string()),
-    });
+    let on_request =
+        Closure::<dyn Fn(_)>::new(move |event: MessageEvent| match message::read(event.data()) {
+            Ok(request) => drop(requests.unbounded_send(request)),
+            Err(error) => report_death(&error.to_string()),
+        });
     port.set_onmessage(Some(on_request.into_js_value().unchecked_ref()));
     spawn_local(S::serve(inbox, move |reply| {
         if let Err(error) = message::post(&port, &reply) {
@@ -153,11 +156,14 @@ async fn module(name: &'static str) -> Result<JsValue, JsValue> {
     let compiling = MODULES.with_borrow_mut(|modules| {
         modules.entry(name).or_insert_with(|| future_to_promise(compile(name))).clone()
     });
-    JsFuture::from(compiling).await.inspect_err(|_| drop(MODULES.with_borrow_mut(|modules| modules.remove(name))))
+    JsFuture::from(compiling)
+        .await
+        .inspect_err(|_| drop(MODULES.with_borrow_mut(|modules| modules.remove(name))))
 }
 
 async fn compile(name: &str) -> Result<JsValue, JsValue> {
-    let response: Response = JsFuture::from(fetch(&format!("{name}_bg.wasm?v={BUILD}"))).await?.unchecked_into();
+    let response: Response =
+        JsFuture::from(fetch(&format!("{name}_bg.wasm?v={BUILD}"))).await?.unchecked_into();
     if !response.ok() {
         return Err(format!("HTTP {}", response.status()).into());
     }

@@ -1,0 +1,5 @@
+//! The loader worker.
+
+fn main() {
+    loaderlab::entry::loader();
+}

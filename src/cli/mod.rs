@@ -1,0 +1,53 @@
+//! The command line: a thin front end on the lab.
+
+mod args;
+mod print;
+mod progress;
+mod report;
+mod session;
+mod study;
+mod train;
+
+use std::process::ExitCode;
+
+use clap::{ArgMatches, Command};
+use futures::executor::block_on;
+
+use crate::error::{ErrorKind, Result};
+use crate::profile::Ending;
+
+const BAD_SETTINGS: u8 = 2;
+const INTERRUPTED: u8 = 130;
+
+pub fn main() -> ExitCode {
+    match block_on(dispatch(&command().get_matches())) {
+        Ok(Ending::Finished) => ExitCode::SUCCESS,
+        Ok(Ending::Stopped) => INTERRUPTED.into(),
+        Ok(Ending::Failed(error)) | Err(error) => {
+            print::complain("error", &error.to_string());
+            if error.kind() == ErrorKind::Settings { BAD_SETTINGS.into() } else { ExitCode::FAILURE }
+        }
+    }
+}
+
+fn command() -> Command {
+    Command::new("loaderlab")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .subcommand(train::command())
+        .subcommand(study::sweep_command())
+        .subcommand(study::tune_command())
+        .subcommand(report::command())
+}
+
+async fn dispatch(matches: &ArgMatches) -> Result<Ending> {
+    match matches.subcommand() {
+        Some(("train", matches)) => train::run(matches).await,
+        Some(("sweep", matches)) => study::sweep(matches).await,
+        Some(("tune", matches)) => study::tune(matches).await,
+        Some(("report", matches)) => report::run(matches),
+        _ => unreachable!("clap allows only the subcommands above"),
+    }
+}

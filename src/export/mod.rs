@@ -1,0 +1,7 @@
+//! A run or its settings in the formats of other tools.
+
+mod csv;
+mod trace;
+
+pub use csv::csv;
+pub use trace::trace;

@@ -1,0 +1,100 @@
+//! The timeline in Chrome's trace event format, which Perfetto opens. A trainer is a process, and
+//! its GPU, its own loop and its workers are that process's threads.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
+
+use crate::profile::{Report, Step};
+
+const GPU: usize = 1;
+const TRAINER: usize = 2;
+const INLINE_LOADING: usize = 3;
+const FIRST_WORKER: usize = 4;
+
+pub fn trace(report: &Report) -> String {
+    let mut trace = Trace::default();
+    for step in &report.steps {
+        trace.add(step);
+    }
+    for change in &report.changes {
+        if let Some(step) = report.steps.iter().find(|step| step.step == change.step) {
+            let at = microseconds(step.start_ms);
+            trace.push(
+                json!({"ph": "i", "s": "g", "pid": 1, "tid": TRAINER, "ts": at, "name": change.label()}),
+            );
+        }
+    }
+    trace.name_lanes();
+    let about = json!({"device": report.device, "config": report.config, "notices": report.notices});
+    format!(r#"{{"displayTimeUnit":"ms","otherData":{about},"traceEvents":[{}]}}"#, trace.events.join(",\n"))
+}
+
+#[derive(Default)]
+struct Trace {
+    events: Vec<String>,
+    /// Where each lane's last slice ended, by process and thread.
+    lane_ends: BTreeMap<(usize, usize), i64>,
+}
+
+impl Trace {
+    fn add(&mut self, step: &Step) {
+        let loader = step.worker.map_or(INLINE_LOADING, |worker| FIRST_WORKER + worker);
+        for span in &step.load.spans {
+            self.slice(step, loader, span.stage.label(), span.start_ms, span.ms());
+        }
+        let mut at_ms = step.start_ms;
+        let host = [
+            ("loader wait", step.loader_wait_ms),
+            ("upload", step.upload_ms),
+            ("submit", step.submit_ms),
+            ("GPU wait", step.gpu_wait_ms),
+        ];
+        for (name, ms) in host {
+            self.slice(step, TRAINER, name, at_ms, ms);
+            at_ms += ms;
+        }
+        // In eager mode the gaps between a step's submits are known only as a sum, so they come last.
+        let busy = if step.estimated { "busy (estimated)" } else { "busy" };
+        self.slice(step, GPU, busy, step.gpu_begin_ms, step.gpu_busy_ms);
+        let (pid, at) = (step.trainer + 1, microseconds(step.start_ms + step.loader_wait_ms));
+        self.push(json!({"ph": "C", "pid": pid, "ts": at, "name": "ready", "args": {"batches": step.ready_batches}}));
+    }
+
+    fn slice(&mut self, step: &Step, lane: usize, name: &str, start_ms: f64, ms: f64) {
+        // Perfetto drops slices that overlap, as rounding and the alignment of clocks can make them.
+        let lane_end = self.lane_ends.entry((step.trainer + 1, lane)).or_insert(0);
+        let (start, length) = (microseconds(start_ms).max(*lane_end), microseconds(ms));
+        *lane_end = start.saturating_add(length);
+        let args = json!({"step": step.step, "epoch": step.epoch, "batch": step.batch});
+        let pid = step.trainer + 1;
+        self.push(json!({"ph": "X", "pid": pid, "tid": lane, "ts": start, "dur": length, "name": name, "args": args}));
+    }
+
+    fn name_lanes(&mut self) {
+        let lanes: Vec<_> = self.lane_ends.keys().copied().collect();
+        for &(pid, lane) in &lanes {
+            let name = match lane {
+                GPU => "GPU".into(),
+                TRAINER => "trainer".into(),
+                INLINE_LOADING => "loading in the trainer".into(),
+                _ => format!("worker {}", lane - FIRST_WORKER),
+            };
+            self.push(
+                json!({"ph": "M", "pid": pid, "tid": lane, "name": "thread_name", "args": {"name": name}}),
+            );
+        }
+        for pid in lanes.iter().map(|&(pid, _)| pid).collect::<BTreeSet<_>>() {
+            let name = format!("trainer {}", pid - 1);
+            self.push(json!({"ph": "M", "pid": pid, "name": "process_name", "args": {"name": name}}));
+        }
+    }
+
+    fn push(&mut self, event: Value) {
+        self.events.push(event.to_string());
+    }
+}
+
+fn microseconds(ms: f64) -> i64 {
+    (ms * 1e3).round() as i64
+}

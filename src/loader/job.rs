@@ -1,0 +1,170 @@
+//! Loading one batch: read, decode, augment. A worker does this, or with no workers the trainer itself.
+
+use serde::{Deserialize, Serialize};
+
+use super::augment::Draw;
+use super::busy_work::BusyWork;
+use super::{Batch, Images};
+use crate::data::Record;
+use crate::error::Result;
+use crate::model::IMAGE_LEN;
+use crate::platform::{self, Breather, Bulk, Inbox, Service};
+use crate::span::{Span, Stage};
+
+/// Files are read this much at a time, so that a batch of large photos is never held whole.
+const READ_AHEAD_BYTES: usize = 32 << 20;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Job {
+    pub records: Vec<Record>,
+    pub labels: Vec<u32>,
+    pub draws: Vec<Draw>,
+    /// Leave augmenting and normalising to the device.
+    pub as_bytes: bool,
+    pub read_latency_ms: f64,
+    pub busy_work: BusyWork,
+    pub queued_ms: f64,
+}
+
+/// How one batch was loaded.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Load {
+    /// When the job was handed out.
+    pub queued_ms: f64,
+    pub spans: Vec<Span>,
+    /// The thread's CPU time in the stages that compute, where the platform tells it.
+    pub cpu_ms: Option<f64>,
+}
+
+impl Job {
+    /// A job with no augmentation and no simulated costs.
+    pub fn plain(records: &[Record], labels: &[u32]) -> Self {
+        Self {
+            records: records.to_vec(),
+            labels: labels.to_vec(),
+            draws: vec![Draw::IDENTITY; records.len()],
+            as_bytes: false,
+            read_latency_ms: 0.0,
+            busy_work: BusyWork::default(),
+            queued_ms: platform::now_ms(),
+        }
+    }
+
+    pub async fn run(self) -> Result<(Batch, Load)> {
+        #[cfg(test)]
+        assert!(!self.labels.contains(&super::tests::FATAL_LABEL), "a test's fatal label");
+        let mut load = Load { queued_ms: self.queued_ms, ..Load::default() };
+        let mut breather = Breather::start();
+        if self.read_latency_ms > 0.0 {
+            load.timed(Stage::SimulatedRead, platform::sleep(self.read_latency_ms)).await;
+        }
+        let pixels = decode_all(&self.records, &mut load, &mut breather).await?;
+        let images = if self.as_bytes {
+            Images::Bytes { pixels: Bulk(pixels.into_flattened()), draws: self.draws }
+        } else {
+            let augment = async {
+                let mut values: Vec<f32> = vec![0.0; pixels.len() * IMAGE_LEN];
+                for ((draw, pixels), out) in self.draws.iter().zip(&pixels).zip(values.as_chunks_mut().0) {
+                    draw.apply(pixels, out);
+                    breather.breathe().await;
+                }
+                Images::Normalized(Bulk(values))
+            };
+            load.timed(Stage::Augmenting, augment).await
+        };
+        if self.busy_work != BusyWork::default() {
+            load.timed(Stage::SimulatedWork, self.busy_work.run(&mut breather)).await;
+        }
+        Ok((Batch { images, labels: self.labels }, load))
+    }
+}
+
+async fn decode_all(
+    records: &[Record],
+    load: &mut Load,
+    breather: &mut Breather,
+) -> Result<Vec<[u8; IMAGE_LEN]>> {
+    let mut pixels = Vec::with_capacity(records.len());
+    while pixels.len() < records.len() {
+        let unread = &records[pixels.len()..];
+        let read = async {
+            let (mut stored, mut bytes) = (Vec::new(), 0);
+            for record in unread {
+                stored.push(record.read()?);
+                bytes += record.stored_len();
+                if bytes >= READ_AHEAD_BYTES {
+                    break;
+                }
+                breather.breathe().await;
+            }
+            Result::<_>::Ok(stored)
+        };
+        let stored = load.timed(Stage::Reading, read).await?;
+        let decode = async {
+            for (record, stored) in unread.iter().zip(stored) {
+                record.decode(&stored, pixels.push_mut([0; IMAGE_LEN]))?;
+                breather.breathe().await;
+            }
+            Result::<_>::Ok(())
+        };
+        load.timed(Stage::Decoding, decode).await?;
+    }
+    Ok(pixels)
+}
+
+impl Load {
+    /// Stages are timed for the whole batch, as a browser's clock is too coarse for one sample.
+    async fn timed<T>(&mut self, stage: Stage, work: impl Future<Output = T>) -> T {
+        let (start_ms, cpu_before) = (platform::now_ms(), platform::thread_cpu_ms());
+        let result = work.await;
+        if let (true, Some(before), Some(after)) = (stage.computes(), cpu_before, platform::thread_cpu_ms()) {
+            *self.cpu_ms.get_or_insert(0.0) += after - before;
+        }
+        self.spans.push(Span { stage, start_ms, end_ms: platform::now_ms() });
+        result
+    }
+
+    pub fn ms(&self, counts: impl Fn(Stage) -> bool) -> f64 {
+        self.spans.iter().filter(|span| counts(span.stage)).fold(0.0, |sum, span| sum + span.ms())
+    }
+}
+
+/// A loader worker.
+pub struct LoaderService;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Order {
+    Start { spawned_ms: f64, extra_ms: f64 },
+    Load { batch: usize, job: Job },
+}
+
+impl Service for LoaderService {
+    const NAME: &'static str = "loader";
+    type Request = Order;
+    type Reply = (usize, Result<(Batch, Load)>);
+
+    async fn serve(mut orders: Inbox<Order>, reply: impl Fn(Self::Reply) + 'static) {
+        let mut starting = None;
+        while let Ok(order) = orders.recv().await {
+            match order {
+                Order::Start { spawned_ms, extra_ms } => {
+                    if extra_ms > 0.0 {
+                        platform::sleep(extra_ms).await;
+                    }
+                    let end_ms = platform::now_ms().max(spawned_ms);
+                    starting = Some(Span { stage: Stage::Starting, start_ms: spawned_ms, end_ms });
+                }
+                Order::Load { batch, job } => {
+                    // Lets the worker be stopped between jobs, and unchains a browser's timeouts,
+                    // which would otherwise be stretched to 4 ms.
+                    platform::yield_now().await;
+                    let mut loaded = job.run().await;
+                    if let (Ok((_, load)), Some(starting)) = (&mut loaded, starting.take()) {
+                        load.spans.insert(0, starting);
+                    }
+                    reply((batch, loaded));
+                }
+            }
+        }
+    }
+}

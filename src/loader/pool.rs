@@ -1,0 +1,121 @@
+//! Real workers, driven by the scheduler.
+
+use std::collections::BTreeMap;
+use std::pin::pin;
+
+use futures::channel::mpsc;
+use futures::future::{Either, select};
+
+use super::Batch;
+use super::job::{Job, Load, LoaderService, Order};
+use super::scheduler::{Assignment, Policy, Scheduler};
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::platform::{self, Inbox, Service, Worker};
+
+/// What worker `.0` said, or why it died.
+type Arrival = (usize, Result<<LoaderService as Service>::Reply>);
+
+pub struct Pool {
+    workers: Vec<Worker<LoaderService>>,
+    arrivals: Inbox<Arrival>,
+    policy: Policy,
+    timeout_s: f64,
+    scheduler: Scheduler,
+    /// A failed batch waits here too: as in PyTorch, its error is raised when its turn comes.
+    loaded: BTreeMap<usize, Result<(Batch, Load)>>,
+}
+
+impl Pool {
+    pub fn start(config: &Config) -> Result<Self> {
+        let (arrive, arrivals) = mpsc::unbounded();
+        let spawn = |index| {
+            let (arrive, spawned_ms) = (arrive.clone(), platform::now_ms());
+            let worker =
+                platform::spawn::<LoaderService>(move |reply| drop(arrive.unbounded_send((index, reply))))?;
+            worker.send(Order::Start { spawned_ms, extra_ms: config.worker_start_ms });
+            Ok(worker)
+        };
+        let policy = Policy::from(config);
+        Ok(Self {
+            workers: (0..policy.workers).map(spawn).collect::<Result<_>>()?,
+            arrivals,
+            policy,
+            timeout_s: config.timeout,
+            scheduler: Scheduler::new(policy, []),
+            loaded: BTreeMap::new(),
+        })
+    }
+
+    pub fn begin_epoch(&mut self, batches: impl IntoIterator<Item = usize>) {
+        self.scheduler = Scheduler::new(self.policy, batches);
+    }
+
+    /// Waits for the next batch. Nothing is lost if this is dropped half way.
+    pub async fn next(&mut self, job: impl Fn(usize) -> Job) -> Result<(Assignment, Batch, Load)> {
+        self.hand_out(&job);
+        loop {
+            while let Ok(arrival) = self.arrivals.try_recv() {
+                self.receive(arrival)?;
+            }
+            if let Some(turn) = self.scheduler.deliver() {
+                self.hand_out(&job);
+                let loaded = self.loaded.remove(&turn.batch).expect("only loaded batches are delivered");
+                let place = || format!("Loader worker {} failed on batch {}", turn.worker, turn.batch);
+                let (batch, load) = loaded.map_err(|error| error.within(place()))?;
+                return Ok((turn, batch, load));
+            }
+            let arrival = self.next_arrival().await?;
+            self.receive(arrival)?;
+        }
+    }
+
+    /// Batches that are loaded and wait for the trainer.
+    pub fn ready_batches(&self) -> usize {
+        self.scheduler.ready_batches()
+    }
+
+    fn hand_out(&mut self, job: &impl Fn(usize) -> Job) {
+        while let Some(Assignment { batch, worker }) = self.scheduler.hand_out() {
+            self.workers[worker].send(Order::Load { batch, job: job(batch) });
+        }
+    }
+
+    /// As in PyTorch, the timeout starts afresh whenever any batch arrives.
+    async fn next_arrival(&mut self) -> Result<Arrival> {
+        let timeout_s = self.timeout_s;
+        let timer = async {
+            if timeout_s > 0.0 {
+                platform::sleep(timeout_s * 1e3).await
+            } else {
+                std::future::pending().await
+            }
+        };
+        match select(self.arrivals.recv(), pin!(timer)).await {
+            Either::Left((arrival, _)) => {
+                arrival.map_err(|_| Error::worker("All loader workers have ended."))
+            }
+            Either::Right(_) => {
+                let late = self.scheduler.unfinished().next().expect("a wait is for an unfinished batch");
+                Err(Error::worker(format!(
+                    "Loader worker {} did not deliver batch {} within timeout={timeout_s} seconds. \
+                     Raise timeout, or set it to 0 for no limit.",
+                    late.worker, late.batch
+                )))
+            }
+        }
+    }
+
+    fn receive(&mut self, (worker, reply): Arrival) -> Result<()> {
+        let (batch, loaded) = reply.map_err(|cause| {
+            let when = match self.scheduler.unfinished().find(|job| job.worker == worker) {
+                Some(job) => format!("while loading batch {}", job.batch),
+                None => "between batches".into(),
+            };
+            Error::worker(format!("Loader worker {worker} died {when}: {cause}. Start the run again."))
+        })?;
+        self.scheduler.loaded(batch);
+        self.loaded.insert(batch, loaded);
+        Ok(())
+    }
+}

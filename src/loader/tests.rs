@@ -1,0 +1,1 @@
+pub const FATAL_LABEL: u32 = u32::MAX;

@@ -1,0 +1,20 @@
+//! From measured times to understanding: each step's breakdown, the summary, the verdict, what to
+//! change and what that would gain. All of it goes into one [`Report`].
+
+mod advice;
+mod predict;
+mod record;
+mod report;
+mod step;
+mod summary;
+#[cfg(test)]
+pub mod tests;
+mod totals;
+mod versioned;
+
+pub use advice::{duration, percent};
+pub use record::Record;
+pub use report::*;
+pub use step::Step;
+pub use summary::*;
+pub use versioned::{format_of, read_versioned};

@@ -1,0 +1,132 @@
+//! Builds the report as a run goes on, in bounded memory.
+
+use super::report::{Accuracy, Change, Ending, Notice, NoticeKind, Report, Setup};
+use super::totals::Segment;
+use super::{Step, summary};
+use crate::config::Config;
+use crate::device::{Clock, DeviceKind, Footprint};
+use crate::platform::IN_BROWSER;
+
+/// The latest steps are kept whole. Older ones live on only in the summary's totals.
+pub const DETAILED_STEPS: usize = if IN_BROWSER { 20_000 } else { 500_000 };
+
+pub struct Record {
+    report: Report,
+    /// The latest settings.
+    config: Config,
+    origin_ms: f64,
+    no_gpu: Option<String>,
+    /// The steps since the last change.
+    segment: Segment,
+    detailed_steps: usize,
+}
+
+impl Record {
+    pub fn new(setup: &Setup) -> Self {
+        Self::keeping(setup, DETAILED_STEPS)
+    }
+
+    pub fn keeping(setup: &Setup, detailed_steps: usize) -> Self {
+        let mut record = Self {
+            report: Report::begin(setup),
+            config: setup.config.clone(),
+            origin_ms: setup.origin_ms,
+            no_gpu: setup.no_gpu.clone(),
+            segment: Segment::new(setup.config.trainers),
+            detailed_steps,
+        };
+        record.report.notices = record.notices();
+        record
+    }
+
+    /// The report so far. Its summary is as old as the last call to [`Self::summarize`].
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    pub fn into_report(mut self) -> Report {
+        self.summarize();
+        self.report
+    }
+
+    pub fn push(&mut self, mut step: Step) {
+        step.tidy(self.origin_ms);
+        // With several trainers, a step from before a change may arrive after it.
+        if step.revision == self.report.changes.len() {
+            self.segment.add(&step);
+        }
+        if self.report.steps.len() == self.detailed_steps {
+            self.report.steps.pop_front();
+            self.report.omitted_steps += 1;
+        }
+        self.report.steps.push_back(step);
+    }
+
+    /// Every trainer tells of each change; the first to do so starts the new segment.
+    pub fn change(&mut self, revision: usize, step: u64, config: &Config, footprint: Footprint) {
+        if revision > self.report.changes.len() {
+            let config = Config { seed: self.config.seed, ..config.clone() };
+            self.report.changes.push(Change::between(step, &self.config, &config));
+            self.report.footprint = footprint;
+            self.segment = Segment::new(config.trainers);
+            self.config = config;
+            self.summarize();
+        }
+    }
+
+    pub fn evaluated(&mut self, accuracy: Accuracy) {
+        self.report.evaluations.push(accuracy);
+    }
+
+    pub fn end(&mut self, ending: Ending) {
+        self.report.ending = Some(ending);
+        self.summarize();
+    }
+
+    /// Brings the summary up to date, in a time that does not grow with the run. Just after a
+    /// change there is none, until a step with the new settings arrives.
+    pub fn summarize(&mut self) {
+        self.report.summary = summary::summarize(&self.report, &self.config, &self.segment);
+        if self.segment.mostly_estimated() {
+            self.report.device.timing = Clock::Host;
+        }
+        self.report.notices = self.notices();
+    }
+
+    fn notices(&self) -> Vec<Notice> {
+        let Report { device, machine, .. } = &self.report;
+        let mut notices = Vec::new();
+        let mut notice = |kind, text| notices.push(Notice { kind, text });
+        let simulated = self.config.simulated();
+        if !simulated.is_empty() {
+            notice(NoticeKind::Simulated, format!("Simulated costs are in use: {}.", simulated.join(", ")));
+        }
+        let (workers, cores) = (self.config.workers() * self.config.trainers, machine.cores);
+        if workers > cores {
+            let text = format!(
+                "There are more workers ({workers}) than cores ({cores}). That helps only while they wait, \
+                 not while they compute."
+            );
+            notice(NoticeKind::TooManyWorkers, text);
+        }
+        if self.config.dry_run {
+            notice(
+                NoticeKind::DryRun,
+                "This is a dry run: batches are loaded, and nothing is trained.".into(),
+            );
+        } else if let Some(cause) = &self.no_gpu {
+            notice(NoticeKind::NoGpu, format!("Training on the CPU. {cause}"));
+        } else if device.kind == DeviceKind::Gpu {
+            if device.software {
+                let text = "This adapter is software: the \"GPU\" shares the CPU's cores with the loader.";
+                notice(NoticeKind::SoftwareAdapter, text.into());
+            }
+            if device.timing == Clock::Host {
+                let text =
+                    "GPU times are estimated from submit and completion, not read from timestamp queries.";
+                notice(NoticeKind::EstimatedTiming, text.into());
+            }
+        }
+        notices
+    }
+}

@@ -1,0 +1,214 @@
+//! The report: a run's one record, as it is drawn, exported, saved and opened again.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Step, Summary};
+use crate::config::Config;
+use crate::device::{DeviceInfo, Footprint, KernelProfile};
+use crate::error::{Error, Result};
+use crate::{loader, platform};
+
+const FORMAT: &str = "loaderlab-report";
+const VERSION: u32 = 1;
+
+/// Everything that was measured in one run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    format: String,
+    version: u32,
+    /// As the run began, with every `auto` resolved.
+    pub(crate) config: Config,
+    pub(crate) device: DeviceInfo,
+    pub(crate) machine: Machine,
+    pub(crate) data: DataInfo,
+    /// One trainer's, with the latest settings.
+    pub(crate) footprint: Footprint,
+    /// What a reader must know to trust the figures: simulated costs, a software adapter and so on.
+    pub(crate) notices: Vec<Notice>,
+    pub(crate) changes: Vec<Change>,
+    pub(crate) evaluations: Vec<Accuracy>,
+    /// `None` while the run goes on.
+    pub(crate) ending: Option<Ending>,
+    /// `None` until a step has been recorded.
+    pub(crate) summary: Option<Summary>,
+    pub(crate) kernel_profile: Option<KernelProfile>,
+    /// How many of the oldest steps are no longer in `steps`. The summary still counts them.
+    pub(crate) omitted_steps: u64,
+    pub(crate) steps: VecDeque<Step>,
+}
+
+/// What is known when a run begins.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Setup {
+    pub config: Config,
+    pub device: DeviceInfo,
+    /// Why `device=auto` took the CPU.
+    pub no_gpu: Option<String>,
+    pub machine: Machine,
+    pub data: DataInfo,
+    pub footprint: Footprint,
+    /// The run's beginning on `platform::now_ms`'s clock.
+    pub origin_ms: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Machine {
+    pub cores: usize,
+    pub browser: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DataInfo {
+    pub name: String,
+    /// The training images in use as the run began.
+    pub train: usize,
+    /// The training images in the data set, before `train_limit`.
+    pub train_total: usize,
+    pub test: usize,
+    pub classes: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Notice {
+    pub kind: NoticeKind,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NoticeKind {
+    Simulated,
+    TooManyWorkers,
+    NoGpu,
+    SoftwareAdapter,
+    EstimatedTiming,
+    DryRun,
+}
+
+/// Settings that were changed during the run, from `step` on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    pub step: u64,
+    pub settings: BTreeMap<String, serde_json::Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Accuracy {
+    pub trainer: usize,
+    /// The steps run before this evaluation.
+    pub step: u64,
+    pub accuracy: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    Finished,
+    Stopped,
+    Failed(Error),
+}
+
+impl Report {
+    pub(super) fn begin(setup: &Setup) -> Self {
+        Self {
+            format: FORMAT.into(),
+            version: VERSION,
+            config: setup.config.clone(),
+            device: setup.device.clone(),
+            machine: setup.machine,
+            data: setup.data.clone(),
+            footprint: setup.footprint,
+            notices: Vec::new(),
+            changes: Vec::new(),
+            evaluations: Vec::new(),
+            ending: None,
+            summary: None,
+            kernel_profile: None,
+            omitted_steps: 0,
+            steps: VecDeque::new(),
+        }
+    }
+
+    /// The run's figures, or `None` if it ended before its first step.
+    pub fn summary(&self) -> Option<&Summary> {
+        self.summary.as_ref()
+    }
+
+    /// The report in its file format, which has every step.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a report has only string keys")
+    }
+
+    /// Opens a report that this or an earlier release wrote.
+    pub fn from_json(json: &[u8]) -> Result<Self> {
+        let report: Self = super::read_versioned(json, FORMAT, VERSION)?;
+        report.check()?;
+        Ok(report)
+    }
+
+    /// A file may have been edited, so nothing that sizes a lane or a loop is taken on trust.
+    pub(crate) fn check(&self) -> Result<()> {
+        let damaged = |cause: String| Error::file(format!("the report is damaged: {cause}"));
+        self.config.check().map_err(|error| damaged(error.to_string()))?;
+        self.try_latest_config().map_err(|error| damaged(error.to_string()))?;
+        let stray = |step: &&Step| step.trainer >= self.config.trainers || step.worker >= Some(64);
+        match self.steps.iter().find(stray) {
+            Some(step) => {
+                Err(damaged(format!("step {} names a trainer or worker that did not run.", step.step)))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The settings after the last change, which are the ones that the summary is about.
+    pub(crate) fn latest_config(&self) -> Config {
+        self.try_latest_config().unwrap_or_else(|_| self.config.clone())
+    }
+
+    fn try_latest_config(&self) -> Result<Config> {
+        let mut config = self.config.clone();
+        for (name, value) in self.changes.iter().flat_map(|change| &change.settings) {
+            config.set(name, &setting_text(value))?;
+        }
+        Ok(config)
+    }
+
+    /// The steps that each trainer will have run at the end, as far as that is known.
+    pub(crate) fn planned_steps(&self) -> Option<u64> {
+        let config = self.latest_config();
+        let samples = loader::samples_in_use(&config, self.data.train_total);
+        let by_epochs = u64::from(config.epochs) * loader::batches_per_epoch(&config, samples) as u64;
+        config.steps.or((config.seconds == 0.0).then_some(by_epochs))
+    }
+}
+
+impl Change {
+    pub(super) fn between(step: u64, before: &Config, after: &Config) -> Self {
+        let values = serde_json::to_value(after).expect("a config has only string keys");
+        let changed =
+            before.differences(after).map(|setting| (setting.name.into(), values[setting.name].clone()));
+        Self { step, settings: changed.collect() }
+    }
+
+    /// Such as `num_workers=4 prefetch_factor=1`.
+    pub fn label(&self) -> String {
+        let pairs = self.settings.iter().map(|(name, value)| format!("{name}={}", setting_text(value)));
+        pairs.collect::<Vec<_>>().join(" ")
+    }
+}
+
+fn setting_text(value: &serde_json::Value) -> String {
+    match value {
+        serde_json::Value::Null => "None".into(),
+        serde_json::Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+impl Machine {
+    pub fn this() -> Self {
+        Self { cores: platform::cores(), browser: platform::IN_BROWSER }
+    }
+}

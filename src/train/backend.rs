@@ -1,0 +1,100 @@
+//! Choosing between the GPU and the CPU, and settling what `auto` means on the one chosen.
+
+use super::dry_run::DryRun;
+use crate::config::{Config, DeviceChoice, Kernels};
+use crate::device::gpu::Gpu;
+use crate::device::{Device, DeviceInfo, DeviceKind, Feed, Spec, State, cpu};
+use crate::error::Result;
+use crate::model::Network;
+use crate::platform::{self, IN_BROWSER};
+
+pub enum Backend {
+    Gpu(Box<Gpu>),
+    /// With the reason, when `device=auto` found no GPU.
+    Cpu(Option<String>),
+    DryRun,
+}
+
+impl Backend {
+    pub async fn open(config: &Config) -> Result<Self> {
+        if config.dry_run {
+            return Ok(Self::DryRun);
+        }
+        if config.device == DeviceChoice::Cpu {
+            return Ok(Self::Cpu(None));
+        }
+        match Gpu::open(config.timing, config.adapter.as_deref()).await {
+            Ok(gpu) => Ok(Self::Gpu(Box::new(gpu))),
+            Err(error) if config.device == DeviceChoice::Auto && config.adapter.is_none() => {
+                Ok(Self::Cpu(Some(error.to_string())))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Whether a backend that was opened for `before` will do for `now`.
+    pub fn still_suits(&self, before: &Config, now: &Config) -> bool {
+        let choice = |config: &Config| (config.dry_run, config.device, config.timing, config.adapter.clone());
+        choice(before) == choice(now) && !matches!(self, Self::Gpu(gpu) if gpu.is_lost())
+    }
+
+    pub fn info(&self) -> DeviceInfo {
+        match self {
+            Self::Gpu(gpu) => gpu.info(),
+            Self::Cpu(_) => cpu::info(),
+            Self::DryRun => DeviceInfo { name: "none".into(), ..cpu::info() },
+        }
+    }
+
+    pub fn no_gpu(&self) -> Option<String> {
+        if let Self::Cpu(reason) = self { reason.clone() } else { None }
+    }
+
+    pub fn network(&self, config: &Config, classes: usize) -> Result<Network> {
+        Network::new(&self.resolve(config).model, classes)
+    }
+
+    /// The config with every `auto` replaced by what it means here.
+    pub fn resolve(&self, config: &Config) -> Config {
+        config.resolved_for(&self.info(), platform::cores())
+    }
+
+    pub fn spec(&self, config: &Config, network: &Network, feed: Feed) -> Spec {
+        Spec {
+            network: network.clone(),
+            batch_size: config.batch_size,
+            optimizer: config.optimizer,
+            weight_decay: config.weight_decay as f32,
+            seed: config.seed,
+            fuse: config.fuse,
+            precision: config.precision,
+            kernels: self.resolve(config).kernels,
+            feed,
+        }
+    }
+
+    pub async fn build(&self, config: &Config, spec: &Spec, state: &State) -> Result<Box<dyn Device>> {
+        match self {
+            Self::Gpu(gpu) => gpu.build(spec, state).await,
+            Self::Cpu(_) => cpu::build(spec, state, self.resolve(config).threads.unwrap_or(1)),
+            Self::DryRun => Ok(Box::new(DryRun::new(state.clone()))),
+        }
+    }
+}
+
+impl Config {
+    pub(crate) fn resolved_for(&self, device: &DeviceInfo, cores: usize) -> Self {
+        let mut config = self.clone();
+        let on_gpu = device.kind == DeviceKind::Gpu;
+        config.device = if on_gpu { DeviceChoice::Gpu } else { DeviceChoice::Cpu };
+        if config.model == "auto" {
+            let slow = if on_gpu { device.software } else { IN_BROWSER };
+            config.model = if slow { "tiny" } else { "classic" }.into();
+        }
+        if config.kernels == Kernels::Auto {
+            config.kernels = if on_gpu && !device.software { Kernels::Workgroup } else { Kernels::Registers };
+        }
+        config.threads = Some(if IN_BROWSER { 1 } else { config.threads.unwrap_or(cores) });
+        config
+    }
+}
