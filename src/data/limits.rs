@@ -1,6 +1,37 @@
 //! How much a data set may ask for. Each limit is checked before the memory is spent.
 
+use crate::error::{Error, Result};
+use crate::platform::IN_BROWSER;
+
 /// Above the 200 megapixels of the largest phone cameras.
 pub const IMAGE_PIXELS: u64 = 256_000_000;
 /// The most that JPEG can state.
 pub const IMAGE_SIDE: usize = 65_535;
+pub const IMAGE_FILE_BYTES: u64 = 500_000_000;
+/// A batch file, or anything else that is read whole.
+pub const FILE_BYTES: u64 = if IN_BROWSER { 1_000_000_000 } else { 2_000_000_000 };
+/// What is held in memory, unpacked from a `.tar.gz`, or downloaded. WebAssembly can address 4 GB.
+pub const UNPACKED_BYTES: u64 = if IN_BROWSER { 2_000_000_000 } else { 8_000_000_000 };
+/// ImageNet has 1.4 million.
+pub const FILES: usize = 2_000_000;
+/// For classes that are known only by their numbers. ImageNet-21k has 21,841.
+pub const CLASSES: usize = 100_000;
+
+pub fn check_bytes(what: &str, bytes: u64, limit: u64) -> Result<()> {
+    if bytes > limit {
+        let (bytes, limit) = (bytes.div_ceil(1_000_000), limit / 1_000_000);
+        return Err(Error::file(format!(
+            "{what} {bytes} MB, and the limit is {limit} MB. Use a part of it, or folders of images, which stay on disk"
+        )));
+    }
+    Ok(())
+}
+
+pub fn check_files(files: usize) -> Result<()> {
+    if files > FILES {
+        return Err(Error::file(format!(
+            "it has more than {FILES} files, which is the limit. Use a part of it"
+        )));
+    }
+    Ok(())
+}

@@ -1,18 +1,26 @@
 //! Data sets: records with labels, and the ways to open them. A record stays as it is stored, so
 //! that the loader pays for reading and decoding it on every batch.
 
+mod download;
 mod limits;
+mod overview;
 mod picture;
+mod reader;
 mod record;
 mod sample;
 mod source;
+#[cfg(test)]
+mod tests;
 
 use serde::{Deserialize, Serialize};
 
+pub use download::{Download, forget_download, kept_download};
+pub use overview::Overview;
 pub use picture::{reencode, reencoded_len};
+pub use reader::Reader;
 pub use record::Record;
 pub use sample::sample;
-pub use source::{Progress, Source, open};
+pub use source::{Entry, Progress, Source, download, open};
 
 const CIFAR10_CLASSES: [&str; 10] =
     ["airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"];
@@ -28,6 +36,8 @@ pub struct Dataset {
     /// What was decided for the user while opening, a sentence each.
     pub notes: Vec<String>,
     pub skipped: Vec<Skipped>,
+    /// The same for the same pixels and labels, in any format and order. Known if opening decoded them all.
+    pub digest: Option<u64>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -8,12 +8,15 @@ use serde::{Deserialize, Serialize};
 use super::picture;
 use crate::error::{Error, Result};
 use crate::model::IMAGE_LEN;
+use crate::platform::File;
 
 /// Cheap to clone: records in memory share one copy of the data.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Record {
     format: Format,
     place: Place,
+    /// For errors. A record in memory that has been decoded once cannot fail, and has none.
+    name: Option<Arc<str>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,44 +31,76 @@ enum Format {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 enum Place {
-    /// Decoded once when it was opened, so it cannot fail later and needs no name.
     Memory(Bytes),
-    File(Arc<InFile>),
+    File(Arc<Stretch>),
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-struct InFile {
-    name: String,
-    len: usize,
+/// A whole file, or a member of an archive.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Stretch {
+    pub file: File,
+    pub start: u64,
+    pub len: u64,
+    /// For a compressed member of a zip.
+    pub inflated_len: Option<u64>,
+}
+
+impl Stretch {
+    pub fn whole(file: File) -> Result<Self> {
+        Ok(Self { len: file.size()?, file, start: 0, inflated_len: None })
+    }
+
+    fn read(&self) -> Result<Bytes> {
+        let changed = || Error::file("the file has changed since it was opened. Open the data again");
+        let stored = self.file.read(self.start, self.len as usize)?;
+        if stored.len() as u64 != self.len {
+            return Err(changed());
+        }
+        let Some(len) = self.inflated_len else { return Ok(stored) };
+        let inflated = miniz_oxide::inflate::decompress_to_vec_with_limit(&stored, len as usize);
+        inflated.map(Bytes::from).map_err(|_| changed())
+    }
 }
 
 impl Record {
     /// Pixels that are already decoded.
     pub fn raw(pixels: Bytes) -> Self {
-        Self { format: Format::Raw, place: Place::Memory(pixels) }
+        Self { format: Format::Raw, place: Place::Memory(pixels), name: None }
     }
 
     pub(super) fn planar(pixels: Bytes) -> Self {
-        Self { format: Format::Planar, place: Place::Memory(pixels) }
+        Self { format: Format::Planar, place: Place::Memory(pixels), name: None }
     }
 
     pub(super) fn picture(encoded: Bytes) -> Self {
-        Self { format: Format::Picture, place: Place::Memory(encoded) }
+        Self { format: Format::Picture, place: Place::Memory(encoded), name: None }
     }
 
-    /// The length of what [`Self::read`] returns.
+    pub(super) fn picture_in(stretch: Stretch, name: &str) -> Self {
+        Self { format: Format::Picture, place: Place::File(Arc::new(stretch)), name: Some(name.into()) }
+    }
+
+    pub(super) fn named(self, name: &str) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
+    /// How many bytes it takes, in memory or in its file.
     pub fn stored_len(&self) -> usize {
         match &self.place {
             Place::Memory(bytes) => bytes.len(),
-            Place::File(file) => file.len,
+            Place::File(stretch) => stretch.len as usize,
         }
+    }
+
+    pub fn is_in_file(&self) -> bool {
+        matches!(self.place, Place::File(_))
     }
 
     /// Blocks while a file is read.
     pub fn read(&self) -> Result<Bytes> {
         match &self.place {
             Place::Memory(bytes) => Ok(bytes.clone()),
-            Place::File(file) => Err(Error::file("the file cannot be read").within(&file.name)),
+            Place::File(stretch) => stretch.read().map_err(|error| self.blame(error)),
         }
     }
 
@@ -80,10 +115,7 @@ impl Record {
             Format::Planar => pixels().map(|planes| interleave(planes, out)),
             Format::Picture => picture::decode(stored, out),
         };
-        decoded.map_err(|error| match &self.place {
-            Place::Memory(_) => error,
-            Place::File(file) => error.within(&file.name),
-        })
+        decoded.map_err(|error| self.blame(error))
     }
 
     /// Reads and decodes in one go.
@@ -91,6 +123,13 @@ impl Record {
         let mut pixels = [0; IMAGE_LEN];
         self.decode(&self.read()?, &mut pixels)?;
         Ok(pixels)
+    }
+
+    fn blame(&self, error: Error) -> Error {
+        match &self.name {
+            Some(name) => error.within(name),
+            None => error,
+        }
     }
 }
 

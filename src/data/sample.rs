@@ -30,6 +30,7 @@ fn unpack(mut file: Bytes) -> Option<Dataset> {
         test: split(TEST_IMAGES)?,
         notes: Vec::new(),
         skipped: Vec::new(),
+        digest: None,
     })
 }
 

@@ -1,22 +1,58 @@
-//! Where a data set comes from, and opening it.
+//! Where a data set comes from, and opening it. The reading is done by a [`Reader`] worker, so the
+//! caller stays free, and the code for the file formats is loaded only when it is needed.
 
+use futures::StreamExt;
+use futures::channel::mpsc;
 use serde::{Deserialize, Serialize};
 
-use super::{CIFAR10_CLASSES, Dataset, Record, Split, sample};
+use super::reader::{Index, Reader, Reply, Request, Sample};
+use super::record::Stretch;
+use super::{Dataset, Download, Record, limits, sample};
 use crate::error::{Error, Result};
 use crate::model::IMAGE_LEN;
+use crate::platform::{self, File};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Source {
     Sample,
     /// A path, or on the page a URL.
     Location(String),
+    /// Picked or dropped on the page.
+    Files(Vec<Entry>),
+    /// The full CIFAR-10, downloaded unless it has been kept.
+    Cifar10,
 }
 
 impl Source {
-    /// What the `data` setting stands for.
+    /// The value of the `data` setting that stands for [`Self::Cifar10`].
+    pub const CIFAR10_SETTING: &str = "download:cifar10";
+
     pub fn from_setting(data: Option<&str>) -> Self {
-        data.map_or(Self::Sample, |location| Self::Location(location.into()))
+        match data {
+            None => Self::Sample,
+            Some(Self::CIFAR10_SETTING) => Self::Cifar10,
+            Some(location) => Self::Location(location.into()),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    /// Such as `pets/cat/1.jpg`.
+    pub path: String,
+    /// None for a folder, which matters when it is empty.
+    pub file: Option<File>,
+}
+
+impl Entry {
+    /// The file as one picture for the network. Blocks while it is read.
+    pub fn pixels(&self) -> Result<[u8; IMAGE_LEN]> {
+        let stretch = || {
+            let stretch =
+                Stretch::whole(self.file.clone().ok_or(Error::file("it is a folder, not a picture"))?)?;
+            limits::check_bytes("it is", stretch.len, limits::IMAGE_FILE_BYTES).map(|()| stretch)
+        };
+        Record::picture_in(stretch().map_err(|error| error.within(&self.path))?, &self.path).pixels()
     }
 }
 
@@ -29,28 +65,48 @@ pub struct Progress {
 }
 
 /// Dropping the future cancels the work.
-pub async fn open(source: &Source, mut progress: impl FnMut(Progress)) -> Result<Dataset> {
-    let Source::Location(folder) = source else { return sample().await };
-    let mut split = |names: &[&str]| {
-        let mut samples = Vec::new();
-        for name in names {
-            progress(Progress { doing: format!("Reading {name}"), done_bytes: 0, total_bytes: None });
-            let path = format!("{folder}/{name}.bin");
-            let file = std::fs::read(&path).map_err(|error| Error::file(format!("{path}: {error}")))?;
-            let file = bytes::Bytes::from(file);
-            samples.extend(
-                file.chunks_exact(1 + IMAGE_LEN)
-                    .map(|record| (Record::planar(file.slice_ref(&record[1..])), record[0].into())),
-            );
+pub async fn open(source: &Source, progress: impl FnMut(Progress)) -> Result<Dataset> {
+    match source {
+        Source::Sample => sample().await,
+        _ => ask(Request::Open(source.clone()), progress).await,
+    }
+}
+
+/// Fetches the full CIFAR-10 unless it is there already, and opens it.
+pub async fn download(download: Download, progress: impl FnMut(Progress)) -> Result<Dataset> {
+    ask(Request::Download(download), progress).await
+}
+
+async fn ask(request: Request, mut progress: impl FnMut(Progress)) -> Result<Dataset> {
+    let (sender, mut replies) = mpsc::unbounded();
+    let reader = platform::spawn::<Reader>(move |reply| drop(sender.unbounded_send(reply)))?;
+    reader.send(request);
+    let mut records = Vec::new();
+    let mut reading = None;
+    loop {
+        match replies.next().await.unwrap_or(Err(Error::worker("it ended early"))) {
+            Ok(Reply::Progress(step)) => progress(step),
+            Ok(Reply::Reading(file)) => reading = Some(file),
+            Ok(Reply::Records(more)) => records.extend(more),
+            Ok(Reply::Done(index)) => return index.map(|index| arrange(&records, index)),
+            Err(death) => {
+                return Err(match reading {
+                    Some(file) => Error::file(format!(
+                        "{file}: it is damaged or too large, for the reader stopped: {death}"
+                    )),
+                    None => death.within("the data reader stopped"),
+                });
+            }
         }
-        Ok::<_, Error>(Split::from_iter(samples))
+    }
+}
+
+fn arrange(
+    records: &[Record],
+    Index { name, classes, train, test, notes, skipped, digest }: Index,
+) -> Dataset {
+    let split = |samples: Vec<Sample>| {
+        samples.iter().map(|sample| (records[sample.record as usize].clone(), sample.label)).collect()
     };
-    Ok(Dataset {
-        name: "CIFAR-10".into(),
-        classes: CIFAR10_CLASSES.map(String::from).into(),
-        train: split(&["data_batch_1", "data_batch_2", "data_batch_3", "data_batch_4", "data_batch_5"])?,
-        test: split(&["test_batch"])?,
-        notes: Vec::new(),
-        skipped: Vec::new(),
-    })
+    Dataset { name, classes, train: split(train), test: split(test), notes, skipped, digest }
 }

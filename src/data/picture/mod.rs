@@ -54,6 +54,23 @@ pub fn decode(encoded: &[u8], out: &mut [u8; IMAGE_LEN]) -> Result<()> {
     }
 }
 
+/// The number of pixels that a file's first bytes declare.
+pub fn pixel_count(head: &[u8]) -> Result<u64> {
+    let (width, height) = match Kind::of(head) {
+        Some(Kind::Png) => png_reader(head)?.info().size(),
+        Some(Kind::Jpeg) => {
+            jpeg_reader(head)?.info().map_or((0, 0), |info| (info.width.into(), info.height.into()))
+        }
+        other => return Err(refusal(other, head)),
+    };
+    Ok(u64::from(width) * u64::from(height))
+}
+
+/// Whether these last bytes are those of a whole PNG or JPEG.
+pub fn ends_well(tail: &[u8]) -> bool {
+    tail.ends_with(b"IEND\xae\x42\x60\x82") || tail.ends_with(b"\xff\xd9")
+}
+
 fn refusal(kind: Option<Kind>, encoded: &[u8]) -> Error {
     Error::file(match kind {
         Some(Kind::Unsupported(format)) => {
@@ -64,7 +81,7 @@ fn refusal(kind: Option<Kind>, encoded: &[u8]) -> Error {
     })
 }
 
-fn check_size(width: usize, height: usize) -> Result<u64> {
+fn check_size(width: usize, height: usize) -> Result<()> {
     let pixels = width as u64 * height as u64;
     if pixels == 0 || pixels > limits::IMAGE_PIXELS || width.max(height) > limits::IMAGE_SIDE {
         return Err(Error::file(format!(
@@ -73,7 +90,7 @@ fn check_size(width: usize, height: usize) -> Result<u64> {
             limits::IMAGE_SIDE,
         )));
     }
-    Ok(pixels)
+    Ok(())
 }
 
 fn damaged(format: &str, cause: impl std::fmt::Display) -> Error {
@@ -109,8 +126,7 @@ fn decode_png(encoded: &[u8], out: &mut [u8; IMAGE_LEN]) -> Result<()> {
     Ok(())
 }
 
-/// The decoder, past the headers, with the image's width and height.
-fn jpeg_reader(encoded: &[u8]) -> Result<(JpegDecoder<ZCursor<&[u8]>>, usize, usize)> {
+fn jpeg_reader(encoded: &[u8]) -> Result<JpegDecoder<ZCursor<&[u8]>>> {
     let options = DecoderOptions::new_fast()
         .set_max_width(limits::IMAGE_SIDE)
         .set_max_height(limits::IMAGE_SIDE)
@@ -119,11 +135,12 @@ fn jpeg_reader(encoded: &[u8]) -> Result<(JpegDecoder<ZCursor<&[u8]>>, usize, us
     decoder.decode_headers().map_err(|error| damaged("JPEG", error))?;
     let (width, height) = decoder.output_dimensions().unwrap_or_default();
     check_size(width, height)?;
-    Ok((decoder, width, height))
+    Ok(decoder)
 }
 
 fn decode_jpeg(encoded: &[u8], out: &mut [u8; IMAGE_LEN]) -> Result<()> {
-    let (mut decoder, width, height) = jpeg_reader(encoded)?;
+    let mut decoder = jpeg_reader(encoded)?;
+    let (width, height) = decoder.output_dimensions().unwrap_or_default();
     let orientation = orientation(decoder.exif().map(Vec::as_slice));
     let mut pixels = zeroed(width * height * 3)?;
     decoder.decode_into(&mut pixels).map_err(|error| damaged("JPEG", error))?;

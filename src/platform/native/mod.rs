@@ -1,12 +1,14 @@
 //! The platform as an operating system offers it.
 
 mod clock;
+mod download;
 mod file;
 mod gpu;
 mod output;
 mod worker;
 
 pub use clock::*;
+pub use download::*;
 pub use file::*;
 pub use gpu::*;
 pub use output::*;

@@ -1,12 +1,14 @@
 //! The platform as a browser offers it, on the page and in workers alike.
 
 mod clock;
+mod download;
 mod file;
 mod gpu;
 mod message;
 mod worker;
 
 pub use clock::*;
+pub use download::*;
 pub use file::*;
 pub use gpu::*;
 pub use message::attached;

@@ -1,0 +1,81 @@
+//! What a front end shows of a data set: counts, a few images of each class, and what was left out.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Dataset, Skipped};
+use crate::platform::Breather;
+
+const THUMBNAILS_PER_CLASS: usize = 8;
+const CLASSES_WITH_THUMBNAILS: usize = 100;
+/// Large photos are slow to decode, so once this much has been read a class gets no more than one.
+const THUMBNAIL_BUDGET_BYTES: usize = 16_000_000;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Overview {
+    pub name: String,
+    pub train: usize,
+    pub test: usize,
+    pub classes: Vec<Class>,
+    pub stored_bytes: u64,
+    /// How many images are read from their files for every batch.
+    pub in_files: usize,
+    pub digest: Option<u64>,
+    pub notes: Vec<String>,
+    pub skipped: Vec<Skipped>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Class {
+    pub name: String,
+    pub train: usize,
+    pub test: usize,
+    /// Each is 32 × 32 pixels, `[row][column][channel]`.
+    pub thumbnails: Vec<Vec<u8>>,
+}
+
+impl Dataset {
+    /// The overview without thumbnails, for which nothing is read.
+    pub fn counts(&self) -> Overview {
+        let mut classes: Vec<_> =
+            self.classes.iter().map(|name| Class { name: name.clone(), ..Class::default() }).collect();
+        self.train.labels.iter().for_each(|&label| classes[label as usize].train += 1);
+        self.test.labels.iter().for_each(|&label| classes[label as usize].test += 1);
+        let records = || self.train.records.iter().chain(&self.test.records);
+        Overview {
+            name: self.name.clone(),
+            train: self.train.len(),
+            test: self.test.len(),
+            classes,
+            stored_bytes: records().map(|record| record.stored_len() as u64).sum(),
+            in_files: records().filter(|record| record.is_in_file()).count(),
+            digest: self.digest,
+            notes: self.notes.clone(),
+            skipped: self.skipped.clone(),
+        }
+    }
+
+    pub async fn overview(&self) -> Overview {
+        let mut overview = self.counts();
+        let mut firsts = vec![Vec::new(); self.classes.len().min(CLASSES_WITH_THUMBNAILS)];
+        for (record, &label) in self.train.records.iter().zip(&self.train.labels) {
+            if let Some(firsts) =
+                firsts.get_mut(label as usize).filter(|firsts| firsts.len() < THUMBNAILS_PER_CLASS)
+            {
+                firsts.push(record);
+            }
+        }
+        let (mut breather, mut read_bytes) = (Breather::start(), 0);
+        for turn in 0..THUMBNAILS_PER_CLASS {
+            for (class, firsts) in overview.classes.iter_mut().zip(&firsts) {
+                let Some(record) = firsts.get(turn) else { continue };
+                read_bytes += record.stored_len();
+                class.thumbnails.extend(record.pixels().ok().map(Vec::from));
+                breather.breathe().await;
+            }
+            if read_bytes > THUMBNAIL_BUDGET_BYTES {
+                break;
+            }
+        }
+        overview
+    }
+}

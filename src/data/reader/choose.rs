@@ -1,0 +1,181 @@
+//! A folder may hold more than one data set, or the same one twice: torchvision leaves its archive
+//! beside what it unpacked. This picks the likeliest, reads it, and notes the rest.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::Ordering;
+
+use bytes::Bytes;
+
+use super::kind::{self, Kind};
+use super::scan::{Member, Scan};
+use super::{archive, batches, paths, pictures};
+use crate::data::Entry;
+use crate::data::record::Stretch;
+use crate::error::{Error, Result};
+use crate::platform::File;
+
+/// Small files are read this many at a time.
+const FILES_PER_READ: usize = 256;
+
+struct Loose {
+    path: String,
+    kind: Kind,
+    stretch: Stretch,
+}
+
+/// From the likeliest down.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    NamedBatches,
+    PicturesInFolders,
+    Archives,
+    UnnamedBatches,
+    StrayPictures,
+}
+
+pub async fn read_best(entries: Vec<Entry>, scan: &mut Scan<'_>) -> Result<()> {
+    let files = identify(entries, scan).await;
+    let mut candidates = candidates(&files).into_iter();
+    let Some((rank, mut chosen)) = candidates.next() else { return Ok(()) };
+    let passed_over = candidates.filter(|(rank, _)| *rank != Rank::StrayPictures).map(|(_, files)| files);
+    if chosen[0].kind == Kind::Picture {
+        for file in passed_over.flatten() {
+            scan.skip(&file.path, &Error::file("it is not an image"));
+        }
+        return read_files(&chosen, scan).await.map(drop);
+    }
+    if rank != Rank::Archives {
+        let folder = paths::folder(&chosen[0].path);
+        chosen.extend(
+            files.iter().filter(|file| file.kind == Kind::Names && paths::folder(&file.path) == folder),
+        );
+    }
+    let unread = read_files(&chosen, scan).await?;
+    let mut others: Vec<_> = passed_over.map(|files| describe(&files)).collect();
+    others.extend(unread.iter().map(|file| file.path.clone()));
+    if !others.is_empty() {
+        let opened = describe(&chosen[..chosen.len() - unread.len()]);
+        scan.found.notes.push(format!("Opened {opened}, and passed over {}.", paths::a_few(&others)));
+    }
+    Ok(())
+}
+
+/// A picture's name is believed for now, to save a read: its content is checked when its turn comes.
+async fn identify(mut entries: Vec<Entry>, scan: &mut Scan<'_>) -> Vec<Loose> {
+    // The folder that the user chose may itself be hidden.
+    let chosen_parts =
+        usize::from(paths::shared_root(entries.iter().map(|entry| entry.path.as_str())).is_some());
+    entries.retain(|entry| !entry.path.split('/').skip(chosen_parts).any(paths::is_clutter));
+    entries.sort_by(|a, b| a.path.cmp(&b.path));
+    let mut files = Vec::new();
+    for Entry { path, file } in entries {
+        scan.breathe("Listing", &path).await;
+        let Some(file) = file else {
+            scan.found.folders.push(path);
+            continue;
+        };
+        let identified = Stretch::whole(file).and_then(|stretch| {
+            if Kind::by_name(&path) == Kind::Picture {
+                return Ok((Kind::Picture, stretch));
+            }
+            let head = stretch.file.read(0, kind::HEAD_BYTES)?;
+            match Kind::of(&path, stretch.len, &head) {
+                Kind::Other => Err(kind::refusal(&head)),
+                kind => Ok((kind, stretch)),
+            }
+        });
+        match identified {
+            Ok((kind, stretch)) => files.push(Loose { path, kind, stretch }),
+            Err(reason) => scan.skip(&path, &reason),
+        }
+    }
+    files
+}
+
+fn candidates(files: &[Loose]) -> Vec<(Rank, Vec<&Loose>)> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for file in files {
+        let key = match file.kind {
+            Kind::Names => continue,
+            Kind::Picture => (Kind::Picture, ""),
+            kind if kind.is_archive() => (Kind::Zip, ""),
+            kind => (kind, batches::home(&file.path)),
+        };
+        groups.entry(key).or_default().push(file);
+    }
+    let rank = |((kind, _), mut group): ((Kind, &str), Vec<_>)| {
+        let paths = || group.iter().map(|file: &&Loose| file.path.as_str());
+        let rank = match kind {
+            Kind::Picture if paths().map(paths::folder).collect::<BTreeSet<_>>().len() > 1 => {
+                Rank::PicturesInFolders
+            }
+            Kind::Picture => Rank::StrayPictures,
+            Kind::Zip => Rank::Archives,
+            _ if paths().any(batches::is_named) => Rank::NamedBatches,
+            _ => Rank::UnnamedBatches,
+        };
+        if rank == Rank::Archives {
+            // Other things are zips too, such as PyTorch's checkpoints.
+            group.sort_by_key(|file| (!Kind::by_name(&file.path).is_archive(), !file.path.contains("cifar")));
+        }
+        (rank, group)
+    };
+    let mut candidates: Vec<_> = groups.into_iter().map(rank).collect();
+    candidates.sort_by_key(|(rank, _)| *rank);
+    candidates
+}
+
+fn describe(files: &[&Loose]) -> String {
+    match (files, paths::folder(&files[0].path)) {
+        ([file], _) => file.path.clone(),
+        _ if files[0].kind == Kind::Picture => format!("{} images", files.len()),
+        (_, folder) if folder.is_empty() || files[0].kind.is_archive() => {
+            paths::a_few(&files.iter().map(|file| &file.path).collect::<Vec<_>>())
+        }
+        (_, folder) => folder.trim_end_matches('/').into(),
+    }
+}
+
+/// Archives of pictures add up, as `train.zip` and `test.zip` do, but one of batches is a whole
+/// data set. Returns the files that were left unread for that reason.
+async fn read_files<'a>(files: &'a [&'a Loose], scan: &mut Scan<'_>) -> Result<&'a [&'a Loose]> {
+    scan.total_bytes = Some(files.iter().map(|file| file.stretch.len).sum());
+    let (mut done_bytes, mut done_files) = (0, 0);
+    for group in files.chunks(FILES_PER_READ) {
+        for (file, content) in group.iter().zip(read_small(group)) {
+            read_file(file, content, scan).await?;
+            (done_bytes, done_files) = (done_bytes + file.stretch.len, done_files + 1);
+            scan.done_bytes.store(done_bytes, Ordering::Relaxed);
+            if file.kind.is_archive() && !scan.found.batches.is_empty() {
+                return Ok(&files[done_files..]);
+            }
+        }
+    }
+    Ok(&[])
+}
+
+/// The content of each small file. It is empty for the others, and for all if any has changed.
+fn read_small(files: &[&Loose]) -> Vec<Bytes> {
+    let len =
+        |file: &Loose| if file.stretch.len <= pictures::SMALL_BYTES { file.stretch.len as usize } else { 0 };
+    let small: Vec<_> =
+        files.iter().map(|file| (&file.stretch.file, len(file))).filter(|small| small.1 > 0).collect();
+    match File::read_together(&small) {
+        Ok(mut all) if all.len() == small.iter().map(|small| small.1).sum::<usize>() => {
+            files.iter().map(|file| all.split_to(len(file))).collect()
+        }
+        _ => vec![Bytes::new(); files.len()],
+    }
+}
+
+async fn read_file(Loose { path, kind, stretch }: &Loose, content: Bytes, scan: &mut Scan<'_>) -> Result<()> {
+    let mut stream = scan.stream(stretch.clone(), content);
+    if kind.is_archive() {
+        return archive::read(path, *kind, stretch, stream, scan).await;
+    }
+    match Member::new(path, stretch.len, Some(stretch.clone()), &mut stream) {
+        Ok(member) => scan.read(member).await.map_err(|error| error.within(path)),
+        Err(error) if *kind == Kind::Picture => Ok(scan.skip(path, &error)),
+        Err(error) => Err(error.within(path)),
+    }
+}

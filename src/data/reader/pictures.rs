@@ -1,0 +1,76 @@
+//! Checks a picture when the data is opened, so that a bad one is named then and does not end a run.
+
+use bytes::Bytes;
+
+use super::kind;
+use super::scan::{Member, Scan};
+use super::stream::READ_AHEAD_BYTES;
+use crate::data::record::Stretch;
+use crate::data::{Record, limits, picture};
+use crate::error::{Error, Result};
+use crate::model::IMAGE_LEN;
+use crate::platform::IN_BROWSER;
+
+/// A browser takes a millisecond to read any file, which says nothing about the user's data. So
+/// there, pictures up to this size are held in memory, up to `SMALL_TOTAL_BYTES` in all.
+pub const SMALL_BYTES: u64 = 16_000;
+const SMALL_TOTAL_BYTES: u64 = 500_000_000;
+/// Pictures are decoded in full until this many pixels have been: a few seconds' work.
+/// After that, only those whose start or end looks wrong are.
+const DECODE_BUDGET_PIXELS: u64 = 300_000_000;
+const TAIL_BYTES: usize = 8;
+
+/// The inner error is why the picture is of no use. The outer one ends the reading.
+pub fn read(mut member: Member<'_>, scan: &mut Scan<'_>) -> Result<Result<u32>> {
+    if let Err(reason) = limits::check_bytes("it is", member.len, limits::IMAGE_FILE_BYTES) {
+        return Ok(Err(reason));
+    }
+    if let Some(home) = member.home.clone().filter(|home| is_spent(scan) && file_looks_whole(home)) {
+        return scan.add(Record::picture_in(home, member.path), None).map(Ok);
+    }
+    match member.take_all() {
+        Ok(encoded) => add(encoded, member.path, member.home, scan),
+        // With no home it is in a compressed stream, of which nothing more can be read.
+        Err(error) if member.home.is_none() => Err(error),
+        Err(reason) => Ok(Err(reason)),
+    }
+}
+
+pub fn add(encoded: Bytes, name: &str, home: Option<Stretch>, scan: &mut Scan<'_>) -> Result<Result<u32>> {
+    let pixels = match check(&encoded, scan) {
+        Ok(pixels) => pixels,
+        Err(reason) => return Ok(Err(reason)),
+    };
+    let hold = IN_BROWSER && encoded.len() as u64 <= SMALL_BYTES && scan.held_bytes < SMALL_TOTAL_BYTES;
+    let record = match home {
+        Some(home) if !hold => Record::picture_in(home, name),
+        _ if pixels.is_some() => Record::picture(encoded),
+        _ => Record::picture(encoded).named(name),
+    };
+    scan.add(record, pixels.as_ref()).map(Ok)
+}
+
+/// The pixels, if it was decoded.
+fn check(encoded: &[u8], scan: &mut Scan<'_>) -> Result<Option<[u8; IMAGE_LEN]>> {
+    let head = &encoded[..encoded.len().min(kind::HEAD_BYTES)];
+    let explain = |error: Error| kind::check_genuine(head).err().unwrap_or(error);
+    let pixel_count = picture::pixel_count(encoded).map_err(explain)?;
+    if is_spent(scan) && picture::ends_well(encoded) {
+        return Ok(None);
+    }
+    scan.decoded_pixels += pixel_count;
+    let mut pixels = [0; IMAGE_LEN];
+    picture::decode(encoded, &mut pixels).map(|()| Some(pixels))
+}
+
+fn is_spent(scan: &Scan<'_>) -> bool {
+    scan.decoded_pixels > DECODE_BUDGET_PIXELS
+}
+
+/// Reads only the two ends of a large file.
+fn file_looks_whole(Stretch { file, start, len, inflated_len }: &Stretch) -> bool {
+    inflated_len.is_none()
+        && *len > READ_AHEAD_BYTES as u64
+        && file.read(start + len - TAIL_BYTES as u64, TAIL_BYTES).is_ok_and(|tail| picture::ends_well(&tail))
+        && file.read(*start, READ_AHEAD_BYTES).is_ok_and(|head| picture::pixel_count(&head).is_ok())
+}
