@@ -28,6 +28,7 @@ const CIFAR10_CLASSES: [&str; 10] =
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Dataset {
     pub name: String,
+    pub format: Format,
     pub classes: Vec<String>,
     /// Never empty.
     pub train: Split,
@@ -38,6 +39,29 @@ pub struct Dataset {
     pub skipped: Vec<Skipped>,
     /// The same for the same pixels and labels, in any format and order. Known if opening decoded them all.
     pub digest: Option<u64>,
+}
+
+/// How the images are stored, whether loose or in an archive.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Format {
+    #[default]
+    Sample,
+    CifarBinary,
+    CifarPython,
+    Parquet,
+    Images,
+}
+
+impl Format {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Sample => "built-in PNGs",
+            Self::CifarBinary => "binary batches",
+            Self::CifarPython => "Python batches",
+            Self::Parquet => "parquet",
+            Self::Images => "folders of images",
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

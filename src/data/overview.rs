@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Dataset, Skipped};
+use super::{Dataset, Format, Skipped};
 use crate::platform::Breather;
 
 const THUMBNAILS_PER_CLASS: usize = 8;
@@ -13,6 +13,7 @@ const THUMBNAIL_BUDGET_BYTES: usize = 16_000_000;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Overview {
     pub name: String,
+    pub format: Format,
     pub train: usize,
     pub test: usize,
     pub classes: Vec<Class>,
@@ -43,6 +44,7 @@ impl Dataset {
         let records = || self.train.records.iter().chain(&self.test.records);
         Overview {
             name: self.name.clone(),
+            format: self.format,
             train: self.train.len(),
             test: self.test.len(),
             classes,

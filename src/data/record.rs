@@ -13,14 +13,14 @@ use crate::platform::File;
 /// Cheap to clone: records in memory share one copy of the data.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Record {
-    format: Format,
+    layout: Layout,
     place: Place,
     /// For errors. A record in memory that has been decoded once cannot fail, and has none.
     name: Option<Arc<str>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-enum Format {
+enum Layout {
     /// 32 × 32 pixels as `[row][column][channel]`.
     Raw,
     /// 32 × 32 pixels as `[channel][row][column]`, as in CIFAR's files.
@@ -65,19 +65,19 @@ impl Stretch {
 impl Record {
     /// Pixels that are already decoded.
     pub fn raw(pixels: Bytes) -> Self {
-        Self { format: Format::Raw, place: Place::Memory(pixels), name: None }
+        Self { layout: Layout::Raw, place: Place::Memory(pixels), name: None }
     }
 
     pub(super) fn planar(pixels: Bytes) -> Self {
-        Self { format: Format::Planar, place: Place::Memory(pixels), name: None }
+        Self { layout: Layout::Planar, place: Place::Memory(pixels), name: None }
     }
 
     pub(super) fn picture(encoded: Bytes) -> Self {
-        Self { format: Format::Picture, place: Place::Memory(encoded), name: None }
+        Self { layout: Layout::Picture, place: Place::Memory(encoded), name: None }
     }
 
     pub(super) fn picture_in(stretch: Stretch, name: &str) -> Self {
-        Self { format: Format::Picture, place: Place::File(Arc::new(stretch)), name: Some(name.into()) }
+        Self { layout: Layout::Picture, place: Place::File(Arc::new(stretch)), name: Some(name.into()) }
     }
 
     pub(super) fn named(self, name: &str) -> Self {
@@ -110,10 +110,10 @@ impl Record {
             <&[u8; IMAGE_LEN]>::try_from(stored)
                 .map_err(|_| Error::file(format!("an image has {} bytes, not {IMAGE_LEN}", stored.len())))
         };
-        let decoded = match self.format {
-            Format::Raw => pixels().map(|pixels| *out = *pixels),
-            Format::Planar => pixels().map(|planes| interleave(planes, out)),
-            Format::Picture => picture::decode(stored, out),
+        let decoded = match self.layout {
+            Layout::Raw => pixels().map(|pixels| *out = *pixels),
+            Layout::Planar => pixels().map(|planes| interleave(planes, out)),
+            Layout::Picture => picture::decode(stored, out),
         };
         decoded.map_err(|error| self.blame(error))
     }

@@ -3,7 +3,7 @@
 
 use bytes::{Buf, Bytes};
 
-use super::{CIFAR10_CLASSES, Dataset, Record, Split};
+use super::{CIFAR10_CLASSES, Dataset, Format, Record, Split};
 use crate::error::{Error, Result};
 use crate::platform;
 
@@ -25,6 +25,7 @@ fn unpack(mut file: Bytes) -> Option<Dataset> {
     let mut split = |images| (0..images).map(|_| next()).collect::<Option<Split>>();
     Some(Dataset {
         name: "CIFAR-10 sample".into(),
+        format: Format::Sample,
         classes: CIFAR10_CLASSES.map(String::from).into(),
         train: split(TRAIN_IMAGES)?,
         test: split(TEST_IMAGES)?,

@@ -101,12 +101,10 @@ async fn ask(request: Request, mut progress: impl FnMut(Progress)) -> Result<Dat
     }
 }
 
-fn arrange(
-    records: &[Record],
-    Index { name, classes, train, test, notes, skipped, digest }: Index,
-) -> Dataset {
+fn arrange(records: &[Record], index: Index) -> Dataset {
+    let Index { name, format, classes, train, test, notes, skipped, digest } = index;
     let split = |samples: Vec<Sample>| {
         samples.iter().map(|sample| (records[sample.record as usize].clone(), sample.label)).collect()
     };
-    Dataset { name, classes, train: split(train), test: split(test), notes, skipped, digest }
+    Dataset { name, format, classes, train: split(train), test: split(test), notes, skipped, digest }
 }

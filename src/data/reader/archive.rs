@@ -130,7 +130,9 @@ async fn read_member(member: Member<'_>, scan: &mut Scan<'_>) -> Result<()> {
     let path = member.path;
     let expected = batches::is_named(path) || Kind::by_name(path) == Kind::Picture;
     match scan.read(member).await {
-        Err(error) if !expected => Ok(scan.skip(path, &error)),
-        result => result.map_err(|error| error.within(path)),
+        Err(error) if expected => return Err(error.within(path)),
+        Err(error) => scan.skip(path, &error),
+        Ok(()) => {}
     }
+    Ok(())
 }

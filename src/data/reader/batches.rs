@@ -6,7 +6,7 @@ use super::kind::Kind;
 use super::scan::Found;
 use super::splits::{self, Part};
 use super::{Index, Sample, paths};
-use crate::data::{CIFAR10_CLASSES, Skipped, limits};
+use crate::data::{CIFAR10_CLASSES, Format, Skipped, limits};
 use crate::error::{Error, Result};
 
 /// What Hugging Face gives the images of a test split whose labels are secret.
@@ -111,6 +111,11 @@ pub fn lay_out(mut found: Found, index: &mut Index) -> Result<()> {
         return Err(Error::file(format!("{}: it holds no usable image{first}", files[0].path)));
     }
     note_empty_classes(index);
+    index.format = match kind {
+        Kind::Binary => Format::CifarBinary,
+        Kind::Pickle => Format::CifarPython,
+        _ => Format::Parquet,
+    };
     if family == Family::Cifar100 {
         index.name = "CIFAR-100".into();
     } else if index.classes == CIFAR10_CLASSES {

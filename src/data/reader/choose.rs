@@ -174,8 +174,9 @@ async fn read_file(Loose { path, kind, stretch }: &Loose, content: Bytes, scan: 
         return archive::read(path, *kind, stretch, stream, scan).await;
     }
     match Member::new(path, stretch.len, Some(stretch.clone()), &mut stream) {
-        Ok(member) => scan.read(member).await.map_err(|error| error.within(path)),
-        Err(error) if *kind == Kind::Picture => Ok(scan.skip(path, &error)),
-        Err(error) => Err(error.within(path)),
+        Ok(member) => scan.read(member).await.map_err(|error| error.within(path))?,
+        Err(error) if *kind == Kind::Picture => scan.skip(path, &error),
+        Err(error) => return Err(error.within(path)),
     }
+    Ok(())
 }

@@ -6,13 +6,16 @@ use std::collections::BTreeSet;
 use super::scan::Found;
 use super::splits::{self, Part};
 use super::{Index, Sample, paths};
-use crate::data::Skipped;
+use crate::data::{Format, Skipped};
 use crate::error::{Error, Result};
+
+const UNSORTED: &str = "it is not in a class folder";
 
 pub fn lay_out(mut found: Found, index: &mut Index) -> Result<()> {
     if found.pictures.is_empty() {
         return Err(nothing_found(&found, &index.name));
     }
+    index.format = Format::Images;
     let tree = Tree::new(&found);
     let [train, test, validation] = tree.split_folders();
     let train = train.unwrap_or_else(|| tree.innermost(""));
@@ -30,7 +33,7 @@ pub fn lay_out(mut found: Found, index: &mut Index) -> Result<()> {
         });
         let reason = match (record, place) {
             (Err(reason), _) => reason.to_string(),
-            (_, None) => "it is not in a class folder".into(),
+            (_, None) => UNSORTED.into(),
             (Ok(record), Some((class, samples))) => {
                 let label = label(&index.classes, class).ok_or_else(|| {
                     Error::file(format!(
@@ -61,7 +64,7 @@ fn sort_key(path: &str) -> (&str, &str) {
 
 fn check_classes(folder: &str, train: &[Sample], index: &Index) -> Result<()> {
     if index.classes.len() < 2 {
-        let broken = index.skipped.iter().find(|skipped| skipped.reason != "it is not in a class folder");
+        let broken = index.skipped.iter().find(|skipped| skipped.reason != UNSORTED);
         let aside =
             broken.map_or(String::new(), |broken| format!(". Also, {}: {}", broken.file, broken.reason));
         return Err(Error::file(format!(

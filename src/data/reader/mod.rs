@@ -20,7 +20,7 @@ use futures::StreamExt;
 use serde::{Deserialize, Serialize};
 
 use self::scan::Scan;
-use super::{Download, Entry, Progress, Record, Skipped, Source, download, limits};
+use super::{Download, Entry, Format, Progress, Record, Skipped, Source, download, limits};
 use crate::error::{Error, Result};
 use crate::platform::{self, IN_BROWSER, Inbox, Service};
 
@@ -45,6 +45,7 @@ pub enum Reply {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Index {
     pub name: String,
+    pub format: Format,
     pub classes: Vec<String>,
     pub train: Vec<Sample>,
     pub test: Vec<Sample>,

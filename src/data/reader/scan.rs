@@ -62,7 +62,10 @@ impl<'a> Member<'a> {
 
     /// Reads on past the last byte, which is when a zip checks its checksum.
     pub fn check_end(&mut self) -> Result<()> {
-        self.rest.read(&mut [0]).map(drop).map_err(damaged)
+        match self.rest.read(&mut [0]).map_err(damaged)? {
+            0 => Ok(()),
+            _ => Err(damaged(io::Error::other("it is longer than the archive says"))),
+        }
     }
 
     pub fn take_all(&mut self) -> Result<Bytes> {
