@@ -18,3 +18,8 @@ pub fn trainer() {
 pub fn loader() {
     platform::serve::<crate::loader::LoaderService>();
 }
+
+#[cfg(target_arch = "wasm32")]
+pub fn reader() {
+    platform::serve::<crate::data::Reader>();
+}

@@ -1,6 +1,7 @@
 //! The command line: a thin front end on the lab.
 
 mod args;
+mod data;
 mod print;
 mod progress;
 mod report;
@@ -40,6 +41,8 @@ fn command() -> Command {
         .subcommand(study::sweep_command())
         .subcommand(study::tune_command())
         .subcommand(report::command())
+        .subcommand(data::data_command())
+        .subcommand(data::download_command())
 }
 
 async fn dispatch(matches: &ArgMatches) -> Result<Ending> {
@@ -48,6 +51,8 @@ async fn dispatch(matches: &ArgMatches) -> Result<Ending> {
         Some(("sweep", matches)) => study::sweep(matches).await,
         Some(("tune", matches)) => study::tune(matches).await,
         Some(("report", matches)) => report::run(matches),
+        Some(("data", matches)) => data::describe(matches).await,
+        Some(("download", matches)) => data::download(matches).await,
         _ => unreachable!("clap allows only the subcommands above"),
     }
 }

@@ -24,8 +24,9 @@ pub fn plain(text: &str) -> String {
 /// Columns of text, the first aligned left and the others right.
 pub fn table(rows: &[Vec<String>]) {
     let width = |column: usize| rows.iter().filter_map(|row| Some(row.get(column)?.chars().count())).max();
+    let widths: Vec<_> = (0..).map_while(width).collect();
     for row in rows {
-        let cell = |(column, text): (usize, &String)| match width(column).unwrap_or(0) {
+        let cell = |(column, text): (usize, &String)| match widths[column] {
             width if column == 0 => format!("{text:<width$}"),
             width => format!("{text:>width$}"),
         };

@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use download::{Download, forget_download, kept_download};
 pub use overview::Overview;
 pub use picture::{reencode, reencoded_len};
+#[cfg(target_arch = "wasm32")]
 pub use reader::Reader;
 pub use record::Record;
 pub use sample::sample;

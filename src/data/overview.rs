@@ -34,6 +34,18 @@ pub struct Class {
     pub thumbnails: Vec<Vec<u8>>,
 }
 
+impl Overview {
+    /// A sentence on what the loader will read.
+    pub fn storage(&self) -> String {
+        let place = match self.in_files {
+            0 => "held in memory".into(),
+            all if all == self.train + self.test => "read from their files for every batch".into(),
+            some => format!("of which {some} are read from their files for every batch"),
+        };
+        format!("Stored as {}, {:.1} MB, {place}.", self.format.words(), self.stored_bytes as f64 / 1e6)
+    }
+}
+
 impl Dataset {
     /// The overview without thumbnails, for which nothing is read.
     pub fn counts(&self) -> Overview {

@@ -64,6 +64,12 @@ pub struct Progress {
     pub total_bytes: Option<u64>,
 }
 
+impl Progress {
+    pub fn share(&self) -> Option<f64> {
+        self.total_bytes.map(|total| self.done_bytes as f64 / total.max(1) as f64)
+    }
+}
+
 /// Dropping the future cancels the work.
 pub async fn open(source: &Source, progress: impl FnMut(Progress)) -> Result<Dataset> {
     match source {

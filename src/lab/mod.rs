@@ -28,10 +28,7 @@ pub struct Lab {
 
 impl Lab {
     pub async fn open(&mut self, source: &Source, emit: &dyn Fn(Event)) -> Result<&Shelf> {
-        let progress = |progress: data::Progress| {
-            let done = progress.total_bytes.map(|total| progress.done_bytes as f64 / total.max(1) as f64);
-            emit(Event::Working { doing: progress.doing.to_string(), done });
-        };
+        let progress = |step: data::Progress| emit(Event::Working { done: step.share(), doing: step.doing });
         Ok(self.shelf.insert(Shelf::new(data::open(source, progress).await?)))
     }
 

@@ -4,7 +4,7 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
-use crate::data::Source;
+use crate::data::{Entry, Overview, Source};
 use crate::device::{DeviceInfo, KernelProfile};
 use crate::error::Result;
 use crate::platform::Bulk;
@@ -30,8 +30,8 @@ pub enum Task {
     Study(Plan),
     /// Times each kernel of one step, and the adapter's peak.
     TimeKernels(Config),
-    /// Classifies 32 × 32 pixels with the latest run's weights.
-    Classify(Bytes),
+    /// Classifies a picture of any size with the latest run's weights.
+    Classify(Entry),
     SaveWeights,
     SaveCheckpoint,
 }
@@ -60,6 +60,15 @@ impl NamedFile {
     }
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Classified {
+    pub name: String,
+    /// The picture as the network got it.
+    pub pixels: Bytes,
+    /// Class names with their probabilities, the likeliest first.
+    pub classes: Vec<(String, f32)>,
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub enum News {
     /// `no_gpu` says why `device=auto` took the CPU, and how to get a GPU.
@@ -68,9 +77,7 @@ pub enum News {
         no_gpu: Option<String>,
         machine: Machine,
     },
-    Opened {
-        name: String,
-    },
+    Opened(Overview),
     /// An event of the run under way, a study's runs too. `Event::Working` also tells of other tasks.
     Run(Event),
     /// The lab holds a checkpoint at this step, which can be saved, resumed or asked to classify.
@@ -79,8 +86,7 @@ pub enum News {
     },
     Study(StudyNews),
     KernelTimes(KernelProfile),
-    /// Class names with their probabilities, the likeliest first.
-    Classified(Vec<(String, f32)>),
+    Classified(Classified),
     File(NamedFile),
     /// A run that fails after it began has the same error in its `Event::Ended`.
     Done(Result<()>),

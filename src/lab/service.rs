@@ -4,10 +4,11 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::pin::pin;
 
+use bytes::Bytes;
 use futures::channel::mpsc;
 use futures::future::{Either, join, select};
 
-use super::{Lab, NamedFile, News, Origin, Request, Task};
+use super::{Classified, Lab, NamedFile, News, Origin, Request, Task};
 use crate::config::Config;
 use crate::data::Record;
 use crate::error::{Error, Result};
@@ -110,12 +111,14 @@ impl Server<'_> {
             }
             Task::Open(source) => {
                 let shelf = self.lab.open(&source, &|event| tell(News::Run(event))).await?;
-                News::Opened { name: shelf.dataset.name.clone() }
+                News::Opened(shelf.dataset.overview().await)
             }
             Task::TimeKernels(config) => News::KernelTimes(self.lab.time_kernels(&config).await?),
-            Task::Classify(pixels) => {
+            Task::Classify(picture) => {
                 let trained = kept(self.kept.get_mut())?;
-                News::Classified(self.lab.classify(trained, Record::raw(pixels)).await?)
+                let pixels = Bytes::copy_from_slice(&picture.pixels()?);
+                let classes = self.lab.classify(trained, Record::raw(pixels.clone())).await?;
+                News::Classified(Classified { name: picture.path, pixels, classes })
             }
             Task::SaveWeights => {
                 let trained = self.savable()?;

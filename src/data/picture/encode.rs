@@ -29,7 +29,7 @@ pub fn reencoded_len(encoding: Encoding, side: usize) -> u64 {
     match encoding {
         Encoding::Stored | Encoding::Raw => IMAGE_LEN as u64,
         Encoding::Png => side * side + 60 * side,
-        Encoding::Jpeg => side * side / 16 + 30 * side + 200,
+        Encoding::Jpeg => side * side / 40 + 34 * side + 100,
     }
 }
 

@@ -17,6 +17,9 @@ use super::limits;
 use crate::error::{Error, Result};
 use crate::model::{IMAGE_LEN, IMAGE_SIDE};
 
+const PNG_END: &[u8] = b"IEND\xae\x42\x60\x82";
+const JPEG_END: &[u8] = b"\xff\xd9";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Png,
@@ -68,7 +71,7 @@ pub fn pixel_count(head: &[u8]) -> Result<u64> {
 
 /// Whether these last bytes are those of a whole PNG or JPEG.
 pub fn ends_well(tail: &[u8]) -> bool {
-    tail.ends_with(b"IEND\xae\x42\x60\x82") || tail.ends_with(b"\xff\xd9")
+    tail.ends_with(PNG_END) || tail.ends_with(JPEG_END)
 }
 
 fn refusal(kind: Option<Kind>, encoded: &[u8]) -> Error {
@@ -141,6 +144,11 @@ fn jpeg_reader(encoded: &[u8]) -> Result<JpegDecoder<ZCursor<&[u8]>>> {
 fn decode_jpeg(encoded: &[u8], out: &mut [u8; IMAGE_LEN]) -> Result<()> {
     let mut decoder = jpeg_reader(encoded)?;
     let (width, height) = decoder.output_dimensions().unwrap_or_default();
+    // The decoder would paint what is missing grey. A phone may put a video after the end marker.
+    let scans = decoder.inner_reader().position().ok().and_then(|start| encoded.get(start as usize..));
+    if !scans.unwrap_or_default().windows(2).rev().any(|pair| pair == JPEG_END) {
+        return Err(damaged("JPEG", "it has no end marker"));
+    }
     let orientation = orientation(decoder.exif().map(Vec::as_slice));
     let mut pixels = zeroed(width * height * 3)?;
     decoder.decode_into(&mut pixels).map_err(|error| damaged("JPEG", error))?;

@@ -108,12 +108,12 @@ fn class_names_are_read_however_an_editor_saved_them() {
 
 #[test]
 fn a_gap_among_the_batches_is_refused_and_a_short_set_is_noted() {
-    let batch = || make::binary(&make::images(10, 1));
+    let batch = || make::binary(&make::images(20, 1));
     let folder = Folder::with(&files([("d/data_batch_1.bin", batch()), ("d/data_batch_3.bin", batch())]));
     folder.refuses("d", &["d/data_batch_2.bin is missing"]);
     let data = folder.open("d/data_batch_1.bin").unwrap();
-    assert_eq!((data.train.len(), data.test.len()), (9, 1));
-    assert_mentions(&data.notes.join(" "), &["Missing: data_batch_2.bin", "tenth (1 of 10)"]);
+    assert_eq!((data.train.len(), data.test.len()), (18, 2));
+    assert_mentions(&data.notes.join(" "), &["Missing: data_batch_2.bin", "tenth (2 of 20)"]);
     folder.refuses("nowhere", &["nowhere", "no such file"]);
 }
 

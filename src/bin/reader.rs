@@ -1,0 +1,5 @@
+//! The worker that reads data files. The page loads it only when there are some to read.
+
+fn main() {
+    loaderlab::entry::reader();
+}
