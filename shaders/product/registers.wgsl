@@ -36,9 +36,17 @@ fn main(id: Invocation) {
 #end
     }
 
+    // The blocks shift out one by one, last first. Unrolled, these writes would take longer to compile than
+    // all the rest, and an indexed array would not stay in registers.
+    for (var turn = TILE_ROWS * TILE_COLUMNS; turn > 0u; turn--) {
+        var last = mat4x4f();
 #for i TILE_ROWS
 #for j TILE_COLUMNS
-    write_block(split, block + $iu, column + $ju, sum_$i_$j);
+        let held_$i_$j = sum_$i_$j;
+        sum_$i_$j = last;
+        last = held_$i_$j;
 #end
 #end
+        write_block(split, block + (turn - 1u) / TILE_COLUMNS, column + (turn - 1u) % TILE_COLUMNS, last);
+    }
 }

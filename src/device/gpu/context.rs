@@ -19,6 +19,8 @@ pub struct Context {
     pub info: DeviceInfo,
     pub watcher: QueueWatcher,
     fault: Arc<Fault>,
+    #[cfg(test)]
+    pub buffers_created: std::cell::Cell<usize>,
 }
 
 #[derive(Default)]
@@ -70,7 +72,15 @@ impl Context {
             timing,
             f16: has(wgpu::Features::SHADER_F16),
         };
-        Ok(Self { device, queue, info, watcher, fault })
+        Ok(Self {
+            device,
+            queue,
+            info,
+            watcher,
+            fault,
+            #[cfg(test)]
+            buffers_created: 0.into(),
+        })
     }
 
     pub fn check(&self) -> Result<()> {
@@ -141,6 +151,8 @@ impl Context {
     }
 
     pub fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> OwnedBuffer {
+        #[cfg(test)]
+        self.buffers_created.update(|count| count + 1);
         let descriptor =
             wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
         OwnedBuffer(self.device.create_buffer(&descriptor))

@@ -73,7 +73,7 @@ impl Pipelines {
             .or_insert_with_key(|kernel| Pipeline::compile(&context.device, kernel));
         // A buffer that the plan forgot is left out, and wgpu then names it in an error.
         let entry = |binding: &Binding| {
-            let &(_, view) = dispatch.bindings.iter().find(|(name, _)| *name == binding.name)?;
+            let view = dispatch.view(&binding.name)?;
             let (buffer, offset, size) = (buffers.get(view), view.offset, NonZero::new(view.bytes));
             let resource = wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size });
             Some(wgpu::BindGroupEntry { binding: binding.number, resource })

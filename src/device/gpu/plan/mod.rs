@@ -113,6 +113,10 @@ impl Dispatch {
         Self { layer: layer.into(), stage, kernel, bindings: Vec::new(), workgroups, flops: 0.0, bytes: 0.0 }
     }
 
+    pub fn view(&self, name: &str) -> Option<View> {
+        self.bindings.iter().find(|(bound, _)| *bound == name).map(|(_, view)| *view)
+    }
+
     fn bind(mut self, name: &'static str, view: View) -> Self {
         self.kernel = self.kernel.flag(name, true);
         self.bindings.push((name, view));

@@ -77,7 +77,7 @@ impl Family {
     pub fn tiles(self) -> Vec<Tile> {
         match self {
             Self::Registers => {
-                (1..=4).flat_map(|rows| (1..=4).map(move |columns| Tile::registers(rows, columns))).collect()
+                [1, 2, 4].map(|rows| [1, 2, 4].map(|columns| Tile::registers(rows, columns))).concat()
             }
             Self::Workgroup => vec![
                 Tile::workgroup([2, 2], [16, 8]),

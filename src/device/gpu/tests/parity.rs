@@ -1,6 +1,4 @@
 use super::*;
-use crate::config::Kernels;
-use crate::device::{Spec, goldens};
 
 fn match_pytorch(cases: &[&str], kernels: Kernels) {
     let gpu = open();
@@ -12,11 +10,21 @@ fn match_pytorch(cases: &[&str], kernels: Kernels) {
 }
 
 #[test]
-fn register_kernels_match_pytorch() {
+fn register_kernels_match_pytorch_on_small_models() {
     match_pytorch(&goldens::SMALL_CASES, Kernels::Registers);
 }
 
 #[test]
-fn workgroup_kernels_match_pytorch() {
+fn workgroup_kernels_match_pytorch_on_small_models() {
     match_pytorch(&goldens::SMALL_CASES, Kernels::Workgroup);
+}
+
+#[test]
+fn register_kernels_match_pytorch_on_classic_and_resnet9() {
+    match_pytorch(&["classic", "resnet9"], Kernels::Registers);
+}
+
+#[test]
+fn workgroup_kernels_match_pytorch_on_classic_and_resnet9() {
+    match_pytorch(&["classic", "resnet9"], Kernels::Workgroup);
 }
