@@ -21,6 +21,11 @@ const BAD_SETTINGS: u8 = 2;
 const INTERRUPTED: u8 = 130;
 
 pub fn main() -> ExitCode {
+    // Outside a desktop session, Mesa's device-select layer prints errors about not finding one.
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: no other thread has been started yet.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
     match block_on(dispatch(&command().get_matches())) {
         Ok(Ending::Finished) => ExitCode::SUCCESS,
         Ok(Ending::Stopped) => INTERRUPTED.into(),

@@ -39,6 +39,7 @@ pub struct Moments {
     pub load_end_ms: f64,
     pub asked_ms: f64,
     pub delivered_ms: f64,
+    pub submitted_ms: f64,
     pub device_begin_ms: f64,
     pub device_end_ms: f64,
 }
@@ -184,6 +185,7 @@ impl Simulation<'_> {
                 }
             }
             Outcome::Submitted(step) => {
+                self.steps[step].submitted_ms = self.now_ms;
                 let device_ms = (self.cost)(self.steps[step].batch).device_ms;
                 self.queue(DEVICE, 0.0, 0.0, Outcome::DeviceBegins(step));
                 self.queue(DEVICE, device_ms, self.scenario.device_threads, Outcome::Trained(step));

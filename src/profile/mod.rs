@@ -5,16 +5,18 @@ mod advice;
 mod predict;
 mod record;
 mod report;
+mod simulated;
 mod step;
 mod summary;
 #[cfg(test)]
-pub mod tests;
+mod tests;
 mod totals;
 mod versioned;
 
 pub use advice::{duration, percent};
 pub use record::Record;
 pub use report::*;
+pub use simulated::*;
 pub use step::Step;
 pub use summary::*;
 pub use versioned::{format_of, read_versioned};

@@ -73,6 +73,15 @@ impl Backend {
         }
     }
 
+    /// Refuses a model that is too large before its weights are made.
+    pub fn check(&self, spec: &Spec) -> Result<()> {
+        match self {
+            Self::Gpu(gpu) => gpu.check(spec),
+            Self::Cpu(_) => cpu::check(spec),
+            Self::DryRun => Ok(()),
+        }
+    }
+
     pub async fn build(&self, config: &Config, spec: &Spec, state: &State) -> Result<Box<dyn Device>> {
         match self {
             Self::Gpu(gpu) => gpu.build(spec, state).await,

@@ -9,7 +9,7 @@ mod lanes;
 mod preview;
 mod team;
 #[cfg(test)]
-pub mod tests;
+mod tests;
 mod trainer;
 
 pub use backend::Backend;

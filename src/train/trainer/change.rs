@@ -2,7 +2,7 @@
 
 use super::{Bench, Trainer, is_synchronous};
 use crate::config::{AugmentOn, Cache, Config, Group};
-use crate::device::{Device, Feed, State};
+use crate::device::{Device, Feed, Spec, State};
 use crate::error::{ErrorKind, Result};
 use crate::loader::{Loader, TrainingSet};
 use crate::model::{Network, Weights};
@@ -18,12 +18,14 @@ impl<'a> Trainer<'a> {
     pub async fn new(mut bench: Bench<'a>, config: Config, start: Start) -> Result<Self> {
         let network = bench.backend.network(&config, bench.shelf.dataset.classes.len())?;
         let set = bench.training_set(&config).await?;
+        let spec = bench.spec(&config, &network, &set);
+        bench.backend.check(&spec)?;
         let (state, progress) = match start {
             Start::Fresh => (State::new(Weights::initial(&network, config.seed)), Progress::default()),
             Start::Weights(weights) => (State::new(weights), Progress::default()),
             Start::Checkpoint(checkpoint) => checkpoint.resume(&config, &bench.shelf.dataset)?,
         };
-        let device = bench.build(&config, &network, &set, &state).await?;
+        let device = bench.build(&config, &spec, &state).await?;
         Ok(Self {
             synchronous: is_synchronous(bench.backend),
             loader: Loader::new(&config, set.split, progress.position),
@@ -63,7 +65,8 @@ impl<'a> Trainer<'a> {
         let new_data = set.decoded.is_some() && changed.iter().any(|setting| setting.group == Group::Data);
         if new_data || changed.iter().any(|setting| DEVICE_SETTINGS.contains(&setting.name)) {
             let state = self.device.state().await?;
-            self.device = self.bench.build(&config, &self.network, &set, &state).await?;
+            self.device =
+                self.bench.build(&config, &self.bench.spec(&config, &self.network, &set), &state).await?;
         }
         if changed.iter().any(|setting| setting.group != Group::Training) {
             let position = self.loader.position().after_change(&self.config, &config);
@@ -86,19 +89,17 @@ impl Bench<'_> {
         self.shelf.training_set(config, &|doing, done| self.outputs.working(doing, Some(done))).await
     }
 
-    async fn build(
-        &self,
-        config: &Config,
-        network: &Network,
-        set: &TrainingSet,
-        state: &State,
-    ) -> Result<Box<dyn Device>> {
-        self.outputs.working("Setting up the network", None);
+    fn spec(&self, config: &Config, network: &Network, set: &TrainingSet) -> Spec {
         let feed = match &set.decoded {
             Some(pixels) if config.cache == Cache::Gpu => Feed::Resident(pixels.clone()),
             _ if config.augment_on == AugmentOn::Gpu => Feed::Bytes,
             _ => Feed::Normalized,
         };
-        self.backend.build(config, &self.backend.spec(config, network, feed), state).await
+        self.backend.spec(config, network, feed)
+    }
+
+    async fn build(&self, config: &Config, spec: &Spec, state: &State) -> Result<Box<dyn Device>> {
+        self.outputs.working("Setting up the network", None);
+        self.backend.build(config, spec, state).await
     }
 }

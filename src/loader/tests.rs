@@ -1,1 +1,0 @@
-pub const FATAL_LABEL: u32 = u32::MAX;
