@@ -73,11 +73,15 @@ impl Backend {
         }
     }
 
+    fn threads(&self, config: &Config) -> usize {
+        self.resolve(config).threads.unwrap_or(1)
+    }
+
     /// Refuses a model that is too large before its weights are made.
-    pub fn check(&self, spec: &Spec) -> Result<()> {
+    pub fn check(&self, config: &Config, spec: &Spec) -> Result<()> {
         match self {
             Self::Gpu(gpu) => gpu.check(spec),
-            Self::Cpu(_) => cpu::check(spec),
+            Self::Cpu(_) => cpu::check(spec, self.threads(config)).map(drop),
             Self::DryRun => Ok(()),
         }
     }
@@ -85,7 +89,7 @@ impl Backend {
     pub async fn build(&self, config: &Config, spec: &Spec, state: &State) -> Result<Box<dyn Device>> {
         match self {
             Self::Gpu(gpu) => gpu.build(spec, state).await,
-            Self::Cpu(_) => cpu::build(spec, state, self.resolve(config).threads.unwrap_or(1)),
+            Self::Cpu(_) => cpu::build(spec, state, self.threads(config)),
             Self::DryRun => Ok(Box::new(DryRun::new(state.clone()))),
         }
     }

@@ -36,8 +36,8 @@ pub fn info() -> DeviceInfo {
     DeviceInfo { kind: DeviceKind::Cpu, name: "CPU".into(), software: false, timing: Clock::Host, f16: false }
 }
 
-/// Results do not depend on `threads`, which the browser ignores: a worker has just the one.
-pub fn build(spec: &Spec, state: &State, threads: usize) -> Result<Box<dyn Device>> {
+/// The memory that `spec` needs, or why the CPU cannot run it.
+pub fn check(spec: &Spec, threads: usize) -> Result<u64> {
     if spec.precision == Precision::F16 {
         return Err(Error::settings("precision=f16 needs a GPU with f16; on the CPU, use precision=f32"));
     }
@@ -50,7 +50,12 @@ pub fn build(spec: &Spec, state: &State, threads: usize) -> Result<Box<dyn Devic
             return Err(Error::settings("cache=gpu needs a GPU; on the CPU, use cache=memory"));
         }
     }
-    let bytes = memory::check(spec, threads)?;
+    memory::check(spec, threads)
+}
+
+/// Results do not depend on `threads`, which the browser ignores: a worker has just the one.
+pub fn build(spec: &Spec, state: &State, threads: usize) -> Result<Box<dyn Device>> {
+    let bytes = check(spec, threads)?;
     let flops = spec.network.step_flops(spec.batch_size);
     Ok(Box::new(Cpu {
         threads: Threads::new(threads)?,

@@ -19,7 +19,7 @@ impl<'a> Trainer<'a> {
         let network = bench.backend.network(&config, bench.shelf.dataset.classes.len())?;
         let set = bench.training_set(&config).await?;
         let spec = bench.spec(&config, &network, &set);
-        bench.backend.check(&spec)?;
+        bench.backend.check(&config, &spec)?;
         let (state, progress) = match start {
             Start::Fresh => (State::new(Weights::initial(&network, config.seed)), Progress::default()),
             Start::Weights(weights) => (State::new(weights), Progress::default()),
