@@ -55,7 +55,20 @@ pub fn adapter_name(device: &wgpu::Device) -> String {
 
 /// wgpu runs callbacks only while it is polled. A thread does that, so they come on time even when
 /// the trainer is busy loading, and waiting for the GPU is an ordinary future.
-pub struct QueueWatcher(mpsc::Sender<Option<wgpu::SubmissionIndex>>);
+pub struct QueueWatcher {
+    // Dropped first, which ends the thread.
+    submissions: mpsc::Sender<Option<wgpu::SubmissionIndex>>,
+    _thread: JoinOnDrop,
+}
+
+/// A process that exits while a thread is still inside the driver crashes.
+struct JoinOnDrop(Option<std::thread::JoinHandle<()>>);
+
+impl Drop for JoinOnDrop {
+    fn drop(&mut self) {
+        _ = self.0.take().map(std::thread::JoinHandle::join);
+    }
+}
 
 impl QueueWatcher {
     pub fn new(device: &wgpu::Device, _: &wgpu::Queue, on_lost: impl Fn() + Send + 'static) -> Result<Self> {
@@ -71,7 +84,7 @@ impl QueueWatcher {
             }
         };
         match std::thread::Builder::new().name("gpu watcher".into()).spawn(watch) {
-            Ok(_) => Ok(Self(sender)),
+            Ok(thread) => Ok(Self { submissions: sender, _thread: JoinOnDrop(Some(thread)) }),
             Err(cause) => {
                 Err(Error::device(format!("could not start the thread that waits for the GPU: {cause}")))
             }
@@ -81,7 +94,7 @@ impl QueueWatcher {
     /// Has the callbacks that wait on `submission` run as soon as it finishes.
     pub fn watch(&self, submission: Option<wgpu::SubmissionIndex>) {
         // The thread ends only when this sender is dropped.
-        _ = self.0.send(submission);
+        _ = self.submissions.send(submission);
     }
 
     /// Whether a callback that ran at this time marks when the work really ended.
