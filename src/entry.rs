@@ -4,6 +4,8 @@
 pub use crate::cli::main as cli;
 #[cfg(target_arch = "wasm32")]
 use crate::platform::{self, Service};
+#[cfg(all(target_arch = "wasm32", feature = "web"))]
+pub use crate::web::main as page;
 
 #[cfg(target_arch = "wasm32")]
 pub fn trainer() {

@@ -30,6 +30,9 @@ mod profile;
 mod span;
 mod study;
 mod train;
+mod view;
+#[cfg(all(target_arch = "wasm32", feature = "web"))]
+mod web;
 
 pub use config::Config;
 pub use error::{Error, ErrorKind, Result};

@@ -14,7 +14,7 @@ mod totals;
 mod versioned;
 
 pub use advice::{duration, percent};
-pub use record::Record;
+pub use record::{Record, notices};
 pub use report::*;
 pub use simulated::*;
 pub use step::Step;

@@ -1,10 +1,10 @@
 //! Builds the report as a run goes on, in bounded memory.
 
-use super::report::{Accuracy, Change, Ending, Notice, NoticeKind, Report, Setup};
+use super::report::{Accuracy, Change, Ending, Machine, Notice, NoticeKind, Report, Setup};
 use super::totals::Segment;
 use super::{Step, summary};
 use crate::config::Config;
-use crate::device::{Clock, DeviceKind, Footprint};
+use crate::device::{Clock, DeviceInfo, DeviceKind, Footprint};
 use crate::platform::IN_BROWSER;
 
 /// The latest steps are kept whole. Older ones live on only in the summary's totals.
@@ -94,39 +94,39 @@ impl Record {
     }
 
     fn notices(&self) -> Vec<Notice> {
-        let Report { device, machine, .. } = &self.report;
-        let mut notices = Vec::new();
-        let mut notice = |kind, text| notices.push(Notice { kind, text });
-        let simulated = self.config.simulated();
-        if !simulated.is_empty() {
-            notice(NoticeKind::Simulated, format!("Simulated costs are in use: {}.", simulated.join(", ")));
-        }
-        let (workers, cores) = (self.config.workers() * self.config.trainers, machine.cores);
-        if workers > cores {
-            let text = format!(
-                "There are more workers ({workers}) than cores ({cores}). That helps only while they wait, \
-                 not while they compute."
-            );
-            notice(NoticeKind::TooManyWorkers, text);
-        }
-        if self.config.dry_run {
-            notice(
-                NoticeKind::DryRun,
-                "This is a dry run: batches are loaded, and nothing is trained.".into(),
-            );
-        } else if let Some(cause) = &self.no_gpu {
-            notice(NoticeKind::NoGpu, format!("Training on the CPU. {cause}"));
-        } else if device.kind == DeviceKind::Gpu {
-            if device.software {
-                let text = "This adapter is software: the \"GPU\" shares the CPU's cores with the loader.";
-                notice(NoticeKind::SoftwareAdapter, text.into());
-            }
-            if device.timing == Clock::Host {
-                let text =
-                    "GPU times are estimated from submit and completion, not read from timestamp queries.";
-                notice(NoticeKind::EstimatedTiming, text.into());
-            }
-        }
-        notices
+        notices(&self.config, &self.report.device, self.report.machine, self.no_gpu.as_deref())
     }
+}
+
+/// What a reader must know to trust a run with these settings on this device.
+pub fn notices(config: &Config, device: &DeviceInfo, machine: Machine, no_gpu: Option<&str>) -> Vec<Notice> {
+    let mut notices = Vec::new();
+    let mut notice = |kind, text| notices.push(Notice { kind, text });
+    let simulated = config.simulated();
+    if !simulated.is_empty() {
+        notice(NoticeKind::Simulated, format!("Simulated costs are in use: {}.", simulated.join(", ")));
+    }
+    let (workers, cores) = (config.workers() * config.trainers, machine.cores);
+    if workers > cores {
+        let text = format!(
+            "There are more workers ({workers}) than cores ({cores}). That helps only while they wait, \
+                 not while they compute."
+        );
+        notice(NoticeKind::TooManyWorkers, text);
+    }
+    if config.dry_run {
+        notice(NoticeKind::DryRun, "This is a dry run: batches are loaded, and nothing is trained.".into());
+    } else if let Some(cause) = no_gpu {
+        notice(NoticeKind::NoGpu, format!("Training on the CPU. {cause}"));
+    } else if device.kind == DeviceKind::Gpu {
+        if device.software {
+            let text = "This adapter is software: the \"GPU\" shares the CPU's cores with the loader.";
+            notice(NoticeKind::SoftwareAdapter, text.into());
+        }
+        if device.timing == Clock::Host {
+            let text = "GPU times are estimated from submit and completion, not read from timestamp queries.";
+            notice(NoticeKind::EstimatedTiming, text.into());
+        }
+    }
+    notices
 }

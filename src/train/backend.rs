@@ -60,17 +60,7 @@ impl Backend {
     }
 
     pub fn spec(&self, config: &Config, network: &Network, feed: Feed) -> Spec {
-        Spec {
-            network: network.clone(),
-            batch_size: config.batch_size,
-            optimizer: config.optimizer,
-            weight_decay: config.weight_decay as f32,
-            seed: config.seed,
-            fuse: config.fuse,
-            precision: config.precision,
-            kernels: self.resolve(config).kernels,
-            feed,
-        }
+        self.resolve(config).spec(network, feed)
     }
 
     fn threads(&self, config: &Config) -> usize {
@@ -96,6 +86,20 @@ impl Backend {
 }
 
 impl Config {
+    pub(crate) fn spec(&self, network: &Network, feed: Feed) -> Spec {
+        Spec {
+            network: network.clone(),
+            batch_size: self.batch_size,
+            optimizer: self.optimizer,
+            weight_decay: self.weight_decay as f32,
+            seed: self.seed,
+            fuse: self.fuse,
+            precision: self.precision,
+            kernels: self.kernels,
+            feed,
+        }
+    }
+
     pub(crate) fn resolved_for(&self, device: &DeviceInfo, cores: usize) -> Self {
         let mut config = self.clone();
         let on_gpu = device.kind == DeviceKind::Gpu;

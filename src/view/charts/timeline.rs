@@ -1,0 +1,349 @@
+//! The timeline: for each trainer, a lane for each worker, the queue of ready batches, the trainer
+//! itself and the device, all on one clock.
+
+use std::collections::BTreeSet;
+
+use super::Gesture;
+use crate::profile::{Ending, Step};
+use crate::view::figure::{Align, Figure, Ink, Point, Rect, Scale, Swatch, Tip};
+use crate::view::run::{Focus, Run};
+use crate::view::{Table, format};
+
+/// The window, in mean steps: at first, and at most. The limit keeps drawing quick.
+const USUAL_STEPS: f64 = 12.0;
+const WIDEST_STEPS: f64 = 300.0;
+const NARROWEST_MS: f64 = 0.5;
+const MOST_DRAWN_STEPS: usize = 3000;
+const LABEL_WIDTH: f64 = 68.0;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Lane {
+    Worker(usize),
+    /// Loading that the trainer does itself.
+    Inline,
+    Queue,
+    Trainer,
+    Device,
+}
+
+/// One stretch of one step's journey.
+struct Leg {
+    lane: Lane,
+    ink: Ink,
+    ms: [f64; 2],
+}
+
+fn legs(step: &Step) -> Vec<Leg> {
+    let lane = step.worker.map_or(Lane::Inline, Lane::Worker);
+    let spans = step.load.spans.iter();
+    let mut legs: Vec<_> = spans
+        .map(|span| Leg { lane, ink: Ink::Loading(span.stage), ms: [span.start_ms, span.end_ms] })
+        .collect();
+    let mut in_a_row = |lane, mut from_ms: f64, parts: &[(Ink, f64)]| {
+        for &(ink, ms) in parts {
+            legs.push(Leg { lane, ink, ms: [from_ms, from_ms + ms] });
+            from_ms += ms;
+        }
+    };
+    let host = [
+        (Ink::LoaderWait, step.loader_wait_ms),
+        (Ink::Trainer, step.upload_ms + step.submit_ms),
+        (Ink::DeviceWait, step.gpu_wait_ms),
+    ];
+    in_a_row(Lane::Trainer, step.start_ms, &host);
+    // The gaps between an eager step's submits are not placed, so they are drawn with the gap before it.
+    let device =
+        [(Ink::Starved, step.gpu_starved_ms), (Ink::Idle, step.gpu_idle_ms), (Ink::Busy, step.gpu_busy_ms)];
+    in_a_row(Lane::Device, step.gpu_end_ms() - step.device_lane_ms(), &device);
+    legs
+}
+
+fn name(ink: Ink, device: &str) -> String {
+    match ink {
+        Ink::Loading(stage) => stage.label().into(),
+        Ink::LoaderWait => "loader wait".into(),
+        Ink::Trainer => "upload and submit".into(),
+        Ink::DeviceWait => format!("waiting for the {device}"),
+        Ink::Starved => "starved of data".into(),
+        Ink::Idle => "idle".into(),
+        _ => format!("{device} busy"),
+    }
+}
+
+fn begins_ms(step: &Step) -> f64 {
+    step.load.spans.first().map_or(step.start_ms, |span| span.start_ms.min(step.start_ms))
+}
+
+fn ends_ms(step: &Step) -> f64 {
+    step.gpu_end_ms().max(step.start_ms + step.wall_ms)
+}
+
+/// From when the batch was loaded to when the trainer took it.
+fn queued_ms(step: &Step) -> Option<[f64; 2]> {
+    let loaded_ms = step.worker.and(step.load.spans.last())?.end_ms;
+    Some([loaded_ms, loaded_ms.max(step.start_ms + step.loader_wait_ms)])
+}
+
+/// The stretch of time on show.
+struct Window {
+    ms: [f64; 2],
+    /// What is kept in detail.
+    whole_ms: [f64; 2],
+    widest_ms: f64,
+    /// A batch is recorded with its step, so after this the workers may have done more than is known.
+    known_until_ms: f64,
+}
+
+impl Window {
+    fn new(run: &Run) -> Self {
+        let report = run.report();
+        let recent: Vec<_> = run.latest_steps().take(50).collect();
+        let step_ms =
+            recent.iter().map(|step| step.device_lane_ms()).sum::<f64>() / recent.len().max(1) as f64;
+        let first_ms = report.steps.front().map_or(0.0, begins_ms);
+        let last_ms = report.steps.iter().rev().take(64).map(ends_ms).fold(first_ms, f64::max);
+        let ran_dry = report.ending == Some(Ending::Finished) && report.config.steps.is_none();
+        let handed_out = recent.first().filter(|step| step.worker.is_some() && !ran_dry);
+        let known_until_ms = handed_out.map_or(last_ms, |step| step.load.queued_ms);
+
+        let chosen = run.chosen_step().map(|step| [begins_ms(step), ends_ms(step)]);
+        let usual_ms = (USUAL_STEPS * step_ms).max(chosen.map_or(0.0, |[from, to]| 1.3 * (to - from)));
+        let span_ms = run.focus.timeline_span_ms.unwrap_or(usual_ms).max(NARROWEST_MS);
+        let around_chosen = chosen.map(|[from, to]| (from + to + span_ms) / 2.0);
+        let end_ms = run.focus.timeline_end_ms.or(around_chosen).unwrap_or(known_until_ms);
+        let end_ms = end_ms.min(last_ms).max(first_ms + span_ms);
+        let widest_ms = (WIDEST_STEPS * step_ms).min(last_ms - first_ms).max(usual_ms);
+        Self { ms: [end_ms - span_ms, end_ms], whole_ms: [first_ms, last_ms], widest_ms, known_until_ms }
+    }
+
+    fn steps<'a>(&self, run: &'a Run) -> Vec<&'a Step> {
+        let within = |step: &&Step| ends_ms(step) >= self.ms[0] && begins_ms(step) <= self.ms[1];
+        run.report().steps.iter().filter(within).take(MOST_DRAWN_STEPS).collect()
+    }
+}
+
+struct Layout<'a> {
+    /// The legend is drawn already.
+    figure: Figure,
+    window: Window,
+    steps: Vec<&'a Step>,
+    /// By trainer and lane, in order from the top.
+    lanes: Vec<((usize, Lane), Rect)>,
+    plot: Rect,
+    x: Scale,
+}
+
+impl<'a> Layout<'a> {
+    fn new(run: &'a Run, width: f64) -> Self {
+        let window = Window::new(run);
+        let steps = window.steps(run);
+        let config = run.report().latest_config();
+        let mut used = BTreeSet::new();
+        let mut inks = BTreeSet::new();
+        for step in &steps {
+            used.extend(legs(step).iter().map(|leg| (step.trainer, leg.lane)));
+            used.extend(step.worker.map(|_| (step.trainer, Lane::Queue)));
+            inks.extend(step.load.spans.iter().map(|span| Ink::Loading(span.stage)));
+        }
+        for trainer in 0..config.trainers {
+            let lanes = (0..config.workers()).map(Lane::Worker).chain([Lane::Trainer, Lane::Device]);
+            used.extend(lanes.map(|lane| (trainer, lane)));
+        }
+
+        let mut figure = Figure::new(width, 0.0);
+        let always = [Ink::LoaderWait, Ink::Trainer, Ink::DeviceWait, Ink::Busy, Ink::Starved, Ink::Idle];
+        let legend =
+            inks.into_iter().chain(always).map(|ink| (Swatch::Area(ink), name(ink, run.device_word())));
+        let top = figure.legend(&legend.collect::<Vec<_>>()) + 6.0;
+        let workers = used.iter().filter(|(_, lane)| matches!(lane, Lane::Worker(_))).count();
+        let worker_height = (320.0 / workers as f64).floor().clamp(3.0, 20.0);
+        let (mut lanes, mut y, mut previous) = (Vec::new(), top, None);
+        for (trainer, lane) in used {
+            if config.trainers > 1 && previous.replace(trainer) != Some(trainer) {
+                figure.strong([0.0, y + 12.0], Align::Left, format!("Trainer {trainer}"));
+                y += 24.0;
+            }
+            let height = if matches!(lane, Lane::Worker(_)) { worker_height } else { 26.0 };
+            lanes.push((
+                (trainer, lane),
+                Rect::new([LABEL_WIDTH, width - 1.0], [y, y + (0.8 * height).floor()]),
+            ));
+            y += height;
+        }
+        figure.height = y + 38.0;
+        let plot = Rect::new([LABEL_WIDTH, width - 1.0], [top, y]);
+        let x = Scale { values: window.ms, pixels: [plot.left, plot.right] };
+        Self { figure, window, steps, lanes, plot, x }
+    }
+
+    fn rect(&self, trainer: usize, lane: Lane, ms: [f64; 2]) -> Rect {
+        let place = self.lanes.binary_search_by_key(&(trainer, lane), |(key, _)| *key);
+        let lane = place.map_or(Rect::default(), |place| self.lanes[place].1);
+        Rect::new(ms.map(|ms| self.x.pixel(ms)), [lane.top, lane.bottom])
+    }
+
+    fn leg_at(&self, point: Point) -> Option<(&'a Step, Leg)> {
+        let under = |step: &Step| {
+            legs(step).into_iter().find(|leg| self.rect(step.trainer, leg.lane, leg.ms).contains(point))
+        };
+        self.steps.iter().filter(|_| self.plot.contains(point)).find_map(|&step| Some((step, under(step)?)))
+    }
+
+    fn draw_lanes(&mut self, device: &str) {
+        for (_, rect) in &self.lanes {
+            self.figure.rect(Ink::Wash, Rect { top: rect.bottom - 1.0, ..*rect });
+        }
+        for &((_, lane), rect) in self.lanes.iter().filter(|(_, rect)| rect.height() >= 10.0) {
+            let label = match lane {
+                Lane::Worker(worker) => format!("worker {worker}"),
+                Lane::Inline => "loading".into(),
+                Lane::Queue => "ready".into(),
+                Lane::Trainer => "trainer".into(),
+                Lane::Device => device.into(),
+            };
+            self.figure.text(Ink::Muted, [rect.left - 7.0, rect.middle()[1]], Align::Right, label);
+        }
+        let mut rects = Vec::new();
+        for step in &self.steps {
+            for leg in legs(step) {
+                let rect = self.rect(step.trainer, leg.lane, leg.ms);
+                // A hairline of paper tells one batch from the next, where there is room for it.
+                rects.push((leg.ink, Rect { right: rect.right - f64::from(rect.width() > 8.0), ..rect }));
+            }
+        }
+        rects.sort_by_key(|(ink, _)| *ink);
+        rects.into_iter().for_each(|(ink, rect)| self.figure.rect(ink, rect));
+    }
+
+    fn draw_queue(&mut self, trainer: usize) {
+        let waits =
+            self.steps.iter().filter(|step| step.trainer == trainer).filter_map(|step| queued_ms(step));
+        let mut moves: Vec<_> = waits.flat_map(|[from, to]| [(from, 1.0), (to, -1.0)]).collect();
+        moves.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (mut levels, mut level) = (Vec::new(), 0.0);
+        for pair in moves.windows(2) {
+            level += pair[0].1;
+            levels.push((self.rect(trainer, Lane::Queue, [pair[0].0, pair[1].0]), level));
+        }
+        let most = levels
+            .iter()
+            .filter(|(rect, _)| rect.width() > 0.0)
+            .fold(1.0, |most: f64, (_, level)| most.max(*level));
+        for (rect, level) in &levels {
+            self.figure.rect(Ink::Ready, Rect { top: rect.bottom - rect.height() * level / most, ..*rect });
+        }
+        for (rect, level) in levels.iter().filter(|(rect, level)| rect.width() > 18.0 && *level > 0.0) {
+            self.figure.text(Ink::Text, rect.middle(), Align::Centre, level.to_string());
+        }
+    }
+
+    fn draw_journey(&mut self, step: &Step) {
+        let legs = legs(step);
+        let mut stops: Vec<_> = legs.iter().filter(|leg| matches!(leg.ink, Ink::Loading(_))).collect();
+        let load =
+            stops.first().zip(stops.last()).map(|(first, last)| (first.lane, [first.ms[0], last.ms[1]]));
+        stops = legs.iter().filter(|leg| matches!(leg.ink, Ink::Trainer | Ink::Busy)).collect();
+        let stops = load.into_iter().chain(stops.iter().map(|leg| (leg.lane, leg.ms)));
+        let rects: Vec<_> = stops.map(|(lane, ms)| self.rect(step.trainer, lane, ms)).collect();
+        for pair in rects.windows(2) {
+            let (from, to) = ([pair[0].right, pair[0].middle()[1]], [pair[1].left, pair[1].top]);
+            let path = vec![from, [from[0], to[1] - 3.0], [to[0], to[1] - 3.0], to];
+            self.figure.line(Ink::Paper, 3.5, path.clone());
+            self.figure.dashes(Ink::Text, 1.5, path);
+        }
+        for rect in
+            rects.into_iter().filter(|rect| rect.right > self.plot.left && rect.left < self.plot.right)
+        {
+            self.figure.outline(Ink::Text, 2.0, rect);
+        }
+    }
+}
+
+pub fn figure(run: &Run, width: f64, pointer: Option<Point>) -> Figure {
+    let mut layout = Layout::new(run, width);
+    let plot = layout.plot;
+    layout.draw_lanes(run.device_word());
+    (0..run.trends.len()).for_each(|trainer| layout.draw_queue(trainer));
+    let seconds = Scale { values: layout.window.ms.map(|ms| ms / 1e3), ..layout.x };
+    let ticks = seconds.ticks(80.0, 0.0).into_iter().map(|(at, label)| (seconds.pixel(at), label));
+    layout.figure.x_axis(plot, ticks.collect(), "seconds");
+    let unknown = layout.x.pixel(layout.window.known_until_ms);
+    if unknown < plot.right - 1.0 && layout.window.known_until_ms < layout.window.whole_ms[1] {
+        layout.figure.dashes(Ink::Muted, 1.0, vec![[unknown, plot.top], [unknown, plot.bottom]]);
+        let note = "past the dashes, later batches are missing";
+        layout.figure.text(Ink::Muted, [0.0, plot.bottom + 28.0], Align::Left, note);
+    }
+    if let Some(step) = run.chosen_step() {
+        layout.draw_journey(step);
+    }
+    if let Some((point, (step, leg))) = pointer.and_then(|point| Some((point, layout.leg_at(point)?))) {
+        let row = (
+            Some(Swatch::Area(leg.ink)),
+            name(leg.ink, run.device_word()),
+            format::ms(leg.ms[1] - leg.ms[0]),
+        );
+        layout
+            .figure
+            .tip(point, &Tip { title: format!("Step {}", format::count(step.step)), rows: vec![row] });
+    }
+    if run.focus.timeline_end_ms.is_some() {
+        layout.figure.spoken = format!("From {:.3} to {:.3} seconds.", seconds.values[0], seconds.values[1]);
+    }
+    layout.figure
+}
+
+pub fn gesture(run: &Run, width: f64, gesture: Gesture) -> Focus {
+    let layout = Layout::new(run, width);
+    let [start_ms, end_ms] = layout.window.ms;
+    let span_ms = end_ms - start_ms;
+    let showing = |end_ms, span_ms| Focus {
+        timeline_end_ms: Some(end_ms),
+        timeline_span_ms: Some(span_ms),
+        ..run.focus
+    };
+    match gesture {
+        Gesture::Click(point) => layout.leg_at(point).map_or(run.focus, |(step, _)| Focus {
+            trainer: step.trainer,
+            step: Some(step.step),
+            end_step: Some(step.step.saturating_add(10)),
+            ..showing(end_ms, span_ms)
+        }),
+        Gesture::Drag(pixels) => showing(end_ms - span_ms * pixels / layout.plot.width(), span_ms),
+        Gesture::Move(by) => showing(end_ms + span_ms * by as f64 / 5.0, span_ms),
+        Gesture::Zoom(factor, x) => {
+            let zoomed_ms = (span_ms / factor).min(layout.window.widest_ms).max(NARROWEST_MS);
+            let fixed_ms = layout.x.value(x.unwrap_or(layout.plot.middle()[0]));
+            showing(fixed_ms + (end_ms - fixed_ms) * zoomed_ms / span_ms, zoomed_ms)
+        }
+        Gesture::Release => Focus { trainer: run.focus.trainer, ..Focus::default() },
+    }
+}
+
+/// A batch's way from the loader to the device, in words.
+pub fn journey(step: &Step, device: &str) -> String {
+    let loader = step.worker.map_or("The trainer".into(), |worker| format!("Worker {worker}"));
+    let load_ms = step.load.spans.iter().map(|span| span.ms()).sum();
+    let mut text = format!("Step {}. {loader} loaded its batch in {}", step.step, format::ms(load_ms));
+    if let Some([from, to]) = queued_ms(step) {
+        text += &format!(", and it lay ready for {}", format::ms(to - from));
+    }
+    let [wait, starved, busy] = [step.loader_wait_ms, step.gpu_starved_ms, step.gpu_busy_ms].map(format::ms);
+    text + &format!(
+        ". The trainer waited {wait} for it. The {device} starved for {starved}, then computed for {busy}."
+    )
+}
+
+pub fn table(run: Option<&Run>) -> Table {
+    let head =
+        ["Step", "Trainer", "Worker", "Load began, s", "Taken, s", "Device began, s", "Device ended, s"];
+    let mut table = Table::new("The first batches in the timeline", &head);
+    for step in run.map(|run| Window::new(run).steps(run)).unwrap_or_default().into_iter().take(60) {
+        let worker = step.worker.map_or("none".into(), |worker| worker.to_string());
+        let moments =
+            [begins_ms(step), step.start_ms + step.loader_wait_ms, step.gpu_begin_ms, step.gpu_end_ms()];
+        let mut row = vec![format::count(step.step), step.trainer.to_string(), worker];
+        row.extend(moments.map(|ms| format!("{:.4}", ms / 1e3)));
+        table.rows.push(row);
+    }
+    table
+}

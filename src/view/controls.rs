@@ -1,0 +1,137 @@
+//! The form: a control for each row of the table of settings, a few in front and the rest in groups.
+
+use super::{Dashboard, Field};
+use crate::config::{Augment, Choice, Group, Kind, MidRun, SETTINGS, Setting};
+use crate::platform::IN_BROWSER;
+
+const MAIN: [&str; 5] =
+    ["num_workers", "prefetch_factor", "batch_size", "read_latency_ms", "steps_in_flight"];
+
+/// What the buttons beside a number step through.
+const COUNTS: [f64; 13] = [0.0, 1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0, 24.0, 32.0, 48.0, 64.0];
+const SIZES: [f64; 13] = [1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0, 512.0, 1024.0, 2048.0, 4096.0];
+const COSTS: [f64; 14] = [0.0, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0, 200.0, 500.0, 1000.0];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Control {
+    pub field: Field,
+    pub label: String,
+    pub widget: Widget,
+    pub text: String,
+    pub help: String,
+    /// Why it will not do what it says just now.
+    pub caveat: Option<&'static str>,
+    pub refused: bool,
+    pub simulated: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Widget {
+    /// The text is `true` or `false`.
+    Switch,
+    /// With the next smaller and larger values worth trying.
+    Stepper(Option<String>, Option<String>),
+    /// A short line of text.
+    Value,
+    Text,
+    Lines,
+    Menu(Vec<String>),
+    /// Each word, whether it is chosen, and the text after a click on it.
+    Words(Vec<(&'static str, bool, String)>),
+}
+
+impl Control {
+    pub fn new(field: Field, label: impl Into<String>, widget: Widget, text: impl Into<String>) -> Self {
+        let (label, text) = (label.into(), text.into());
+        Self {
+            field,
+            label,
+            widget,
+            text,
+            help: String::new(),
+            caveat: None,
+            refused: false,
+            simulated: false,
+        }
+    }
+}
+
+impl Dashboard {
+    /// The controls that show at first: the usual few, or those that the link chose.
+    pub fn main_controls(&self) -> Vec<Control> {
+        let names = self.page.controls.as_deref().unwrap_or(&MAIN);
+        names
+            .iter()
+            .filter_map(|name| Setting::named(name).ok())
+            .map(|setting| self.control(setting))
+            .collect()
+    }
+
+    /// The other controls by group, unless the link chose which show.
+    pub fn folded_controls(&self) -> Vec<(&'static str, Vec<Control>)> {
+        let of = |group| {
+            SETTINGS.iter().filter(move |setting| setting.group == group && !MAIN.contains(&setting.name))
+        };
+        let groups = Group::ALL.into_iter().filter(|_| self.page.controls.is_none());
+        groups
+            .map(|group| (group.title(), of(group).map(|setting| self.control(setting)).collect()))
+            .collect()
+    }
+
+    pub(super) fn control(&self, setting: &'static Setting) -> Control {
+        let value = setting.text(&self.form.config);
+        let text =
+            self.form.draft(setting.name).map_or_else(|| value.clone(), |draft| draft.replace('\n', ","));
+        Control {
+            help: setting.help.into(),
+            caveat: self.caveat(setting),
+            refused: self.form.is_refused(setting.name),
+            simulated: setting.group == Group::Simulated,
+            ..Control::new(Field::Setting(setting.name), setting.name, widget(setting, &value), text)
+        }
+    }
+
+    fn caveat(&self, setting: &Setting) -> Option<&'static str> {
+        let config = &self.form.config;
+        let waits =
+            self.started_with.as_ref().is_some_and(|started| setting.text(started) != setting.text(config));
+        match setting.name {
+            "precision" if self.probe.as_ref().is_some_and(|probe| !probe.device.f16) => {
+                Some("This device has no f16, so a run that asks for it is refused.")
+            }
+            "threads" | "adapter" if IN_BROWSER => Some("This has no effect in a browser."),
+            "num_workers" if config.workers() != config.num_workers => Some("Unused with cache=gpu."),
+            "prefetch_factor" | "persistent_workers" | "in_order" if config.workers() == 0 => {
+                Some("Unused with no workers.")
+            }
+            _ if waits && setting.mid_run == MidRun::NextRun => Some("This applies from the next run."),
+            _ => None,
+        }
+    }
+}
+
+fn widget(setting: &Setting, value: &str) -> Widget {
+    let stepper = |ladder: &[f64], least: f64, most: f64| {
+        let now: f64 = value.parse().unwrap_or(least);
+        let mut allowed = ladder.iter().filter(|rung| (least..=most).contains(rung));
+        let smaller = allowed.clone().rfind(|&&rung| rung < now).map(f64::to_string);
+        Widget::Stepper(smaller, allowed.find(|&&rung| rung > now).map(f64::to_string))
+    };
+    match setting.kind {
+        Kind::Flag => Widget::Switch,
+        Kind::Whole(least, most @ ..=64) => stepper(&COUNTS, least as f64, most as f64),
+        Kind::Whole(least, most @ ..=4096) => stepper(&SIZES, least as f64, most as f64),
+        Kind::Number(least, most) if setting.name.ends_with("_ms") => stepper(&COSTS, least, most),
+        Kind::Whole(..) | Kind::WholeOr(..) | Kind::Number(..) => Widget::Value,
+        Kind::Word(words) => Widget::Menu(words.iter().map(|&word| word.into()).collect()),
+        Kind::AugmentList => {
+            let chosen = |word: &str| value.split(',').any(|chosen| chosen == word);
+            let toggled = |word| {
+                let words = Augment::WORDS.iter().copied().filter(|&other| chosen(other) != (other == word));
+                words.collect::<Vec<_>>().join(",")
+            };
+            Widget::Words(Augment::WORDS.iter().map(|&word| (word, chosen(word), toggled(word))).collect())
+        }
+        Kind::Layers | Kind::Text => Widget::Text,
+    }
+}

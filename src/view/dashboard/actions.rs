@@ -1,0 +1,168 @@
+//! What each action does, and which requests it sends.
+
+use super::{Dashboard, Job};
+use crate::config::{Config, MidRun, Setting};
+use crate::data::Source;
+use crate::lab::{NamedFile, Origin, Request, Task};
+use crate::platform::Bulk;
+use crate::study::{Plan, Study};
+use crate::train::Command;
+use crate::view::kept::KeptRuns;
+use crate::view::link::Link;
+use crate::view::run::Focus;
+use crate::view::{Action, Chart, Effect, Field, Mode, Tab};
+
+impl Dashboard {
+    pub fn act(&mut self, action: Action) {
+        match action {
+            Action::Start if self.paused => self.command(Command::Resume),
+            Action::Start if self.can_launch() => {
+                let file =
+                    self.weights.clone().map(|(name, bytes)| NamedFile { name, bytes: Bulk(bytes.into()) });
+                self.train(file.map_or(Origin::Fresh, Origin::Weights));
+            }
+            Action::Recover if self.can_launch() => self.train(Origin::Kept),
+            Action::Sweep if self.can_launch() => match self.sweep.plan(&self.form.config) {
+                Ok(plan) => self.study(plan),
+                Err(error) => self.complain(error),
+            },
+            Action::Tune if self.can_launch() => self.study(Plan::Tune(self.form.config.clone())),
+            Action::TimeKernels if self.can_launch() => {
+                let job = Job::TimeKernels(Box::new(self.resolved_config()));
+                self.launch(job, Task::TimeKernels(self.form.config.clone()));
+            }
+            Action::Start | Action::Recover | Action::Sweep | Action::Tune | Action::TimeKernels => {}
+            Action::Pause => self.command(Command::Pause),
+            Action::Stop => {
+                self.jobs.truncate(1);
+                self.command(Command::Stop);
+            }
+            Action::Type(Field::Setting(name), text) => self.form.type_in(name, text, self.now_ms),
+            Action::Type(Field::Layers, text) => self.form.type_in("model", text, self.now_ms),
+            Action::Type(field, text) | Action::Fill(field, text) => {
+                self.editing(|this| this.fill(field, text))
+            }
+            Action::Try(settings) => {
+                let known = settings
+                    .into_iter()
+                    .filter_map(|(name, value)| Some((Setting::named(&name).ok()?, value)));
+                self.editing(|this| known.for_each(|(setting, value)| this.form.fill(setting.name, value)));
+                self.act(Action::Start);
+            }
+            Action::Visit(query) => {
+                let (link, before) = (Link::parse(&query), self.form.config.clone());
+                self.form.replace(link.config);
+                self.page = link.page;
+                self.settings_changed(&before);
+                self.complaints = link.errors;
+            }
+            Action::Switch(mode) if mode == self.mode() => {}
+            Action::Switch(mode) => {
+                self.editing(|this| this.page.lesson = (mode == Mode::Lessons).then(String::new))
+            }
+            Action::Show(tab) => self.tab = tab,
+            Action::Gesture(chart, width, gesture) => {
+                let Some(run) = &mut self.run else { return };
+                let chosen_before = run.focus.step;
+                chart.gesture(run, width, gesture);
+                if chart == Chart::Steps && chosen_before.is_none() && run.focus.step.is_some() {
+                    self.tab = Tab::Timeline;
+                }
+            }
+            Action::OpenData(_) if self.is_training() => {
+                self.complain("Stop the run before opening other data.")
+            }
+            Action::OpenData(source) => {
+                self.complaints.clear();
+                self.open(source);
+            }
+            Action::Open(purpose, name, bytes) => self.open_file(purpose, name, bytes),
+            Action::ForgetWeights => self.weights = None,
+            Action::ForgetRuns => {
+                (self.kept, self.compared, self.storage_is_foreign) = (KeptRuns::default(), None, false);
+                self.store();
+            }
+            Action::Download(download) => self.download(download),
+            Action::Dismiss => {
+                self.complaints.clear();
+                self.fault = None;
+                self.form.replace(self.form.config.clone());
+            }
+        }
+    }
+
+    /// Shows a problem that a front end met, such as a file that it could not read.
+    pub fn complain(&mut self, problem: impl ToString) {
+        self.complaints = vec![problem.to_string()];
+    }
+
+    /// Takes in what is still being typed, then says whether the lab is free and the settings are sound.
+    pub(super) fn can_launch(&mut self) -> bool {
+        self.editing(|this| this.form.take_drafts(f64::INFINITY));
+        !self.is_training() && self.form.problems(self.classes()).is_empty()
+    }
+
+    fn study(&mut self, plan: Plan) {
+        self.sweep.show(Study::default());
+        self.launch(Job::Study, Task::Study(plan));
+    }
+
+    fn command(&mut self, command: Command) {
+        self.effects.push(Effect::Send(Request::Command(command)));
+    }
+
+    fn fill(&mut self, field: Field, text: String) {
+        match field {
+            Field::Setting(name) => self.form.fill(name, text),
+            Field::Layers => self.form.fill("model", text),
+            Field::Trainer => {
+                if let Some((run, trainer)) = self.run.as_mut().zip(text.parse::<usize>().ok()) {
+                    run.focus = Focus { trainer: trainer.min(run.trends.len() - 1), ..Focus::default() };
+                }
+            }
+            Field::SweepSetting(axis) => self.sweep.vary(axis, text),
+            Field::SweepValues(axis) => self.sweep.axes[axis].1 = text,
+            Field::Compare(number) => {
+                let others =
+                    self.compared_runs().into_iter().map(|run| run.number).filter(|&other| other != number);
+                self.compared = Some(others.chain((text == "true").then_some(number)).collect());
+            }
+        }
+    }
+
+    /// Runs `edit`, then brings the address, the lab and the run into line with what it changed.
+    pub(super) fn editing<T>(&mut self, edit: impl FnOnce(&mut Self) -> T) -> T {
+        let (config, page) = (self.form.config.clone(), self.page.clone());
+        let result = edit(self);
+        if self.form.config != config || self.page != page {
+            self.effects.push(Effect::Address(self.query()));
+            self.settings_changed(&config);
+        }
+        result
+    }
+
+    fn settings_changed(&mut self, before: &Config) {
+        self.complaints.clear();
+        let now = self.form.config.clone();
+        let changed = |names: &[&str]| before.differences(&now).any(|setting| names.contains(&setting.name));
+        // Data is opened at the next start, not for each pause in the typing of its address.
+        if changed(&["data"]) {
+            (self.source, self.data) = (Source::from_setting(now.data.as_deref()), None);
+        }
+        if changed(&["device", "adapter", "timing", "dry_run"]) {
+            self.probe = None;
+            self.fault = None;
+            self.queue(Job::Probe, Task::Probe(now.clone()));
+        }
+        self.pass_on_changes(before);
+    }
+
+    /// Tells the run under way of the form's settings, if it can take any that differ from `before`.
+    pub(super) fn pass_on_changes(&mut self, before: &Config) {
+        let config = &self.form.config;
+        let matters = before.differences(config).any(|setting| setting.mid_run != MidRun::NextRun);
+        if matters && self.started_with.is_some() && config.check().is_ok() {
+            self.command(Command::Change(Box::new(config.clone())));
+        }
+    }
+}

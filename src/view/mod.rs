@@ -1,0 +1,27 @@
+//! What every front end shows, with no UI toolkit. A [`Dashboard`] folds the lab's news and the user's
+//! actions into state, says which [`Effect`]s follow, and describes the screen as plain data.
+
+mod action;
+mod blocks;
+mod charts;
+mod controls;
+mod dashboard;
+mod figure;
+mod form;
+mod format;
+mod kept;
+mod link;
+mod panels;
+mod readout;
+mod run;
+mod sweep;
+mod trend;
+
+pub use action::*;
+pub use blocks::*;
+pub use charts::{Chart, Gesture, KEYBOARD};
+pub use controls::{Control, Widget};
+pub use dashboard::{Dashboard, Phase};
+pub use figure::{Point, Theme};
+pub use link::Mode;
+pub use panels::Tab;

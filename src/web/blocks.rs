@@ -1,0 +1,174 @@
+//! Cards and their blocks as HTML. What can hold the focus is made once and updated in place.
+
+use std::mem::discriminant;
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use wasm_bindgen::{Clamped, JsCast};
+use web_sys::{CanvasRenderingContext2d, ImageData};
+
+use super::{browser, controls, plot, state};
+use crate::model::IMAGE_SIDE;
+use crate::platform::describe;
+use crate::view::{Action, Block, Button, Card, FileUse, Press, Stat, Table, Thumbnail};
+
+/// Draws each place in a list once, and lets what is there change.
+pub fn each<T>(items: Memo<Vec<T>>, draw: fn(Memo<T>) -> AnyView) -> AnyView
+where
+    T: Clone + PartialEq + Send + Sync + 'static,
+{
+    let item = move |place: usize| {
+        // A place that has gone may be asked once more before it is removed.
+        let first = items.with_untracked(|items| items[place].clone());
+        draw(Memo::new(move |_| items.with(|items| items.get(place).unwrap_or(&first).clone())))
+    };
+    places(Arc::new(move || items.with(Vec::len)), Arc::new(item))
+}
+
+fn places(
+    count: Arc<dyn Fn() -> usize + Send + Sync>,
+    draw: Arc<dyn Fn(usize) -> AnyView + Send + Sync>,
+) -> AnyView {
+    view! { <For each=move || 0..count() key=|place| *place children=move |place| draw(place) /> }.into_any()
+}
+
+pub fn card(card: Memo<Card>) -> AnyView {
+    view! {
+        <section class=move || format!("card columns-{}", card.read().columns)>
+            <h2>{move || card.read().title.clone()}</h2>
+            {each(Memo::new(move |_| card.read().blocks.clone()), block)}
+        </section>
+    }
+    .into_any()
+}
+
+fn block(block: Memo<Block>) -> AnyView {
+    /// The contents of one kind of block. They stay as they were while it gives way to another kind.
+    macro_rules! contents {
+        ($kind:ident, $first:expr) => {
+            Memo::new(
+                move |_| if let Block::$kind(now) = &*block.read() { now.clone() } else { $first.clone() },
+            )
+        };
+    }
+    let kind = Memo::new(move |_| discriminant(&*block.read()));
+    let draw = move || {
+        kind.track();
+        match block.get_untracked() {
+            Block::Text(first) => paragraph("", contents!(Text, first)),
+            Block::Note(first) => paragraph("note", contents!(Note, first)),
+            Block::List(first) => list("list", contents!(List, first)),
+            Block::Stats(first) => stats(contents!(Stats, first)),
+            Block::Table(first) => table(contents!(Table, first)),
+            Block::Chart(first) => plot::plot(contents!(Chart, first)),
+            Block::Images(first) => {
+                view! { <ul class="images">{each(contents!(Images, first), image)}</ul> }.into_any()
+            }
+            Block::Controls(first) => controls::controls(contents!(Controls, first)),
+            Block::Buttons(first) => buttons(contents!(Buttons, first)),
+            Block::Code(first) => {
+                let lines = contents!(Code, first);
+                let line = |line: crate::view::CodeLine| match line.highlighted {
+                    true => view! { <mark>{line.text + "\n"}</mark> }.into_any(),
+                    false => (line.text + "\n").into_any(),
+                };
+                let lines = move || lines.get().into_iter().map(line).collect_view();
+                view! { <pre tabindex="0"><code>{lines}</code></pre> }.into_any()
+            }
+        }
+    };
+    draw.into_any()
+}
+
+fn paragraph(class: &'static str, text: Memo<String>) -> AnyView {
+    view! { <p class=class>{move || text.get()}</p> }.into_any()
+}
+
+pub fn list(class: &'static str, items: Memo<Vec<String>>) -> AnyView {
+    let items = move || items.get().into_iter().map(|item| view! { <li>{item}</li> }).collect_view();
+    view! { <ul class=class>{items}</ul> }.into_any()
+}
+
+pub fn stats(stats: Memo<Vec<Stat>>) -> AnyView {
+    let stat = |Stat { label, value, unit }| view! { <div><dt>{label}</dt><dd>{value}" "<small>{unit}</small></dd></div> };
+    view! { <dl class="stats">{move || stats.get().into_iter().map(stat).collect_view()}</dl> }.into_any()
+}
+
+pub fn table(table: Memo<Table>) -> AnyView {
+    let row = |cells: Vec<String>| {
+        let mut cells = cells.into_iter();
+        view! { <tr><th scope="row">{cells.next()}</th>{cells.map(|cell| view! { <td>{cell}</td> }).collect_view()}</tr> }
+    };
+    let head =
+        move || table.get().head.into_iter().map(|name| view! { <th scope="col">{name}</th> }).collect_view();
+    view! {
+        <div class="table" tabindex="0">
+            <table>
+                <caption class="unseen">{move || table.read().caption.clone()}</caption>
+                <thead><tr>{head}</tr></thead>
+                <tbody>{move || table.get().rows.into_iter().map(row).collect_view()}</tbody>
+            </table>
+        </div>
+    }
+    .into_any()
+}
+
+fn image(thumbnail: Memo<Thumbnail>) -> AnyView {
+    let canvas = NodeRef::<leptos::html::Canvas>::new();
+    Effect::new(move |_| {
+        let pixels = thumbnail.read().pixels.clone();
+        let rgba: Vec<_> = pixels.chunks_exact(3).flat_map(|rgb| [rgb[0], rgb[1], rgb[2], 255]).collect();
+        let image = ImageData::new_with_u8_clamped_array(Clamped(&rgba), IMAGE_SIDE as u32).ok()?;
+        let context: CanvasRenderingContext2d = canvas.get()?.get_context("2d").ok()??.unchecked_into();
+        context.put_image_data(&image, 0.0, 0.0).ok()
+    });
+    view! {
+        <li>
+            <canvas node_ref=canvas width=IMAGE_SIDE height=IMAGE_SIDE aria-hidden="true"></canvas>
+            <span>{move || thumbnail.read().caption.clone()}</span>
+        </li>
+    }
+    .into_any()
+}
+
+pub fn buttons(buttons: Memo<Vec<Button>>) -> AnyView {
+    view! { <div class="buttons">{each(buttons, button)}</div> }.into_any()
+}
+
+/// One that cannot be pressed still takes the focus, so that pressing Start does not lose a keyboard's place.
+pub fn button(button: Memo<Button>) -> AnyView {
+    let browses =
+        Memo::new(move |_| if let Press::Browse(file) = button.read().press { Some(file) } else { None });
+    let press = move |_| {
+        if let Button { press: Press::Act(action), enabled: true, .. } = button.get_untracked() {
+            state::act(action);
+        }
+    };
+    let class = move || if button.read().primary { "button primary" } else { "button" };
+    let disabled = move || (!button.read().enabled).then_some("true");
+    let label = move || button.read().label.clone();
+    let draw = move || match browses.get() {
+        Some(file) => file_button(file),
+        None => {
+            view! { <button class=class aria-disabled=disabled on:click=press>{label}</button> }.into_any()
+        }
+    };
+    draw.into_any()
+}
+
+fn file_button(purpose: FileUse) -> AnyView {
+    let open = move |event| {
+        let Some(file) = browser::take_files(&event_target(&event)).pop() else { return };
+        wasm_bindgen_futures::spawn_local(async move {
+            match browser::read(&file).await {
+                Ok(bytes) => state::act(Action::Open(purpose, file.name(), bytes.into())),
+                Err(error) => state::update(|dashboard| {
+                    dashboard.complain(format!("{}: {}", file.name(), describe(&error)))
+                }),
+            }
+        });
+    };
+    let accept = format!(".{}", purpose.extension());
+    view! { <label class="button">{purpose.label()} <input type="file" accept=accept class="unseen" on:change=open /></label> }
+        .into_any()
+}

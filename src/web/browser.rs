@@ -1,0 +1,104 @@
+//! The few things that the page asks of the browser: its address, storage, files and clipboard.
+
+use gloo_timers::callback::Timeout;
+use js_sys::{Array, Uint8Array};
+use leptos::prelude::{document, window};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Blob, EventTarget, File, HtmlAnchorElement, HtmlInputElement, Url};
+
+const RUNS_KEY: &str = "loaderlab-runs";
+
+#[wasm_bindgen]
+extern "C" {
+    /// In `www/boot.js`, which also covers a page that never starts.
+    #[wasm_bindgen(js_name = loaderlabCrashed)]
+    pub fn show_crash(cause: &str);
+
+    /// Throws where there is no clipboard, as on an insecure origin.
+    #[wasm_bindgen(catch, js_namespace = ["navigator", "clipboard"], js_name = writeText)]
+    pub async fn copy(text: &str) -> Result<(), JsValue>;
+}
+
+pub fn remove_placeholder() {
+    document().get_element_by_id("placeholder").iter().for_each(web_sys::Element::remove);
+}
+
+pub fn show_state(word: &str) {
+    if let Some(body) = document().body().filter(|body| body.dataset().get("state").as_deref() != Some(word))
+    {
+        let _ = body.dataset().set("state", word);
+    }
+}
+
+/// Listens to the window for as long as the page lives.
+pub fn listen(event: &str, handle: impl Fn() + 'static) {
+    listen_to(&window(), event, handle);
+}
+
+pub fn listen_to(target: &EventTarget, event: &str, handle: impl Fn() + 'static) {
+    let handle = Closure::<dyn Fn()>::new(handle).into_js_value();
+    let _ = target.add_event_listener_with_callback(event, handle.unchecked_ref());
+}
+
+pub fn query() -> String {
+    window().location().search().unwrap_or_default()
+}
+
+/// This page's whole address, with another query.
+pub fn address(query: &str) -> String {
+    let here = window().location().href().unwrap_or_default();
+    format!("{}?{query}", here.split(['?', '#']).next().unwrap_or_default())
+}
+
+/// In a frame, Back belongs to the page around it. A sandbox may refuse either call, which costs only the address.
+pub fn set_query(query: &str) {
+    let Ok(history) = window().history() else { return };
+    let address = Some(address(query));
+    let _ = match window().top().ok().flatten() == Some(window()) {
+        true => history.push_state_with_url(&JsValue::NULL, "", address.as_deref()),
+        false => history.replace_state_with_url(&JsValue::NULL, "", address.as_deref()),
+    };
+}
+
+pub fn stored_runs() -> Option<String> {
+    window().local_storage().ok()??.get_item(RUNS_KEY).ok()?
+}
+
+/// `None` if storage is blocked or full.
+pub fn store_runs(runs: &str) -> Option<()> {
+    window().local_storage().ok()??.set_item(RUNS_KEY, runs).ok()
+}
+
+pub fn save(name: &str, bytes: &[u8]) -> Result<(), JsValue> {
+    let options = web_sys::BlobPropertyBag::new();
+    // With no type, a browser may guess one and add its extension to the name.
+    options.set_type("application/octet-stream");
+    let blob = Blob::new_with_u8_array_sequence_and_options(&Array::of1(&Uint8Array::from(bytes)), &options)?;
+    let url = Url::create_object_url_with_blob(&blob)?;
+    let link: HtmlAnchorElement = document().create_element("a")?.unchecked_into();
+    link.set_href(&url);
+    link.set_download(name);
+    link.click();
+    Timeout::new(60_000, move || drop(Url::revoke_object_url(&url))).forget();
+    Ok(())
+}
+
+/// Empties the input, so that choosing the same files again is still a change.
+pub fn take_files(input: &HtmlInputElement) -> Vec<File> {
+    let files = input
+        .files()
+        .into_iter()
+        .flat_map(|list| (0..list.length()).filter_map(move |place| list.get(place)));
+    let files = files.collect();
+    input.set_value("");
+    files
+}
+
+pub async fn read(file: &File) -> Result<Vec<u8>, JsValue> {
+    // The page and the trainer each hold a copy, in an address space of 4 GB.
+    if file.size() > 1e9 {
+        return Err("it is over 1 GB, which is more than a page can hold".into());
+    }
+    Ok(Uint8Array::new(&JsFuture::from(file.array_buffer()).await?).to_vec())
+}

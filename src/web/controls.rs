@@ -1,0 +1,114 @@
+//! Form controls as HTML. Each input's label is the setting's name, and nothing more.
+
+use std::mem::discriminant;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use leptos::prelude::*;
+use web_sys::KeyboardEvent;
+
+use super::blocks::each;
+use super::state::act;
+use crate::view::{Action, Control, Widget};
+
+pub fn unique_id() -> String {
+    static NEXT: AtomicU32 = AtomicU32::new(0);
+    format!("id{}", NEXT.fetch_add(1, Ordering::Relaxed))
+}
+
+pub fn controls(controls: Memo<Vec<Control>>) -> AnyView {
+    view! { <div class="controls">{each(controls, control)}</div> }.into_any()
+}
+
+fn control(control: Memo<Control>) -> AnyView {
+    let (id, kind) =
+        (unique_id(), Memo::new(move |_| (control.read().field, discriminant(&control.read().widget))));
+    let (help_id, label_for) = (format!("{id}-help"), id.clone());
+    view! {
+        <div class="control">
+            <span class="name">
+                <label for=label_for>{move || control.read().label.clone()}</label>
+                <span class="tag">{move || control.read().simulated.then_some("simulated")}</span>
+            </span>
+            {move || {
+                kind.track();
+                widget(control, id.clone())
+            }}
+            <p id=help_id class="help">
+                {move || control.read().help.clone()}" "<em>{move || control.read().caveat}</em>
+            </p>
+        </div>
+    }
+    .into_any()
+}
+
+fn widget(control: Memo<Control>, id: String) -> AnyView {
+    let Control { field, widget, .. } = control.get_untracked();
+    let help_id = format!("{id}-help");
+    let text = move || control.read().text.clone();
+    let invalid = move || control.read().refused.then_some("true");
+    let fill = move |event| act(Action::Fill(field, event_target_value(&event)));
+    let type_in = move |event| act(Action::Type(field, event_target_value(&event)));
+    let neighbour = move |larger: bool| match &control.read().widget {
+        Widget::Stepper(below, above) => if larger { above } else { below }.clone(),
+        _ => None,
+    };
+    let step = move |larger| untrack(|| neighbour(larger)).map(|text| act(Action::Fill(field, text)));
+    let on_key = move |event: KeyboardEvent| {
+        if matches!(event.key().as_str(), "ArrowUp" | "ArrowDown") && step(event.key() == "ArrowUp").is_some()
+        {
+            event.prevent_default();
+        }
+    };
+    let input = |class: &'static str, mode: &'static str| {
+        view! {
+            <input id=id.clone() class=class inputmode=mode aria-describedby=help_id.clone() aria-invalid=invalid
+                autocomplete="off" autocapitalize="off" spellcheck="false"
+                prop:value=text on:input=type_in on:change=fill on:keydown=on_key />
+        }
+        .into_any()
+    };
+    match widget {
+        Widget::Value => input("value", "text"),
+        Widget::Text => input("wide", "text"),
+        Widget::Stepper(..) => {
+            // The arrow keys do the same, so these are left out of the tab order.
+            let button = |larger, sign: &'static str, name: &'static str| {
+                view! {
+                    <button tabindex="-1" aria-label=name disabled=move || neighbour(larger).is_none()
+                        on:click=move |_| step(larger).unwrap_or_default()>{sign}</button>
+                }
+            };
+            let (smaller, larger) = (button(false, "−", "Smaller"), button(true, "+", "Larger"));
+            view! { <span class="stepper">{smaller}{input("", "decimal")}{larger}</span> }.into_any()
+        }
+        Widget::Words(words) => {
+            let chip = |(place, (word, ..)): (usize, (&'static str, bool, String))| {
+                let now = move || if let Widget::Words(words) = &control.read().widget { words.get(place).cloned() } else { None };
+                let toggle = move |_| untrack(now).into_iter().for_each(|(.., text)| act(Action::Fill(field, text)));
+                let pressed = move || now().map(|(_, chosen, _)| chosen.to_string());
+                view! { <button aria-pressed=pressed on:click=toggle>{word}</button> }
+            };
+            let chips = words.into_iter().enumerate().map(chip).collect_view();
+            view! { {input("value", "text")} <span class="chips">{chips}</span> }.into_any()
+        }
+        Widget::Switch => view! {
+            <input id=id type="checkbox" aria-describedby=help_id prop:checked=move || text() == "true"
+                on:change=move |event| act(Action::Fill(field, event_target_checked(&event).to_string())) />
+        }
+        .into_any(),
+        Widget::Lines => view! {
+            <textarea id=id class="wide" rows="12" aria-describedby=help_id aria-invalid=invalid
+                autocapitalize="off" spellcheck="false" prop:value=text on:input=type_in on:change=fill></textarea>
+        }
+        .into_any(),
+        Widget::Menu(_) => {
+            let words = Memo::new(move |_| if let Widget::Menu(words) = &control.read().widget { words.clone() } else { Vec::new() });
+            let option = move |word: String| {
+                let own = word.clone();
+                view! { <option prop:selected=move || text() == own>{word}</option> }
+            };
+            let options = move || words.get().into_iter().map(option).collect_view();
+            view! { <select id=id aria-describedby=help_id on:change=fill>{options}</select> }.into_any()
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! The page. It only draws: what to show and what an action means are decided in `view`, and the
+//! training happens in workers.
+
+mod blocks;
+mod browser;
+mod controls;
+mod data;
+mod plot;
+mod shell;
+mod state;
+
+pub fn main() {
+    std::panic::set_hook(Box::new(|panic| browser::show_crash(&panic.to_string())));
+    state::start();
+    leptos::mount::mount_to_body(shell::shell);
+    browser::remove_placeholder();
+}
