@@ -1,6 +1,7 @@
 //! A run or its settings in the formats of other tools.
 
 mod csv;
+pub mod pytorch;
 mod trace;
 
 pub use csv::csv;
