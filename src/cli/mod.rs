@@ -2,6 +2,7 @@
 
 mod args;
 mod data;
+mod export;
 mod print;
 mod progress;
 mod report;
@@ -48,6 +49,7 @@ fn command() -> Command {
         .subcommand(report::command())
         .subcommand(data::data_command())
         .subcommand(data::download_command())
+        .subcommand(export::command())
 }
 
 async fn dispatch(matches: &ArgMatches) -> Result<Ending> {
@@ -58,6 +60,7 @@ async fn dispatch(matches: &ArgMatches) -> Result<Ending> {
         Some(("report", matches)) => report::run(matches),
         Some(("data", matches)) => data::describe(matches).await,
         Some(("download", matches)) => data::download(matches).await,
+        Some(("export", matches)) => export::run(matches).await,
         _ => unreachable!("clap allows only the subcommands above"),
     }
 }

@@ -2,6 +2,8 @@
 
 use super::*;
 use crate::config::Setting;
+use crate::loader::simulate::{Cost, Scenario, simulate};
+use crate::loader::{batches_per_epoch, slowdown};
 
 /// For each setting that PyTorch has a counterpart of, a value unlike that in `BASE`.
 const CHANGES: &str = "data=/photos train_limit=100 encoding=jpeg stored_size=64 augment=crop,cutout augment_on=gpu \
@@ -105,4 +107,37 @@ fn a_users_text_stays_inside_one_string() {
         script_on(&config, Format::Images, &[text]) + &snippet
     };
     assert_eq!(with(text), with("plain").replace("\"plain\"", literal));
+}
+
+/// What exported scripts printed under PyTorch, as `benches/exported_script.py` recorded it.
+#[derive(serde::Deserialize)]
+struct Recorded {
+    settings: String,
+    loader_wait_ms: f64,
+    step_ms: f64,
+}
+
+#[test]
+fn the_simulator_predicts_the_loader_wait_that_exported_scripts_measured() {
+    let runs: [Recorded; 3] = serde_json::from_str(include_str!("../../../tests/goldens/exported-waits.json")).unwrap();
+    for Recorded { settings, loader_wait_ms, step_ms } in runs {
+        let config = Config::with(&settings);
+        let scenario = Scenario {
+            policy: (&config).into(),
+            persistent_workers: config.persistent_workers,
+            steps_in_flight: 1,
+            batches_per_epoch: batches_per_epoch(&config, 50_000),
+            steps: config.steps.unwrap() as usize,
+            worker_start_ms: 0.0,
+            host_ms: 0.0,
+            cores: 1.0,
+            device_threads: 0.0,
+        };
+        let latency_ms = config.read_latency_ms * config.batch_size as f64;
+        let cost = |place| Cost { wait_ms: latency_ms * slowdown(&config, place), work_ms: 0.0, device_ms: step_ms };
+        let steps = &simulate(&scenario, cost)[8..];
+        let simulated_ms = steps.iter().map(|step| step.delivered_ms - step.asked_ms).sum::<f64>() / steps.len() as f64;
+        println!("{settings}: PyTorch waited {loader_wait_ms} ms, and the simulator {simulated_ms:.2} ms");
+        assert!((loader_wait_ms - simulated_ms).abs() <= 0.2 * simulated_ms + 2.0);
+    }
 }
