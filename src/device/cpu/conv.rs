@@ -28,8 +28,9 @@ impl Conv {
             let (mut patches, mut product) = (Vec::new(), Vec::new());
             for (x, y) in x.chunks(group * self.input.len()).zip(y.chunks_mut(group * self.output.len())) {
                 let columns = self.unfold(x, &mut patches);
-                product.resize(y.len(), 0.0);
-                Matrix::new(weight, self.taps()).times(Matrix::new(&patches, columns), &mut product);
+                fit(&mut product, y.len());
+                let patches = Matrix::new(&patches[..self.taps() * columns], columns);
+                Matrix::new(weight, self.taps()).times(patches, &mut product);
                 for (place, plane) in y.chunks_mut(self.output.pixels()).enumerate() {
                     let bias = bias[place % self.output.channels];
                     for (y, product) in plane.iter_mut().zip(&product[self.regrouped(place, columns)..]) {
@@ -50,8 +51,6 @@ impl Conv {
             partial.fill(0.0);
             for (x, dy) in x.chunks(group * self.input.len()).zip(dy.chunks(group * self.output.len())) {
                 let columns = self.unfold(x, &mut patches);
-                // A bias is the weight of an input that is always 1.
-                patches.resize(patches.len() + columns, 1.0);
                 Matrix::new(&patches, columns)
                     .times_onto(self.regroup(dy, &mut by_channel).transposed(), partial);
             }
@@ -71,7 +70,7 @@ impl Conv {
             let (mut patches, mut by_channel) = (Vec::new(), Vec::new());
             for (dx, dy) in dx.chunks_mut(group * self.input.len()).zip(dy.chunks(group * self.output.len()))
             {
-                patches.resize(dy.len() / self.output.channels * self.taps(), 0.0);
+                fit(&mut patches, dy.len() / self.output.channels * self.taps());
                 let filters = Matrix::new(weight, self.taps()).transposed();
                 filters.times(self.regroup(dy, &mut by_channel), &mut patches);
                 self.fold(&patches, dx);
@@ -122,20 +121,21 @@ impl Conv {
         if columns == self.output.pixels() {
             return Matrix::new(dy, columns);
         }
-        by_channel.resize(dy.len(), 0.0);
+        fit(by_channel, dy.len());
         for (place, plane) in dy.chunks(self.output.pixels()).enumerate() {
             by_channel[self.regrouped(place, columns)..][..plane.len()].copy_from_slice(plane);
         }
         Matrix::new(by_channel, columns)
     }
 
-    /// Returns the number of columns.
+    /// Returns the number of columns. The last row is all ones: a bias is the weight of an input that is always 1.
     fn unfold(self, x: &[f32], patches: &mut Vec<f32>) -> usize {
         let samples = x.len() / self.input.len();
         let columns = samples * self.output.pixels();
-        patches.clear();
-        patches.reserve_exact((self.taps() + 1) * columns);
-        patches.resize(self.taps() * columns, 0.0);
+        fit(patches, (self.taps() + 1) * columns);
+        let (patches, ones) = patches.split_at_mut(self.taps() * columns);
+        bytemuck::fill_zeroes(patches);
+        ones.fill(1.0);
         self.for_each_run(samples, |run, start| {
             let run = &mut patches[run];
             if self.stride == 1 {
@@ -190,4 +190,12 @@ impl Conv {
             }
         }
     }
+}
+
+/// Gives scratch memory its length. Unlike `resize`, this is fast in a build optimised for size.
+fn fit(scratch: &mut Vec<f32>, len: usize) {
+    if scratch.len() < len {
+        *scratch = vec![0.0; len];
+    }
+    scratch.truncate(len);
 }

@@ -9,12 +9,12 @@ use crate::config::Optimizer;
 use crate::device::{Rates, Spec, State};
 
 const BETA_2: f64 = 0.999;
-const EPSILON: f32 = 1e-8;
+const EPSILON: f32x4 = f32x4::splat(1e-8);
 
 // A dead unit's moments decay into subnormal numbers, which many processors handle a hundred times
 // slower. They are cut to zero well before, and far below anything that could move a weight.
-const NEGLIGIBLE_GRADIENT: f32 = 1e-16;
-const NEGLIGIBLE_SQUARE: f32 = 1e-35;
+const NEGLIGIBLE_GRADIENT: f32x4 = f32x4::splat(1e-16);
+const NEGLIGIBLE_SQUARE: f32x4 = f32x4::splat(1e-35);
 
 /// In step with the network's tensors; empty where the optimizer keeps nothing.
 pub struct Moments {
@@ -64,10 +64,13 @@ fn tasks_mut(buffer: &mut Buffer) -> std::slice::ChunksMut<'_, f32x4> {
     buffer.vectors_mut().chunks_mut(VECTORS_PER_TASK)
 }
 
+// Both rules splat their scalars before the loop, which a build optimised for size would not do for them.
+
 fn sgd(weights: &mut [f32x4], gradients: &[f32x4], velocities: &mut [f32x4], rates: Rates, decay: f32) {
+    let [lr, momentum, decay] = [rates.lr, rates.momentum, decay].map(f32x4::splat);
     for ((weight, &gradient), velocity) in weights.iter_mut().zip(gradients).zip(velocities) {
-        *velocity = flush(*velocity * rates.momentum + (gradient + *weight * decay), NEGLIGIBLE_GRADIENT);
-        *weight -= *velocity * rates.lr;
+        *velocity = flush(*velocity * momentum + (gradient + *weight * decay), NEGLIGIBLE_GRADIENT);
+        *weight -= *velocity * lr;
     }
 }
 
@@ -79,20 +82,21 @@ fn adam(
     decay: f32,
     count: u64,
 ) {
+    let splat = |value: f64| f32x4::splat(value as f32);
+    let (beta_1, decay) = (f64::from(rates.momentum), f32x4::splat(decay));
+    let [mean_gain, beta_2, square_gain] = [1.0 - beta_1, BETA_2, 1.0 - BETA_2].map(splat);
     // The moments start at zero, so early on they are too small by these factors.
     let unbias = |beta: f64| (1.0 - beta.powf(count as f64)).recip();
-    let step_size = (f64::from(rates.lr) * unbias(rates.momentum.into())) as f32;
-    let root_scale = unbias(BETA_2).sqrt() as f32;
+    let [step_size, root_scale] = [f64::from(rates.lr) * unbias(beta_1), unbias(BETA_2).sqrt()].map(splat);
     for (((weight, &gradient), mean), square) in weights.iter_mut().zip(gradients).zip(means).zip(squares) {
         let gradient = flush(gradient + *weight * decay, NEGLIGIBLE_GRADIENT);
-        *mean = flush(*mean + (gradient - *mean) * (1.0 - rates.momentum), NEGLIGIBLE_GRADIENT);
-        *square =
-            flush(*square * BETA_2 as f32 + gradient * gradient * (1.0 - BETA_2) as f32, NEGLIGIBLE_SQUARE);
+        *mean = flush(*mean + (gradient - *mean) * mean_gain, NEGLIGIBLE_GRADIENT);
+        *square = flush(*square * beta_2 + gradient * gradient * square_gain, NEGLIGIBLE_SQUARE);
         *weight -= *mean * step_size / (square.sqrt() * root_scale + EPSILON);
     }
 }
 
 #[inline(always)]
-fn flush(values: f32x4, negligible: f32) -> f32x4 {
-    values & !values.abs().simd_lt(f32x4::splat(negligible))
+fn flush(values: f32x4, negligible: f32x4) -> f32x4 {
+    values & !values.abs().simd_lt(negligible)
 }
