@@ -1,10 +1,12 @@
 //! `loaderlab export`: the experiment as a PyTorch script.
 
+use std::io::{ErrorKind, Write};
+
 use clap::{ArgMatches, Command};
 
-use super::session::Session;
-use super::{args, print};
-use crate::error::Result;
+use super::args;
+use crate::data::{self, Source};
+use crate::error::{Error, Result};
 use crate::export::pytorch::{self, Data};
 use crate::profile::Ending;
 use crate::train::Backend;
@@ -16,8 +18,7 @@ pub fn command() -> Command {
 pub async fn run(matches: &ArgMatches) -> Result<Ending> {
     let mut config = args::config(matches)?;
     // The data is opened to learn its format and classes.
-    let Some(session) = Session::open(&config).await? else { return Ok(Ending::Stopped) };
-    let dataset = &session.lab.shelf()?.dataset;
+    let dataset = data::open(&Source::from_setting(config.data.as_deref()), |_| {}).await?;
     // `auto` means what `train` would make of it here. A script for a GPU that is elsewhere gets `classic`.
     if config.model == "auto"
         && let Ok(backend) = Backend::open(&config).await
@@ -28,6 +29,11 @@ pub async fn run(matches: &ArgMatches) -> Result<Ending> {
     if let Some(whole) = config.data.as_ref().and_then(|path| std::path::absolute(path).ok()) {
         config.data = whole.into_os_string().into_string().ok().or(config.data);
     }
-    print::out(&pytorch::script(&config, Some(Data { format: dataset.format, classes: &dataset.classes }))?);
-    Ok(Ending::Finished)
+    let script = pytorch::script(&config, Some(Data { format: dataset.format, classes: &dataset.classes }))?;
+    match std::io::stdout().write_all(script.as_bytes()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::file(format!("The script cannot be written: {error}.")))
+        }
+        _ => Ok(Ending::Finished),
+    }
 }
