@@ -119,7 +119,8 @@ struct Recorded {
 
 #[test]
 fn the_simulator_predicts_the_loader_wait_that_exported_scripts_measured() {
-    let runs: [Recorded; 3] = serde_json::from_str(include_str!("../../../tests/goldens/exported-waits.json")).unwrap();
+    let runs: [Recorded; 3] =
+        serde_json::from_str(include_str!("../../../tests/goldens/exported-waits.json")).unwrap();
     for Recorded { settings, loader_wait_ms, step_ms } in runs {
         let config = Config::with(&settings);
         let scenario = Scenario {
@@ -134,9 +135,11 @@ fn the_simulator_predicts_the_loader_wait_that_exported_scripts_measured() {
             device_threads: 0.0,
         };
         let latency_ms = config.read_latency_ms * config.batch_size as f64;
-        let cost = |place| Cost { wait_ms: latency_ms * slowdown(&config, place), work_ms: 0.0, device_ms: step_ms };
+        let cost =
+            |place| Cost { wait_ms: latency_ms * slowdown(&config, place), work_ms: 0.0, device_ms: step_ms };
         let steps = &simulate(&scenario, cost)[8..];
-        let simulated_ms = steps.iter().map(|step| step.delivered_ms - step.asked_ms).sum::<f64>() / steps.len() as f64;
+        let simulated_ms =
+            steps.iter().map(|step| step.delivered_ms - step.asked_ms).sum::<f64>() / steps.len() as f64;
         println!("{settings}: PyTorch waited {loader_wait_ms} ms, and the simulator {simulated_ms:.2} ms");
         assert!((loader_wait_ms - simulated_ms).abs() <= 0.2 * simulated_ms + 2.0);
     }
