@@ -20,7 +20,7 @@ const SILENCE_S: f64 = 60.0;
 /// Network chunks are gathered into pieces this large before they are written.
 const PIECE_BYTES: usize = 4 << 20;
 
-const HUGGING_FACE: &str = "https://huggingface.co/datasets/uoft-cs/cifar10/resolve/0b2714987fa478483af9968de7c934580d0bb9a2/plain_text/";
+pub(super) const HUGGING_FACE: &str = "https://huggingface.co/datasets/uoft-cs/cifar10/resolve/0b2714987fa478483af9968de7c934580d0bb9a2/plain_text/";
 const HUGGING_FACE_LIST: &str = "\
 841389e6f2d64f28bf17310e430aebac20ec3ba611a3c5e231dc93c645ce84de  test-00000-of-00001.parquet
 8428b53a88a11ac374111006708df51469e315a22ac6d66470afd9c78d2ae883  train-00000-of-00001.parquet";
@@ -56,6 +56,7 @@ impl From<Error> for Failure {
 }
 
 impl Download {
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn place(&self) -> String {
         self.store().place()
     }

@@ -1,11 +1,12 @@
 //! What a front end shows of a data set: counts, a few images of each class, and what was left out.
 
+use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::{Dataset, Format, Skipped};
 use crate::platform::Breather;
 
-const THUMBNAILS_PER_CLASS: usize = 8;
+const THUMBNAILS_PER_CLASS: usize = 4;
 const CLASSES_WITH_THUMBNAILS: usize = 100;
 /// Large photos are slow to decode, so once this much has been read a class gets no more than one.
 const THUMBNAIL_BUDGET_BYTES: usize = 16_000_000;
@@ -31,7 +32,7 @@ pub struct Class {
     pub train: usize,
     pub test: usize,
     /// Each is 32 × 32 pixels, `[row][column][channel]`.
-    pub thumbnails: Vec<Vec<u8>>,
+    pub thumbnails: Vec<Bytes>,
 }
 
 impl Overview {
@@ -83,7 +84,7 @@ impl Dataset {
             for (class, firsts) in overview.classes.iter_mut().zip(&firsts) {
                 let Some(record) = firsts.get(turn) else { continue };
                 read_bytes += record.stored_len();
-                class.thumbnails.extend(record.pixels().ok().map(Vec::from));
+                class.thumbnails.extend(record.pixels().ok().map(|pixels| Bytes::copy_from_slice(&pixels)));
                 breather.breathe().await;
             }
             if read_bytes > THUMBNAIL_BUDGET_BYTES {

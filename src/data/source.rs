@@ -5,9 +5,9 @@ use futures::StreamExt;
 use futures::channel::mpsc;
 use serde::{Deserialize, Serialize};
 
-use super::reader::{Index, Reader, Reply, Request, Sample};
+use super::reader::{Index, Kind, Reader, Reply, Request, Sample};
 use super::record::Stretch;
-use super::{Dataset, Download, Record, limits, sample};
+use super::{Dataset, Record, limits, sample};
 use crate::error::{Error, Result};
 use crate::model::IMAGE_LEN;
 use crate::platform::{self, File};
@@ -34,6 +34,15 @@ impl Source {
             Some(location) => Self::Location(location.into()),
         }
     }
+
+    /// What opening it on the page may fetch from.
+    pub fn address(&self) -> Option<&str> {
+        match self {
+            Self::Location(url) => Some(url),
+            Self::Cifar10 => Some(super::download::HUGGING_FACE),
+            Self::Sample | Self::Files(_) => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,6 +54,10 @@ pub struct Entry {
 }
 
 impl Entry {
+    pub fn is_named_as_picture(&self) -> bool {
+        self.file.is_some() && Kind::by_name(&self.path) == Kind::Picture
+    }
+
     /// The file as one picture for the network. Blocks while it is read.
     pub fn pixels(&self) -> Result<[u8; IMAGE_LEN]> {
         let stretch = || {
@@ -79,7 +92,8 @@ pub async fn open(source: &Source, progress: impl FnMut(Progress)) -> Result<Dat
 }
 
 /// Fetches the full CIFAR-10 unless it is there already, and opens it.
-pub async fn download(download: Download, progress: impl FnMut(Progress)) -> Result<Dataset> {
+#[cfg(not(target_arch = "wasm32"))]
+pub async fn download(download: super::Download, progress: impl FnMut(Progress)) -> Result<Dataset> {
     ask(Request::Download(download), progress).await
 }
 

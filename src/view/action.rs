@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 
-use super::{Chart, Gesture, Mode, Tab};
+use super::{Chart, DataAction, Gesture, Mode, Tab};
 use crate::data::Source;
 use crate::lab::Request;
 
@@ -29,6 +29,7 @@ pub enum Action {
     Tune,
     TimeKernels,
     OpenData(Source),
+    Data(DataAction),
     /// A file's name and contents.
     Open(FileUse, String, Bytes),
     ForgetWeights,
@@ -79,6 +80,10 @@ pub enum Effect {
     Save {
         name: String,
         bytes: Vec<u8>,
+    },
+    /// Tell [`super::Dashboard::download_kept`] what is kept of the full CIFAR-10, after clearing it if `forget`.
+    Download {
+        forget: bool,
     },
     /// The query that now stands for the settings.
     Address(String),

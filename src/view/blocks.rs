@@ -70,6 +70,26 @@ pub enum Press {
     Act(Action),
     /// Asks for a file, which comes back as [`Action::Open`].
     Browse(FileUse),
+    Pick(Pick),
+}
+
+/// Files that stay where they are. A picture comes back as [`super::DataAction::Classify`], the rest as
+/// [`Action::OpenData`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pick {
+    Files,
+    Folder,
+    Picture,
+}
+
+impl Pick {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Files => "Open data",
+            Self::Folder => "Open folder",
+            Self::Picture => "Classify a picture",
+        }
+    }
 }
 
 impl Card {
@@ -101,6 +121,10 @@ impl Button {
 
     pub fn browse(file: FileUse) -> Self {
         Self { label: file.label().into(), press: Press::Browse(file), enabled: true, primary: false }
+    }
+
+    pub fn pick(pick: Pick) -> Self {
+        Self { label: pick.label().into(), press: Press::Pick(pick), enabled: true, primary: false }
     }
 
     pub fn enabled(self, enabled: bool) -> Self {

@@ -21,7 +21,7 @@ pub use action::*;
 pub use blocks::*;
 pub use charts::{Chart, Gesture, KEYBOARD};
 pub use controls::{Control, Widget};
-pub use dashboard::{Dashboard, Phase};
+pub use dashboard::{Dashboard, DataAction, Phase};
 pub use figure::{Point, Theme};
 pub use link::Mode;
 pub use panels::Tab;

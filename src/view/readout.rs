@@ -55,6 +55,7 @@ impl Dashboard {
                 None => {}
             }
         }
+        buttons.extend(self.data_ways_on());
         buttons.push(Button::new("Dismiss", Action::Dismiss));
         buttons
     }

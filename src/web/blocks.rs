@@ -139,10 +139,10 @@ pub fn buttons(buttons: Memo<Vec<Button>>) -> AnyView {
 pub fn button(button: Memo<Button>) -> AnyView {
     let browses =
         Memo::new(move |_| if let Press::Browse(file) = button.read().press { Some(file) } else { None });
-    let press = move |_| {
-        if let Button { press: Press::Act(action), enabled: true, .. } = button.get_untracked() {
-            state::act(action);
-        }
+    let press = move |_| match button.get_untracked() {
+        Button { press: Press::Act(action), enabled: true, .. } => state::act(action),
+        Button { press: Press::Pick(pick), enabled: true, .. } => super::data::pick(pick),
+        _ => {}
     };
     let class = move || if button.read().primary { "button primary" } else { "button" };
     let disabled = move || (!button.read().enabled).then_some("true");

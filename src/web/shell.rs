@@ -16,7 +16,8 @@ pub fn shell() -> AnyView {
         <main class=move || if embedded.get() { "embedded" } else { "" }>
             {move || embedded.get().then(|| view! { <h1 class="unseen">"loaderlab"</h1> })}
             <div class="side">{transport()}{settings(embedded)}</div>
-            <div class="stage">{alerts()}{stage()}</div>
+            <div class="stage">{alerts()}{data::question()}{stage()}</div>
+            {data::drop_target()}
             {move || (!embedded.get()).then(tabs)}
         </main>
     }

@@ -80,6 +80,7 @@ fn carry_out_effects() {
                     });
                 }
             }
+            Effect::Download { forget } => super::data::check_download(forget),
             Effect::Address(query) => browser::set_query(&query),
             Effect::Store(runs) => {
                 if browser::store_runs(&runs).is_none() {

@@ -12,6 +12,8 @@ use crate::error::{Error, Result};
 /// What Hugging Face gives the images of a test split whose labels are secret.
 pub const UNLABELLED: i64 = -1;
 
+const NUMBERED: &str = "The files do not name their classes, so they go by number.";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Family {
     Cifar10,
@@ -194,8 +196,16 @@ fn unlisted_classes(files: &[BatchFile], index: &mut Index) -> Vec<String> {
             .push("The files do not name their classes, so the names are taken to be CIFAR-10's.".into());
         return CIFAR10_CLASSES.map(String::from).into();
     }
-    index.notes.push("The files do not name their classes, so they go by number.".into());
+    index.notes.push(NUMBERED.into());
     (0..classes).map(|label| label.to_string()).collect()
+}
+
+/// For data that has turned out to be the whole of CIFAR-10, whatever its files call it.
+pub fn name_as_cifar10(index: &mut Index) {
+    index.name = "CIFAR-10".into();
+    if index.notes.extract_if(.., |note| note == NUMBERED).count() > 0 {
+        index.classes = CIFAR10_CLASSES.map(String::from).into();
+    }
 }
 
 fn note_empty_classes(index: &mut Index) {

@@ -19,10 +19,16 @@ mod stream;
 use futures::StreamExt;
 use serde::{Deserialize, Serialize};
 
+pub use self::kind::Kind;
+#[cfg(target_arch = "wasm32")]
+pub use self::paths::is_clutter;
 use self::scan::Scan;
 use super::{Download, Entry, Format, Progress, Record, Skipped, Source, download, limits};
 use crate::error::{Error, Result};
 use crate::platform::{self, IN_BROWSER, Inbox, Service};
+
+/// The digest of the official binary files.
+const CIFAR10_DIGEST: u64 = 0x326a_7e45_23ee_4a8f;
 
 pub struct Reader;
 
@@ -99,7 +105,9 @@ async fn read(request: Request, reply: &dyn Fn(Reply)) -> Result<Index> {
         batches::lay_out(found, &mut index)?;
     }
     index.digest = digest(&index, &checksums);
-    if index.digest.is_none() {
+    if index.digest == Some(CIFAR10_DIGEST) {
+        batches::name_as_cifar10(&mut index);
+    } else if index.digest.is_none() {
         index.notes.push(
             "To open quickly, most images were checked only at their start and end. \
              One that is damaged in between ends the run with its name."

@@ -140,7 +140,7 @@ fn the_overview_counts_each_class_and_shows_its_first_images() {
         files([("data_batch_1.bin", make::binary(&images)), ("test_batch.bin", make::binary(&images[..3]))]);
     let overview = block_on(Folder::with(&batches).open("").unwrap().overview());
     let bird = &overview.classes[2];
-    assert_eq!((&*bird.name, bird.train, bird.test, bird.thumbnails.len()), ("bird", 10, 1, 8));
+    assert_eq!((&*bird.name, bird.train, bird.test, bird.thumbnails.len()), ("bird", 10, 1, 4));
     assert!(bird.thumbnails[1] == images[12].pixels);
     assert_eq!(
         (overview.classes[9].train, overview.classes[9].test, overview.stored_bytes),

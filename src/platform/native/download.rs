@@ -57,6 +57,11 @@ impl Response {
     }
 }
 
+/// Only a page has a site of its own, and only a page follows links.
+pub fn foreign_site(_url: &str) -> Option<String> {
+    None
+}
+
 /// Where a download is kept.
 pub struct Store {
     folder: PathBuf,

@@ -4,7 +4,7 @@ use bytes::Bytes;
 use js_sys::{Array, Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, Cache, CacheStorage, ReadableStreamDefaultReader};
+use web_sys::{Blob, Cache, CacheStorage, ReadableStreamDefaultReader, Url};
 
 use super::{File, describe, property};
 use crate::error::{Error, Result};
@@ -58,6 +58,13 @@ impl Drop for Response {
     }
 }
 
+/// The origin that `url` leads to, unless it is the page's own.
+pub fn foreign_site(url: &str) -> Option<String> {
+    let here = property(&property(&js_sys::global(), "location"), "href").as_string()?;
+    let origin = Url::new_with_base(url, &here).ok()?.origin();
+    (origin != Url::new(&here).ok()?.origin()).then_some(origin)
+}
+
 /// Where a download is kept.
 pub struct Store {
     name: String,
@@ -70,10 +77,6 @@ impl Store {
     /// A browser has no folders, so it is always under `name`.
     pub fn new(name: &str, _folder: Option<&str>) -> Self {
         Self { name: name.into() }
-    }
-
-    pub fn place(&self) -> String {
-        "this browser".into()
     }
 
     pub async fn get(&self, name: &str) -> Option<File> {

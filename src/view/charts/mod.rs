@@ -1,11 +1,13 @@
 //! The charts. Each draws itself at any width, says in words what it shows, and gives its numbers as a table.
 
 mod bars;
+mod confusion;
 mod lines;
 mod steps;
 mod timeline;
 
 pub use bars::{Bar, Bars};
+pub use confusion::Confusion;
 pub use lines::{Lines, Series, Stroke};
 pub use timeline::journey;
 
@@ -26,6 +28,7 @@ pub enum Chart {
     Timeline,
     Lines(Lines),
     Bars(Bars),
+    Confusion(Confusion),
 }
 
 /// What the user does to a chart. Points and distances are in the figure's pixels.
@@ -48,6 +51,7 @@ impl Chart {
             Self::Timeline => "Timeline",
             Self::Lines(lines) => &lines.title,
             Self::Bars(bars) => &bars.title,
+            Self::Confusion(_) => "Confusion matrix",
         }
     }
 
@@ -58,7 +62,7 @@ impl Chart {
             Self::Timeline => {
                 Some("Left and right arrows pan. Plus and minus zoom. Escape returns to the latest.")
             }
-            Self::Lines(_) | Self::Bars(_) => None,
+            Self::Lines(_) | Self::Bars(_) | Self::Confusion(_) => None,
         }
     }
 
@@ -71,6 +75,7 @@ impl Chart {
             (Self::Timeline, None) => Figure::new(width, 0.0),
             (Self::Lines(lines), _) => lines.figure(width, pointer),
             (Self::Bars(bars), _) => bars.figure(width),
+            (Self::Confusion(matrix), _) => matrix.figure(width, pointer),
         }
     }
 
@@ -80,6 +85,7 @@ impl Chart {
             Self::Timeline => timeline::table(run),
             Self::Lines(lines) => lines.table(),
             Self::Bars(bars) => bars.table(),
+            Self::Confusion(matrix) => matrix.table(),
         }
     }
 
@@ -88,7 +94,7 @@ impl Chart {
         run.focus = match self {
             Self::Steps => steps::gesture(run, width, gesture),
             Self::Timeline => timeline::gesture(run, width, gesture),
-            Self::Lines(_) | Self::Bars(_) => run.focus,
+            Self::Lines(_) | Self::Bars(_) | Self::Confusion(_) => run.focus,
         };
     }
 }

@@ -60,7 +60,10 @@ impl Dashboard {
             Action::Switch(mode) => {
                 self.editing(|this| this.page.lesson = (mode == Mode::Lessons).then(String::new))
             }
-            Action::Show(tab) => self.tab = tab,
+            Action::Show(tab) => {
+                self.tab = tab;
+                self.effects.extend((tab == Tab::Data).then_some(Effect::Download { forget: false }));
+            }
             Action::Gesture(chart, width, gesture) => {
                 let Some(run) = &mut self.run else { return };
                 let chosen_before = run.focus.step;
@@ -69,13 +72,8 @@ impl Dashboard {
                     self.tab = Tab::Timeline;
                 }
             }
-            Action::OpenData(_) if self.is_training() => {
-                self.complain("Stop the run before opening other data.")
-            }
-            Action::OpenData(source) => {
-                self.complaints.clear();
-                self.open(source);
-            }
+            Action::OpenData(source) => self.choose_data(source),
+            Action::Data(action) => self.act_on_data(action),
             Action::Open(purpose, name, bytes) => self.open_file(purpose, name, bytes),
             Action::ForgetWeights => self.weights = None,
             Action::ForgetRuns => {

@@ -2,6 +2,7 @@
 //! what must be done about either comes out as effects.
 
 mod actions;
+mod data;
 mod files;
 mod news;
 
@@ -9,6 +10,8 @@ use std::collections::{BTreeSet, VecDeque};
 
 use bytes::Bytes;
 
+pub use self::data::DataAction;
+use self::data::DataState;
 use super::figure::{Figure, Point};
 use super::form::Form;
 use super::kept::KeptRuns;
@@ -33,6 +36,7 @@ pub struct Dashboard {
     /// The data set that the lab holds, unless it is not the one asked for.
     pub(super) data: Option<Overview>,
     source: Source,
+    pub(super) data_state: DataState,
 
     /// The first is under way. The lab gets them one at a time, so that a failure calls off the rest.
     pub(super) jobs: VecDeque<(Job, Option<Task>)>,
@@ -123,6 +127,7 @@ impl Dashboard {
             probe: None,
             data: None,
             source: Source::from_setting(config.data.as_deref()),
+            data_state: DataState::default(),
             jobs: VecDeque::new(),
             working: None,
             started_with: None,
@@ -247,7 +252,7 @@ impl Dashboard {
         if self.probe.is_none() && !self.jobs.iter().any(|(job, _)| matches!(job, Job::Probe)) {
             self.queue(Job::Probe, Task::Probe(self.form.config.clone()));
         }
-        if self.data.is_none() && !self.jobs.iter().any(|(job, _)| matches!(job, Job::Open(_))) {
+        if self.data.is_none() && !self.is_opening() && !self.must_ask(false) {
             self.open(self.source.clone());
         }
     }
@@ -265,7 +270,9 @@ impl Dashboard {
         self.complaints.clear();
         self.fault = None;
         self.prepare();
-        self.queue(job, task);
+        if !self.must_ask(matches!(task, Task::Train(_, Origin::Fresh | Origin::Weights(_)))) {
+            self.queue(job, task);
+        }
     }
 
     fn queue(&mut self, job: Job, task: Task) {

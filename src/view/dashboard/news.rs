@@ -2,7 +2,6 @@
 
 use super::{Dashboard, Job, Probe, SUMMARY_EVERY_MS};
 use crate::config::Config;
-use crate::data::Source;
 use crate::error::{Error, Result};
 use crate::lab::News;
 use crate::profile::{Ending, Setup};
@@ -17,19 +16,7 @@ impl Dashboard {
             Ok(News::Probed { device, no_gpu, machine }) => {
                 self.probe = Some(Probe { device, no_gpu, machine })
             }
-            Ok(News::Opened(overview)) => {
-                if let Some((Job::Open(source), _)) = self.jobs.front() {
-                    let source = source.clone();
-                    let location = match &source {
-                        Source::Location(location) => Some(location.clone()),
-                        Source::Cifar10 => Some(Source::CIFAR10_SETTING.into()),
-                        Source::Sample | Source::Files(_) => None,
-                    };
-                    self.editing(|this| this.form.config.data = location);
-                    (self.source, self.data, self.finished, self.fault) =
-                        (source, Some(overview), false, None);
-                }
-            }
+            Ok(News::Opened(overview)) => self.data_opened(overview),
             Ok(News::Run(event)) => self.hear_event(event),
             Ok(News::Kept { step }) => self.checkpoint_step = Some(step),
             Ok(News::Study(news)) => self.sweep.hear(news),
@@ -38,7 +25,7 @@ impl Dashboard {
                     self.kernel_times = Some((Config::clone(config), profile));
                 }
             }
-            Ok(News::Classified(_)) => {}
+            Ok(News::Classified(result)) => self.data_state.classified = Some(result),
             Ok(News::File(file)) => self.effects.push(Effect::Save { name: file.name, bytes: file.bytes.0 }),
             Ok(News::Done(outcome)) => self.finish_job(outcome),
             Err(error) => self.lose_lab(error.within("The trainer's worker failed")),
@@ -82,7 +69,7 @@ impl Dashboard {
     }
 
     fn begin(&mut self, setup: &Setup) {
-        self.run = Some(Run::begin(setup));
+        (self.run, self.data_state.classified) = (Some(Run::begin(setup)), None);
         let Some(&(Job::Train { resumed }, _)) = self.jobs.front() else { return };
         if resumed {
             let Config { data, device, adapter, threads, kernels, timing, .. } = self.form.config.clone();
@@ -108,6 +95,7 @@ impl Dashboard {
         let wanted_a_run = self.is_training();
         let Some((job, _)) = self.jobs.pop_front() else { return };
         (self.working, self.sweep.status) = (None, None);
+        self.data_job_ended(&job, &outcome);
         if matches!(job, Job::Train { .. } | Job::Study) {
             (self.finished, self.paused, self.started_with) = (self.run.is_some(), false, None);
         }

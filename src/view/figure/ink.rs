@@ -30,6 +30,11 @@ pub enum Ink {
     Loading(Stage),
     /// The nth of several lines that stand for none of the above.
     Series(usize),
+    /// Paper with this much of a series' colour in it.
+    Tint {
+        series: usize,
+        percent: u8,
+    },
 }
 
 const SERIES: [(u32, u32); 6] = [
@@ -61,6 +66,14 @@ impl Ink {
             Self::Loading(Stage::Decoding) => (0x12806a, 0x1d9179),
             Self::Loading(Stage::Augmenting | Stage::SimulatedWork) => (0x8571dc, 0x9d8cf0),
             Self::Series(place) => SERIES[place % SERIES.len()],
+            Self::Tint { series, percent } => {
+                let (paper, ink) = (Self::Paper.rgb(theme), Self::Series(series).rgb(theme));
+                let (of_ink, of_paper) = (u16::from(percent), u16::from(100 - percent));
+                let mix = |place: usize| {
+                    (of_ink * u16::from(ink[place]) + of_paper * u16::from(paper[place])) / 100
+                };
+                return std::array::from_fn(|place| mix(place) as u8);
+            }
         };
         let [_, red, green, blue] = if theme == Theme::Dark { dark } else { light }.to_be_bytes();
         [red, green, blue]

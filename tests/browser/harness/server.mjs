@@ -22,7 +22,8 @@ const TYPES = {
 
 /**
  * Starts a server. `files` adds to or replaces what is in dist/, by name: the content, null for a 404,
- * or a function of the original content. `requested` lists the names that were served, in order.
+ * a function of the original content, or `{ respond(response) }` to answer in some other way.
+ * `requested` lists the names that were served, in order.
  */
 export async function serve(files = {}) {
   const requested = [];
@@ -33,6 +34,7 @@ export async function serve(files = {}) {
     const body = path.startsWith(SUB_PATH) ? await content(name, files) : null;
     if (body === null) return response.writeHead(404).end();
     requested.push(name);
+    if (body.respond) return body.respond(response);
     const type = TYPES[extname(name)] ?? "application/octet-stream";
     response.writeHead(200, { "content-type": type, "content-length": Buffer.byteLength(body) }).end(body);
   });
