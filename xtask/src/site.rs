@@ -5,7 +5,7 @@ use crate::{Result, tools};
 
 #[derive(Clone, Copy)]
 pub enum Build {
-    /// As fast to run as the full build, but larger.
+    /// Optimised for speed too, but not squeezed for size.
     Quick,
     /// What gets published.
     Full,
@@ -21,7 +21,7 @@ pub fn build(build: Build) -> Result {
         Build::Quick => shell.run("trunk build --skip-version-check"),
         Build::Full => {
             tools::wasm_opt(&mut shell)?;
-            shell.run("trunk build --skip-version-check --release")
+            shell.run("trunk build --skip-version-check --release --cargo-profile dist")
         }
     }
 }

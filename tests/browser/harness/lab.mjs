@@ -2,11 +2,12 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
+import { setTimeout as sleep } from "node:timers/promises";
 import { launchChromium } from "./browsers.mjs";
 import { requireSite, serve } from "./server.mjs";
 
 /** Generous, because it only decides how soon a hang is reported. */
-export const PATIENCE_MS = 180_000;
+export const PATIENCE_MS = Number(process.env.LOADERLAB_PATIENCE_MS ?? 180_000);
 
 /**
  * Opens the page for one test, in a browser of its own. When the test ends the browser closes,
@@ -19,6 +20,19 @@ export async function open(test, query, { expectedErrors, ...options } = {}) {
     assert.deepEqual(lab.errors.filter((error) => !expectedErrors?.test(error)), [], "the page logged errors");
   });
   return lab;
+}
+
+/** Tries `attempt` until it stops throwing, and returns its result. */
+export async function eventually(attempt) {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      await sleep(100);
+    }
+  }
 }
 
 export class Lab {
@@ -87,6 +101,36 @@ export class Lab {
     return this.button(name).click();
   }
 
+  /** Types a value into a setting's control. */
+  async set(name, value) {
+    const input = this.page.getByLabel(name, { exact: true });
+    await input.fill(String(value));
+    await input.press("Enter");
+  }
+
+  showTab(name) {
+    return this.page.getByRole("tab", { name, exact: true }).click();
+  }
+
+  /** Chooses a file in the input with this label. */
+  chooseFile(label, name, buffer) {
+    const file = { name, buffer, mimeType: "application/octet-stream" };
+    return this.page.getByLabel(label, { exact: true }).setInputFiles(file);
+  }
+
+  /** Waits until the run under way shows at least this many steps, and returns how many it shows. */
+  async waitForSteps(least) {
+    const shown = (least) => {
+      if (document.body.dataset.state === "error") return "failed";
+      const [, count] = /([\d,]+)( of [\d,]+)? steps, epoch/.exec(document.body.innerText) ?? [];
+      const steps = Number(count?.replaceAll(",", ""));
+      return steps >= least && steps;
+    };
+    const steps = await (await this.page.waitForFunction(shown, least, { polling: 50 })).jsonValue();
+    if (steps === "failed") throw new Error(`the page failed: ${await this.alert()}`);
+    return steps;
+  }
+
   /** The text of the page's alerts, once there is one. */
   async alert() {
     const alerts = this.page.getByRole("alert").filter({ hasText: /\S/ });
@@ -108,9 +152,7 @@ export class Lab {
   async train(settings) {
     await this.visit({ ...settings, autostart: true });
     // The page stays ready when it refuses a setting, so that would otherwise look like a hang.
-    const refused = () => document.body.dataset.state === "ready" && document.querySelector("[role=alert]")?.innerText;
-    const refusal = await this.page.evaluate(refused);
-    if (refusal) throw new Error(`the page refused ${JSON.stringify(settings)}: ${refusal}`);
+    if ((await this.state()) === "ready") throw new Error(`the page did not start: ${await this.alert()}`);
     await this.waitFor("finished");
     return this.report();
   }

@@ -1,0 +1,36 @@
+// Chromium's shader compiler rejects things that naga lets through, so every kernel also runs here.
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { assertLossesClose, losses } from "./harness/checks.mjs";
+import { open } from "./harness/lab.mjs";
+import { ROOT } from "./harness/server.mjs";
+import { inWorker, trainerWorker, watchGpu } from "./harness/workers.mjs";
+
+const EVERY_LAYER = [
+  "conv:20:3:2,batchnorm,relu,maxpool:2,residual(conv:20,relu),relu,conv:40:5:2,relu,avgpool:2",
+  "dropout:0.5,flatten,dropout:0.1,batchnorm,linear:200,relu,linear",
+].join(",");
+const WAYS = [{ fuse: true }, { fuse: false, optimizer: "sgd", augment_on: "gpu" }];
+/** Needs f16, which Chromium's software adapter lacks. The Rust tests run it. */
+const OUT_OF_REACH = ["find_overflow.wgsl"];
+
+test("every shader compiles in both kernel families, fused and eager, and agrees with the CPU", async (t) => {
+  const lab = await open(t, {}, { files: inWorker("trainer", watchGpu) });
+  let compiled = "";
+  for (const way of WAYS) {
+    const settings = { model: EVERY_LAYER, batch_size: 12, steps: 2, augment: "crop,flip", ...way };
+    const onCpu = losses(await lab.train({ ...settings, device: "cpu", fuse: true, augment_on: "loader" }));
+    for (const kernels of ["registers", "workgroup"]) {
+      assertLossesClose(losses(await lab.train({ ...settings, device: "gpu", kernels })), onCpu, 2e-4);
+      compiled += await (await trainerWorker(lab)).evaluate(() => self.gpuUse.shaders.join("\n"));
+    }
+  }
+
+  const folder = join(ROOT, "shaders");
+  const shaders = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".wgsl"));
+  const firstLine = (name) => readFileSync(join(folder, name), "utf8").split(/\r?\n/)[0];
+  const unseen = shaders.filter((name) => !compiled.includes(firstLine(name)) && !OUT_OF_REACH.includes(name));
+  assert.deepEqual(unseen, [], "no run above uses these shaders");
+});
