@@ -44,7 +44,9 @@ test("a loader worker that hangs runs into the timeout, and the steps so far are
 
 test("after the GPU is lost, the run carries on from its checkpoint with the same losses", async (t) => {
   const settings = { ...SMALL, device: "gpu", train_limit: 80, epochs: 100_000, read_latency_ms: 2 };
-  const lab = await open(t, { ...settings, autostart: true }, { files: inWorker("trainer", watchGpu) });
+  // The page keeps a checkpoint at an epoch's end, once five seconds have passed since the last.
+  const slowFirstEpoch = { ...settings, worker_start_ms: 5100, autostart: true };
+  const lab = await open(t, slowFirstEpoch, { files: inWorker("trainer", watchGpu) });
   await lab.waitForSteps(7);
   await (await trainerWorker(lab)).evaluate(() => self.gpuUse.devices.at(-1).destroy());
   await lab.waitFor("error");
