@@ -8,7 +8,7 @@ mod state_dict;
 mod tests;
 mod weights;
 
-pub use layers::{Layer, PRESETS, parse};
+pub use layers::{PRESETS, parse};
 pub use network::{Initial, Network, Node, Op, Shape, TensorSpec};
 pub use weights::Weights;
 

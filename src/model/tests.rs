@@ -5,6 +5,7 @@ use proptest::test_runner::RngSeed;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 
+use super::layers::Layer;
 use super::*;
 use crate::error::ErrorKind;
 
