@@ -67,6 +67,7 @@ pub enum Download {
     Chart,
     Timeline,
     Study,
+    Script,
     Weights,
     Checkpoint,
 }

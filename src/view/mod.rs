@@ -15,6 +15,8 @@ mod panels;
 mod readout;
 mod run;
 mod sweep;
+#[cfg(test)]
+mod tests;
 mod trend;
 
 pub use action::*;

@@ -53,7 +53,7 @@ fn block(block: Memo<Block>) -> AnyView {
     }
     let kind = Memo::new(move |_| discriminant(&*block.read()));
     let draw = move || {
-        kind.track();
+        let _ = kind.get();
         match block.get_untracked() {
             Block::Text(first) => paragraph("", contents!(Text, first)),
             Block::Note(first) => paragraph("note", contents!(Note, first)),

@@ -30,7 +30,7 @@ fn control(control: Memo<Control>) -> AnyView {
                 <span class="tag">{move || control.read().simulated.then_some("simulated")}</span>
             </span>
             {move || {
-                kind.track();
+                let _ = kind.get();
                 widget(control, id.clone())
             }}
             <p id=help_id class="help">

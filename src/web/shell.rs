@@ -139,7 +139,7 @@ fn tabs() -> AnyView {
     };
     // Each tab gets fresh cards, so that an open table does not carry over.
     let panel = move || {
-        current.track();
+        let _ = current.get();
         each(watch(Dashboard::cards), blocks::card)
     };
     view! {

@@ -26,7 +26,7 @@ impl<'a> Layout<'a> {
     fn new(run: &'a Run, width: f64) -> Self {
         let mut figure = Figure::new(width, HEIGHT);
         let top = figure.legend(&legend(run.device_word()));
-        let plot = Rect::new([44.0, width - 1.0], [top + 28.0, HEIGHT - 58.0]);
+        let plot = Rect::new([44.0, width - 1.0], [top + 28.0, HEIGHT - 62.0]);
         let strip = Rect::new([plot.left, plot.right], [HEIGHT - 20.0, HEIGHT - 2.0]);
         let most = (plot.width() / LEAST_BAR_WIDTH) as usize;
         let end = run.focus.end_step.unwrap_or(u64::MAX);
@@ -79,7 +79,7 @@ impl<'a> Layout<'a> {
         }
         let level = |step: &&Step| self.slot(step.step).map(|x| [x, self.y.pixel(step.loader_wait_ms)]);
         let wait: Vec<_> = self.steps.iter().flat_map(level).collect();
-        self.figure.line(Ink::Paper, 3.5, wait.clone());
+        self.figure.line(Ink::Paper, 4.5, wait.clone());
         self.figure.line(Ink::LoaderWait, 2.0, wait);
     }
 
@@ -163,7 +163,7 @@ fn tallest_ms(step: &Step) -> f64 {
 /// A rare tall bar, such as the first with its starting workers, is cut off rather than flatten the rest.
 fn top_ms(steps: &[&Step]) -> f64 {
     let mut heights: Vec<_> = steps.iter().map(|step| tallest_ms(step)).collect();
-    heights.sort_by(f64::total_cmp);
+    heights.sort_unstable_by(f64::total_cmp);
     let usual = heights.get(heights.len().saturating_sub(1) * 19 / 20).copied().unwrap_or(0.0);
     round_up(heights.into_iter().rfind(|&ms| ms <= 2.5 * usual).unwrap_or(0.0))
 }

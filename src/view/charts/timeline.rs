@@ -211,7 +211,7 @@ impl<'a> Layout<'a> {
                 rects.push((leg.ink, Rect { right: rect.right - f64::from(rect.width() > 8.0), ..rect }));
             }
         }
-        rects.sort_by_key(|(ink, _)| *ink);
+        rects.sort_unstable_by_key(|(ink, _)| *ink);
         rects.into_iter().for_each(|(ink, rect)| self.figure.rect(ink, rect));
     }
 
@@ -219,7 +219,7 @@ impl<'a> Layout<'a> {
         let waits =
             self.steps.iter().filter(|step| step.trainer == trainer).filter_map(|step| queued_ms(step));
         let mut moves: Vec<_> = waits.flat_map(|[from, to]| [(from, 1.0), (to, -1.0)]).collect();
-        moves.sort_by(|a, b| a.0.total_cmp(&b.0));
+        moves.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let (mut levels, mut level) = (Vec::new(), 0.0);
         for pair in moves.windows(2) {
             level += pair[0].1;

@@ -4,7 +4,7 @@ use bytes::Bytes;
 
 use super::{Dashboard, Job};
 use crate::error::{Error, Result};
-use crate::export;
+use crate::export::{self, pytorch};
 use crate::lab::{NamedFile, Origin, Task};
 use crate::platform::Bulk;
 use crate::profile::Report;
@@ -81,6 +81,9 @@ impl Dashboard {
             Download::Weights => return self.queue(Job::Other, Task::SaveWeights),
             Download::Checkpoint => return self.queue(Job::Other, Task::SaveCheckpoint),
             Download::Study => Ok(("loaderlab-study.json", self.sweep.study.to_json())),
+            Download::Script => {
+                pytorch::script(&self.script_config(), None).map(|script| ("train.py", script))
+            }
             Download::Report => self.report().map(|report| ("loaderlab-report.json", report.to_json())),
             Download::Csv => self.report().map(|report| ("loaderlab-steps.csv", export::csv(&report))),
             Download::Trace => self.report().map(|report| ("loaderlab-trace.json", export::trace(&report))),

@@ -109,7 +109,13 @@ impl Tip {
 
 /// No font is at hand here, so this errs on the wide side.
 pub fn text_width(text: &str) -> f64 {
-    let of = |letter| if " .,:iljtfr".contains(letter) { 0.36 } else { 0.64 };
+    let of = |letter| match letter {
+        ' ' | '.' | ',' | ':' | 'i' | 'l' | 'j' => 0.3,
+        't' | 'f' | 'r' => 0.38,
+        'm' | 'w' | '%' => 0.9,
+        'a'..='z' => 0.59,
+        _ => 0.66,
+    };
     FONT_SIZE * text.chars().map(of).sum::<f64>()
 }
 

@@ -5,6 +5,7 @@ mod data;
 mod files;
 mod model;
 mod overview;
+mod pytorch;
 mod sweep;
 mod timeline;
 
@@ -18,12 +19,21 @@ pub enum Tab {
     Data,
     Sweep,
     Compare,
+    PyTorch,
     Files,
 }
 
 impl Tab {
-    pub const ALL: [Self; 7] =
-        [Self::Overview, Self::Timeline, Self::Model, Self::Data, Self::Sweep, Self::Compare, Self::Files];
+    pub const ALL: [Self; 8] = [
+        Self::Overview,
+        Self::Timeline,
+        Self::Model,
+        Self::Data,
+        Self::Sweep,
+        Self::Compare,
+        Self::PyTorch,
+        Self::Files,
+    ];
 
     pub fn title(self) -> &'static str {
         match self {
@@ -33,6 +43,7 @@ impl Tab {
             Self::Data => "Data",
             Self::Sweep => "Sweep",
             Self::Compare => "Compare",
+            Self::PyTorch => "PyTorch",
             Self::Files => "Files",
         }
     }
@@ -48,6 +59,7 @@ impl Dashboard {
             Tab::Data => data::cards(self),
             Tab::Sweep => sweep::cards(self),
             Tab::Compare => compare::cards(self),
+            Tab::PyTorch => pytorch::cards(self),
             Tab::Files => files::cards(self),
         }
     }

@@ -86,9 +86,13 @@ fn tune(dashboard: &Dashboard) -> Vec<Block> {
 
 /// The settings that are not the same in all runs, the one with the most values first.
 fn varied(runs: &[Measured]) -> Vec<&'static Setting> {
-    let mut varied: Vec<_> = SETTINGS.iter().map(|setting| (values(runs, setting).len(), setting)).collect();
-    varied.retain(|(values, _)| *values > 1);
-    varied.sort_by_key(|(values, _)| std::cmp::Reverse(*values));
+    let mut varied: Vec<(usize, &Setting)> = Vec::new();
+    for setting in SETTINGS {
+        let count = values(runs, setting).len();
+        if count > 1 {
+            varied.insert(varied.partition_point(|(other, _)| *other >= count), (count, setting));
+        }
+    }
     varied.into_iter().map(|(_, setting)| setting).collect()
 }
 
