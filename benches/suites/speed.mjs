@@ -9,42 +9,32 @@ const LOADER_ALONE = { dry_run: true, model: "tiny", device: "cpu", augment: "cr
 
 const stepMs = (train, settings) => async () => medianStepMs(await train({ ...CLASSIC, ...settings }));
 
-/** `peers` maps a name to its measurement and to how many times as fast loaderlab should be. */
-async function race(bench, loaderlab, peers) {
-  const measures = Object.fromEntries(Object.entries(peers).map(([name, [measure]]) => [name, measure]));
-  const times = await bench.inTurn({ loaderlab, ...measures });
-  const rows = Object.entries(peers).map(([name, [, factor]]) => {
-    const ratio = median(times[name]) / median(times.loaderlab);
-    return [name, spread(times[name]), digits(ratio), atLeast(ratio, factor)];
-  });
-  const heads = ["`classic`, batch 64", "Step, ms", "Times loaderlab's", "Target"];
-  return table(heads, [["loaderlab", spread(times.loaderlab), "1", ""], ...rows]);
+/** `factor` is how many times as fast as the peer loaderlab should be. */
+async function race(bench, loaderlab, name, peer, factor) {
+  const times = await bench.inTurn({ loaderlab, [name]: peer });
+  const ratio = median(times[name]) / median(times.loaderlab);
+  return table(
+    ["Step", "loaderlab, ms", `${name}, ms`, "Ratio", "Target"],
+    [["`classic`, batch 64", spread(times.loaderlab), spread(times[name]), digits(ratio), atLeast(ratio, factor)]],
+  );
 }
 
-async function webgpu(bench) {
-  return race(bench, stepMs(await bench.browser(), { device: "gpu", steps: 6 }), {
-    "jax-js": [await javascriptPeer(bench, "jaxjs", "webgpu"), 2],
-    "TensorFlow.js": [await javascriptPeer(bench, "tfjs", "webgpu"), 8],
-  });
-}
-
-async function wasm(bench) {
-  return race(bench, stepMs(await bench.browser(), { device: "cpu", steps: 10 }), {
-    "jax-js, wasm": [await javascriptPeer(bench, "jaxjs", "wasm"), 15],
-  });
+function inChromium(title, name, { peer, backend, factor }) {
+  const settings = backend === "webgpu" ? { device: "gpu", steps: 6 } : { device: "cpu", steps: 10 };
+  const run = async (bench) =>
+    race(bench, stepMs(await bench.browser(), settings), name, await javascriptPeer(bench, peer, backend), factor);
+  return { title: `A step in Chromium ${title}, against ${name}`, needs: ["site", "chromium", "js-peers"], run };
 }
 
 function nativeCpu(bench) {
   const threads = availableParallelism();
-  return race(bench, stepMs(bench.native(), { device: "cpu", threads, seconds: 3 }), {
-    [`PyTorch, ${threads} threads`]: [pytorchPeer(bench, "step", "--threads", threads), 1],
-  });
+  const loaderlab = stepMs(bench.native(), { device: "cpu", threads, seconds: 3 });
+  return race(bench, loaderlab, `PyTorch on ${threads} threads`, pytorchPeer(bench, "step", "--threads", threads), 1);
 }
 
 function cuda(bench) {
-  return race(bench, stepMs(bench.native(), { device: "gpu", seconds: 3 }), {
-    "PyTorch, eager, CUDA": [pytorchPeer(bench, "step", "--device", "cuda"), 1],
-  });
+  const loaderlab = stepMs(bench.native(), { device: "gpu", seconds: 3 });
+  return race(bench, loaderlab, "Eager PyTorch on CUDA", pytorchPeer(bench, "step", "--device", "cuda"), 1);
 }
 
 async function nativeGpu(bench) {
@@ -120,8 +110,9 @@ async function scaling(bench) {
 }
 
 export const suites = {
-  webgpu: { title: "A step in Chromium on WebGPU", needs: ["site", "chromium", "js-peers"], run: webgpu },
-  wasm: { title: "A step in Chromium on the CPU", needs: ["site", "chromium", "js-peers"], run: wasm },
+  jaxjs: inChromium("on WebGPU", "jax-js", { peer: "jaxjs", backend: "webgpu", factor: 2 }),
+  tfjs: inChromium("on WebGPU", "TensorFlow.js", { peer: "tfjs", backend: "webgpu", factor: 8 }),
+  wasm: inChromium("on the CPU", "jax-js", { peer: "jaxjs", backend: "wasm", factor: 15 }),
   "native-gpu": { title: "A native step on wgpu, against the adapter's limit", needs: ["cli"], run: nativeGpu },
   "native-cpu": { title: "A native step on the CPU", needs: ["cli", "pytorch"], run: nativeCpu },
   cuda: { title: "A native step on an NVIDIA card", needs: ["cli", "pytorch"], run: cuda, onRequest: true },
