@@ -19,4 +19,5 @@ pub use report::*;
 pub use simulated::*;
 pub use step::Step;
 pub use summary::*;
+pub use totals::fair_length;
 pub use versioned::{format_of, read_versioned};

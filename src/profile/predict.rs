@@ -1,7 +1,9 @@
 //! What if: the real scheduler, run in virtual time on the costs that were measured.
 
+use std::collections::BTreeMap;
+
 use super::summary::{Prediction, ratio};
-use super::totals::warmup_steps;
+use super::totals::{fair_length, warmup_steps};
 use super::{Report, Step};
 use crate::config::{Cache, Config};
 use crate::device::DeviceKind;
@@ -48,7 +50,7 @@ impl<'a> Costs<'a> {
         recent.reverse();
         let warmup =
             if steps * config.trainers <= MEASURED_STEPS { warmup_steps(steps) * config.trainers } else { 0 };
-        let steady = &recent[warmup.min(recent.len())..];
+        let steady = &with_known_company(&recent[warmup.min(recent.len())..])[..];
 
         let cores = report.machine.cores as f64;
         let device_threads = device_threads(report, config, &recent, steady);
@@ -124,7 +126,7 @@ impl<'a> Costs<'a> {
             persistent_workers: config.persistent_workers,
             steps_in_flight: if self.synchronous { 1 } else { config.steps_in_flight },
             batches_per_epoch: loader::batches_per_epoch(config, self.samples).max(1),
-            steps: self.steps,
+            steps: fair_length(self.steps, config.workers()),
             worker_start_ms: self.worker_start_ms,
             host_ms: self.host_ms,
             cores: self.cores,
@@ -161,6 +163,16 @@ impl<'a> Costs<'a> {
         let samples: f64 = steady.iter().map(|step| self.samples_at(step.batch)).sum();
         1e3 * ratio(samples, end_ms(steady) - end_ms(warmup)) * self.config.trainers as f64
     }
+}
+
+/// Batches that were prefetched but never delivered are in no step, yet they competed for the cores
+/// with the last steps. Those are left out, if enough others remain.
+fn with_known_company<'a>(steps: &[&'a Step]) -> Vec<&'a Step> {
+    let last_load = |step: &&Step| Some(((step.trainer, step.worker?), step.load.spans.last()?.end_ms));
+    let last_loads: BTreeMap<_, _> = steps.iter().filter_map(last_load).collect();
+    let known_until_ms = last_loads.into_values().fold(f64::INFINITY, f64::min);
+    let known: Vec<_> = steps.iter().copied().filter(|step| step.gpu_end_ms() <= known_until_ms).collect();
+    if known.len() >= 8 { known } else { steps.to_vec() }
 }
 
 /// How many cores the device takes while it works.
@@ -244,7 +256,7 @@ impl Contention {
 }
 
 fn pickup_ms(steps: &[&Step]) -> f64 {
-    let mut free_since_ms = std::collections::BTreeMap::new();
+    let mut free_since_ms = BTreeMap::new();
     median(steps.iter().filter_map(|step| {
         let (first, last) = (step.load.spans.first()?, step.load.spans.last()?);
         let free_ms: f64 = free_since_ms.insert((step.trainer, step.worker?), last.end_ms)?;

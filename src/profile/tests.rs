@@ -64,7 +64,7 @@ fn a_starved_gpu_gets_its_cause_and_the_fewest_workers_that_feed_it() {
 #[test]
 fn each_kind_of_stall_gets_its_own_cure() {
     let cases = [
-        ("num_workers=16 read_latency_ms=0.1", REAL_GPU, "num_workers=1"),
+        ("num_workers=16 read_latency_ms=0.1 steps_in_flight=1", REAL_GPU, "num_workers=1"),
         ("num_workers=4", Imagined { decode_ms: 400.0, ..REAL_GPU }, "cache=memory"),
         (
             "train_limit=768 worker_start_ms=300 persistent_workers=false cpu_work_ms=0.4",
@@ -98,7 +98,8 @@ fn predictions_see_through_contention_for_the_cores() {
     for imagined in [shared, Imagined { decode_ms: 150.0, ..REAL_GPU }] {
         for measured_with in [0, 8] {
             for prediction in summary(&format!("num_workers={measured_with}"), imagined).what_if {
-                let run = summary(&format!("num_workers={}", prediction.num_workers), imagined);
+                let (workers, steps) = (prediction.num_workers, fair_length(96, prediction.num_workers));
+                let run = summary(&format!("num_workers={workers} steps={steps}"), imagined);
                 assert_close(prediction.images_per_s, run.images_per_s, 0.05);
             }
         }

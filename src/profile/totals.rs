@@ -12,6 +12,16 @@ pub fn warmup_steps(steps: usize) -> usize {
     WARMUP_STEPS.min(steps / 4)
 }
 
+/// The shortest run of at least `steps` whose summary is fair to this many workers. They tend to
+/// deliver in bursts of one batch each, so the steps that are counted must be whole rounds.
+pub fn fair_length(steps: usize, workers: usize) -> usize {
+    let is_fair = |&steps: &usize| {
+        let counted = steps - warmup_steps(steps);
+        counted >= 2 * workers && counted.is_multiple_of(workers.max(1))
+    };
+    (steps..).find(is_fair).unwrap_or(steps)
+}
+
 pub struct Segment {
     /// Each trainer's first steps, kept apart because the warm-up grows with the run, and its count of steps.
     trainers: Vec<(Vec<Step>, usize)>,

@@ -17,9 +17,11 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::loader::{Delivery, Loader, Shelf};
 use crate::model::Network;
 use crate::platform::{self, Breather};
-use crate::profile::{Accuracy, Ending, Step};
+use crate::profile::{Accuracy, Ending, Step, fair_length};
 
 const PREVIEW_EVERY_MS: f64 = 1000.0;
+/// However slow the steps, a run of `seconds` has this many.
+const FEWEST_TIMED_STEPS: usize = 12;
 
 /// What a trainer works with, for the whole run.
 pub struct Bench<'a> {
@@ -218,10 +220,10 @@ impl Trainer<'_> {
     fn is_done(&self) -> bool {
         match self.config.steps {
             Some(steps) => self.step >= steps,
-            // Enough steps to get past the warm-up and see each worker deliver twice more.
             None if self.config.seconds > 0.0 => {
-                let least_steps = 12 + 2 * self.config.workers() as u64;
-                self.trained_ms >= 1e3 * self.config.seconds && self.step >= least_steps
+                let steps = self.step as usize;
+                self.trained_ms >= 1e3 * self.config.seconds
+                    && steps == fair_length(steps.max(FEWEST_TIMED_STEPS), self.config.workers())
             }
             None => self.epochs_done >= self.config.epochs,
         }

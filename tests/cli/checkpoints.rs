@@ -1,0 +1,72 @@
+use crate::{Folder, SMALL, column};
+
+#[test]
+fn saved_weights_carry_on_in_another_run() {
+    let folder = Folder::new();
+    let words = format!("train {SMALL} --train-limit 8 --shuffle=false");
+    folder.run(&format!("{words} --steps 6 --report whole.json"));
+    folder.run(&format!("{words} --steps 5 --save w"));
+    folder.run(&format!("{words} --steps 1 --init w --report next.json"));
+    assert_eq!(column(&folder.json("next.json"), "loss"), column(&folder.json("whole.json"), "loss")[5..]);
+}
+
+#[test]
+fn a_checkpoint_refuses_another_model() {
+    let folder = Folder::new();
+    folder.run(&format!("train {SMALL} --steps 1 --checkpoint c"));
+    folder.fails("train --resume c --model tiny", 2, &["The checkpoint has model=conv:4"]);
+}
+
+#[cfg(unix)]
+mod signals {
+    use std::process::{Child, Command, Stdio};
+    use std::time::Duration;
+
+    use super::*;
+
+    /// Starts a run that does not end, and returns once it has written its first checkpoint.
+    fn running(folder: &Folder, words: &str) -> Child {
+        let mut command = folder.command(&format!("{words} --epochs 1000000 --checkpoint c"));
+        let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        while !folder.path("c").exists() {
+            assert_eq!(child.try_wait().unwrap(), None);
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        child
+    }
+
+    #[test]
+    fn ctrl_c_exits_with_130_and_resuming_loses_nothing() {
+        let (folder, words) = (Folder::new(), format!("train {SMALL} --train-limit 200 --augment crop"));
+        let mut child = running(&folder, &format!("{words} --report stopped.json"));
+        assert!(Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap().success());
+        assert_eq!(child.wait().unwrap().code(), Some(130));
+
+        let mut losses = column(&folder.json("stopped.json"), "loss");
+        let steps = losses.len() + 30;
+        folder.run(&format!("train --resume c --steps {steps} --report resumed.json"));
+        folder.run(&format!("{words} --steps {steps} --report whole.json"));
+        losses.extend(column(&folder.json("resumed.json"), "loss"));
+        assert_eq!(losses, column(&folder.json("whole.json"), "loss"));
+    }
+
+    #[test]
+    fn a_kill_during_a_save_leaves_the_old_checkpoint_whole() {
+        let folder = Folder::new();
+        let saving = || std::fs::read_dir(folder.path("")).unwrap().count() > 1;
+        // The kill can come just after a save is done; a scratch file left behind shows that it did not.
+        while !saving() {
+            let _ = std::fs::remove_file(folder.path("c"));
+            let mut child = running(
+                &folder,
+                "train --model flatten,linear:512,linear --device cpu --train-limit 1 --evaluate=false",
+            );
+            while !saving() {
+                assert_eq!(child.try_wait().unwrap(), None);
+            }
+            child.kill().unwrap();
+            child.wait().unwrap();
+        }
+        folder.run("train --resume c --epochs 1");
+    }
+}
