@@ -101,7 +101,7 @@ settings! {
         momentum: f64 = 0.9, Number(0.0, 1.0), NextRun;
         /// The L2 penalty that is added to each gradient.
         weight_decay: f64 = 0.0, Number(0.0, 1e3), NextRun;
-        /// How the learning rate moves over the run.
+        /// How the learning rate moves over the run's steps or epochs.
         schedule: Schedule = Schedule::Constant, Word(Schedule::WORDS), NextRun;
         /// Passes over the training images.
         epochs: u32 = 5, Whole(1, 1_000_000), NextRun;

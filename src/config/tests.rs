@@ -79,3 +79,29 @@ fn a_run_takes_only_the_changes_that_it_can() {
         Config::default().changed_mid_run(&Config::with("num_workers=1 seed=7 model=tiny")).unwrap();
     assert_eq!(changed, Config::with("num_workers=1"));
 }
+
+/// Run with `UPDATE_DOCS=1` to write the tables again.
+#[test]
+fn the_settings_page_is_current() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/settings.md");
+    let page = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+    let mut expected = page[..page.find("\n## Loader").unwrap()].to_owned();
+    for group in Group::ALL {
+        expected += &format!("\n## {}\n\n", group.title());
+        expected += "| Setting | Default | Allowed | Mid-run | Meaning |\n| --- | --- | --- | --- | --- |\n";
+        for setting in SETTINGS.iter().filter(|setting| setting.group == group) {
+            let mid_run = match setting.mid_run {
+                MidRun::Live => "next step",
+                MidRun::NewEpoch => "new epoch",
+                MidRun::NextRun => "next run",
+            };
+            let (default, allowed) = (setting.text(&Config::default()), setting.kind.allowed());
+            expected += &format!("| `{}` | {default} | {allowed} | {mid_run} | {} |\n", setting.name, setting.help);
+        }
+    }
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(path, &expected).unwrap();
+    } else {
+        assert_eq!(page, expected, "run this test with UPDATE_DOCS=1");
+    }
+}

@@ -43,6 +43,7 @@ pub async fn run(
         replicas: replicas.collect::<Result<_>>()?,
         status: vec![Status::Working; config.trainers],
         setup: Some(setup(backend, shelf, &config)),
+        early_change: None,
         paused: false,
         ending: Ending::Finished,
         emit: outputs.emit,
@@ -105,6 +106,8 @@ struct Team<'a> {
     status: Vec<Status>,
     /// Taken when the run begins.
     setup: Option<Setup>,
+    /// Held back until the run has begun, as there is no record to mark it in before.
+    early_change: Option<Command>,
     /// Whether the user wants the run to stand still.
     paused: bool,
     ending: Ending,
@@ -143,6 +146,7 @@ impl Team<'_> {
     fn obey(&mut self, command: Command) {
         match command {
             Command::Stop => self.end(Ending::Stopped),
+            Command::Change(_) if self.setup.is_some() => self.early_change = Some(command),
             Command::Change(_) => self.tell_all(&command),
             Command::Pause if !self.paused => {
                 self.paused = true;
@@ -189,6 +193,9 @@ impl Team<'_> {
         }
         if let Some(setup) = self.setup.take() {
             (self.emit)(Event::Began(Box::new(Setup { origin_ms: platform::now_ms(), ..setup })));
+        }
+        if let Some(change) = self.early_change.take() {
+            self.tell_all(&change);
         }
         if self.paused {
             (self.emit)(Event::Paused);

@@ -134,6 +134,14 @@ fn a_change_of_the_batches_starts_an_epoch_and_keeps_the_weights() {
 }
 
 #[test]
+fn a_change_during_set_up_is_recorded() {
+    let react = |event: &Event| matches!(event, Event::Working { .. }).then(|| change("num_workers=0"));
+    let report = steered("device=gpu steps=4", Start::Fresh, react).report;
+    assert_eq!(Vec::from_iter(report.changes.iter().map(|change| change.label())), ["num_workers=0"]);
+    assert!(report.summary.is_some());
+}
+
+#[test]
 fn a_change_that_cannot_be_had_is_refused_and_the_run_goes_on() {
     let ran = steered("device=cpu steps=9", Start::Fresh, at_step(1, change("precision=f16")));
     assert!(ran.events.iter().any(|event| matches!(event, Event::ChangeRefused(_))));
