@@ -96,7 +96,8 @@ fn the_settings_page_is_current() {
                 MidRun::NextRun => "next run",
             };
             let (default, allowed) = (setting.text(&Config::default()), setting.kind.allowed());
-            expected += &format!("| `{}` | {default} | {allowed} | {mid_run} | {} |\n", setting.name, setting.help);
+            expected +=
+                &format!("| `{}` | {default} | {allowed} | {mid_run} | {} |\n", setting.name, setting.help);
         }
     }
     if std::env::var_os("UPDATE_DOCS").is_some() {
