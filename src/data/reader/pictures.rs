@@ -47,7 +47,15 @@ pub fn add(encoded: Bytes, name: &str, home: Option<Stretch>, scan: &mut Scan<'_
         _ if pixels.is_some() => Record::picture(encoded),
         _ => Record::picture(encoded).named(name),
     };
-    scan.add(record, pixels.as_ref()).map(Ok)
+    scan.add(record, pixels.as_ref().map(planes).as_ref().map(|planes| planes.as_flattened())).map(Ok)
+}
+
+fn planes(pixels: &[u8; IMAGE_LEN]) -> [[u8; IMAGE_LEN / 3]; 3] {
+    let mut planes = [[0; IMAGE_LEN / 3]; 3];
+    for (place, pixel) in pixels.as_chunks::<3>().0.iter().enumerate() {
+        [planes[0][place], planes[1][place], planes[2][place]] = *pixel;
+    }
+    planes
 }
 
 /// The pixels, if it was decoded.

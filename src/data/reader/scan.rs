@@ -140,15 +140,15 @@ impl<'a> Scan<'a> {
         limits::check_bytes("the images unpack to at least", total, limits::UNPACKED_BYTES)
     }
 
-    /// Hands a record to the caller, and returns its place.
-    pub fn add(&mut self, record: Record, pixels: Option<&[u8; IMAGE_LEN]>) -> Result<u32> {
+    /// Hands a record to the caller, and returns its place. `planes` is its pixels in CIFAR's layout.
+    pub fn add(&mut self, record: Record, planes: Option<&[u8]>) -> Result<u32> {
         // A record in a file is counted as its path, roughly.
         let bytes = if record.is_in_file() { 512 } else { record.stored_len() };
         if !record.is_in_file() {
             self.check_room(bytes as u64)?;
             self.held_bytes += bytes as u64;
         }
-        self.checksums.push(pixels.map(|pixels| crc32fast::hash(pixels)));
+        self.checksums.push(planes.map(crc32fast::hash));
         self.unsent.push(record);
         self.unsent_bytes += bytes;
         if self.unsent_bytes >= MESSAGE_BYTES {
@@ -160,9 +160,8 @@ impl<'a> Scan<'a> {
     /// Adds images in CIFAR's layout, each after `label_bytes` bytes that are not part of it.
     pub fn add_planar(&mut self, images: &Bytes, label_bytes: usize) -> Result<Vec<Result<u32>>> {
         let add = |image: &[u8]| {
-            let record = Record::planar(images.slice_ref(&image[label_bytes..]));
-            let pixels = record.pixels()?;
-            self.add(record, Some(&pixels)).map(Ok)
+            let planes = &image[label_bytes..];
+            self.add(Record::planar(images.slice_ref(planes)), Some(planes)).map(Ok)
         };
         images.chunks_exact(label_bytes + IMAGE_LEN).map(add).collect()
     }

@@ -76,6 +76,10 @@ impl Dashboard {
     /// The answer to [`Effect::Download`].
     pub fn download_kept(&mut self, bytes: Option<u64>) {
         self.data_state.download_bytes = bytes;
+        // What is kept needs no fetching, so there is nothing to ask.
+        if bytes.is_some() && self.source == Source::Cifar10 && self.data_state.question.is_some() {
+            self.act_on_data(DataAction::Allow);
+        }
     }
 
     /// Shows what a front end is busy with before it can hand files over, or that it is done.
@@ -149,6 +153,7 @@ impl Dashboard {
             && self.foreign_site().is_some()
             && self.data_state.allowed.as_ref() != Some(&self.source);
         self.data_state.question = must.then_some(for_a_run);
+        self.effects.extend(must.then_some(Effect::Download { forget: false }));
         must
     }
 

@@ -9,9 +9,12 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{DataTransfer, DragEvent, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry};
 
 use crate::data::{self, Entry};
-use crate::platform::{File, describe};
+use crate::platform::{File, describe, now_ms, sleep};
 use crate::view::DataAction;
 use crate::web::state;
+
+const FILES_AT_ONCE: usize = 32;
+const BUSY_MS: f64 = 30.0;
 
 /// Listens for as long as the page lives, and shows a veil while files are over it.
 pub fn drop_target() -> AnyView {
@@ -67,10 +70,11 @@ async fn list(mut folders: Vec<FileSystemEntry>, entries: &mut Vec<Entry>) -> Re
     let path = |entry: &FileSystemEntry| entry.full_path().trim_start_matches('/').to_owned();
     let unreadable =
         |entry, error| format!("{}: it cannot be read ({}). Try Open folder", path(&entry), describe(&error));
+    let mut rested_ms = now_ms();
     while let Some(folder) = folders.pop() {
         entries.push(Entry { path: path(&folder), file: None });
         let reader = folder.unchecked_ref::<FileSystemDirectoryEntry>().create_reader();
-        // Each call gives the next hundred or so.
+        // Each call gives the next ones, until there are none.
         while entries.len() <= data::MOST_FILES {
             let page =
                 called_back(|done, failed| reader.read_entries_with_callback_and_callback(done, failed));
@@ -83,15 +87,23 @@ async fn list(mut folders: Vec<FileSystemEntry>, entries: &mut Vec<Entry>) -> Re
                 .filter(|child| !data::is_clutter(&child.name()))
                 .partition(FileSystemEntry::is_directory);
             folders.extend(more);
-            let opened = files.iter().map(|file| {
-                called_back(|done, failed| {
-                    file.unchecked_ref::<FileSystemFileEntry>().file_with_callback_and_callback(done, failed);
-                    Ok(())
-                })
-            });
-            for (entry, file) in files.iter().zip(join_all(opened).await) {
-                let file = file.map_err(|error| unreadable(entry.clone(), error))?;
-                entries.push(Entry { path: path(entry), file: Some(File(file.unchecked_into())) });
+            for files in files.chunks(FILES_AT_ONCE) {
+                let opened = files.iter().map(|file| {
+                    called_back(|done, failed| {
+                        file.unchecked_ref::<FileSystemFileEntry>()
+                            .file_with_callback_and_callback(done, failed);
+                        Ok(())
+                    })
+                });
+                for (entry, file) in files.iter().zip(join_all(opened).await) {
+                    let file = file.map_err(|error| unreadable(entry.clone(), error))?;
+                    entries.push(Entry { path: path(entry), file: Some(File(file.unchecked_into())) });
+                }
+                // The browser would otherwise put these callbacks before input and drawing.
+                if now_ms() - rested_ms > BUSY_MS {
+                    sleep(0.0).await;
+                    rested_ms = now_ms();
+                }
             }
         }
     }
