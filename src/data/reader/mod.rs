@@ -28,7 +28,7 @@ use crate::error::{Error, Result};
 use crate::platform::{self, IN_BROWSER, Inbox, Service};
 
 /// The digest of the official binary files.
-const CIFAR10_DIGEST: u64 = 0x326a_7e45_23ee_4a8f;
+const CIFAR10_DIGEST: u64 = 0xd91e_4fcb_e5ea_7f9a;
 
 pub struct Reader;
 
