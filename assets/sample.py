@@ -32,7 +32,9 @@ def balanced(batch: Path, per_class: int) -> Iterator[bytes]:
 
 
 def packed(record: bytes) -> bytes:
-    planes = [Image.frombytes("L", (SIDE, SIDE), record[start : start + PLANE]) for start in range(1, RECORD, PLANE)]
+    planes = [
+        Image.frombytes("L", (SIDE, SIDE), record[start : start + PLANE]) for start in range(1, RECORD, PLANE)
+    ]
     png = io.BytesIO()
     Image.merge("RGB", planes).save(png, "PNG")
     return struct.pack("<BH", record[0], png.tell()) + png.getvalue()

@@ -24,6 +24,11 @@ def png(number: int) -> bytes:
 if __name__ == "__main__":
     metadata = {"huggingface": json.dumps({"info": {"features": {"label": {"names": CLASSES}}}})}
     for split, numbers in [("train", range(20)), ("test", range(20, 30))]:
-        columns = {"img": [{"bytes": png(number)} for number in numbers], "label": [number % 10 for number in numbers]}
+        columns = {
+            "img": [{"bytes": png(number)} for number in numbers],
+            "label": [number % 10 for number in numbers],
+        }
         table = pyarrow.table(columns, metadata=metadata)
-        pyarrow.parquet.write_table(table, Path(__file__).with_name(f"stripes-{split}.parquet"), store_schema=True)
+        pyarrow.parquet.write_table(
+            table, Path(__file__).with_name(f"stripes-{split}.parquet"), store_schema=True
+        )

@@ -6,7 +6,14 @@ from pathlib import Path
 from PIL import ExifTags, Image, ImageOps
 from torchvision.transforms import CenterCrop, Resize
 
-CASES = [(32, 32, 1), (7, 5, 1), (33, 32, 1), (32, 35, 1), (640, 480, 1), *((150, 97, code) for code in range(1, 9))]
+CASES = [
+    (32, 32, 1),
+    (7, 5, 1),
+    (33, 32, 1),
+    (32, 35, 1),
+    (640, 480, 1),
+    *((150, 97, code) for code in range(1, 9)),
+]
 
 
 def case(width: int, height: int, orientation: int) -> dict[str, object]:
