@@ -14,7 +14,7 @@ pub fn with_settings(command: Command) -> Command {
     command.args_override_self(true).args(SETTINGS.iter().map(flag))
 }
 
-fn flag(setting: &Setting) -> Arg {
+pub fn flag(setting: &Setting) -> Arg {
     let default = setting.text(&Config::default());
     let default = if default.is_empty() { default } else { format!(" [default: {default}]") };
     let arg = Arg::new(setting.name)

@@ -3,6 +3,7 @@
 mod args;
 mod data;
 mod export;
+mod lesson;
 mod print;
 mod progress;
 mod report;
@@ -46,6 +47,7 @@ fn command() -> Command {
         .subcommand(train::command())
         .subcommand(study::sweep_command())
         .subcommand(study::tune_command())
+        .subcommand(lesson::command())
         .subcommand(report::command())
         .subcommand(data::data_command())
         .subcommand(data::download_command())
@@ -57,6 +59,7 @@ async fn dispatch(matches: &ArgMatches) -> Result<Ending> {
         Some(("train", matches)) => train::run(matches).await,
         Some(("sweep", matches)) => study::sweep(matches).await,
         Some(("tune", matches)) => study::tune(matches).await,
+        Some(("lesson", matches)) => lesson::run(matches).await,
         Some(("report", matches)) => report::run(matches),
         Some(("data", matches)) => data::describe(matches).await,
         Some(("download", matches)) => data::download(matches).await,

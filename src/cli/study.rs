@@ -56,6 +56,7 @@ async fn run(matches: &ArgMatches, config: &Config, plan: Plan) -> Result<Ending
     let tell = |news| match news {
         StudyNews::Next { label, .. } => progress.label(&label),
         StudyNews::Best(_, sentence) => drop(conclusion.replace(Some(sentence))),
+        StudyNews::Calibrated(_) => {}
     };
     let show = |event| progress.show(&event);
     let (study, outcome) = lab.study(&plan, &mut commands, Outputs::events_only(&show), &tell).await;

@@ -1,11 +1,13 @@
 //! Several runs with one purpose. A study asks a [`Runner`] for each run, so the same code can be
 //! tested in virtual time.
 
+pub mod lesson;
 mod sweep;
 #[cfg(test)]
 pub mod tests;
 mod tune;
 
+use lesson::{Calibration, Findings, Lesson, Trial};
 use serde::{Deserialize, Serialize};
 pub use sweep::Axis;
 
@@ -24,15 +26,23 @@ pub enum Plan {
     /// One run for each combination of the axes' values; the last axis changes fastest.
     Sweep(Config, Vec<Axis>),
     Tune(Config),
+    /// Scales a lesson to this machine, on the device that the config chooses.
+    Calibrate(Box<Lesson>, Config),
+    /// Some of a calibrated lesson's runs.
+    Trials(Vec<Trial>),
 }
 
 /// Comes between the events of a study's runs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum StudyNews {
     /// A run is about to begin. `of` is how many there will be, where that is known.
-    Next { label: String, of: Option<usize> },
+    Next {
+        label: String,
+        of: Option<usize>,
+    },
     /// Tune's answer, and a sentence that says it.
     Best(Box<Config>, String),
+    Calibrated(Calibration),
 }
 
 pub trait Runner {
@@ -47,12 +57,24 @@ pub struct Study {
     version: u32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub best: Option<Config>,
+    #[serde(flatten)]
+    pub findings: Option<Findings>,
     pub runs: Vec<Report>,
+    /// The short runs by which a lesson was scaled. They have no part in its outcome.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calibration: Vec<Report>,
 }
 
 impl Default for Study {
     fn default() -> Self {
-        Self { format: FORMAT.into(), version: VERSION, best: None, runs: Vec::new() }
+        Self {
+            format: FORMAT.into(),
+            version: VERSION,
+            best: None,
+            findings: None,
+            runs: Vec::new(),
+            calibration: Vec::new(),
+        }
     }
 }
 
@@ -83,6 +105,8 @@ pub async fn run(plan: &Plan, runner: &mut impl Runner, tell: &dyn Fn(StudyNews)
     let outcome = match plan {
         Plan::Sweep(base, axes) => sweep::run(&mut series, base, axes).await,
         Plan::Tune(base) => tune::run(&mut series, base).await,
+        Plan::Calibrate(lesson, base) => lesson::calibrate(&mut series, lesson, base).await,
+        Plan::Trials(trials) => series.measure_all(trials).await,
     };
     let outcome = match outcome {
         Ok(()) => Ok(Ending::Finished),
@@ -132,6 +156,13 @@ impl<R: Runner> Series<'_, R> {
             (Ending::Finished, Some(summary)) => Ok(summary),
             _ => Err(Halt::Stopped),
         }
+    }
+
+    async fn measure_all(&mut self, trials: &[Trial]) -> Result<(), Halt> {
+        for Trial { label, config } in trials {
+            self.measure(config, label.clone(), None).await?;
+        }
+        Ok(())
     }
 
     fn announce(&mut self, news: StudyNews) {

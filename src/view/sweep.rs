@@ -52,6 +52,7 @@ impl Sweep {
                 self.status = Some(format!("Run {}{of}: {label}", self.study.runs.len() + 1));
             }
             StudyNews::Best(_, sentence) => self.conclusion = Some(sentence),
+            StudyNews::Calibrated(_) => {}
         }
     }
 

@@ -1,0 +1,285 @@
+//! Calibration: a few short runs find a workload whose step suits this machine, and the lesson's
+//! costs are then set as multiples of that step.
+
+use serde::{Deserialize, Serialize};
+
+use super::workload::Workload;
+use super::{Lesson, LoadBy, Run};
+use crate::config::{Config, Encoding, Precision};
+use crate::device::{DeviceInfo, DeviceKind};
+use crate::error::Result;
+use crate::profile::{Machine, Report, Step, duration};
+use crate::span::Stage;
+use crate::study::{Halt, Runner, Series, StudyNews};
+
+/// Shorter steps drown in the noise of timers, and longer ones make a lesson drag.
+const LEAST_STEP_MS: f64 = 5.0;
+const MOST_STEP_MS: f64 = 24.0;
+const MOST_PROBES: usize = 5;
+const PROBE_STEPS: u64 = 8;
+
+/// Decoding is timed at the first size, and its cost taken to grow with the area, up to the second.
+const PROBE_SIDE: f64 = 256.0;
+const LARGEST_SIDE: f64 = 512.0;
+/// Real decoding will do if it comes to this share of the load that the lesson asks for.
+const NEAR_ENOUGH: f64 = 0.75;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Calibration {
+    /// The runs to make, and what was chosen for them in a sentence or two.
+    Scaled {
+        trials: Vec<Trial>,
+        note: String,
+    },
+    Unavailable {
+        reason: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trial {
+    pub label: String,
+    pub config: Config,
+}
+
+/// What one short run found out.
+struct Probe {
+    device: DeviceInfo,
+    machine: Machine,
+    train_images: usize,
+    workload: Workload,
+    step_ms: f64,
+    /// For one image of `PROBE_SIDE`.
+    decode_ms: f64,
+}
+
+pub(in crate::study) async fn calibrate(
+    series: &mut Series<'_, impl Runner>,
+    lesson: &Lesson,
+    base: &Config,
+) -> Result<(), Halt> {
+    let mut tried = vec![Workload::first_try()];
+    let calibration = loop {
+        let config = lesson.probe_config(base, &tried[tried.len() - 1])?;
+        series.measure(&config, "Measuring this machine".into(), None).await?;
+        let probe = Probe::of(series.study.runs.last().expect("a run was just measured"));
+        if let Some(reason) = lesson.obstacle(base, &probe)? {
+            break Calibration::Unavailable { reason };
+        }
+        match lesson.better_workload(&probe) {
+            Some(better) if tried.len() < MOST_PROBES && !tried.contains(&better) => tried.push(better),
+            _ => break lesson.scaled(base, &probe)?,
+        }
+    };
+    series.announce(StudyNews::Calibrated(calibration));
+    Ok(())
+}
+
+impl Probe {
+    fn of(report: &Report) -> Self {
+        let sorted = |of: fn(&Step) -> f64| {
+            let mut values: Vec<_> = report.steps.iter().map(of).collect();
+            values.sort_by(f64::total_cmp);
+            values
+        };
+        let steps_ms = sorted(|step| step.gpu_span_ms);
+        let decodes_ms = sorted(|step| step.load.ms(|stage| stage == Stage::Decoding) / step.samples as f64);
+        // Early steps are slow while code warms up and clocks rise, so lower figures are nearer the truth.
+        let settled = |values: &[f64]| values.get(values.len() / 3).copied().unwrap_or(0.0);
+        Self {
+            device: report.device.clone(),
+            machine: report.machine,
+            train_images: report.data.train_total,
+            workload: Workload::of(&report.config),
+            step_ms: settled(&steps_ms).max(0.05),
+            decode_ms: settled(&decodes_ms).max(0.001),
+        }
+    }
+
+    fn shares_cores(&self) -> bool {
+        self.device.software || self.device.kind == DeviceKind::Cpu
+    }
+
+    fn spare_cores(&self) -> usize {
+        if self.shares_cores() { self.machine.cores / 4 } else { self.machine.cores.saturating_sub(1) }
+    }
+
+    fn batch_decode_ms(&self, side: f64, batch_size: usize) -> f64 {
+        self.decode_ms * (side / PROBE_SIDE).powi(2) * batch_size as f64
+    }
+}
+
+impl Lesson {
+    /// The first run's step with nothing beside it: no workers, no overlap and no simulated costs.
+    fn probe_config(&self, base: &Config, workload: &Workload) -> Result<Config> {
+        let first = self.config(&self.runs[0], &with_workload(base, workload), 1)?;
+        let Config { model, batch_size, device, optimizer, fuse, .. } = first;
+        let mut config = Config { model, batch_size, device, optimizer, fuse, ..base.clone() };
+        (config.num_workers, config.steps_in_flight, config.evaluate) = (0, 1, false);
+        (config.steps, config.train_limit) = (Some(PROBE_STEPS), Some(batch_size));
+        if self.load_steps(1) > 0.0
+            && self.runs.iter().any(|run| self.load_by(run).contains(&LoadBy::Decoding))
+        {
+            (config.encoding, config.stored_size) = (Encoding::Jpeg, PROBE_SIDE as usize);
+        }
+        Ok(config)
+    }
+
+    /// Why this machine cannot show the lesson.
+    fn obstacle(&self, base: &Config, probe: &Probe) -> Result<Option<String>> {
+        let (needs, device, cores) = (&self.needs, &probe.device, probe.machine.cores);
+        let configs =
+            self.runs.iter().map(|run| self.config(run, base, cores)).collect::<Result<Vec<_>>>()?;
+        Ok(Some(if (needs.gpu || needs.hardware_gpu) && device.kind == DeviceKind::Cpu {
+            "This lesson is about a GPU that works beside the trainer, and here the CPU does the training."
+                .into()
+        } else if needs.hardware_gpu && device.software {
+            format!(
+                "This lesson needs a hardware GPU. The one here ({}) is a program that runs on the CPU, \
+                 so whatever it does is still the CPU's work.",
+                device.name
+            )
+        } else if cores < needs.least_cores {
+            format!("This lesson needs {} cores or more, and this machine has {cores}.", needs.least_cores)
+        } else if let Some(most) = needs.most_cores.filter(|&most| cores > most) {
+            format!("This lesson has to use up every core. It can on {most}, but this machine has {cores}.")
+        } else if !device.f16 && configs.iter().any(|config| config.precision == Precision::F16) {
+            "This lesson needs f16, which this device does not have.".into()
+        } else {
+            return Ok(None);
+        }))
+    }
+
+    fn load_steps(&self, cores: usize) -> f64 {
+        self.scale.load + self.scale.load_per_core * cores as f64
+    }
+
+    /// The heaviest workload whose step should be short enough, unless the probed one will do.
+    fn better_workload(&self, probe: &Probe) -> Option<Workload> {
+        let (first, now) = (&self.runs[0], &probe.workload);
+        let allowed = |Workload { model, batch_size }| Workload {
+            model: if self.fixes(first, "model") { now.model.clone() } else { model },
+            batch_size: if self.fixes(first, "batch_size") { now.batch_size } else { batch_size },
+        };
+        let ladder: Vec<_> = Workload::ladder().into_iter().map(allowed).collect();
+        let step_ms = |workload: &Workload| probe.step_ms * workload.flops() / now.flops();
+        // Where decoding is to be the load, a step must be short enough for decoding to outlast it.
+        let load = self.load_steps(probe.machine.cores);
+        let decodes = load > 0.0
+            && self.load_by(first)[0] == LoadBy::Decoding
+            && probe.spare_cores() >= self.scale.spare_cores
+            && !probe.shares_cores();
+        let fits = |workload: &&Workload| {
+            let decodable_ms = probe.batch_decode_ms(LARGEST_SIDE, workload.batch_size) / load;
+            step_ms(workload)
+                <= if decodes { decodable_ms.clamp(LEAST_STEP_MS, MOST_STEP_MS) } else { MOST_STEP_MS }
+        };
+        let best = ladder.iter().rfind(fits).unwrap_or(&ladder[0]);
+        let will_do = best == now || (fits(&now) && probe.step_ms >= LEAST_STEP_MS);
+        (!will_do).then(|| best.clone())
+    }
+
+    fn scaled(&self, base: &Config, probe: &Probe) -> Result<Calibration> {
+        let base = Config { evaluate: false, ..with_workload(base, &probe.workload) };
+        let cores = probe.machine.cores;
+        let configs =
+            self.runs.iter().map(|run| self.config(run, &base, cores)).collect::<Result<Vec<_>>>()?;
+        // Each worker must deliver several times, or the run would show only their start.
+        let most_workers = configs.iter().map(Config::workers).max().unwrap_or(0);
+        let steps = self.scale.steps.max(5 * most_workers as u64);
+
+        let (step, batch_size) = (duration(probe.step_ms), probe.workload.batch_size);
+        let mut notes = vec![format!("Here a training step on {batch_size} images takes {step}.")];
+        let mut trials: Vec<Trial> = Vec::new();
+        for (run, mut config) in self.runs.iter().zip(configs) {
+            if !["steps", "seconds", "epochs"].iter().any(|name| self.fixes(run, name)) {
+                config.steps = Some(steps);
+            }
+            for note in self.add_costs(run, &mut config, probe, steps) {
+                if !notes.contains(&note) {
+                    notes.push(note);
+                }
+            }
+            config.check()?;
+            trials.push(Trial { label: run.label.clone(), config });
+        }
+        if notes.len() == 1 && trials.iter().all(|trial| trial.config.simulated().is_empty()) {
+            notes.push("All the work is real; nothing is simulated.".into());
+        }
+        // A run in between may be no different here, as with `threads` in a browser.
+        let resolved = |trial: &Trial| trial.config.resolved_for(&probe.device, cores);
+        for place in (1..trials.len() - 1).rev() {
+            if [place - 1, place + 1]
+                .iter()
+                .any(|&other| resolved(&trials[other]) == resolved(&trials[place]))
+            {
+                trials.remove(place);
+            }
+        }
+        Ok(Calibration::Scaled { trials, note: notes.join(" ") })
+    }
+
+    /// Gives a sentence for each cost, which says whether it is real.
+    fn add_costs(&self, run: &Run, config: &mut Config, probe: &Probe, steps: u64) -> Vec<String> {
+        let mut notes = Vec::new();
+        let batch_size = probe.workload.batch_size;
+        let mut batches = self.scale.batches_per_epoch;
+        let load_ms = self.load_steps(probe.machine.cores) * probe.step_ms;
+        if load_ms > 0.0 {
+            let (way, why_not_real) = self.way_to_load(run, probe, load_ms);
+            let (each_ms, load) = (rounded(load_ms / batch_size as f64).min(10_000.0), duration(load_ms));
+            notes.push(match way {
+                LoadBy::Decoding => {
+                    let side = PROBE_SIDE * (load_ms / probe.batch_decode_ms(PROBE_SIDE, batch_size)).sqrt();
+                    let side = ((side / 16.0).round() * 16.0).clamp(32.0, LARGEST_SIDE) as usize;
+                    (config.encoding, config.stored_size) = (Encoding::Jpeg, side);
+                    // Re-encoding is slow, so only the images that the run will read are stored.
+                    batches = batches.or(Some(steps as usize));
+                    format!("The load is real: each image is decoded from a JPEG {side} pixels wide.")
+                }
+                LoadBy::Waiting => {
+                    config.read_latency_ms = each_ms;
+                    format!("Slow storage is simulated, by a wait of {load} for each batch{why_not_real}.")
+                }
+                LoadBy::Computing => {
+                    config.cpu_work_ms = each_ms;
+                    format!("Decoding is simulated, by {load} of arithmetic for each batch{why_not_real}.")
+                }
+            });
+        }
+        if let Some(batches) = batches.filter(|_| !self.fixes(run, "train_limit")) {
+            config.train_limit = Some((batches * batch_size).min(probe.train_images));
+        }
+        if self.scale.worker_start > 0.0 {
+            config.worker_start_ms = rounded(self.scale.worker_start * probe.step_ms).min(600_000.0);
+            let start = duration(config.worker_start_ms);
+            notes.push(format!("A slow start is simulated: each new worker takes {start} longer."));
+        }
+        notes
+    }
+
+    /// With a clause that says why, if real decoding was passed over.
+    fn way_to_load(&self, run: &Run, probe: &Probe, load_ms: f64) -> (LoadBy, &'static str) {
+        let (way, fallback) = match *self.load_by(run) {
+            [LoadBy::Decoding, fallback, ..] => (LoadBy::Decoding, fallback),
+            [way, ..] => return (way, ""),
+            [] => unreachable!("a lesson's file is checked for an empty load_by"),
+        };
+        if probe.spare_cores() < self.scale.spare_cores {
+            (fallback, ", as too few cores are free here for real decoding")
+        } else if probe.batch_decode_ms(LARGEST_SIDE, probe.workload.batch_size) < NEAR_ENOUGH * load_ms {
+            (fallback, ", as real decoding is too quick here")
+        } else {
+            (way, "")
+        }
+    }
+}
+
+fn with_workload(base: &Config, workload: &Workload) -> Config {
+    Config { model: workload.model.clone(), batch_size: workload.batch_size, ..base.clone() }
+}
+
+/// To a thousandth, so that a link with these settings is readable.
+fn rounded(ms: f64) -> f64 {
+    (ms * 1e3).round() / 1e3
+}

@@ -1,0 +1,268 @@
+use std::cell::RefCell;
+
+use futures::executor::block_on;
+
+use super::workload::Workload;
+use super::*;
+use crate::config::{AugmentOn, Cache, DeviceChoice, Encoding};
+use crate::device::DeviceKind;
+use crate::profile::{Ending, Imagined, Report, simulated_report};
+use crate::study::{self, Runner, Study, StudyNews};
+
+/// A machine in virtual time.
+#[derive(Clone, Copy, Debug)]
+pub struct Virtual {
+    pub cores: usize,
+    pub software: bool,
+    /// A step's part that no workload changes, and the rest of it for `tiny` at batch 64.
+    pub fixed_ms: f64,
+    pub tiny_ms: f64,
+    pub has_gpu: bool,
+    pub f16: bool,
+    /// How long the runs so far would have taken.
+    pub elapsed_ms: f64,
+}
+
+pub const LAPTOP: Virtual = Virtual {
+    cores: 8,
+    software: false,
+    fixed_ms: 0.3,
+    tiny_ms: 0.5,
+    has_gpu: true,
+    f16: true,
+    elapsed_ms: 0.0,
+};
+
+impl Virtual {
+    pub fn imagine(&self, config: &Config) -> Imagined {
+        let work = Workload::of(config).flops() / Workload { model: "tiny".into(), batch_size: 64 }.flops();
+        let launches = if config.fuse { 1.0 } else { 3.0 };
+        let decode_ms = 0.02 + 0.5 * (config.stored_size as f64 / 256.0).powi(2);
+        let augment_ms = if config.augment_on == AugmentOn::Gpu { 0.0 } else { 0.01 };
+        Imagined {
+            cores: self.cores,
+            software: self.software,
+            train_images: 2000,
+            device_ms: launches * self.fixed_ms + work * self.tiny_ms,
+            decode_ms: config.batch_size as f64 * (decode_ms + augment_ms),
+            host_ms: 0.1,
+        }
+    }
+}
+
+impl Runner for Virtual {
+    async fn run(&mut self, config: &Config) -> (Option<Report>, Result<Ending>) {
+        let imagined = self.imagine(config);
+        let timed_steps = (1e3 * config.seconds / imagined.device_ms).clamp(12.0, 200.0) as u64;
+        let config = Config { steps: config.steps.or(Some(timed_steps)), ..config.clone() };
+        let mut report = simulated_report(&config, &imagined);
+        self.elapsed_ms += report.steps.back().map_or(0.0, |step| step.gpu_end_ms());
+        report.device.f16 = self.f16;
+        if !self.has_gpu || config.device == DeviceChoice::Cpu {
+            report.device.kind = DeviceKind::Cpu;
+        }
+        (Some(report), Ok(Ending::Finished))
+    }
+}
+
+fn advance(sitting: &mut Sitting, machine: &mut Virtual) -> bool {
+    let Some(plan) = sitting.next_plan(&Config::default()) else { return false };
+    let calibration = RefCell::new(sitting.calibration.clone());
+    let tell = |news| {
+        if let StudyNews::Calibrated(found) = news {
+            calibration.replace(Some(found));
+        }
+    };
+    let (study, ending) = block_on(study::run(&plan, machine, &tell));
+    assert_eq!(ending, Ok(Ending::Finished));
+    study.runs.into_iter().for_each(|report| sitting.add(report));
+    sitting.calibration = calibration.take();
+    true
+}
+
+fn sit(lesson: Lesson, machine: &mut Virtual) -> Sitting {
+    let mut sitting = Sitting::new(lesson);
+    while advance(&mut sitting, machine) {}
+    sitting
+}
+
+fn sit_named(name: &str, mut machine: Virtual) -> Sitting {
+    sit(Lesson::named(name).unwrap(), &mut machine)
+}
+
+/// The simulator has one trainer, so it cannot show what several do.
+fn of_one_trainer() -> impl Iterator<Item = Lesson> {
+    let single = |lesson: &Lesson| !lesson.runs.iter().any(|run| lesson.fixes(run, "trainers"));
+    Lesson::built_in().into_iter().filter(single)
+}
+
+pub const OWN_LESSON: &str = include_str!("../../../docs/lesson-example.toml");
+
+fn own_with(from: &str, to: &str) -> Result<Lesson> {
+    assert!(OWN_LESSON.contains(from), "the example has no {from}");
+    Lesson::from_file("week-3/mine.toml", OWN_LESSON.replacen(from, to, 1).as_bytes())
+}
+
+#[test]
+fn every_file_in_the_folder_is_built_in_and_names_its_source() {
+    let lessons = Lesson::built_in();
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/lessons");
+    assert_eq!(std::fs::read_dir(folder).unwrap().count(), lessons.len());
+    assert!(lessons.iter().all(|lesson| lesson.source.is_some()));
+}
+
+#[test]
+fn lessons_show_their_effect_within_a_minute_for_steps_of_half_a_millisecond_to_two_seconds() {
+    // The fastest does `classic` at batch 64 in half a millisecond, and the slowest needs 2 s for `tiny`.
+    let speeds = [(0.1, 0.008), (0.3, 0.2), (0.5, 4.0), (2.0, 35.0), (5.0, 200.0), (30.0, 1970.0)];
+    let mut faults = Vec::new();
+    for lesson in of_one_trainer() {
+        for ((fixed_ms, tiny_ms), cores) in speeds.into_iter().flat_map(|speed| [2, 8, 32].map(|it| (speed, it))) {
+            // Only a program is as slow as the last three.
+            let mut machine = Virtual { cores, fixed_ms, tiny_ms, software: tiny_ms > 30.0, ..LAPTOP };
+            let (outcome, reason) = sit(lesson.clone(), &mut machine).outcome().unwrap();
+            let unavailable = lesson.needs.hardware_gpu && machine.software;
+            // Dozens of workers on the slowest device need many steps, which nothing can shorten.
+            let in_time = machine.elapsed_ms < 60e3 || (tiny_ms > 1e3 && cores > 2);
+            if outcome != if unavailable { Outcome::Unavailable } else { Outcome::Shown } || !in_time {
+                faults.push(format!("{} on {machine:?}: {reason}", lesson.name));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn a_step_that_no_workload_can_change_still_gets_a_load_to_match() {
+    for fixed_ms in [0.5, 20.0, 2000.0] {
+        let sitting = sit_named("starved-gpu", Virtual { fixed_ms, tiny_ms: 0.0, ..LAPTOP });
+        let utilization = sitting.results()[0].1.gpu_utilization;
+        assert!((0.25..0.45).contains(&utilization), "{utilization} at {fixed_ms} ms");
+        assert_eq!(sitting.outcome().unwrap().0, Outcome::Shown);
+    }
+}
+
+#[test]
+fn jobs_follow_the_cores_and_a_run_that_would_repeat_another_is_left_out() {
+    for (cores, expected) in [(2, vec![1, 1, 2, 4]), (6, vec![1, 1, 6, 12]), (32, vec![1, 1, 16])] {
+        let mut sitting = Sitting::new(Lesson::named("whole-cpu").unwrap());
+        advance(&mut sitting, &mut Virtual { cores, ..LAPTOP });
+        assert_eq!(sitting.trials().iter().map(|trial| trial.config.trainers).collect::<Vec<_>>(), expected);
+    }
+}
+
+#[test]
+fn real_decoding_is_preferred_and_a_simulated_cost_is_named_with_its_reason() {
+    let real = sit_named("starved-gpu", LAPTOP);
+    let config = &real.trials()[0].config;
+    assert_eq!((config.encoding, config.simulated()), (Encoding::Jpeg, Vec::new()));
+    assert!(real.note().unwrap().contains("The load is real"));
+
+    let simulated = sit_named("starved-gpu", Virtual { cores: 2, ..LAPTOP });
+    assert!(simulated.trials()[0].config.read_latency_ms > 0.0);
+    let note = simulated.note().unwrap();
+    assert!(note.contains("simulated") && note.contains("too few cores"), "{note}");
+}
+
+#[test]
+fn a_machine_that_cannot_show_a_lesson_says_why_and_runs_nothing() {
+    let with_f16 = own_with("cache=memory", "precision=f16").unwrap();
+    for (lesson, mut machine, cause) in [
+        (Lesson::named("work-on-gpu").unwrap(), Virtual { software: true, ..LAPTOP }, "hardware GPU"),
+        (Lesson::named("loss-item").unwrap(), Virtual { has_gpu: false, ..LAPTOP }, "the CPU does the training"),
+        (Lesson::named("whole-cpu").unwrap(), Virtual { cores: 1, ..LAPTOP }, "this machine has 1"),
+        (Lesson::named("storage-or-decoding").unwrap(), Virtual { cores: 96, ..LAPTOP }, "has 96"),
+        (with_f16, Virtual { f16: false, ..LAPTOP }, "f16"),
+    ] {
+        let study = sit(lesson, &mut machine).study(None);
+        let findings = study.findings.unwrap();
+        assert_eq!((findings.outcome, study.runs.len()), (Outcome::Unavailable, 0));
+        assert!(findings.reason.contains(cause), "{}", findings.reason);
+    }
+}
+
+#[test]
+fn the_outcome_follows_the_measured_runs() {
+    let outcome = |from, to| sit(own_with(from, to).unwrap(), &mut { LAPTOP }).outcome().unwrap().0;
+    assert_eq!(outcome("cache=memory", "cache=memory"), Outcome::Shown);
+    assert_eq!(outcome("cache=memory", "shuffle=false"), Outcome::NotShown);
+    assert_eq!(outcome("\"up\"", "\"down\""), Outcome::NotShown);
+    assert_eq!(outcome("by = 1.5", "by = 50"), Outcome::NotShown);
+    let holds = "[holds]\nmetric = \"loader_wait_ms\"\nat_least = 0.9\n[claim]";
+    assert_eq!(outcome("[claim]", holds), Outcome::NotShown);
+}
+
+#[test]
+fn a_prediction_is_called_right_only_if_the_runs_bore_it_out() {
+    let answer = |by, choice: usize| {
+        let sitting = sit(own_with("by = 1.5", by).unwrap(), &mut { LAPTOP });
+        sitting.answer(Some(&sitting.lesson.choices[choice]))
+    };
+    assert!(answer("by = 1.5", 1).starts_with("You predicted it"));
+    assert!(answer("by = 1.5", 0).starts_with("You chose"));
+    assert!(answer("by = 50", 1).starts_with("Expected, but not measured"));
+}
+
+#[test]
+fn a_run_that_was_stopped_does_not_count_and_is_planned_again() {
+    let (mut sitting, mut machine) = (Sitting::new(Lesson::named("starved-gpu").unwrap()), LAPTOP);
+    advance(&mut sitting, &mut machine);
+    advance(&mut sitting, &mut machine);
+    let plan = sitting.next_plan(&Config::default());
+    let mut report = block_on(machine.run(&sitting.trials()[1].config)).0.unwrap();
+    report.ending = Some(Ending::Stopped);
+    sitting.add(report);
+    assert_eq!((sitting.outcome(), sitting.next_plan(&Config::default())), (None, plan));
+    assert_eq!(sitting.study(None).findings.unwrap().outcome, Outcome::NotShown);
+}
+
+#[test]
+fn the_study_file_has_the_claim_and_keeps_calibration_out_of_the_runs() {
+    let study = sit_named("decode-once", LAPTOP).study(Some("A guess."));
+    let json: serde_json::Value = serde_json::from_str(&study.to_json()).unwrap();
+    assert_eq!((&json["format"], &json["outcome"]), (&"loaderlab-study".into(), &"shown".into()));
+    assert_eq!(json["claim"], serde_json::json!({"metric": "images_per_s", "direction": "up", "by": 1.4}));
+    assert_eq!(study.runs.iter().map(|run| run.config.cache).collect::<Vec<_>>(), [Cache::None, Cache::Memory]);
+    assert!(!study.calibration.is_empty());
+    assert_eq!(Study::from_any_json(study.to_json().as_bytes()).unwrap().findings, study.findings);
+}
+
+#[test]
+fn texts_quote_the_students_own_numbers() {
+    for lesson in of_one_trainer() {
+        let sitting = sit(lesson, &mut { LAPTOP });
+        for text in [sitting.observation(), sitting.question(), sitting.explanation(), sitting.pytorch()] {
+            assert!(!text.is_empty() && !text.contains('{'), "{}: {text}", sitting.lesson.name);
+        }
+    }
+    let sitting = sit_named("starved-gpu", LAPTOP);
+    let speed = format!("to {:.0} images/s", sitting.results()[1].1.images_per_s);
+    assert!(sitting.explanation().contains(&speed), "{}", sitting.explanation());
+    let python = "print(f\"{loss:.3f}\", {'a': 1}) {";
+    assert_eq!(words::fill(python, &[]).unwrap(), python);
+}
+
+#[test]
+fn a_mistake_in_a_file_is_named_before_anything_runs() {
+    for (from, to, cause) in [
+        ("version = 1", "version = 2\nnew = 1", "Update loaderlab"),
+        ("title =", "titel =", "unknown field `titel`"),
+        ("answer = 2", "answer = 9", "answer must be"),
+        ("answer = 2", "answer = = 2", "line 8"),
+        ("cache=memory", "num_wrokers=2", "Did you mean num_workers?"),
+        ("cache=memory", "batch_size=0", "batch_size cannot be"),
+        ("cache=memory", "cache", "has no value"),
+        ("cache=memory", "data=elsewhere", "cannot set data"),
+        ("{before.gpu_utilization}", "{before.speed}", "no metric \"speed\""),
+        ("{before.gpu_utilization}", "{after.gpu_utilization}", "only the first run"),
+        ("{before.gpu_utilization}", "{later.step_ms}", "before, second and after"),
+        ("load = 3", "load = nan", "from 0 to 100"),
+        ("[\"waiting\"]", "[]", "load_by must"),
+        ("by = 1.5", "by = 0.5", "above 1"),
+        ("[claim]", "[source]\nsays = \"\"\ntitle = \"\"\nurl = \"javascript:go()\"\n[claim]", "https://"),
+    ] {
+        let message = own_with(from, to).unwrap_err().to_string();
+        assert!(message.starts_with("week-3/mine.toml: ") && message.contains(cause), "{to}: {message}");
+    }
+    assert!(Lesson::named("starvd").unwrap_err().to_string().contains("starved-gpu"));
+}

@@ -1,0 +1,39 @@
+//! Networks and batch sizes from light to heavy, so that a step can take a like time on any device.
+
+use crate::config::Config;
+use crate::model::Network;
+
+/// Batches stay small and the network grows instead, which keeps the sample's epochs long.
+const BATCH_SIZE: usize = 16;
+const CHANNELS: [usize; 12] = [8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Workload {
+    pub model: String,
+    pub batch_size: usize,
+}
+
+impl Workload {
+    pub fn ladder() -> Vec<Self> {
+        let tiny = [4, 8, BATCH_SIZE].map(|batch_size| Self { model: "tiny".into(), batch_size });
+        let wide = CHANNELS.map(|channels| Self {
+            model: format!("conv:{channels},relu,conv:{channels},relu,avgpool:4,flatten,linear"),
+            batch_size: BATCH_SIZE,
+        });
+        tiny.into_iter().chain(wide).collect()
+    }
+
+    /// Light enough for the slowest device, and on most software adapters the one that stays.
+    pub fn first_try() -> Self {
+        Self { model: "tiny".into(), batch_size: 8 }
+    }
+
+    pub fn of(config: &Config) -> Self {
+        Self { model: config.model.clone(), batch_size: config.batch_size }
+    }
+
+    /// NaN for a model that does not fit the images, which the run itself will refuse.
+    pub fn flops(&self) -> f64 {
+        Network::new(&self.model, 10).map_or(f64::NAN, |network| network.step_flops(self.batch_size))
+    }
+}
