@@ -9,6 +9,7 @@ use super::{print, train};
 use crate::error::{Error, Result};
 use crate::profile::Ending;
 use crate::study::Study;
+use crate::study::lesson::Findings;
 
 pub fn command() -> Command {
     Command::new("report").about("Show a saved report, or compare several").args([
@@ -26,7 +27,12 @@ pub fn run(matches: &ArgMatches) -> Result<Ending> {
     let mut reports = Vec::new();
     for path in matches.get_many::<PathBuf>("files").into_iter().flatten() {
         let file = args::read(path)?;
-        reports.extend(Study::from_any_json(&file.bytes.0).map_err(|error| error.within(file.name))?.runs);
+        let study = Study::from_any_json(&file.bytes.0).map_err(|error| error.within(file.name))?;
+        if let Some(Findings { lesson, outcome, reason, prediction, .. }) = &study.findings {
+            print::line(format!("Lesson {lesson}. {}. {reason}", outcome.label()));
+            prediction.iter().for_each(|prediction| print::line(format!("Predicted: {prediction}")));
+        }
+        reports.extend(study.runs);
     }
     if let [report] = &reports[..] {
         print::beginning(report);

@@ -22,6 +22,10 @@ pub enum Action {
     /// Takes the settings of a link's query, as after Back.
     Visit(String),
     Switch(Mode),
+    /// Leaves a lesson for the playground, with the settings of its latest run.
+    Explore,
+    /// Draws the sequence diagram up to this moment, or all of it.
+    Moment(Option<usize>),
     Show(Tab),
     /// Done to a chart of this width.
     Gesture(Chart, f64, Gesture),
@@ -50,10 +54,13 @@ pub enum Field {
     SweepValues(usize),
     /// Whether the kept run of this number is compared.
     Compare(u32),
+    Lesson,
+    Prediction,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileUse {
+    Lesson,
     Report,
     Weights,
     Checkpoint,
@@ -86,6 +93,8 @@ pub enum Effect {
     Download {
         forget: bool,
     },
+    /// The lesson file at this relative path, for [`super::Dashboard::lesson_fetched`].
+    Fetch(String),
     /// The query that now stands for the settings.
     Address(String),
     /// The kept runs, to hand to [`super::Dashboard::restore`] next time.
@@ -95,6 +104,7 @@ pub enum Effect {
 impl FileUse {
     pub fn label(self) -> &'static str {
         match self {
+            Self::Lesson => "Open lesson",
             Self::Report => "Open report",
             Self::Weights => "Open weights",
             Self::Checkpoint => "Open checkpoint",
@@ -102,6 +112,10 @@ impl FileUse {
     }
 
     pub fn extension(self) -> &'static str {
-        if self == Self::Report { "json" } else { "safetensors" }
+        match self {
+            Self::Lesson => "toml",
+            Self::Report => "json",
+            Self::Weights | Self::Checkpoint => "safetensors",
+        }
     }
 }

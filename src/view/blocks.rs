@@ -18,6 +18,11 @@ pub enum Block {
     /// Small print.
     Note(String),
     List(Vec<String>),
+    /// To a web page.
+    Link {
+        text: String,
+        url: String,
+    },
     Stats(Vec<Stat>),
     Table(Table),
     Chart(Chart),

@@ -1,6 +1,6 @@
 //! The form: a control for each row of the table of settings, a few in front and the rest in groups.
 
-use super::{Dashboard, Field};
+use super::{Dashboard, Field, Mode};
 use crate::config::{Augment, Choice, Group, Kind, MidRun, SETTINGS, Setting};
 use crate::platform::IN_BROWSER;
 
@@ -36,6 +36,8 @@ pub enum Widget {
     Text,
     Lines,
     Menu(Vec<String>),
+    /// Like a menu, with every entry on show and perhaps none chosen.
+    Choices(Vec<String>),
     /// Each word, whether it is chosen, and the text after a click on it.
     Words(Vec<(&'static str, bool, String)>),
 }
@@ -59,6 +61,9 @@ impl Control {
 impl Dashboard {
     /// The controls that show at first: the usual few, or those that the link chose.
     pub fn main_controls(&self) -> Vec<Control> {
+        if self.mode() == Mode::Lessons {
+            return Vec::from_iter(self.page.controls.is_none().then(|| self.lesson_menu()));
+        }
         let names = self.page.controls.as_deref().unwrap_or(&MAIN);
         names
             .iter()
@@ -72,7 +77,9 @@ impl Dashboard {
         let of = |group| {
             SETTINGS.iter().filter(move |setting| setting.group == group && !MAIN.contains(&setting.name))
         };
-        let groups = Group::ALL.into_iter().filter(|_| self.page.controls.is_none());
+        let groups = Group::ALL
+            .into_iter()
+            .filter(|_| self.page.controls.is_none() && self.mode() == Mode::Playground);
         groups
             .map(|group| (group.title(), of(group).map(|setting| self.control(setting)).collect()))
             .collect()

@@ -36,7 +36,9 @@ impl Dashboard {
     }
 
     pub fn report_button(&self) -> Button {
-        Button::new("Download report", Action::Download(Download::Report)).enabled(self.run.is_some())
+        Button::new("Download report", Action::Download(Download::Report)).enabled(
+            self.run.is_some() || self.course.sitting.as_ref().is_some_and(|it| it.calibration.is_some()),
+        )
     }
 
     /// What can be done about the alerts.
@@ -77,6 +79,13 @@ impl Dashboard {
     }
 
     pub fn headline(&self) -> Headline {
+        match &self.course.sitting {
+            Some(sitting) => self.lesson_headline(sitting, self.run_headline()),
+            None => self.run_headline(),
+        }
+    }
+
+    fn run_headline(&self) -> Headline {
         let plain = |sentence: &str, detail: &str| Headline {
             sentence: sentence.into(),
             detail: detail.into(),

@@ -58,6 +58,15 @@ fn block(block: Memo<Block>) -> AnyView {
             Block::Text(first) => paragraph("", contents!(Text, first)),
             Block::Note(first) => paragraph("note", contents!(Note, first)),
             Block::List(first) => list("list", contents!(List, first)),
+            Block::Link { .. } => {
+                let link = move || match block.get() {
+                    Block::Link { text, url } => {
+                        Some(view! { <a href=url target="_blank" rel="noreferrer">{text}</a> })
+                    }
+                    _ => None,
+                };
+                view! { <p class="link">{link}</p> }.into_any()
+            }
             Block::Stats(first) => stats(contents!(Stats, first)),
             Block::Table(first) => table(contents!(Table, first)),
             Block::Chart(first) => plot::plot(contents!(Chart, first)),

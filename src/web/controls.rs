@@ -101,6 +101,7 @@ fn widget(control: Memo<Control>, id: String) -> AnyView {
                 autocapitalize="off" spellcheck="false" prop:value=text on:input=type_in on:change=fill></textarea>
         }
         .into_any(),
+        Widget::Choices(_) => super::lesson::choices(control, id),
         Widget::Menu(_) => {
             let words = Memo::new(move |_| if let Widget::Menu(words) = &control.read().widget { words.clone() } else { Vec::new() });
             let option = move |word: String| {

@@ -5,6 +5,7 @@ mod blocks;
 mod browser;
 mod controls;
 mod data;
+mod lesson;
 mod plot;
 mod shell;
 mod state;

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use super::blocks::{self, each};
 use super::controls::controls;
 use super::state::{self, act, watch};
-use super::{browser, data, plot};
+use super::{browser, data, lesson, plot};
 use crate::view::{Action, Chart, Control, Dashboard, Mode, Tab};
 
 pub fn shell() -> AnyView {
@@ -16,7 +16,7 @@ pub fn shell() -> AnyView {
         <main class=move || if embedded.get() { "embedded" } else { "" }>
             {move || embedded.get().then(|| view! { <h1 class="unseen">"loaderlab"</h1> })}
             <div class="side">{transport()}{settings(embedded)}</div>
-            <div class="stage">{alerts()}{data::question()}{stage()}</div>
+            <div class="stage">{alerts()}{data::question()}{lesson::cards()}{stage()}</div>
             {data::drop_target()}
             {move || (!embedded.get()).then(tabs)}
         </main>
@@ -84,7 +84,7 @@ fn settings(embedded: Memo<bool>) -> AnyView {
         || state::read(|dashboard| browser::address(&dashboard.query().replace("&embed=true", "")));
     let last = move || match embedded.get() {
         true => view! { <a href=whole_page target="_blank">"Open in loaderlab"</a> }.into_any(),
-        false => data::picker(),
+        false => (data::picker(), lesson::file_button()).into_any(),
     };
     view! {
         <section class="settings" aria-label="Settings">

@@ -81,6 +81,7 @@ fn carry_out_effects() {
                 }
             }
             Effect::Download { forget } => super::data::check_download(forget),
+            Effect::Fetch(path) => super::lesson::fetch(path),
             Effect::Address(query) => browser::set_query(&query),
             Effect::Store(runs) => {
                 if browser::store_runs(&runs).is_none() {

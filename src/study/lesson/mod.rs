@@ -183,6 +183,11 @@ impl Lesson {
         Ok(config)
     }
 
+    /// What the file says of the first run, for a picture of it before calibration.
+    pub fn first_config(&self, cores: usize) -> Config {
+        self.config(&self.runs[0], &Config::default(), cores).unwrap_or_default()
+    }
+
     /// Whether the file chooses this setting for the run, so that calibration must leave it alone.
     fn fixes(&self, run: &Run, name: &str) -> bool {
         self.settings.name(name) || run.settings.name(name)

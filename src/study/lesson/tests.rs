@@ -117,7 +117,9 @@ fn lessons_show_their_effect_within_a_minute_for_steps_of_half_a_millisecond_to_
     let speeds = [(0.1, 0.008), (0.3, 0.2), (0.5, 4.0), (2.0, 35.0), (5.0, 200.0), (30.0, 1970.0)];
     let mut faults = Vec::new();
     for lesson in of_one_trainer() {
-        for ((fixed_ms, tiny_ms), cores) in speeds.into_iter().flat_map(|speed| [2, 8, 32].map(|it| (speed, it))) {
+        for ((fixed_ms, tiny_ms), cores) in
+            speeds.into_iter().flat_map(|speed| [2, 8, 32].map(|it| (speed, it)))
+        {
             // Only a program is as slow as the last three.
             let mut machine = Virtual { cores, fixed_ms, tiny_ms, software: tiny_ms > 30.0, ..LAPTOP };
             let (outcome, reason) = sit(lesson.clone(), &mut machine).outcome().unwrap();
@@ -169,7 +171,11 @@ fn a_machine_that_cannot_show_a_lesson_says_why_and_runs_nothing() {
     let with_f16 = own_with("cache=memory", "precision=f16").unwrap();
     for (lesson, mut machine, cause) in [
         (Lesson::named("work-on-gpu").unwrap(), Virtual { software: true, ..LAPTOP }, "hardware GPU"),
-        (Lesson::named("loss-item").unwrap(), Virtual { has_gpu: false, ..LAPTOP }, "the CPU does the training"),
+        (
+            Lesson::named("loss-item").unwrap(),
+            Virtual { has_gpu: false, ..LAPTOP },
+            "the CPU does the training",
+        ),
         (Lesson::named("whole-cpu").unwrap(), Virtual { cores: 1, ..LAPTOP }, "this machine has 1"),
         (Lesson::named("storage-or-decoding").unwrap(), Virtual { cores: 96, ..LAPTOP }, "has 96"),
         (with_f16, Virtual { f16: false, ..LAPTOP }, "f16"),
@@ -222,7 +228,10 @@ fn the_study_file_has_the_claim_and_keeps_calibration_out_of_the_runs() {
     let json: serde_json::Value = serde_json::from_str(&study.to_json()).unwrap();
     assert_eq!((&json["format"], &json["outcome"]), (&"loaderlab-study".into(), &"shown".into()));
     assert_eq!(json["claim"], serde_json::json!({"metric": "images_per_s", "direction": "up", "by": 1.4}));
-    assert_eq!(study.runs.iter().map(|run| run.config.cache).collect::<Vec<_>>(), [Cache::None, Cache::Memory]);
+    assert_eq!(
+        study.runs.iter().map(|run| run.config.cache).collect::<Vec<_>>(),
+        [Cache::None, Cache::Memory]
+    );
     assert!(!study.calibration.is_empty());
     assert_eq!(Study::from_any_json(study.to_json().as_bytes()).unwrap().findings, study.findings);
 }

@@ -3,12 +3,14 @@
 mod bars;
 mod confusion;
 mod lines;
+mod sequence;
 mod steps;
 mod timeline;
 
 pub use bars::{Bar, Bars};
 pub use confusion::Confusion;
 pub use lines::{Lines, Series, Stroke};
+pub use sequence::Sequence;
 pub use timeline::journey;
 
 use super::Table;
@@ -28,6 +30,7 @@ pub enum Chart {
     Timeline,
     Lines(Lines),
     Bars(Bars),
+    Sequence(Sequence),
     Confusion(Confusion),
 }
 
@@ -51,6 +54,7 @@ impl Chart {
             Self::Timeline => "Timeline",
             Self::Lines(lines) => &lines.title,
             Self::Bars(bars) => &bars.title,
+            Self::Sequence(_) => "Workers, trainer and GPU over time",
             Self::Confusion(_) => "Confusion matrix",
         }
     }
@@ -62,7 +66,7 @@ impl Chart {
             Self::Timeline => {
                 Some("Left and right arrows pan. Plus and minus zoom. Escape returns to the latest.")
             }
-            Self::Lines(_) | Self::Bars(_) | Self::Confusion(_) => None,
+            Self::Lines(_) | Self::Bars(_) | Self::Sequence(_) | Self::Confusion(_) => None,
         }
     }
 
@@ -75,6 +79,7 @@ impl Chart {
             (Self::Timeline, None) => Figure::new(width, 0.0),
             (Self::Lines(lines), _) => lines.figure(width, pointer),
             (Self::Bars(bars), _) => bars.figure(width),
+            (Self::Sequence(sequence), _) => sequence.figure(width),
             (Self::Confusion(matrix), _) => matrix.figure(width, pointer),
         }
     }
@@ -85,6 +90,7 @@ impl Chart {
             Self::Timeline => timeline::table(run),
             Self::Lines(lines) => lines.table(),
             Self::Bars(bars) => bars.table(),
+            Self::Sequence(sequence) => sequence.table(),
             Self::Confusion(matrix) => matrix.table(),
         }
     }
@@ -94,7 +100,7 @@ impl Chart {
         run.focus = match self {
             Self::Steps => steps::gesture(run, width, gesture),
             Self::Timeline => timeline::gesture(run, width, gesture),
-            Self::Lines(_) | Self::Bars(_) | Self::Confusion(_) => run.focus,
+            Self::Lines(_) | Self::Bars(_) | Self::Sequence(_) | Self::Confusion(_) => run.focus,
         };
     }
 }

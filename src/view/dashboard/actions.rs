@@ -16,6 +16,7 @@ impl Dashboard {
     pub fn act(&mut self, action: Action) {
         match action {
             Action::Start if self.paused => self.command(Command::Resume),
+            Action::Start if self.can_launch() && self.mode() == Mode::Lessons => self.start_lesson(),
             Action::Start if self.can_launch() => {
                 let file =
                     self.weights.clone().map(|(name, bytes)| NamedFile { name, bytes: Bulk(bytes.into()) });
@@ -34,6 +35,7 @@ impl Dashboard {
             Action::Start | Action::Recover | Action::Sweep | Action::Tune | Action::TimeKernels => {}
             Action::Pause => self.command(Command::Pause),
             Action::Stop => {
+                self.course.halt();
                 self.jobs.truncate(1);
                 self.command(Command::Stop);
             }
@@ -47,12 +49,14 @@ impl Dashboard {
                     .into_iter()
                     .filter_map(|(name, value)| Some((Setting::named(&name).ok()?, value)));
                 self.editing(|this| known.for_each(|(setting, value)| this.form.fill(setting.name, value)));
+                self.act(Action::Switch(Mode::Playground));
                 self.act(Action::Start);
             }
             Action::Visit(query) => {
                 let (link, before) = (Link::parse(&query), self.form.config.clone());
                 self.form.replace(link.config);
                 self.page = link.page;
+                self.follow_address();
                 self.settings_changed(&before);
                 self.complaints = link.errors;
             }
@@ -60,6 +64,8 @@ impl Dashboard {
             Action::Switch(mode) => {
                 self.editing(|this| this.page.lesson = (mode == Mode::Lessons).then(String::new))
             }
+            Action::Explore => self.explore_lesson(),
+            Action::Moment(moment) => self.moment = moment,
             Action::Show(tab) => {
                 self.tab = tab;
                 self.effects.extend((tab == Tab::Data).then_some(Effect::Download { forget: false }));
@@ -82,6 +88,7 @@ impl Dashboard {
             }
             Action::Download(download) => self.download(download),
             Action::Dismiss => {
+                self.course.problem = None;
                 self.complaints.clear();
                 self.fault = None;
                 self.form.replace(self.form.config.clone());
@@ -101,6 +108,7 @@ impl Dashboard {
     }
 
     fn study(&mut self, plan: Plan) {
+        self.act(Action::Switch(Mode::Playground));
         self.sweep.show(Study::default());
         self.launch(Job::Study, Task::Study(plan));
     }
@@ -118,6 +126,10 @@ impl Dashboard {
                     run.focus = Focus { trainer: trainer.min(run.trends.len() - 1), ..Focus::default() };
                 }
             }
+            Field::Lesson => self.page.lesson = self.lesson_titled(&text).or(self.page.lesson.take()),
+            // Once a later run is on show, it is too late to predict it.
+            Field::Prediction if self.is_training() => {}
+            Field::Prediction => self.course.prediction = Some(text),
             Field::SweepSetting(axis) => self.sweep.vary(axis, text),
             Field::SweepValues(axis) => self.sweep.axes[axis].1 = text,
             Field::Compare(number) => {
@@ -132,6 +144,11 @@ impl Dashboard {
     pub(super) fn editing<T>(&mut self, edit: impl FnOnce(&mut Self) -> T) -> T {
         let (config, page) = (self.form.config.clone(), self.page.clone());
         let result = edit(self);
+        // A lesson has its own settings, so changing one is a step into the playground.
+        if self.form.config != config {
+            self.page.lesson = None;
+        }
+        self.follow_address();
         if self.form.config != config || self.page != page {
             self.effects.push(Effect::Address(self.query()));
             self.settings_changed(&config);

@@ -5,7 +5,7 @@ use crate::data::{Entry, Overview, Source};
 use crate::error::Result;
 use crate::lab::{Classified, Task};
 use crate::platform;
-use crate::view::{Action, Button, Effect, Pick, Tab, format};
+use crate::view::{Action, Button, Effect, Mode, Pick, Tab, format};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum DataAction {
@@ -142,6 +142,7 @@ impl Dashboard {
             return self.complain("Stop the run before opening other data.");
         }
         self.complaints.clear();
+        self.act(Action::Switch(Mode::Playground));
         (self.data_state.chosen, self.data_state.question, self.fault) = (true, None, None);
         self.open(source);
     }

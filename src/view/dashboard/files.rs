@@ -11,7 +11,7 @@ use crate::profile::Report;
 use crate::study::Study;
 use crate::view::kept::KeptRuns;
 use crate::view::run::Run;
-use crate::view::{Chart, Download, Effect, FileUse, Tab};
+use crate::view::{Action, Chart, Download, Effect, FileUse, Mode, Tab};
 
 const IMAGE_WIDTH: f64 = 1000.0;
 
@@ -53,7 +53,11 @@ impl Dashboard {
 
     pub(super) fn open_file(&mut self, purpose: FileUse, name: String, bytes: Bytes) {
         self.complaints.clear();
+        if purpose != FileUse::Lesson {
+            self.act(Action::Switch(Mode::Playground));
+        }
         match purpose {
+            FileUse::Lesson => self.open_lesson_file(name, &bytes),
             FileUse::Weights => self.weights = Some((name, bytes)),
             _ if self.is_training() => self.complain(format!("Stop the run before opening {name}.")),
             FileUse::Checkpoint if self.can_launch() => {
@@ -83,6 +87,9 @@ impl Dashboard {
             Download::Study => Ok(("loaderlab-study.json", self.sweep.study.to_json())),
             Download::Script => {
                 pytorch::script(&self.script_config(), None).map(|script| ("train.py", script))
+            }
+            Download::Report if let Some(sitting) = &self.course.sitting => {
+                Ok(("loaderlab-lesson.json", sitting.study(self.course.prediction.as_deref()).to_json()))
             }
             Download::Report => self.report().map(|report| ("loaderlab-report.json", report.to_json())),
             Download::Csv => self.report().map(|report| ("loaderlab-steps.csv", export::csv(&report))),

@@ -4,6 +4,7 @@
 mod actions;
 mod data;
 mod files;
+mod lesson;
 mod news;
 
 use std::collections::{BTreeSet, VecDeque};
@@ -12,6 +13,7 @@ use bytes::Bytes;
 
 pub use self::data::DataAction;
 use self::data::DataState;
+use self::lesson::Course;
 use super::figure::{Figure, Point};
 use super::form::Form;
 use super::kept::KeptRuns;
@@ -32,6 +34,9 @@ pub struct Dashboard {
     pub(super) form: Form,
     pub(super) page: PageOptions,
     pub(super) tab: Tab,
+    pub(super) course: Course,
+    /// How far the sequence diagram has been stepped through.
+    pub(super) moment: Option<usize>,
     pub(super) probe: Option<Probe>,
     /// The data set that the lab holds, unless it is not the one asked for.
     pub(super) data: Option<Overview>,
@@ -89,6 +94,7 @@ pub(super) enum Job {
         resumed: bool,
     },
     Study,
+    Lesson,
     TimeKernels(Box<Config>),
     Other,
 }
@@ -124,6 +130,8 @@ impl Dashboard {
             form: Form::default(),
             page,
             tab: Tab::Overview,
+            course: Course::default(),
+            moment: None,
             probe: None,
             data: None,
             source: Source::from_setting(config.data.as_deref()),
@@ -150,8 +158,11 @@ impl Dashboard {
         };
         dashboard.form.replace(config);
         dashboard.prepare();
-        if autostart {
-            dashboard.act(Action::Start);
+        dashboard.follow_address();
+        match dashboard.mode() {
+            Mode::Lessons if autostart => dashboard.run_lesson_through(),
+            Mode::Playground if autostart => dashboard.act(Action::Start),
+            _ => {}
         }
         dashboard
     }
@@ -177,6 +188,7 @@ impl Dashboard {
             _ if self.is_training() && self.paused => Phase::Paused,
             _ if self.is_training() => Phase::Running,
             Some((Job::Open(_), _)) => Phase::Loading,
+            _ if self.course.is_fetching() => Phase::Loading,
             Some((Job::Probe, _)) if self.run.is_none() => Phase::Loading,
             _ if self.fault.is_some() => Phase::Error,
             _ if self.finished => Phase::Finished,
@@ -204,6 +216,7 @@ impl Dashboard {
     /// Everything that is wrong, a sentence or two each.
     pub fn alerts(&self) -> Vec<String> {
         let mut alerts = self.complaints.clone();
+        alerts.extend(self.course.problem.clone());
         alerts.extend(self.fault.iter().map(Error::to_string));
         alerts.extend(self.form.problems(self.classes()));
         alerts
@@ -220,11 +233,11 @@ impl Dashboard {
 
     /// Whether a run or a study is under way, or waits its turn.
     pub(super) fn is_training(&self) -> bool {
-        self.jobs.iter().any(|(job, _)| matches!(job, Job::Train { .. } | Job::Study))
+        self.jobs.iter().any(|(job, _)| matches!(job, Job::Train { .. } | Job::Study | Job::Lesson))
     }
 
     pub(super) fn is_studying(&self) -> bool {
-        matches!(self.jobs.front(), Some((Job::Study, _)))
+        matches!(self.jobs.front(), Some((Job::Study | Job::Lesson, _)))
     }
 
     /// The run whose steps are arriving.

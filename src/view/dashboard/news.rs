@@ -19,6 +19,9 @@ impl Dashboard {
             Ok(News::Opened(overview)) => self.data_opened(overview),
             Ok(News::Run(event)) => self.hear_event(event),
             Ok(News::Kept { step }) => self.checkpoint_step = Some(step),
+            Ok(News::Study(news)) if matches!(self.jobs.front(), Some((Job::Lesson, _))) => {
+                self.hear_of_lesson(news)
+            }
             Ok(News::Study(news)) => self.sweep.hear(news),
             Ok(News::KernelTimes(profile)) => {
                 if let Some((Job::TimeKernels(config), _)) = self.jobs.front() {
@@ -60,10 +63,10 @@ impl Dashboard {
         run.hear(event);
         if ended {
             (self.started_with, self.paused) = (None, false);
-            if matches!(self.jobs.front(), Some((Job::Study, _))) {
-                self.sweep.add(run.report().clone());
-            } else {
-                self.keep_run();
+            match self.jobs.front() {
+                Some((Job::Study, _)) => self.sweep.add(run.report().clone()),
+                Some((Job::Lesson, _)) => self.lesson_run_ended(),
+                _ => self.keep_run(),
             }
         }
     }
@@ -96,8 +99,11 @@ impl Dashboard {
         let Some((job, _)) = self.jobs.pop_front() else { return };
         (self.working, self.sweep.status) = (None, None);
         self.data_job_ended(&job, &outcome);
-        if matches!(job, Job::Train { .. } | Job::Study) {
+        if matches!(job, Job::Train { .. } | Job::Study | Job::Lesson) {
             (self.finished, self.paused, self.started_with) = (self.run.is_some(), false, None);
+        }
+        if outcome.is_ok() && matches!(job, Job::Lesson) {
+            self.lesson_job_ended();
         }
         if let Err(error) = outcome {
             // A probe for newer settings may still succeed.

@@ -3,9 +3,11 @@
 mod compare;
 mod data;
 mod files;
+mod lesson;
 mod model;
 mod overview;
 mod pytorch;
+mod step;
 mod sweep;
 mod timeline;
 
@@ -15,6 +17,7 @@ use super::{Card, Dashboard};
 pub enum Tab {
     Overview,
     Timeline,
+    Step,
     Model,
     Data,
     Sweep,
@@ -24,9 +27,10 @@ pub enum Tab {
 }
 
 impl Tab {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Overview,
         Self::Timeline,
+        Self::Step,
         Self::Model,
         Self::Data,
         Self::Sweep,
@@ -39,6 +43,7 @@ impl Tab {
         match self {
             Self::Overview => "Overview",
             Self::Timeline => "Timeline",
+            Self::Step => "How a step works",
             Self::Model => "Model",
             Self::Data => "Data",
             Self::Sweep => "Sweep",
@@ -55,6 +60,7 @@ impl Dashboard {
         match self.tab {
             Tab::Overview => overview::cards(self),
             Tab::Timeline => timeline::cards(self),
+            Tab::Step => step::cards(self),
             Tab::Model => model::cards(self),
             Tab::Data => data::cards(self),
             Tab::Sweep => sweep::cards(self),

@@ -1,0 +1,269 @@
+//! A sequence diagram of workers, trainer and GPU. The order of events comes from the real scheduler;
+//! the lengths are schematic, so that the picture is the same on every machine.
+
+use crate::config::{Cache, Config, DeviceChoice};
+use crate::loader::simulate::{Cost, Moments, Scenario, simulate};
+use crate::loader::{self, Policy};
+use crate::span::Stage;
+use crate::view::Table;
+use crate::view::figure::{Align, Figure, Ink, Rect, Swatch};
+
+const MOST_WORKERS: usize = 8;
+/// In units of the device's step.
+const LOAD: f64 = 2.5;
+const CACHED_LOAD: f64 = 0.4;
+const HAND_OVER: f64 = 0.2;
+const MOST_SLOWDOWN: f64 = 4.0;
+const INSTANT: f64 = 1e-6;
+
+const LABEL_WIDTH: f64 = 64.0;
+const LANE_HEIGHT: f64 = 30.0;
+const BAR_HEIGHT: f64 = 16.0;
+const LOADING: Ink = Ink::Loading(Stage::Decoding);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sequence {
+    /// The workers, then the trainer, then the device.
+    lanes: Vec<String>,
+    bars: Vec<Bar>,
+    /// In the order of time.
+    events: Vec<Event>,
+    /// The event up to which it is drawn. `None` is all of it.
+    pub moment: Option<usize>,
+    /// What the picture assumes.
+    pub terms: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Bar {
+    lane: usize,
+    time: [f64; 2],
+    ink: Ink,
+    batch: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Event {
+    time: f64,
+    /// From one lane to another where something is passed, and else twice the same.
+    lanes: [usize; 2],
+    sentence: String,
+}
+
+impl Sequence {
+    pub fn of(config: &Config, moment: Option<usize>) -> Self {
+        let workers = config.workers().min(MOST_WORKERS);
+        let on_cpu = config.device == DeviceChoice::Cpu;
+        let steps_in_flight = if on_cpu { 1 } else { config.steps_in_flight };
+        let steps = (workers + 4).max(config.slow_every.min(8) + 3).max(6);
+        let scenario = Scenario {
+            policy: Policy { workers, ..config.into() },
+            persistent_workers: true,
+            steps_in_flight,
+            batches_per_epoch: steps,
+            steps,
+            worker_start_ms: 0.0,
+            host_ms: HAND_OVER,
+            cores: f64::INFINITY,
+            device_threads: 0.0,
+        };
+        let load = match config.cache {
+            Cache::None => LOAD,
+            Cache::Memory => CACHED_LOAD,
+            Cache::Gpu => 0.0,
+        };
+        let load_of = |batch| load * loader::slowdown(config, batch).min(MOST_SLOWDOWN);
+        let steps =
+            simulate(&scenario, |batch| Cost { wait_ms: load_of(batch), work_ms: 0.0, device_ms: 1.0 });
+
+        let mut lanes: Vec<_> = (0..workers).map(|worker| format!("Worker {worker}")).collect();
+        lanes.extend(["Trainer", if on_cpu { "CPU" } else { "GPU" }].map(String::from));
+        let mut sequence =
+            Self { lanes, bars: Vec::new(), events: Vec::new(), moment: None, terms: terms(config, load) };
+        // Stable sorting then puts a cause before its effect at the same instant.
+        (0..steps.len()).for_each(|step| sequence.add_ends(&steps, step));
+        (0..steps.len()).for_each(|step| sequence.add_hand_over(&steps, step, steps_in_flight));
+        steps.iter().for_each(|step| sequence.add_load(step));
+        sequence.events.sort_by_key(|event| (event.time / INSTANT).round() as u64);
+        sequence.moment = moment.map(|moment| moment.min(sequence.moments() - 1));
+        sequence
+    }
+
+    fn trainer(&self) -> usize {
+        self.lanes.len() - 2
+    }
+
+    fn device(&self) -> usize {
+        self.lanes.len() - 1
+    }
+
+    fn bar(&mut self, lane: usize, time: [f64; 2], ink: Ink, batch: Option<usize>) {
+        if time[1] - time[0] > INSTANT {
+            self.bars.push(Bar { lane, time, ink, batch });
+        }
+    }
+
+    fn event(&mut self, time: f64, lanes: [usize; 2], sentence: String) {
+        self.events.push(Event { time, lanes, sentence });
+    }
+
+    fn add_load(&mut self, step: &Moments) {
+        let (batch, lane) = (step.batch, step.worker.unwrap_or(self.trainer()));
+        self.bar(lane, [step.load_begin_ms, step.load_end_ms], LOADING, Some(batch));
+        if step.load_end_ms - step.load_begin_ms > INSTANT {
+            let sentence = match step.worker {
+                Some(worker) => format!("Worker {worker} begins to load batch {batch}."),
+                None => format!("The trainer loads batch {batch} itself, and can do nothing else meanwhile."),
+            };
+            self.event(step.load_begin_ms, [lane; 2], sentence);
+        }
+    }
+
+    /// A load's end, and the end of the step on the device.
+    fn add_ends(&mut self, steps: &[Moments], place: usize) {
+        let (step, device) = (&steps[place], self.device());
+        let (batch, name) = (step.batch, self.lanes[device].clone());
+        if let Some(worker) = step.worker.filter(|_| step.delivered_ms - step.load_end_ms > INSTANT) {
+            let sentence =
+                format!("Worker {worker} has finished batch {batch}, which waits in memory for its turn.");
+            self.event(step.load_end_ms, [worker; 2], sentence);
+        }
+        let free_since = place.checked_sub(1).map_or(0.0, |before| steps[before].device_end_ms);
+        self.bar(device, [free_since, step.delivered_ms], Ink::Starved, None);
+        self.bar(device, [free_since.max(step.delivered_ms), step.device_begin_ms], Ink::Idle, None);
+        self.bar(device, [step.device_begin_ms, step.device_end_ms], Ink::Busy, Some(batch));
+        let then = match steps.get(place + 1) {
+            None => "That was the last step here.",
+            Some(next) if next.device_begin_ms - step.device_end_ms < INSTANT => {
+                "The next step is queued already."
+            }
+            Some(next) if next.delivered_ms - step.device_end_ms > INSTANT => {
+                "With no batch to work on, it starves."
+            }
+            Some(_) => "It idles until the trainer hands it the next step.",
+        };
+        let sentence = format!("The {name} has trained on batch {batch}, and sends back the loss. {then}");
+        self.event(step.device_end_ms, [device, self.trainer()], sentence);
+    }
+
+    /// The trainer's part: it asks for a batch, takes it and submits a step.
+    fn add_hand_over(&mut self, steps: &[Moments], place: usize, steps_in_flight: usize) {
+        let (step, trainer, device) = (&steps[place], self.trainer(), self.device());
+        let (batch, name) = (step.batch, self.lanes[device].clone());
+        if let Some(worker) = step.worker {
+            if step.delivered_ms - step.asked_ms > INSTANT {
+                self.bar(trainer, [step.asked_ms, step.delivered_ms], Ink::LoaderWait, None);
+                let sentence = "The trainer asks for the next batch, and has to wait for it.";
+                self.event(step.asked_ms, [trainer; 2], sentence.into());
+            }
+            let sentence = format!("The trainer takes batch {batch} from worker {worker}.");
+            self.event(step.delivered_ms, [worker, trainer], sentence);
+        }
+        self.bar(trainer, [step.delivered_ms, step.submitted_ms], Ink::Trainer, None);
+        let free_at = steps.get(place + 1).map_or(step.device_end_ms, |next| next.asked_ms);
+        self.bar(trainer, [step.submitted_ms, free_at], Ink::DeviceWait, None);
+        let then = match steps_in_flight {
+            _ if free_at - step.submitted_ms < INSTANT => "It goes on without waiting.".into(),
+            _ if place + 1 == steps.len() => "It waits for the last results.".into(),
+            1 => "It waits for the loss, as loss.item() does.".into(),
+            most => format!("{most} steps are now unfinished, so it waits."),
+        };
+        let sentence = format!("The trainer queues a step with batch {batch} on the {name}. {then}");
+        self.event(step.submitted_ms, [trainer, device], sentence);
+    }
+
+    pub fn moments(&self) -> usize {
+        self.events.len()
+    }
+
+    pub fn caption(&self) -> String {
+        match self.moment {
+            Some(moment) => format!("{} of {}. {}", moment + 1, self.moments(), self.events[moment].sentence),
+            None => {
+                "Time runs to the right, and the numbers are batches. Press Next moment to walk through it."
+                    .into()
+            }
+        }
+    }
+
+    pub(super) fn figure(&self, width: f64) -> Figure {
+        let mut figure = Figure::new(width, 0.0);
+        let key = [
+            (LOADING, "loading"),
+            (Ink::LoaderWait, "loader wait"),
+            (Ink::Trainer, "upload, submit"),
+            (Ink::DeviceWait, "GPU wait"),
+            (Ink::Busy, "busy"),
+            (Ink::Starved, "starved"),
+            (Ink::Idle, "idle"),
+        ];
+        let used = key.iter().filter(|(ink, _)| self.bars.iter().any(|bar| bar.ink == *ink));
+        let top =
+            figure.legend(&used.map(|&(ink, label)| (Swatch::Area(ink), label.into())).collect::<Vec<_>>());
+        figure.height = top + LANE_HEIGHT * self.lanes.len() as f64;
+        let end = self.events.last().map_or(1.0, |event| event.time);
+        let x = |time: f64| LABEL_WIDTH + (width - LABEL_WIDTH - 8.0) * time / end;
+        let y = |lane: usize| top + LANE_HEIGHT * (lane as f64 + 0.5);
+        let shown = &self.events[..self.moment.map_or(self.moments(), |moment| moment + 1)];
+        let now = shown.last().map_or(end, |event| event.time);
+
+        for (lane, name) in self.lanes.iter().enumerate() {
+            figure.text(Ink::Text, [0.0, y(lane)], Align::Left, name);
+            figure.line(Ink::Grid, 1.0, vec![[x(0.0), y(lane)], [x(end), y(lane)]]);
+        }
+        for Bar { lane, time: [begin, finish], ink, batch } in &self.bars {
+            let rect = |from: f64, to: f64| {
+                Rect::new([from, to], [y(*lane) - BAR_HEIGHT / 2.0, y(*lane) + BAR_HEIGHT / 2.0])
+            };
+            // What is still to come is only hinted at.
+            figure.rect(Ink::Wash, rect(x(begin.max(now)), x(*finish) - 1.0));
+            let past = rect(x(*begin), x(now).min(x(*finish) - 1.0));
+            figure.rect(*ink, past);
+            if let Some(batch) = batch.filter(|_| past.width() >= 12.0) {
+                figure.text(Ink::Paper, past.middle(), Align::Centre, batch.to_string());
+            }
+        }
+        for (place, event) in shown.iter().enumerate() {
+            let is_now = self.moment == Some(place);
+            let (ink, weight) = if is_now { (Ink::Text, 2.0) } else { (Ink::Muted, 1.0) };
+            let (x, [from, to]) = (x(event.time), event.lanes.map(y));
+            if event.lanes[0] != event.lanes[1] {
+                let way = (to - from).signum();
+                let (tail, tip) = (from + way * BAR_HEIGHT / 2.0, to - way * BAR_HEIGHT / 2.0);
+                figure.line(ink, weight, vec![[x, tail], [x, tip]]);
+                figure.line(
+                    ink,
+                    weight,
+                    vec![[x - 3.0, tip - 5.0 * way], [x, tip], [x + 3.0, tip - 5.0 * way]],
+                );
+            }
+            if is_now {
+                figure.dot(Ink::Text, [x, from], 4.0);
+            }
+        }
+        figure.spoken = self.moment.map(|_| self.caption()).unwrap_or_default();
+        figure
+    }
+
+    pub(super) fn table(&self) -> Table {
+        let rows = (1..).zip(&self.events).map(|(number, event)| {
+            vec![format!("{number}. {}", event.sentence), format!("{:.1}", event.time)]
+        });
+        Table { rows: rows.collect(), ..Table::new("How a step works", &["What happens", "Time, in steps"]) }
+    }
+}
+
+fn terms(config: &Config, load: f64) -> String {
+    let followed = ["num_workers", "prefetch_factor", "in_order", "steps_in_flight", "cache", "slow_every"];
+    let followed = followed.map(|name| format!("{name}={}", config.get(name).unwrap_or_default()));
+    let cut = if config.workers() > MOST_WORKERS {
+        format!(" It has only {MOST_WORKERS} workers.")
+    } else {
+        String::new()
+    };
+    format!(
+        "A schematic, not a measurement: loading a batch takes {load} times as long as training on it. \
+         It follows {}.{cut}",
+        followed.join(", ")
+    )
+}
