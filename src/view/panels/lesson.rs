@@ -3,9 +3,8 @@
 
 use crate::config::SETTINGS;
 use crate::study::lesson::{Outcome, Sitting};
-use crate::view::{
-    Action, Block, Button, Card, CodeLine, Control, Dashboard, Field, FileUse, Headline, Table, Widget,
-};
+use crate::view::readout::Headline;
+use crate::view::{Action, Block, Button, Card, CodeLine, Control, Dashboard, Field, FileUse, Table, Widget};
 
 impl Dashboard {
     /// They stand above the chart. There are none in the playground.

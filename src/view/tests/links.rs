@@ -5,7 +5,7 @@ use crate::view::link::{Link, query};
 fn a_link_reads_back_as_the_same_experiment() {
     for text in [
         "num_workers=4",
-        "lesson=stalls&augment=crop,flip&shuffle=false&model=conv:8,relu,flatten,linear",
+        "lesson=periodic-stall&augment=crop,flip&shuffle=false&model=conv:8,relu,flatten,linear",
         "data=a%26b%3Dc+%23d&lr=0.01&controls=num_workers,lr&embed=true",
     ] {
         let link = Link::parse(text);

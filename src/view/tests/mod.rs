@@ -1,6 +1,7 @@
 //! The dashboard, driven as a front end drives it, with the simulator standing in for the lab.
 
 mod charts;
+mod lessons;
 mod links;
 mod panels;
 mod runs;
