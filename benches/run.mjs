@@ -3,11 +3,12 @@
 import { availableParallelism, cpus, type } from "node:os";
 import { parseArgs } from "node:util";
 import { Bench } from "./bench.mjs";
+import * as lessons from "./suites/lessons.mjs";
 import * as page from "./suites/page.mjs";
 import * as profiler from "./suites/profiler.mjs";
 import * as speed from "./suites/speed.mjs";
 
-const SUITES = { ...speed.suites, ...page.suites, ...profiler.suites };
+const SUITES = { ...speed.suites, ...page.suites, ...profiler.suites, ...lessons.suites };
 const OPTIONS = {
   rounds: { type: "string", default: "3" },
   list: { type: "boolean" },

@@ -2,6 +2,7 @@
 
 mod checkpoints;
 mod errors;
+mod lessons;
 mod reports;
 
 use std::path::PathBuf;

@@ -1,0 +1,72 @@
+// Whether each lesson shows its effect on this machine, round after round, and how long it takes.
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { ROOT } from "../../tests/browser/harness/server.mjs";
+import { execute } from "../bench.mjs";
+import { spread, table, under } from "../figures.mjs";
+
+const PROGRAM = process.env.LOADERLAB ?? join(ROOT, "target/release/loaderlab");
+
+async function timed(sit) {
+  const start = performance.now();
+  const study = await sit();
+  return { study, seconds: (performance.now() - start) / 1000 };
+}
+
+function factor({ runs, claim }) {
+  const ratio = runs.at(-1).summary[claim.metric] / runs[0].summary[claim.metric];
+  return claim.direction === "up" ? ratio : 1 / ratio;
+}
+
+/** The cells for one lesson in one place. */
+function cells(results) {
+  const measured = results.map(({ study }) => study).filter(({ outcome }) => outcome !== "unavailable");
+  const seconds = spread(results.map(({ seconds }) => seconds));
+  if (measured.length === 0) return ["unavailable", "", seconds];
+  const shown = measured.filter(({ outcome }) => outcome === "shown").length;
+  const count = `${shown} of ${results.length}`;
+  return [shown === results.length ? count : `**${count}**`, spread(measured.map(factor)), seconds];
+}
+
+async function lessons(bench) {
+  const folder = mkdtempSync(join(tmpdir(), "loaderlab-bench-"));
+  bench.defer(() => rmSync(folder, { recursive: true }));
+  const file = join(folder, "study.json");
+  const lab = await bench.page();
+  const places = {
+    async natively(lesson) {
+      await execute(PROGRAM, ["lesson", lesson, "--report", file]);
+      return JSON.parse(readFileSync(file));
+    },
+    async "in Chromium"(lesson) {
+      const study = await lab.train({ lesson });
+      await lab.page.goto("about:blank");
+      return study;
+    },
+  };
+  const names = (await execute(PROGRAM, ["lesson"])).stdout.match(/^\S+/gm);
+  const [rows, reasons, seconds] = [[], new Set(), []];
+  for (const name of names) {
+    const contenders = Object.entries(places).map(([place, sit]) => [`${name} ${place}`, () => timed(() => sit(name))]);
+    const results = await bench.inTurn(Object.fromEntries(contenders));
+    const { metric, direction, by } = Object.values(results)[0][0].study.claim;
+    rows.push([`\`${name}\``, `\`${metric}\` ${direction} ${by}`, ...Object.values(results).flatMap(cells)]);
+    for (const [where, sittings] of Object.entries(results)) {
+      for (const { study, seconds: taken } of sittings) {
+        seconds.push(taken);
+        bench.setUp.add(study.calibration[0].device.name);
+        if (study.outcome !== "shown") reasons.add(`- ${where}, ${study.outcome}: ${study.reason}`);
+      }
+    }
+  }
+  const heads = ["Lesson", "Claim", ...Object.keys(places).flatMap((place) => [`Shown ${place}`, "Factor", "Seconds"])];
+  const longest = Math.max(...seconds);
+  return [table(heads, rows), `The longest took ${longest.toFixed(1)} s (${under(longest, 60)}).`, [...reasons].join("\n")]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+export const suites = {
+  lessons: { title: "Lessons: outcome, size of the effect and duration", needs: ["cli", "site", "chromium"], run: lessons },
+};
