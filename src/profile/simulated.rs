@@ -91,12 +91,14 @@ fn step(config: &Config, all: &[Moments], index: usize, cost: Cost) -> Step {
         all.get(index + 1).map_or(at.device_end_ms, |next| next.asked_ms),
         at.device_end_ms - at.device_begin_ms,
     );
+    let queued = all[index + 1..].iter().take(config.workers() * config.prefetch_factor);
     let mut step = Step {
         step: index as u64,
         epoch: at.epoch as u32,
         batch: at.batch,
         samples: config.batch_size,
         worker: at.worker,
+        ready_batches: queued.filter(|later| later.load_end_ms <= at.delivered_ms).count(),
         start_ms: at.asked_ms,
         loader_wait_ms: at.delivered_ms - at.asked_ms,
         submit_ms: at.submitted_ms - at.delivered_ms,

@@ -181,7 +181,7 @@ impl Dashboard {
         }
         let Some(probe) = &self.probe else { return Vec::new() };
         let notices =
-            profile::notices(&self.form.config, &probe.device, probe.machine, probe.no_gpu.as_deref());
+            profile::notices(&self.config_on_show(), &probe.device, probe.machine, probe.no_gpu.as_deref());
         notices.into_iter().map(|notice| notice.text).collect()
     }
 }

@@ -138,8 +138,10 @@ fn lessons_show_their_effect_within_a_minute_for_steps_of_half_a_millisecond_to_
 fn a_step_that_no_workload_can_change_still_gets_a_load_to_match() {
     for fixed_ms in [0.5, 20.0, 2000.0] {
         let sitting = sit_named("starved-gpu", Virtual { fixed_ms, tiny_ms: 0.0, ..LAPTOP });
-        let utilization = sitting.results()[0].1.gpu_utilization;
-        assert!((0.25..0.45).contains(&utilization), "{utilization} at {fixed_ms} ms");
+        // Three steps are asked for, and the images' own decoding comes on top.
+        let before = sitting.results()[0].1;
+        let load = before.load_ms.values().sum::<f64>() / fixed_ms;
+        assert!((2.9..4.1).contains(&load), "{load} steps at {fixed_ms} ms");
         assert_eq!(sitting.outcome().unwrap().0, Outcome::Shown);
     }
 }

@@ -1,7 +1,8 @@
 //! A lesson on screen: the list to choose from, and cards that go from its story, through the
 //! student's prediction, to what was measured.
 
-use crate::config::SETTINGS;
+use crate::config::{Config, SETTINGS};
+use crate::profile::Ending;
 use crate::study::lesson::{Outcome, Sitting};
 use crate::view::readout::Headline;
 use crate::view::{Action, Block, Button, Card, CodeLine, Control, Dashboard, Field, FileUse, Table, Widget};
@@ -54,11 +55,25 @@ impl Dashboard {
         } else if sitting.calibration.is_none() {
             Headline { sentence: "Measuring this machine…".into(), ..Headline::default() }
         } else {
-            let place = sitting.results().len().saturating_sub(usize::from(self.live_run().is_none()));
+            let place = self.trial_on_show(sitting);
             let (trial, runs) = (sitting.trials().get(place), sitting.trials().len());
             let detail = trial.map(|trial| format!("Run {} of {runs}: {}", place + 1, trial.label));
             Headline { detail: detail.unwrap_or_default(), suggestion: None, ..of_the_run }
         }
+    }
+
+    /// The form's settings, or in a lesson those of the run on show or else of its first.
+    pub(in crate::view) fn config_on_show(&self) -> Config {
+        let Some(sitting) = &self.course.sitting else { return self.form.config.clone() };
+        match sitting.trials().get(self.trial_on_show(sitting)) {
+            Some(trial) => trial.config.clone(),
+            None => sitting.lesson.first_config(self.probe.as_ref().map_or(1, |probe| probe.machine.cores)),
+        }
+    }
+
+    fn trial_on_show(&self, sitting: &Sitting) -> usize {
+        let unfinished = self.run.as_ref().is_some_and(|run| run.report().ending != Some(Ending::Finished));
+        sitting.results().len().saturating_sub(usize::from(!unfinished))
     }
 
     fn lesson_place(&self, sitting: &Sitting) -> Option<usize> {

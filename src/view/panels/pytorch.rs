@@ -18,7 +18,9 @@ const DIFFERENCES: [&str; 4] = [
 impl Dashboard {
     /// The form's settings with the model that `auto` means here. The script chooses its own device.
     pub(in crate::view) fn script_config(&self) -> Config {
-        Config { model: self.resolved_config().model, ..self.form.config.clone() }
+        let config = self.config_on_show();
+        let model = if config.model == "auto" { self.resolved_config().model } else { config.model.clone() };
+        Config { model, ..config }
     }
 }
 

@@ -4,17 +4,7 @@ use crate::view::charts::Sequence;
 use crate::view::{Action, Block, Button, Card, Chart, Dashboard};
 
 pub fn cards(dashboard: &Dashboard) -> Vec<Card> {
-    let config = match &dashboard.course.sitting {
-        Some(sitting) => {
-            let place = sitting.results().len().saturating_sub(usize::from(dashboard.live_run().is_none()));
-            let trial = sitting.trials().get(place).map(|trial| trial.config.clone());
-            trial.unwrap_or_else(|| {
-                sitting.lesson.first_config(dashboard.probe.as_ref().map_or(1, |it| it.machine.cores))
-            })
-        }
-        None => dashboard.form.config.clone(),
-    };
-    let sequence = Sequence::of(&config, dashboard.moment);
+    let sequence = Sequence::of(&dashboard.config_on_show(), dashboard.moment);
     let (moment, moments) = (sequence.moment, sequence.moments());
     let next = moment.map_or(0, |moment| moment + 1);
     let buttons = vec![
