@@ -30,6 +30,8 @@ mod profile;
 mod span;
 mod study;
 mod train;
+#[cfg(any(test, all(target_arch = "wasm32", feature = "web")))]
+#[cfg_attr(test, allow(dead_code, unused_imports, reason = "only the page uses all of it"))]
 mod view;
 #[cfg(all(target_arch = "wasm32", feature = "web"))]
 mod web;

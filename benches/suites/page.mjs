@@ -1,4 +1,4 @@
-// How light the page is: the code that it fetches before the first step, and how soon that step comes.
+// How light the page is: the code that it fetches, how soon the first step comes, and how it bears a long run.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -40,6 +40,55 @@ async function page(bench) {
   return `${table(["", "Measured", "Target"], rows)}\n\nOf that code: ${wasm.join(", ")}.`;
 }
 
+/** Runs in the page before its code does, as nothing else leads to its memory. */
+function exposeMemory() {
+  const instantiate = WebAssembly.instantiateStreaming;
+  WebAssembly.instantiateStreaming = async (...parts) => {
+    const made = await instantiate(...parts);
+    window.wasmMemory = made.instance.exports.memory;
+    return made;
+  };
+}
+
+/** Runs in the page. Each key redraws the main chart and the timeline, and lays them out. */
+async function redrawTimesMs(chart) {
+  const times = [];
+  for (let press = 0; press < 60; press++) {
+    await new Promise(requestAnimationFrame);
+    const pressed = performance.now();
+    chart.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowLeft", bubbles: true }));
+    // The redraw is a chain of microtasks, which a message comes after.
+    const { port1, port2 } = new MessageChannel();
+    await new Promise((resolve) => ((port1.onmessage = resolve), port2.postMessage(0)));
+    chart.getBoundingClientRect();
+    times.push(performance.now() - pressed);
+  }
+  return times;
+}
+
+async function longRun(bench) {
+  const lab = await bench.page();
+  await lab.page.addInitScript(exposeMemory);
+  const after = (steps) => async () => {
+    await lab.visit({ dry_run: true, batch_size: 1, num_workers: 0, cache: "memory", steps, autostart: true });
+    await lab.waitFor("finished");
+    const times = await lab.page.getByRole("application", { name: "Time per step" }).evaluate(redrawTimesMs);
+    return { ms: median(times), mb: await lab.page.evaluate(() => window.wasmMemory.buffer.byteLength / 1e6) };
+  };
+  const { short, full, long } = await bench.inTurn({ short: after(100), full: after(30_000), long: after(100_000) });
+  const typical = (runs, figure) => median(runs.map((run) => run[figure]));
+  const row = (name, figure, base, most) => {
+    const figures = [short, full, long].map((runs) => digits(typical(runs, figure)));
+    return [name, ...figures, under(typical(long, figure) / typical(base, figure), most)];
+  };
+  const rows = [
+    row("A redraw of chart and timeline, ms (ratio to 100 steps)", "ms", short, 2),
+    row("The page's wasm memory, MB (ratio to 30,000 steps)", "mb", full, 1.1),
+  ];
+  return table(["After", "100 steps", "30,000", "100,000", "Target"], rows);
+}
+
 export const suites = {
+  "long-run": { title: "The page after a long run", needs: ["site", "chromium"], run: longRun },
   page: { title: "The page's size and start-up", needs: ["site", "chromium"], run: page },
 };

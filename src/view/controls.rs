@@ -89,10 +89,11 @@ impl Dashboard {
         let value = setting.text(&self.form.config);
         let text =
             self.form.draft(setting.name).map_or_else(|| value.clone(), |draft| draft.replace('\n', ","));
+        let refusal = self.form.refusal(setting.name);
         Control {
-            help: setting.help.into(),
+            help: refusal.unwrap_or(setting.help).into(),
             caveat: self.caveat(setting),
-            refused: self.form.is_refused(setting.name),
+            refused: refusal.is_some(),
             simulated: setting.group == Group::Simulated,
             ..Control::new(Field::Setting(setting.name), setting.name, widget(setting, &value), text)
         }

@@ -58,15 +58,18 @@ impl Form {
         self.drafts.get(name).map(|draft| draft.text.as_str())
     }
 
-    pub fn is_refused(&self, name: &str) -> bool {
-        self.drafts.get(name).is_some_and(|draft| draft.error.is_some())
+    /// Why the text in a setting's field was not taken.
+    pub fn refusal(&self, name: &str) -> Option<&str> {
+        self.drafts.get(name)?.error.as_deref()
     }
 
     /// Why a run could not start. The model is checked only if the number of classes is known.
     pub fn problems(&self, classes: Option<usize>) -> Vec<String> {
         let mut problems: Vec<_> = self.drafts.values().filter_map(|draft| draft.error.clone()).collect();
         problems.extend(self.config.check().err().map(|error| error.to_string()));
-        if let Some(classes) = classes.filter(|_| self.config.model != "auto" && !self.is_refused("model")) {
+        if let Some(classes) =
+            classes.filter(|_| self.config.model != "auto" && self.refusal("model").is_none())
+        {
             problems.extend(
                 Network::new(&self.config.model, classes)
                     .err()

@@ -10,7 +10,7 @@ use crate::profile::read_versioned;
 const FORMAT: &str = "loaderlab-runs";
 const VERSION: u32 = 1;
 pub const MOST_RUNS: usize = 20;
-const MOST_POINTS: usize = 64;
+const MOST_POINTS: usize = 32;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct KeptRuns {
@@ -59,7 +59,9 @@ impl KeptRuns {
         let (report, Some(summary)) = (run.report(), run.summary()) else { return };
         // JSON has no infinity, which a figure from an edited report could become.
         let small = |value: f64| (value as f32).clamp(f32::MIN, f32::MAX);
-        let points = run.trends[0].thinned(MOST_POINTS).into_iter().map(|stretch| {
+        // One step's throughput swings with the workers' turns, so a point is the mean of several.
+        let most_points = (run.trends[0].stretches().len() / 8).clamp(4, MOST_POINTS);
+        let points = run.trends[0].thinned(most_points).into_iter().map(|stretch| {
             let [step, speed, busy] =
                 [stretch.middle_step(), stretch.images_per_s(), stretch.share(stretch.busy_ms)];
             (small(step), small(speed), small(busy), stretch.mean_loss().map(small))

@@ -4,7 +4,7 @@ use super::dashboard::Job;
 use super::run::Run;
 use super::{Action, Button, Control, Dashboard, Download, Field, FileUse, Phase, Stat, Widget, format};
 use crate::device::DeviceKind;
-use crate::profile::{self, Ending, Summary};
+use crate::profile::{self, Ending, Summary, Verdict};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Headline {
@@ -65,9 +65,10 @@ impl Dashboard {
     pub fn progress(&self) -> Progress {
         let (text, done) = match (&self.working, self.jobs.front().map(|(job, _)| job), self.live_run()) {
             (Some((doing, done)), ..) => (format!("{doing}…"), *done),
-            (_, _, Some(run)) if self.phase() == Phase::Paused => {
-                (format!("Paused after {} steps.", format::count(run.trend().steps().end)), position(run).1)
-            }
+            (_, _, Some(run)) if self.phase() == Phase::Paused => (
+                format!("Paused after {} steps. Start carries on.", format::count(run.trend().steps().end)),
+                position(run).1,
+            ),
             (_, _, Some(run)) => (self.sweep.status.clone().unwrap_or(position(run).0), position(run).1),
             (_, Some(Job::Probe), _) => ("Looking for a GPU…".into(), None),
             (_, Some(Job::Open(_)), _) => ("Opening the data…".into(), None),
@@ -113,7 +114,8 @@ impl Dashboard {
         let suggestion = summary.suggestion.as_ref().filter(|it| is_news(&it.setting, &it.value));
         let suggestion = suggestion.filter(|_| run.file_name().is_none() && !self.is_studying()).map(|it| {
             let action = Action::Try(vec![(it.setting.clone(), it.value.clone())]);
-            Button::new(format!("Try {}={}", it.setting, it.value), action).primary()
+            let button = Button::new(format!("Try {}={}", it.setting, it.value), action);
+            Button { primary: summary.verdict != Verdict::GpuBound, ..button }
         });
         let verdict = (!run.report().config.dry_run).then(|| summary.verdict.word());
         Headline { verdict, sentence: summary.headline.clone(), detail, suggestion }

@@ -99,9 +99,18 @@ fn settings(embedded: Memo<bool>) -> AnyView {
 fn alerts() -> AnyView {
     let alerts = watch(Dashboard::alerts);
     let any = Memo::new(move |_| !alerts.read().is_empty());
+    let frame = NodeRef::<leptos::html::Div>::new();
+    // A button far down the page may be the cause. Someone who is typing sees the reason beside the field.
+    Effect::new(move |_| {
+        let typing = document().query_selector("[aria-invalid]:focus").is_ok_and(|field| field.is_some());
+        let frame = frame.get().filter(|_| !alerts.read().is_empty() && !typing);
+        frame
+            .filter(|frame| frame.get_bounding_client_rect().top() < 0.0)
+            .inspect(|frame| frame.scroll_into_view());
+    });
     let draw = move || {
         let texts = move || alerts.get().into_iter().map(|text| view! { <p>{text}</p> }).collect_view();
-        view! { <div class="alert"><div role="alert">{texts}</div>{blocks::buttons(watch(Dashboard::ways_on))}</div> }
+        view! { <div class="alert" node_ref=frame><div role="alert">{texts}</div>{blocks::buttons(watch(Dashboard::ways_on))}</div> }
     };
     (move || any.get().then(draw)).into_any()
 }

@@ -38,7 +38,7 @@ impl Series {
     fn swatch(&self) -> Swatch {
         match self.stroke {
             Stroke::Dashed => Swatch::Dashes(self.ink),
-            _ if self.points.len() == 1 => Swatch::Area(self.ink),
+            _ if self.points.len() == 1 => Swatch::Dot(self.ink),
             _ => Swatch::Line(self.ink),
         }
     }

@@ -77,10 +77,14 @@ impl<'a> Layout<'a> {
                 self.figure.rect(ink, Rect::new([left, right - gap], heights));
             }
         }
-        let level = |step: &&Step| self.slot(step.step).map(|x| [x, self.y.pixel(step.loader_wait_ms)]);
-        let wait: Vec<_> = self.steps.iter().flat_map(level).collect();
-        self.figure.line(Ink::Paper, 4.5, wait.clone());
-        self.figure.line(Ink::LoaderWait, 2.0, wait);
+        // Levels are not joined: where waits alternate, the uprights would hide the bars.
+        for (ink, half_height) in [(Ink::Paper, 2.0), (Ink::LoaderWait, 1.0)] {
+            for step in &self.steps {
+                let y = self.y.pixel(step.loader_wait_ms).round();
+                let heights = [y - half_height, y + half_height];
+                self.figure.rect(ink, Rect::new(self.slot(step.step).map(f64::round), heights));
+            }
+        }
     }
 
     /// Changes of settings, bars that pass the top, and new epochs. Where labels would meet, the first wins.

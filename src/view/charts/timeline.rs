@@ -102,7 +102,8 @@ impl Window {
             recent.iter().map(|step| step.device_lane_ms()).sum::<f64>() / recent.len().max(1) as f64;
         let first_ms = report.steps.front().map_or(0.0, begins_ms);
         let last_ms = report.steps.iter().rev().take(64).map(ends_ms).fold(first_ms, f64::max);
-        let ran_dry = report.ending == Some(Ending::Finished) && report.config.steps.is_none();
+        let by_epochs = report.config.steps.is_none() && report.config.seconds == 0.0;
+        let ran_dry = report.ending == Some(Ending::Finished) && by_epochs;
         let handed_out = recent.first().filter(|step| step.worker.is_some() && !ran_dry);
         let known_until_ms = handed_out.map_or(last_ms, |step| step.load.queued_ms);
 

@@ -69,6 +69,7 @@ pub enum Swatch {
     Area(Ink),
     Line(Ink),
     Dashes(Ink),
+    Dot(Ink),
 }
 
 /// A small box of numbers beside what is pointed at.
@@ -194,6 +195,7 @@ impl Figure {
     fn swatch(&mut self, swatch: Swatch, [x, y]: Point) {
         match swatch {
             Swatch::Area(ink) => self.rect(ink, Rect::new([x, x + 14.0], [y - 5.0, y + 5.0])),
+            Swatch::Dot(ink) => self.dot(ink, [x + 7.0, y], 4.5),
             Swatch::Line(ink) => self.line(ink, 2.0, vec![[x, y], [x + 14.0, y]]),
             Swatch::Dashes(ink) => self.dashes(ink, 1.5, vec![[x, y], [x + 14.0, y]]),
         }

@@ -53,11 +53,12 @@ pub fn cards(dashboard: &Dashboard) -> Vec<Card> {
             2,
             vec![Block::Table(differences(&compared)), Block::Note(note.into())],
         ));
-        cards.push(overlay(&compared, "Throughput of one trainer", "images/s", 0.0, |point| Some(point.1)));
-        cards.push(overlay(&compared, "Utilization by one trainer", "%", 100.0, |point| {
+        let whose = if compared.iter().any(|run| run.config.trainers > 1) { " of trainer 0" } else { "" };
+        cards.push(overlay(&compared, &format!("Throughput{whose}"), "images/s", 0.0, |point| Some(point.1)));
+        cards.push(overlay(&compared, &format!("Utilization{whose}"), "%", 100.0, |point| {
             Some(100.0 * point.2)
         }));
-        cards.push(overlay(&compared, "Loss", "cross-entropy", 0.0, |point| point.3));
+        cards.push(overlay(&compared, &format!("Loss{whose}"), "cross-entropy", 0.0, |point| point.3));
     }
     cards
 }

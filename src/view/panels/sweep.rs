@@ -61,7 +61,8 @@ fn form(dashboard: &Dashboard) -> Vec<Block> {
     }
     vec![
         Block::Note(
-            "One short run for each combination of values, with the other settings as they are.".into(),
+            "One run for each combination. It lasts a few seconds, unless steps, epochs or seconds is set."
+                .into(),
         ),
         Block::Controls(controls),
         Block::Buttons(vec![Button::new("Run sweep", Action::Sweep).enabled(!dashboard.is_training())]),
