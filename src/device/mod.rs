@@ -121,6 +121,8 @@ pub struct Finished {
     pub busy_ms: f64,
     /// How long the host took to get the step's first submit out.
     pub first_submit_ms: f64,
+    /// The part of `Device::submit` spent waiting for earlier work, on a driver that queues only one submit.
+    pub held_ms: f64,
     /// The times are estimated from submit and completion, as timestamps were missing or nonsense.
     pub estimated: bool,
 }

@@ -115,6 +115,7 @@ fn step(config: &Config, all: &[Moments], index: usize, cost: Cost) -> Step {
         span_ms: busy_ms,
         busy_ms,
         first_submit_ms: step.submit_ms,
+        held_ms: 0.0,
         estimated: false,
     };
     step.account(&finished, false);

@@ -56,6 +56,9 @@ impl Step {
     /// Fills in the device's lane, once the host's is known. After a `restart` of both lanes, the
     /// device's begins where the host's does.
     pub fn account(&mut self, finished: &Finished, restart: bool) {
+        let held_ms = finished.held_ms.min(self.submit_ms);
+        self.submit_ms -= held_ms;
+        self.gpu_wait_ms += held_ms;
         let handing_over_ms = self.upload_ms + finished.first_submit_ms;
         let gap_ms = match finished.gap_ms.filter(|_| !restart) {
             Some(gap_ms) => gap_ms.max(0.0),

@@ -44,6 +44,7 @@ impl Device for DryRun {
             span_ms: 0.0,
             busy_ms: 0.0,
             first_submit_ms: 0.0,
+            held_ms: 0.0,
             estimated: false,
         };
         async move { Ok(finished) }.boxed_local()

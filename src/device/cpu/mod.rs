@@ -165,6 +165,7 @@ impl Device for Cpu {
                 span_ms: end_ms - begin_ms,
                 busy_ms: end_ms - begin_ms,
                 first_submit_ms: 0.0,
+                held_ms: 0.0,
                 estimated: false,
             })
         }

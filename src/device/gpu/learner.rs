@@ -202,7 +202,8 @@ impl Learner {
             gap_ms: time.gap_ms,
             span_ms: time.span_ms,
             busy_ms: time.busy_ms,
-            first_submit_ms: outcome.first_submit_ms,
+            first_submit_ms: outcome.launch.first_submit_ms,
+            held_ms: outcome.launch.held_ms,
             estimated: time.estimated,
         }))
     }

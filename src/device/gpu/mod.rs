@@ -19,16 +19,13 @@ use std::rc::Rc;
 
 use self::context::Context;
 use self::learner::Learner;
-use self::plan::{Family, Limits, Plan};
+use self::plan::{Family, Limits, MEMORY_VARIABLE, Plan};
 use self::program::Pipelines;
 use super::{Clock, Device, DeviceInfo, Footprint, Spec, State};
 use crate::config::{Precision, Timing};
 use crate::error::{Error, Result};
 use crate::platform::IN_BROWSER;
 pub use crate::platform::adapter_names;
-
-/// Replaces the assumed memory size, in GiB.
-const MEMORY_VARIABLE: &str = "LOADERLAB_GPU_MEMORY_GIB";
 
 /// An open adapter. It keeps the pipelines that it has compiled, so building a model again is quick.
 pub struct Gpu {

@@ -31,14 +31,21 @@ struct InFlight {
     slot: usize,
     mapping: Mapping,
     submitted_ms: f64,
-    first_submit_ms: f64,
+    launch: Launch,
+}
+
+/// The fields of `Finished` that have the same names.
+#[derive(Clone, Copy, Default)]
+pub struct Launch {
+    pub first_submit_ms: f64,
+    pub held_ms: f64,
 }
 
 /// What comes back from one step.
 pub struct Outcome {
     pub status: Status,
     pub observation: Observation,
-    pub first_submit_ms: f64,
+    pub launch: Launch,
 }
 
 impl Ring {
@@ -85,25 +92,29 @@ impl Ring {
         let slot = self.next_slot;
         self.next_slot = (slot + 1) % MAX_STEPS_IN_FLIGHT;
         let started_ms = now_ms();
-        let (mut submitted_ms, mut first_submit_ms) = (None, None);
+        let (mut submitted_ms, mut mapping, mut launch) = (started_ms, None, Launch::default());
         for (number, range) in submits.iter().enumerate() {
+            let (is_first, is_last) = (number == 0, number + 1 == submits.len());
             let mut encoder = context.encoder();
             record(&mut encoder, &commands[range.clone()], self.timestamp_writes(number));
-            let is_last = number + 1 == submits.len();
             if is_last {
                 self.copy_results(&mut encoder, status, &self.slots[slot]);
             }
             let recorded = encoder.finish();
-            let submitted_ms = *submitted_ms.get_or_insert_with(now_ms);
+            launch.held_ms += context.watcher.wait_for_room();
+            if is_first {
+                submitted_ms = now_ms();
+            }
             if is_last {
-                let mapping = context.submit_and_map(recorded, &self.slots[slot]);
-                let first_submit_ms = first_submit_ms.unwrap_or_else(|| now_ms() - started_ms);
-                self.in_flight.push_back(InFlight { slot, mapping, submitted_ms, first_submit_ms });
+                mapping = Some(context.submit_and_map(recorded, &self.slots[slot]));
             } else {
                 context.queue.submit([recorded]);
-                first_submit_ms.get_or_insert_with(|| now_ms() - started_ms);
+            }
+            if is_first {
+                launch.first_submit_ms = now_ms() - started_ms - launch.held_ms;
             }
         }
+        self.in_flight.extend(mapping.map(|mapping| InFlight { slot, mapping, submitted_ms, launch }));
     }
 
     fn timestamp_writes(&self, submit: usize) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
@@ -132,7 +143,7 @@ impl Ring {
             return Poll::Ready(context.check().and(Err(Error::device("no step is in flight"))));
         };
         let done_ms = ready!(context.poll_mapping(&mut oldest.mapping, task))?;
-        let InFlight { slot, submitted_ms, first_submit_ms, .. } = *oldest;
+        let InFlight { slot, submitted_ms, launch, .. } = *oldest;
         self.in_flight.pop_front();
         Poll::Ready(context.take_mapped(&self.slots[slot], |bytes| {
             let (status, stamps) = bytes.split_at(STATUS_BYTES as usize);
@@ -142,7 +153,7 @@ impl Ring {
                 prompt: context.watcher.was_prompt(done_ms),
                 stamps: bytemuck::pod_collect_to_vec(stamps),
             };
-            Outcome { status: bytemuck::pod_read_unaligned(status), observation, first_submit_ms }
+            Outcome { status: bytemuck::pod_read_unaligned(status), observation, launch }
         }))
     }
 }

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc;
 
+use super::now_ms;
 use crate::error::{Error, Result};
 
 /// Best first: discrete, integrated, then whatever else, with software last.
@@ -59,6 +60,8 @@ pub struct QueueWatcher {
     // Dropped first, which ends the thread.
     submissions: mpsc::Sender<Option<wgpu::SubmissionIndex>>,
     _thread: JoinOnDrop,
+    device: wgpu::Device,
+    queues_one_submit: bool,
 }
 
 /// A process that exits while a thread is still inside the driver crashes.
@@ -73,22 +76,37 @@ impl Drop for JoinOnDrop {
 impl QueueWatcher {
     pub fn new(device: &wgpu::Device, _: &wgpu::Queue, on_lost: impl Fn() + Send + 'static) -> Result<Self> {
         let (sender, submissions) = mpsc::channel();
-        let device = device.clone();
+        let watched = device.clone();
         let watch = move || {
             for submission in submissions {
-                let wait = wgpu::PollType::Wait { submission_index: submission, timeout: None };
-                // `poll` panics when the driver loses the device during the wait.
-                if !matches!(catch_unwind(AssertUnwindSafe(|| device.poll(wait))), Ok(Ok(_))) {
+                if !wait(&watched, submission) {
                     on_lost();
                 }
             }
         };
         match std::thread::Builder::new().name("gpu watcher".into()).spawn(watch) {
-            Ok(thread) => Ok(Self { submissions: sender, _thread: JoinOnDrop(Some(thread)) }),
+            Ok(thread) => Ok(Self {
+                submissions: sender,
+                _thread: JoinOnDrop(Some(thread)),
+                device: device.clone(),
+                queues_one_submit: adapter_name(device).contains("llvmpipe"),
+            }),
             Err(cause) => {
                 Err(Error::device(format!("could not start the thread that waits for the GPU: {cause}")))
             }
         }
+    }
+
+    /// Lavapipe's submit blocks until the one before has finished. Waiting here first, and saying for
+    /// how many milliseconds, keeps that wait from passing for the cost of submitting.
+    pub fn wait_for_room(&self) -> f64 {
+        if !self.queues_one_submit {
+            return 0.0;
+        }
+        let started_ms = now_ms();
+        // The thread reports a wait that fails.
+        wait(&self.device, None);
+        now_ms() - started_ms
     }
 
     /// Has the callbacks that wait on `submission` run as soon as it finishes.
@@ -101,4 +119,11 @@ impl QueueWatcher {
     pub fn was_prompt(&self, _callback_ms: f64) -> bool {
         true
     }
+}
+
+/// Waits for `submission`, or else for the latest, and says whether the device survived.
+fn wait(device: &wgpu::Device, submission: Option<wgpu::SubmissionIndex>) -> bool {
+    let wait = wgpu::PollType::Wait { submission_index: submission, timeout: None };
+    // `poll` panics when the driver loses the device during the wait.
+    matches!(catch_unwind(AssertUnwindSafe(|| device.poll(wait))), Ok(Ok(_)))
 }

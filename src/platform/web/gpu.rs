@@ -109,6 +109,11 @@ impl QueueWatcher {
         })))
     }
 
+    /// How long the next submit was held up, in milliseconds. A browser's queue always has room.
+    pub fn wait_for_room(&self) -> f64 {
+        0.0
+    }
+
     /// Has the callbacks that wait on `submission` run as soon as it finishes.
     pub fn watch(&self, _submission: Option<wgpu::SubmissionIndex>) {
         let unfinished = self.0.unfinished.clone();

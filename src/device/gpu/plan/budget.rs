@@ -1,11 +1,12 @@
 //! Whether a model and batch fit, worked out from plans alone, so a refusal comes before any allocation.
 
 use super::planner::Planner;
-use super::{Family, Layout, Limits, Plan};
+use super::{Family, Layout, Limits, MEMORY_VARIABLE, Plan};
 use crate::config::{Kernels, Precision};
 use crate::device::{Feed, Footprint, Spec};
 use crate::error::{Error, Result};
 use crate::model::{Op, Shape};
+use crate::platform::IN_BROWSER;
 
 /// The loss loops three times over the classes, within lavapipe's 65,535 turns.
 const MAX_LOGIT_QUADS: u64 = 20_000;
@@ -109,8 +110,11 @@ fn too_large(spec: &Spec, family: Family, limits: Limits, bytes: u64) -> Error {
         (0, _) => "No batch size fits: make the model smaller".into(),
         _ => format!("batch_size={fitting} would fit"),
     };
+    let if_wrong =
+        if IN_BROWSER { String::new() } else { format!(" (set {MEMORY_VARIABLE} if it has more)") };
     Error::settings(format!(
-        "this model at batch_size={} needs {} of GPU memory, and the adapter is assumed to have {}. {way_out}",
+        "this model at batch_size={} needs {} of GPU memory, \
+         and the adapter is assumed to have {}{if_wrong}. {way_out}",
         spec.batch_size,
         size(bytes),
         size(limits.memory_bytes)

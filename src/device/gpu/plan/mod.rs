@@ -28,6 +28,9 @@ use crate::model::Shape;
 /// Bindings start at multiples of this, which suits every adapter.
 pub const ALIGNMENT: u64 = 256;
 
+/// The environment variable that replaces the assumed memory size.
+pub const MEMORY_VARIABLE: &str = "LOADERLAB_GPU_MEMORY_GIB";
+
 /// What a plan must keep within.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
@@ -38,8 +41,8 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// WebGPU's default binding size, so that a model is cut the same way everywhere. No graphics API
-    /// that wgpu wraps tells it how much memory there is, so that figure is an assumption.
+    /// WebGPU's default binding size, so that a model is cut the same way everywhere. wgpu does not
+    /// tell how much memory an adapter has, so that figure is an assumption.
     pub const DEFAULT: Self = Self { binding_bytes: 128 << 20, memory_bytes: 4 << 30, submit_flops: 150e9 };
 }
 

@@ -106,3 +106,21 @@ fn the_profile_covers_each_layer_and_all_the_arithmetic() {
     assert!(profile.kernels.iter().map(|time| time.ms).sum::<f64>() > 0.0);
     assert!([profile.peak_gflops, profile.peak_gb_per_s].iter().all(|peak| peak.is_finite() && *peak > 0.0));
 }
+
+#[test]
+fn a_driver_that_holds_up_a_submit_has_the_wait_reported() {
+    let gpu = open();
+    let mut device = build(&gpu, &goldens::spec(LINEAR, 8));
+    let mut calls_ms = Vec::new();
+    for _ in 0..3 {
+        device.upload(&train_batch(0, 8)).unwrap();
+        let before_ms = now_ms();
+        device.submit(RATES).unwrap();
+        calls_ms.push(now_ms() - before_ms);
+    }
+    for call_ms in calls_ms {
+        let step = block_on(device.collect()).unwrap();
+        assert_eq!(step.held_ms > 0.0, gpu.info().name.contains("llvmpipe"));
+        assert!(step.first_submit_ms > 0.0 && step.first_submit_ms + step.held_ms <= call_ms, "{step:?}");
+    }
+}
