@@ -25,7 +25,6 @@ use super::{Clock, Device, DeviceInfo, Footprint, Spec, State};
 use crate::config::{Precision, Timing};
 use crate::error::{Error, Result};
 use crate::platform::IN_BROWSER;
-pub use crate::platform::adapter_names;
 
 /// An open adapter. It keeps the pipelines that it has compiled, so building a model again is quick.
 pub struct Gpu {

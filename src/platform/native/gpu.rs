@@ -28,6 +28,7 @@ fn full_name(adapter: &wgpu::Adapter) -> String {
     format!("{} ({:?})", info.name, info.backend)
 }
 
+#[cfg(test)]
 pub fn adapter_names() -> Vec<String> {
     futures::executor::block_on(adapters()).iter().map(full_name).collect()
 }

@@ -11,14 +11,14 @@ use futures::executor::block_on;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
+use super::Gpu;
 use super::plan::Limits;
-use super::{Gpu, adapter_names};
 use crate::config::{Kernels, Optimizer, Precision, Timing};
 use crate::device::goldens::{self, train_batch};
 use crate::device::{Device, Feed, Finished, Rates, Spec, State};
 use crate::loader::{Batch, Images};
 use crate::model::{IMAGE_LEN, Weights};
-use crate::platform::Bulk;
+use crate::platform::{Bulk, adapter_names};
 
 /// Has every kind of layer, and so every kind of state.
 const EVERY_LAYER: &str =
