@@ -69,7 +69,7 @@ fn a_failed_run_still_writes_its_steps() {
 #[test]
 fn without_a_gpu_auto_says_why_and_trains_on_the_cpu() {
     let folder = Folder::new();
-    folder.fails("train --adapter no-such-card", 1, &["no-such-card"]);
+    folder.fails("train --adapter no-such-card", 2, &["no-such-card"]);
     if cfg!(target_os = "linux") {
         let mut command = folder.command(&format!("train {SMALL} --steps 2 --report r.json"));
         let output = command.env("VK_ICD_FILENAMES", "none").env("VK_DRIVER_FILES", "none").output().unwrap();
