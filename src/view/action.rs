@@ -95,6 +95,8 @@ pub enum Effect {
     },
     /// The lesson file at this relative path, for [`super::Dashboard::lesson_fetched`].
     Fetch(String),
+    /// Bring the card with this title into sight, once it is drawn.
+    Reveal(&'static str),
     /// The query that now stands for the settings.
     Address(String),
     /// The kept runs, to hand to [`super::Dashboard::restore`] next time.

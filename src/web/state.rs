@@ -82,6 +82,7 @@ fn carry_out_effects() {
             }
             Effect::Download { forget } => super::data::check_download(forget),
             Effect::Fetch(path) => super::lesson::fetch(path),
+            Effect::Reveal(title) => super::data::reveal(title),
             Effect::Address(query) => browser::set_query(&query),
             Effect::Store(runs) => {
                 if browser::store_runs(&runs).is_none() {

@@ -1,6 +1,7 @@
 //! The `loaderlab` program, as a user runs it.
 
 mod checkpoints;
+mod data;
 mod errors;
 mod lessons;
 mod reports;

@@ -35,6 +35,10 @@ pub(in crate::view) struct DataState {
     chosen: bool,
 }
 
+impl DataState {
+    pub const PICTURE_CARD: &str = "Your own picture";
+}
+
 impl From<DataAction> for Action {
     fn from(action: DataAction) -> Self {
         Self::Data(action)
@@ -173,6 +177,11 @@ impl Dashboard {
         self.data_state.allowed = Some(source.clone());
         (self.source, self.data, self.finished, self.fault) = (source, Some(overview), false, None);
         self.effects.push(Effect::Download { forget: false });
+    }
+
+    pub(super) fn picture_classified(&mut self, result: Classified) {
+        self.data_state.classified = Some(result);
+        self.effects.push(Effect::Reveal(DataState::PICTURE_CARD));
     }
 
     pub(super) fn data_job_ended(&mut self, job: &Job, outcome: &Result<()>) {

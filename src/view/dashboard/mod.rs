@@ -12,7 +12,7 @@ use std::collections::{BTreeSet, VecDeque};
 use bytes::Bytes;
 
 pub use self::data::DataAction;
-use self::data::DataState;
+pub(super) use self::data::DataState;
 use self::lesson::Course;
 use super::figure::{Figure, Point};
 use super::form::Form;

@@ -28,7 +28,7 @@ impl Dashboard {
                     self.kernel_times = Some((Config::clone(config), profile));
                 }
             }
-            Ok(News::Classified(result)) => self.data_state.classified = Some(result),
+            Ok(News::Classified(result)) => self.picture_classified(result),
             Ok(News::File(file)) => self.effects.push(Effect::Save { name: file.name, bytes: file.bytes.0 }),
             Ok(News::Done(outcome)) => self.finish_job(outcome),
             Err(error) => self.lose_lab(error.within("The trainer's worker failed")),

@@ -4,6 +4,7 @@
 use crate::data::{Overview, Source};
 use crate::train::{Evaluation, Example};
 use crate::view::charts::{Bar, Bars, Confusion};
+use crate::view::dashboard::DataState;
 use crate::view::figure::Ink;
 use crate::view::{
     Action, Block, Button, Card, Chart, Dashboard, DataAction, Pick, Stat, Table, Thumbnail, format,
@@ -165,5 +166,5 @@ fn classifier(dashboard: &Dashboard, columns: usize) -> Card {
             })),
         ]);
     }
-    Card::new("Your own picture", columns, blocks)
+    Card::new(DataState::PICTURE_CARD, columns, blocks)
 }

@@ -91,3 +91,16 @@ pub fn check_download(forget: bool) {
         state::update(|dashboard| dashboard.download_kept(bytes));
     });
 }
+
+/// A picture can be dropped anywhere, and its result may then be below the fold.
+pub fn reveal(title: &'static str) {
+    request_animation_frame(move || {
+        let Ok(headings) = document().query_selector_all(".card > h2") else { return };
+        let mut headings = (0..headings.length()).filter_map(|place| headings.get(place));
+        let heading = headings.find(|heading| heading.text_content().as_deref() == Some(title));
+        heading
+            .and_then(|heading| heading.parent_element())
+            .iter()
+            .for_each(web_sys::Element::scroll_into_view);
+    });
+}

@@ -1,0 +1,40 @@
+//! `loaderlab data`, `loaderlab download` and `--data`.
+
+use crate::{Folder, SMALL};
+
+/// Twenty grey images in the binary format, labelled 0 to 9 twice.
+fn batch() -> Vec<u8> {
+    (0..20).flat_map(|image| [vec![image % 10], vec![image; 3072]].concat()).collect()
+}
+
+#[test]
+fn a_data_set_is_described_and_trained_on() {
+    let folder = Folder::new();
+    std::fs::write(folder.path("data_batch_1.bin"), batch()).unwrap();
+    std::fs::write(folder.path("test_batch.bin"), &batch()[..3073]).unwrap();
+    let text = folder.run("data .").split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(
+        text.contains("20 training and 1 test") && text.contains("airplane 2 1 automobile 2 0"),
+        "{text}"
+    );
+    folder.run(&format!("train {SMALL} --device cpu --steps 2 --data . --report r.json"));
+    assert_eq!(folder.json("r.json")["data"]["train"], 20);
+}
+
+#[test]
+fn data_that_cannot_be_opened_fails_with_its_name() {
+    let folder = Folder::new();
+    std::fs::write(folder.path("data_batch_1.bin"), &batch()[..5000]).unwrap();
+    folder.fails("data data_batch_1.bin", 1, &["data_batch_1.bin", "cut off"]);
+    folder.fails("data nowhere", 1, &["nowhere", "no such file"]);
+}
+
+#[test]
+fn clearing_a_download_deletes_only_what_its_list_names() {
+    let folder = Folder::new();
+    std::fs::write(folder.path("SHA256SUMS"), format!("{}  listed.bin\n", "0".repeat(64))).unwrap();
+    std::fs::write(folder.path("listed.bin"), "x").unwrap();
+    std::fs::write(folder.path("mine.bin"), "x").unwrap();
+    assert!(folder.run("download . --clear").contains("Deleted"));
+    assert!(!folder.path("listed.bin").exists() && folder.path("mine.bin").exists());
+}
