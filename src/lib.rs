@@ -30,8 +30,10 @@ mod profile;
 mod span;
 mod study;
 mod train;
-#[cfg(any(test, all(target_arch = "wasm32", feature = "web")))]
-#[cfg_attr(test, allow(dead_code, unused_imports, reason = "only the page uses all of it"))]
+#[cfg_attr(
+    not(all(target_arch = "wasm32", feature = "web")),
+    allow(dead_code, unused_imports, reason = "it is tested natively, but only the page draws it")
+)]
 mod view;
 #[cfg(all(target_arch = "wasm32", feature = "web"))]
 mod web;

@@ -32,7 +32,6 @@ pub struct Cost {
 /// The moments in one step's life.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Moments {
-    pub epoch: usize,
     pub batch: usize,
     pub worker: Option<usize>,
     pub load_begin_ms: f64,
@@ -126,7 +125,7 @@ impl Simulation<'_> {
             (turn.batch, Some(turn.worker))
         };
         let (load_begin_ms, load_end_ms) = self.loads.remove(&batch).unwrap_or_default();
-        let loaded = Moments { epoch, batch, worker, load_begin_ms, load_end_ms, ..Moments::default() };
+        let loaded = Moments { batch, worker, load_begin_ms, load_end_ms, ..Moments::default() };
         self.steps.push(Moments { asked_ms, delivered_ms: self.now_ms, ..loaded });
         self.asked_ms = None;
         self.queue(TRAINER, scenario.host_ms, 1.0, Outcome::Submitted(step));

@@ -5,6 +5,7 @@ mod advice;
 mod predict;
 mod record;
 mod report;
+#[cfg(test)]
 mod simulated;
 mod step;
 mod summary;
@@ -16,6 +17,7 @@ mod versioned;
 pub use advice::{duration, percent};
 pub use record::{Record, notices};
 pub use report::*;
+#[cfg(test)]
 pub use simulated::*;
 pub use step::Step;
 pub use summary::*;

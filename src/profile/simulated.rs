@@ -53,7 +53,8 @@ pub fn simulated_run(config: &Config, imagined: &Imagined) -> (Setup, Vec<Step>)
         Cost { wait_ms, work_ms, device_ms: imagined.device_ms }
     };
     let moments = simulate(&scenario, cost);
-    let steps = (0..moments.len()).map(|index| step(config, &moments, index, cost(moments[index].batch)));
+    let steps = (0..moments.len())
+        .map(|index| step(config, scenario.batches_per_epoch, &moments, index, cost(moments[index].batch)));
     let setup = Setup {
         config: config.clone(),
         device: DeviceInfo {
@@ -78,7 +79,7 @@ pub fn simulated_run(config: &Config, imagined: &Imagined) -> (Setup, Vec<Step>)
     (setup, steps.collect())
 }
 
-fn step(config: &Config, all: &[Moments], index: usize, cost: Cost) -> Step {
+fn step(config: &Config, batches_per_epoch: usize, all: &[Moments], index: usize, cost: Cost) -> Step {
     let at = &all[index];
     let read_ms = at.load_begin_ms + cost.wait_ms;
     let work = if config.cpu_work_ms > 0.0 { Stage::SimulatedWork } else { Stage::Decoding };
@@ -94,7 +95,7 @@ fn step(config: &Config, all: &[Moments], index: usize, cost: Cost) -> Step {
     let queued = all[index + 1..].iter().take(config.workers() * config.prefetch_factor);
     let mut step = Step {
         step: index as u64,
-        epoch: at.epoch as u32,
+        epoch: (index / batches_per_epoch) as u32,
         batch: at.batch,
         samples: config.batch_size,
         worker: at.worker,

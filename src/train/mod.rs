@@ -16,7 +16,9 @@ pub use backend::Backend;
 pub use checkpoint::Checkpoint;
 pub use evaluate::{Evaluation, Example, classify};
 pub use event::{Command, Commands, Event, Preview};
-pub use team::{ReplicaService, run};
+#[cfg(target_arch = "wasm32")]
+pub use team::ReplicaService;
+pub use team::run;
 
 use crate::error::Result;
 use crate::model::Weights;
