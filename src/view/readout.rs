@@ -4,7 +4,7 @@ use super::dashboard::Job;
 use super::run::Run;
 use super::{Action, Button, Control, Dashboard, Download, Field, FileUse, Phase, Stat, Widget, format};
 use crate::device::DeviceKind;
-use crate::profile::{self, Ending, Summary, Verdict};
+use crate::profile::{self, CpuSource, Ending, Summary, Verdict};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Headline {
@@ -139,11 +139,13 @@ impl Dashboard {
         let utilization = summary.map(|summary| format!("{:.0}", 100.0 * summary.gpu_utilization));
         let loss = run.and_then(|run| run.trend().stretches().last()?.mean_loss());
         let accuracy = summary.and_then(|summary| summary.test_accuracy);
+        let from_spans = summary.is_some_and(|summary| summary.cpu_source == CpuSource::Spans);
+        let cpu_load = if from_spans { "CPU load, from spans" } else { "CPU load" };
         vec![
             stat(if on_cpu { "Device utilization" } else { "GPU utilization" }, "%", utilization),
             stat("Throughput", "images/s", summary.map(|summary| format::number(summary.images_per_s))),
             stat("Loader wait", "ms a step", summary.map(|summary| format::number(summary.loader_wait_ms))),
-            stat("CPU load", "cores", summary.map(|summary| format::number(summary.cpu_cores_used))),
+            stat(cpu_load, "cores", summary.map(|summary| format::number(summary.cpu_cores_used))),
             stat("Loss", "", loss.map(format::number)),
             stat("Test accuracy", "%", accuracy.map(|accuracy| format!("{:.1}", 100.0 * accuracy))),
         ]
