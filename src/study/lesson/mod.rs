@@ -184,7 +184,6 @@ impl Lesson {
     }
 
     /// What the file says of the first run, for a picture of it before calibration.
-    #[cfg(any(test, feature = "web"))]
     pub fn first_config(&self, cores: usize) -> Config {
         self.config(&self.runs[0], &Config::default(), cores).unwrap_or_default()
     }
