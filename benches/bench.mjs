@@ -45,9 +45,9 @@ export class Bench {
 
   /**
    * Returns `train(settings, flags)`, which runs the release command line and gives its report.
-   * With `images`, the data set is that many images of noise instead of the sample.
+   * With `images`, the data set is that many images of noise instead of the sample. `env` adds variables.
    */
-  native({ images } = {}) {
+  native({ images, env } = {}) {
     const program = process.env.LOADERLAB ?? join(ROOT, "target/release/loaderlab");
     const folder = mkdtempSync(join(tmpdir(), "loaderlab-bench-"));
     this.defer(() => rmSync(folder, { recursive: true }));
@@ -56,7 +56,9 @@ export class Bench {
     return async (settings, flags = []) => {
       const all = Object.entries({ ...EVERY_RUN, ...(images && { data: dataFile }), ...settings });
       const settingFlags = all.map(([name, value]) => `--${name.replaceAll("_", "-")}=${value}`);
-      await execute(program, ["train", "--report", reportFile, ...settingFlags, ...flags]);
+      await execute(program, ["train", "--report", reportFile, ...settingFlags, ...flags], {
+        env: { ...process.env, ...env },
+      });
       return this.#noted("natively", JSON.parse(readFileSync(reportFile)));
     };
   }

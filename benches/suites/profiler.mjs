@@ -89,10 +89,16 @@ async function whatIf(bench, train) {
   return `${table(heads, rows)}\n\nPredictions are those of the runs with one worker. ${caption}`;
 }
 
-const onThreads = (title, suite) => ({
+/**
+ * After a wait, Linux tends to wake all of lavapipe's threads on one core, so a delayed step really
+ * does take longer. With one thread its speed is steady, and a change in G would be the profiler's fault.
+ */
+const STEADY_ADAPTER = { LP_NUM_THREADS: "1" };
+
+const onThreads = (title, suite, env) => ({
   title: `${title}, on threads`,
   needs: ["cli"],
-  run: (bench) => suite(bench, bench.native(DATA)),
+  run: (bench) => suite(bench, bench.native({ ...DATA, env })),
 });
 
 const onWebWorkers = (title, suite) => ({
@@ -103,7 +109,7 @@ const onWebWorkers = (title, suite) => ({
 
 export const suites = {
   utilization: { title: "What four workers gain in Chromium", needs: ["site", "chromium"], run: utilization },
-  "timing-native": onThreads("Step time against load time", timing),
+  "timing-native": onThreads("Step time against load time", timing, STEADY_ADAPTER),
   "timing-web": onWebWorkers("Step time against load time", timing),
   "what-if-native": onThreads("Predictions against runs", whatIf),
   "what-if-web": onWebWorkers("Predictions against runs", whatIf),
