@@ -77,10 +77,10 @@ pub fn outcome(report: &Report) {
         row("num_workers", &|prediction| prediction.num_workers.to_string()),
         row("images/s", &|prediction| format!("{:.0}", prediction.images_per_s)),
     ]);
-    line(format!(
-        "  Ceilings: {:.0} images/s with no loader, {:.0} from this loader alone.",
-        summary.gpu_ceiling_images_per_s, summary.loader_ceiling_images_per_s
-    ));
+    line(format!("  Ceiling with no loader: {:.0} images/s", summary.gpu_ceiling_images_per_s));
+    if let Some(ceiling) = summary.loader_ceiling_images_per_s {
+        line(format!("  Ceiling of this loader alone: {ceiling:.0} images/s"));
+    }
     report.kernel_profile.iter().for_each(kernel_times);
 }
 

@@ -61,7 +61,8 @@ pub struct Summary {
     pub(crate) what_if: Vec<Prediction>,
     /// Predicted: the device with no loader, and these workers with no device.
     pub(crate) gpu_ceiling_images_per_s: f64,
-    pub(crate) loader_ceiling_images_per_s: f64,
+    /// `None` when there is nothing to load, as with `cache=gpu`.
+    pub(crate) loader_ceiling_images_per_s: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -173,7 +174,9 @@ pub(super) fn summarize(report: &Report, config: &Config, segment: &Segment) -> 
     };
     let costs = Costs::measured(report, config, segment.steps());
     summary.what_if = costs.what_if();
-    (summary.gpu_ceiling_images_per_s, summary.loader_ceiling_images_per_s) = costs.ceilings();
+    let (gpu_ceiling, loader_ceiling) = costs.ceilings();
+    summary.gpu_ceiling_images_per_s = gpu_ceiling;
+    summary.loader_ceiling_images_per_s = (loader_ceiling > 0.0).then_some(loader_ceiling);
     advice::add(&mut summary, report, config, &costs);
     Some(summary)
 }

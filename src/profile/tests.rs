@@ -58,7 +58,12 @@ fn a_starved_gpu_gets_its_cause_and_the_fewest_workers_that_feed_it() {
     assert!(summary.advice[0].contains("simulated read latency, at 100%"), "{:?}", summary.advice);
     assert_eq!(suggested(&summary), "num_workers=4");
     assert_close(summary.gpu_ceiling_images_per_s, 3200.0, 0.01);
-    assert_close(summary.loader_ceiling_images_per_s, 1e3 / 1.2, 0.01);
+    assert_close(summary.loader_ceiling_images_per_s.unwrap(), 1e3 / 1.2, 0.01);
+}
+
+#[test]
+fn with_nothing_to_load_the_loader_has_no_ceiling() {
+    assert_eq!(summary("cache=gpu", REAL_GPU).loader_ceiling_images_per_s, None);
 }
 
 #[test]

@@ -52,7 +52,11 @@ fn what_if(run: &Run, summary: &Summary) -> Vec<Block> {
     let highest = summary.what_if.iter().map(|prediction| prediction.images_per_s).fold(0.0, f64::max);
     let ceilings = [
         (format!("{device} alone"), Ink::Busy, summary.gpu_ceiling_images_per_s),
-        ("loader alone".into(), Ink::LoaderWait, summary.loader_ceiling_images_per_s),
+        (
+            "loader alone".into(),
+            Ink::LoaderWait,
+            summary.loader_ceiling_images_per_s.unwrap_or(f64::INFINITY),
+        ),
     ];
     for (label, ink, speed) in ceilings.iter().filter(|(.., speed)| *speed <= 2.0 * highest) {
         lines.push(series(label, *ink, Stroke::Dashed, vec![[0.0, *speed], [last, *speed]]));
@@ -65,10 +69,12 @@ fn what_if(run: &Run, summary: &Summary) -> Vec<Block> {
         series: lines,
         ..Lines::default()
     };
-    let [gpu, loader] = ceilings.map(|(.., speed)| format::number(speed));
-    let note = format!(
-        "Predicted ceilings, in images/s: {gpu} for the {device} with no loader, {loader} for this loader with no {device}."
-    );
+    let gpu = format::number(summary.gpu_ceiling_images_per_s);
+    let loader = match summary.loader_ceiling_images_per_s {
+        Some(speed) => format!("{} for this loader with no {device}", format::number(speed)),
+        None => "and none for the loader, which has nothing to do".into(),
+    };
+    let note = format!("Predicted ceilings, in images/s: {gpu} for the {device} with no loader, {loader}.");
     vec![Block::Chart(Chart::Lines(chart)), Block::Note(note)]
 }
 
