@@ -121,6 +121,13 @@ impl Config {
         Ok(config)
     }
 
+    /// A checkpoint's settings for use here. It may come from another machine, so those that are
+    /// about the machine are taken from `local`.
+    pub(crate) fn moved_to(&self, local: &Self) -> Self {
+        let Self { data, device, adapter, threads, kernels, timing, .. } = local.clone();
+        Self { data, device, adapter, threads, kernels, timing, ..self.clone() }
+    }
+
     /// Checks every value, as one that comes from a file may be anything, and that they go together.
     pub(crate) fn check(&self) -> Result<()> {
         let mut scratch = Self::default();

@@ -139,9 +139,7 @@ impl Server<'_> {
             Origin::Checkpoint(file) => file.checkpoint()?,
             Origin::Kept => kept(self.kept.get_mut())?.clone(),
         };
-        // The checkpoint may come from another machine, so what is about this one stays.
-        let Config { data, device, adapter, threads, kernels, timing, .. } = config;
-        let config = Config { data, device, adapter, threads, kernels, timing, ..checkpoint.config.clone() };
+        let config = checkpoint.config.moved_to(&config);
         Ok((config, Start::Checkpoint(Box::new(checkpoint))))
     }
 

@@ -75,16 +75,7 @@ impl Dashboard {
         (self.run, self.data_state.classified) = (Some(Run::begin(setup)), None);
         let Some(&(Job::Train { resumed }, _)) = self.jobs.front() else { return };
         if resumed {
-            let Config { data, device, adapter, threads, kernels, timing, .. } = self.form.config.clone();
-            self.form.replace(Config {
-                data,
-                device,
-                adapter,
-                threads,
-                kernels,
-                timing,
-                ..setup.config.clone()
-            });
+            self.form.replace(setup.config.moved_to(&self.form.config));
             self.effects.push(Effect::Address(self.query()));
         } else {
             self.checkpoint_step = None;
