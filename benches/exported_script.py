@@ -73,35 +73,39 @@ class Checks:
         print("Recorded. Compare with: cargo test --lib the_simulator_predicts -- --nocapture")
 
     def weights(self) -> None:
-        """Weights trained on either side score the same on the other."""
+        """Weights trained on either side predict the same class for each test image on the other."""
         ours, theirs = self.folder / "ours.safetensors", self.folder / "theirs.safetensors"
         for model in ("tiny", EVERY_LAYER):
             settings = f"model={model} device=cpu num_workers=0 steps=150"
-            accuracy = self.train(settings, "--save", ours)["summary"]["test_accuracy"]
-            script = self.export(settings)
-            self.compare(f"{model}, trained by loaderlab", accuracy, script, ours)
-        # With no batch norm, a step at a learning rate of 0 leaves the weights as they were loaded.
+            self.compare(f"{model}, trained by loaderlab", settings, "--save", ours)
         script = self.export("model=tiny num_workers=0 steps=150 evaluate=false")
         run(sys.executable, script, "--save", theirs)
-        report = self.train("model=tiny device=cpu steps=1 lr=0", "--init", theirs)
-        self.compare("tiny, trained by PyTorch", report["summary"]["test_accuracy"], script, theirs)
+        # With no batch norm, a step at a learning rate of 0 leaves the weights as they were loaded.
+        self.compare("tiny, trained by PyTorch", "model=tiny device=cpu steps=1 lr=0", "--init", theirs)
 
-    def train(self, settings: str, *flags: object) -> dict[str, Any]:
-        report = self.folder / "report.json"
-        self.loaderlab("train", settings, "--data", self.data[0], "--report", report, *flags)
-        return json.loads(report.read_text())
+    def compare(self, title: str, settings: str, flag: str, weights: Path) -> None:
+        """Makes PyTorch's predictions the test labels. Training repeats, so loaderlab must then score 100%."""
+        module = runpy.run_path(str(self.export(settings)))
+        data, report = self.folder / "relabelled", self.folder / "report.json"
+        data.mkdir(exist_ok=True)
 
-    def compare(self, title: str, accuracy: float, script: Path, weights: Path) -> None:
-        module = runpy.run_path(str(script))
-        model, (_, test) = module["Net"](), module["read_splits"]()
+        def write(name: str, split: Any) -> None:
+            records = (bytes([label]) + module["decode"](image).numpy().tobytes() for image, label in split)
+            (data / name).write_bytes(b"".join(records))
+
+        def accuracy_on(split: Any) -> float:
+            write("test_batch.bin", split)
+            self.loaderlab("train", settings, "--data", data, "--report", report, flag, weights)
+            return json.loads(report.read_text())["summary"]["test_accuracy"]
+
+        model, (train, test) = module["Net"](), module["read_splits"]()
+        write("data_batch_1.bin", train)
+        accuracy = accuracy_on(test)
         model.load_state_dict(load_file(weights))
-        predictions = module["predict"](model, test, torch.device("cpu"))
-        theirs, ours = (
-            int((predictions == torch.tensor([label for _, label in test])).sum()),
-            accuracy * len(test),
-        )
-        print(f"{title}: of {len(test)} test images, loaderlab gets {ours:.0f} right and PyTorch {theirs}")
-        if theirs != round(ours):
+        predictions = module["predict"](model, test, torch.device("cpu")).tolist()
+        agreed = accuracy_on(zip((image for image, _ in test), predictions, strict=True))
+        print(f"{title}: {accuracy:.1%} right; PyTorch agrees on {agreed * len(test):.0f} of {len(test)}")
+        if agreed != 1:
             sys.exit("They differ.")
 
     def forms(self) -> None:

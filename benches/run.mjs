@@ -6,9 +6,10 @@ import { Bench } from "./bench.mjs";
 import * as lessons from "./suites/lessons.mjs";
 import * as page from "./suites/page.mjs";
 import * as profiler from "./suites/profiler.mjs";
+import * as soak from "./suites/soak.mjs";
 import * as speed from "./suites/speed.mjs";
 
-const SUITES = { ...speed.suites, ...page.suites, ...profiler.suites, ...lessons.suites };
+const SUITES = { ...speed.suites, ...page.suites, ...profiler.suites, ...lessons.suites, ...soak.suites };
 const OPTIONS = {
   rounds: { type: "string", default: "3" },
   list: { type: "boolean" },

@@ -2,26 +2,24 @@
 
 #[cfg(not(target_arch = "wasm32"))]
 pub use crate::cli::main as cli;
-#[cfg(target_arch = "wasm32")]
-use crate::platform::{self, Service};
-#[cfg(all(target_arch = "wasm32", feature = "web"))]
-pub use crate::web::main as page;
 
-#[cfg(target_arch = "wasm32")]
-pub fn trainer() {
-    if platform::worker_name() == crate::train::ReplicaService::NAME {
-        platform::serve::<crate::train::ReplicaService>();
-    } else {
-        platform::serve::<crate::lab::LabService>();
+/// The page, the trainers and the loader workers are one binary, because they share most of their code.
+#[cfg(all(target_arch = "wasm32", feature = "web"))]
+pub fn page() {
+    use crate::lab::LabService;
+    use crate::loader::LoaderService;
+    use crate::platform::{Service, serve, worker_name};
+    use crate::train::ReplicaService;
+
+    match worker_name().as_deref() {
+        None => crate::web::main(),
+        Some(LoaderService::NAME) => serve::<LoaderService>(),
+        Some(ReplicaService::NAME) => serve::<ReplicaService>(),
+        Some(_) => serve::<LabService>(),
     }
 }
 
 #[cfg(target_arch = "wasm32")]
-pub fn loader() {
-    platform::serve::<crate::loader::LoaderService>();
-}
-
-#[cfg(target_arch = "wasm32")]
 pub fn reader() {
-    platform::serve::<crate::data::Reader>();
+    crate::platform::serve::<crate::data::Reader>();
 }

@@ -17,6 +17,8 @@
 mod cli;
 mod config;
 mod data;
+#[cfg(all(not(target_arch = "wasm32"), feature = "desktop"))]
+mod desktop;
 mod device;
 #[doc(hidden)]
 pub mod entry;
@@ -30,10 +32,7 @@ mod profile;
 mod span;
 mod study;
 mod train;
-#[cfg_attr(
-    not(all(target_arch = "wasm32", feature = "web")),
-    allow(dead_code, unused_imports, reason = "it is tested natively, but only the page draws it")
-)]
+#[allow(dead_code, unused_imports, reason = "the page and the window each leave out a few parts")]
 mod view;
 #[cfg(all(target_arch = "wasm32", feature = "web"))]
 mod web;

@@ -9,14 +9,12 @@ self.close = () => {
   closeNow();
 };
 
-self.onmessage = async ({ data: [module, build, port] }) => {
-  self.loaderlabParent = { build, port };
-  // A name such as "trainer/replica" is a second service in the binary "trainer".
-  const [binary] = self.name.split("/");
+self.onmessage = async ({ data: [script, module, build, lagMs, port] }) => {
+  self.loaderlabParent = { build, lagMs, port };
   try {
-    importScripts(`${binary}.js?v=${build}`);
-    await wasm_bindgen({ module_or_path: module });
+    const { default: start } = await import(script);
+    await start({ module_or_path: module });
   } catch (error) {
-    reportDeath(`${binary}.js did not start (${error.message}). Reload the page`);
+    reportDeath(`${script} did not start (${error.message}). The site may have been updated. Reload the page`);
   }
 };

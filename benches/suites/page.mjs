@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
+import { exposeMemory } from "../../tests/browser/harness/memory.mjs";
 import { DIST } from "../../tests/browser/harness/server.mjs";
 import { digits, median, spread, sum, table, under } from "../figures.mjs";
 
@@ -38,16 +39,6 @@ async function page(bench) {
   ];
   const wasm = sizes.filter(([name]) => name.endsWith(".wasm")).map(([name, kb]) => `${name} ${digits(kb)} KB`);
   return `${table(["", "Measured", "Target"], rows)}\n\nOf that code: ${wasm.join(", ")}.`;
-}
-
-/** Runs in the page before its code does, as nothing else leads to its memory. */
-function exposeMemory() {
-  const instantiate = WebAssembly.instantiateStreaming;
-  WebAssembly.instantiateStreaming = async (...parts) => {
-    const made = await instantiate(...parts);
-    window.wasmMemory = made.instance.exports.memory;
-    return made;
-  };
 }
 
 /** Runs in the page. Each key redraws the main chart and the timeline, and lays them out. */

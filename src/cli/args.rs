@@ -58,10 +58,7 @@ pub fn path<'a>(matches: &'a ArgMatches, name: &str) -> Option<&'a Path> {
 }
 
 pub fn read(path: &Path) -> Result<NamedFile> {
-    let name = path.display().to_string();
-    let bytes =
-        std::fs::read(path).map_err(|error| Error::file(format!("{name} cannot be read: {error}.")))?;
-    Ok(NamedFile { name, bytes: Bulk(bytes) })
+    Ok(NamedFile { name: path.display().to_string(), bytes: Bulk(platform::read_whole(path)?) })
 }
 
 /// Checks before any work is done that the files of these flags can be written, and are not one file.

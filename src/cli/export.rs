@@ -1,12 +1,10 @@
 //! `loaderlab export`: the experiment as a PyTorch script.
 
-use std::io::{ErrorKind, Write};
-
 use clap::{ArgMatches, Command};
 
-use super::args;
+use super::{args, print};
 use crate::data::{self, Source};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::export::pytorch::{self, Data};
 use crate::profile::Ending;
 use crate::train::Backend;
@@ -30,10 +28,5 @@ pub async fn run(matches: &ArgMatches) -> Result<Ending> {
         config.data = whole.into_os_string().into_string().ok().or(config.data);
     }
     let script = pytorch::script(&config, Some(Data { format: dataset.format, classes: &dataset.classes }))?;
-    match std::io::stdout().write_all(script.as_bytes()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(Error::file(format!("The script cannot be written: {error}.")))
-        }
-        _ => Ok(Ending::Finished),
-    }
+    print::script(script.as_bytes())
 }

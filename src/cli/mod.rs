@@ -1,6 +1,7 @@
 //! The command line: a thin front end on the lab.
 
 mod args;
+mod completions;
 mod data;
 mod export;
 mod lesson;
@@ -10,6 +11,7 @@ mod report;
 mod session;
 mod study;
 mod train;
+mod window;
 
 use std::process::ExitCode;
 
@@ -39,11 +41,10 @@ pub fn main() -> ExitCode {
 }
 
 fn command() -> Command {
-    Command::new("loaderlab")
+    args::with_settings(Command::new("loaderlab"))
         .version(env!("CARGO_PKG_VERSION"))
-        .about(env!("CARGO_PKG_DESCRIPTION"))
-        .subcommand_required(true)
-        .arg_required_else_help(true)
+        .about(concat!(env!("CARGO_PKG_DESCRIPTION"), "\nWith no command, it opens the desktop app."))
+        .args_conflicts_with_subcommands(true)
         .subcommand(train::command())
         .subcommand(study::sweep_command())
         .subcommand(study::tune_command())
@@ -52,6 +53,7 @@ fn command() -> Command {
         .subcommand(data::data_command())
         .subcommand(data::download_command())
         .subcommand(export::command())
+        .subcommand(completions::command())
 }
 
 async fn dispatch(matches: &ArgMatches) -> Result<Ending> {
@@ -64,6 +66,7 @@ async fn dispatch(matches: &ArgMatches) -> Result<Ending> {
         Some(("data", matches)) => data::describe(matches).await,
         Some(("download", matches)) => data::download(matches).await,
         Some(("export", matches)) => export::run(matches).await,
-        _ => unreachable!("clap allows only the subcommands above"),
+        Some(("completions", matches)) => completions::run(matches),
+        _ => window::run(matches),
     }
 }

@@ -6,6 +6,7 @@ use indicatif::BinaryBytes;
 
 use crate::config::{SETTINGS, Setting};
 use crate::device::{DeviceKind, KernelProfile};
+use crate::error::{Error, Result};
 use crate::profile::{Accuracy, CpuSource, Ending, Prediction, Report, Summary, duration, percent};
 
 /// Unlike `println!`, this does not panic when a pipe such as `| head` has closed.
@@ -179,5 +180,15 @@ pub fn comparison(reports: &[Report]) {
             said.push(notice.kind);
             complain("note", &notice.text);
         }
+    }
+}
+
+/// A reader that has seen enough, such as `head`, is no failure.
+pub fn script(text: &[u8]) -> Result<Ending> {
+    match std::io::stdout().write_all(text) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(Error::file(format!("The script cannot be written: {error}.")))
+        }
+        _ => Ok(Ending::Finished),
     }
 }

@@ -17,13 +17,15 @@ use serde::{Deserialize, Serialize};
 pub use download::{Download, forget_download, kept_download};
 pub use overview::Overview;
 pub use picture::{reencode, reencoded_len};
+#[cfg(target_arch = "wasm32")]
+pub use reader::Reader;
 pub use record::Record;
 pub use sample::sample;
 #[cfg(not(target_arch = "wasm32"))]
 pub use source::download;
 pub use source::{Entry, Progress, Source, open};
-#[cfg(target_arch = "wasm32")]
-pub use {limits::FILES as MOST_FILES, reader::Reader, reader::is_clutter};
+#[cfg(any(target_arch = "wasm32", feature = "desktop"))]
+pub use {limits::FILES as MOST_FILES, reader::is_clutter};
 
 const CIFAR10_CLASSES: [&str; 10] =
     ["airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"];

@@ -17,7 +17,7 @@ pub fn csv(report: &Report) -> String {
         wall_ms loader_wait_ms upload_ms submit_ms gpu_wait_ms other_ms gpu_busy_ms gpu_starved_ms gpu_idle_ms
         start_ms ready_batches
     );
-    let loading: [Column; 7] = [
+    let loading: [Column; 8] = [
         ("load_starting_ms", |step| stage_ms(step, Stage::Starting)),
         ("load_reading_ms", |step| stage_ms(step, Stage::Reading)),
         ("load_decoding_ms", |step| stage_ms(step, Stage::Decoding)),
@@ -25,6 +25,7 @@ pub fn csv(report: &Report) -> String {
         ("simulated_read_ms", |step| stage_ms(step, Stage::SimulatedRead)),
         ("simulated_work_ms", |step| stage_ms(step, Stage::SimulatedWork)),
         ("gpu_times_estimated", |step| u8::from(step.estimated).to_string()),
+        ("away", |step| u8::from(step.away.is_some()).to_string()),
     ];
     let columns = [&identity[..], &optional, &times, &loading].concat();
     let line =

@@ -1,14 +1,12 @@
 //! The lab: what every front end drives. It holds the open data, the device and the latest weights,
-//! and does one task at a time. The page reaches it on a worker, through `service.rs`.
+//! and does one task at a time. The page and the window reach it on a worker, through `service.rs`.
 
 mod protocol;
-#[cfg_attr(not(target_arch = "wasm32"), allow(dead_code, reason = "only the page spawns it"))]
 mod service;
 
 use std::cell::RefCell;
 
 pub use protocol::*;
-#[cfg(target_arch = "wasm32")]
 pub use service::LabService;
 
 use crate::config::Config;

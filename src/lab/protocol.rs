@@ -30,10 +30,10 @@ pub enum Task {
     Study(Plan),
     /// Times each kernel of one step, and the adapter's peak.
     TimeKernels(Config),
-    /// Classifies a picture of any size with the latest run's weights.
-    Classify(Entry),
-    SaveWeights,
-    SaveCheckpoint,
+    /// Classifies a picture of any size with a checkpoint's weights.
+    Classify(NamedFile, Entry),
+    /// Takes the weights out of a checkpoint.
+    SaveWeights(NamedFile),
 }
 
 /// What a run starts from.
@@ -44,8 +44,6 @@ pub enum Origin {
     Weights(NamedFile),
     /// A checkpoint's own settings replace the given ones; `Event::Began` has them.
     Checkpoint(NamedFile),
-    /// The checkpoint that the lab kept of the latest run: the way on after a fault or a stop.
-    Kept,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -57,6 +55,20 @@ pub struct NamedFile {
 impl NamedFile {
     pub fn checkpoint(&self) -> Result<Checkpoint> {
         Checkpoint::from_bytes(&self.bytes.0).map_err(|error| error.within(&self.name))
+    }
+}
+
+/// A run's latest checkpoint. The front end holds it, so that it outlives a lab that dies.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Kept {
+    pub step: u64,
+    pub config: Config,
+    pub bytes: Bulk<u8>,
+}
+
+impl Kept {
+    pub fn file(&self) -> NamedFile {
+        NamedFile { name: "loaderlab-checkpoint.safetensors".into(), bytes: self.bytes.clone() }
     }
 }
 
@@ -76,14 +88,12 @@ pub enum News {
         device: DeviceInfo,
         no_gpu: Option<String>,
         machine: Machine,
+        adapters: Vec<String>,
     },
     Opened(Overview),
     /// An event of the run under way, a study's runs too. `Event::Working` also tells of other tasks.
     Run(Event),
-    /// The lab holds a checkpoint at this step, which can be saved, resumed or asked to classify.
-    Kept {
-        step: u64,
-    },
+    Kept(Box<Kept>),
     Study(StudyNews),
     KernelTimes(KernelProfile),
     Classified(Classified),

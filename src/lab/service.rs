@@ -1,18 +1,16 @@
 //! The lab on a worker: requests in, news out.
 
-use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::pin::pin;
 
 use bytes::Bytes;
 use futures::channel::mpsc;
-use futures::future::{Either, join, select};
+use futures::future::{Either, select};
 
-use super::{Classified, Lab, NamedFile, News, Origin, Request, Task};
+use super::{Classified, Kept, Lab, NamedFile, News, Origin, Request, Task};
 use crate::config::Config;
 use crate::data::Record;
-use crate::error::{Error, Result};
-use crate::loader::LoaderService;
+use crate::error::Result;
 use crate::platform::{self, Bulk, Inbox, Service};
 use crate::profile::Machine;
 use crate::train::{Checkpoint, Command, Commands, Outputs, Start};
@@ -24,11 +22,13 @@ pub struct LabService;
 
 impl Service for LabService {
     const NAME: &'static str = "trainer";
+    #[cfg(not(target_arch = "wasm32"))]
+    const USES_GPU: bool = true;
     type Request = Request;
     type Reply = News;
 
     async fn serve(mut requests: Inbox<Request>, reply: impl Fn(News) + 'static) {
-        let mut server = Server { lab: Lab::default(), kept: RefCell::new(None), tell: &reply };
+        let mut server = Server { lab: Lab::default(), tell: &reply };
         let mut waiting = VecDeque::new();
         loop {
             let Some(task) = waiting.pop_front() else {
@@ -65,8 +65,6 @@ impl Service for LabService {
 
 struct Server<'a> {
     lab: Lab,
-    /// The latest checkpoint of the latest run.
-    kept: RefCell<Option<Checkpoint>>,
     tell: &'a dyn Fn(News),
 }
 
@@ -79,8 +77,8 @@ impl Server<'_> {
             Task::Train(config, origin) => {
                 let (config, start) = self.start(config, origin).await?;
                 let keep = |checkpoint: Checkpoint| {
-                    tell(News::Kept { step: checkpoint.progress.step });
-                    self.kept.replace(Some(checkpoint));
+                    let (step, bytes) = (checkpoint.progress.step, Bulk(checkpoint.to_bytes()?));
+                    tell(News::Kept(Box::new(Kept { step, config: checkpoint.config, bytes })));
                     Ok(())
                 };
                 let outputs = Outputs { keep: Some(&keep), keep_every_ms: KEEP_EVERY_MS, ..outputs };
@@ -104,27 +102,30 @@ impl Server<'_> {
         let tell = self.tell;
         Ok(match task {
             Task::Probe(config) => {
-                let (backend, ()) =
-                    join(self.lab.backend(&config), platform::preload::<LoaderService>()).await;
-                let backend = backend?;
-                News::Probed { device: backend.info(), no_gpu: backend.no_gpu(), machine: Machine::this() }
+                let adapters = platform::adapter_names().await;
+                let backend = self.lab.backend(&config).await?;
+                News::Probed {
+                    device: backend.info(),
+                    no_gpu: backend.no_gpu(),
+                    machine: Machine::this(),
+                    adapters,
+                }
             }
             Task::Open(source) => {
                 let shelf = self.lab.open(&source, &|event| tell(News::Run(event))).await?;
                 News::Opened(shelf.dataset.overview().await)
             }
             Task::TimeKernels(config) => News::KernelTimes(self.lab.time_kernels(&config).await?),
-            Task::Classify(picture) => {
-                let trained = kept(self.kept.get_mut())?;
+            Task::Classify(trained, picture) => {
                 let pixels = Bytes::copy_from_slice(&picture.pixels()?);
-                let classes = self.lab.classify(trained, Record::raw(pixels.clone())).await?;
+                let classes = self.lab.classify(&trained.checkpoint()?, Record::raw(pixels.clone())).await?;
                 News::Classified(Classified { name: picture.path, pixels, classes })
             }
-            Task::SaveWeights => {
-                let trained = self.savable()?;
-                file("loaderlab-weights", trained.state.weights.to_safetensors(&trained.network()?))
+            Task::SaveWeights(trained) => {
+                let trained = trained.checkpoint()?;
+                let bytes = Bulk(trained.state.weights.to_safetensors(&trained.network()?));
+                News::File(NamedFile { name: "loaderlab-weights.safetensors".into(), bytes })
             }
-            Task::SaveCheckpoint => file("loaderlab-checkpoint", self.savable()?.to_bytes()?),
             Task::Train(..) | Task::Study(_) => unreachable!("runs take their own commands"),
         })
     }
@@ -137,24 +138,8 @@ impl Server<'_> {
                 return Ok((config, Start::Weights(weights)));
             }
             Origin::Checkpoint(file) => file.checkpoint()?,
-            Origin::Kept => kept(self.kept.get_mut())?.clone(),
         };
         let config = checkpoint.config.moved_to(&config);
         Ok((config, Start::Checkpoint(Box::new(checkpoint))))
     }
-
-    fn savable(&mut self) -> Result<&Checkpoint> {
-        let trained = kept(self.kept.get_mut())?;
-        Checkpoint::check_single(&trained.config)?;
-        Ok(trained)
-    }
-}
-
-fn kept(kept: &Option<Checkpoint>) -> Result<&Checkpoint> {
-    kept.as_ref()
-        .ok_or_else(|| Error::settings("There are no trained weights yet. Finish or stop a run first."))
-}
-
-fn file(stem: &str, bytes: Vec<u8>) -> News {
-    News::File(NamedFile { name: format!("{stem}.safetensors"), bytes: Bulk(bytes) })
 }

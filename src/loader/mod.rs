@@ -17,7 +17,9 @@ use std::collections::BTreeSet;
 use augment::Draw;
 pub use batch::{Batch, Images};
 use busy_work::BusyWork;
-pub use job::{Job, Load, LoaderService};
+#[cfg(target_arch = "wasm32")]
+pub use job::LoaderService;
+pub use job::{Job, Load};
 use pool::Pool;
 use sampler::Sampler;
 pub use sampler::batches_per_epoch;

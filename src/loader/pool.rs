@@ -85,10 +85,16 @@ impl Pool {
     async fn next_arrival(&mut self) -> Result<Arrival> {
         let timeout_s = self.timeout_s;
         let timer = async {
-            if timeout_s > 0.0 {
-                platform::sleep(timeout_s * 1e3).await
-            } else {
-                std::future::pending().await
+            if timeout_s == 0.0 {
+                return std::future::pending().await;
+            }
+            // A worker is not late for having slept with the machine.
+            loop {
+                let began_ms = platform::now_ms();
+                platform::sleep(timeout_s * 1e3).await;
+                if platform::slept_at_ms() < began_ms {
+                    break;
+                }
             }
         };
         match select(self.arrivals.recv(), pin!(timer)).await {

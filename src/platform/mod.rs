@@ -4,6 +4,9 @@ use futures::channel::mpsc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+mod pulse;
+pub use pulse::{slept_at_ms, while_awake};
+
 #[cfg(not(target_arch = "wasm32"))]
 mod native;
 #[cfg(not(target_arch = "wasm32"))]
@@ -17,8 +20,13 @@ pub use web::*;
 /// Code that runs on a thread or Web Worker of its own and shares nothing but messages.
 /// [`spawn`] starts it, and dropping the [`Worker`] ends it at its next `await`.
 pub trait Service: 'static {
-    /// The worker's name. On the web, the part before any `/` names the wasm binary.
     const NAME: &'static str;
+    /// On the web its code is a wasm binary of that name, fetched on first use, rather than the page's own.
+    #[cfg(target_arch = "wasm32")]
+    const ON_DEMAND: bool = false;
+    /// Dropping its worker waits for the thread: a process that exits with one in the GPU's driver crashes.
+    #[cfg(not(target_arch = "wasm32"))]
+    const USES_GPU: bool = false;
     type Request: Serialize + DeserializeOwned + Portable;
     type Reply: Serialize + DeserializeOwned + Portable;
 
@@ -26,6 +34,11 @@ pub trait Service: 'static {
 }
 
 pub type Inbox<T> = mpsc::UnboundedReceiver<T>;
+
+/// The place of the first name that contains `wanted`, in any letter case.
+pub fn choose_adapter(names: &[String], wanted: &str) -> Option<usize> {
+    names.iter().position(|name| name.to_ascii_lowercase().contains(&wanted.to_ascii_lowercase()))
+}
 
 /// A large array in a message. Between Web Workers it travels as a transferred buffer.
 #[derive(Clone, Debug, PartialEq)]

@@ -19,7 +19,7 @@ pub use record::{Record, notices};
 pub use report::*;
 #[cfg(test)]
 pub use simulated::*;
-pub use step::Step;
+pub use step::{Away, Step};
 pub use summary::*;
 pub use totals::fair_length;
 pub use versioned::{format_of, read_versioned};

@@ -45,7 +45,7 @@ struct SampleLoad {
 impl<'a> Costs<'a> {
     /// `steps` is how many each trainer has run with these settings.
     pub fn measured(report: &Report, config: &'a Config, steps: usize) -> Self {
-        let current = report.steps.iter().rev().filter(|step| step.revision == report.changes.len());
+        let current = report.steps.iter().rev().filter(|step| report.summary_covers(step));
         let mut recent: Vec<&Step> = current.take(MEASURED_STEPS.min(steps * config.trainers)).collect();
         recent.reverse();
         let warmup =

@@ -19,6 +19,7 @@ pub struct Record {
     /// The steps since the last change.
     segment: Segment,
     detailed_steps: usize,
+    away_steps: u64,
 }
 
 impl Record {
@@ -34,6 +35,7 @@ impl Record {
             no_gpu: setup.no_gpu.clone(),
             segment: Segment::new(setup.config.trainers),
             detailed_steps,
+            away_steps: 0,
         };
         record.report.notices = record.notices();
         record
@@ -51,8 +53,8 @@ impl Record {
 
     pub fn push(&mut self, mut step: Step) {
         step.tidy(self.origin_ms);
-        // With several trainers, a step from before a change may arrive after it.
-        if step.revision == self.report.changes.len() {
+        self.away_steps += u64::from(step.away.is_some());
+        if self.report.summary_covers(&step) {
             self.segment.add(&step);
         }
         if self.report.steps.len() == self.detailed_steps {
@@ -94,7 +96,16 @@ impl Record {
     }
 
     fn notices(&self) -> Vec<Notice> {
-        notices(&self.config, &self.report.device, self.report.machine, self.no_gpu.as_deref())
+        let mut notices =
+            notices(&self.config, &self.report.device, self.report.machine, self.no_gpu.as_deref());
+        if self.away_steps > 0 {
+            let text = format!(
+                "The figures leave out {} step(s) during which the tab was hidden or the machine slept.",
+                self.away_steps
+            );
+            notices.push(Notice { kind: NoticeKind::Away, text });
+        }
+        notices
     }
 }
 

@@ -85,6 +85,7 @@ pub enum NoticeKind {
     SoftwareAdapter,
     EstimatedTiming,
     DryRun,
+    Away,
 }
 
 /// Settings that were changed during the run, from `step` on.
@@ -160,6 +161,18 @@ impl Report {
             }
             None => Ok(()),
         }
+    }
+
+    /// With several trainers, a step from before a change may arrive after it.
+    pub(super) fn summary_covers(&self, step: &Step) -> bool {
+        step.revision == self.changes.len() && step.away.is_none()
+    }
+
+    /// At the latest evaluation; with several trainers, their mean.
+    pub(crate) fn test_accuracy(&self) -> Option<f64> {
+        let latest = |trainer| self.evaluations.iter().rfind(|evaluation| evaluation.trainer == trainer);
+        let accuracies: Vec<_> = (0..self.config.trainers).filter_map(latest).map(|at| at.accuracy).collect();
+        (!accuracies.is_empty()).then(|| accuracies.iter().sum::<f64>() / accuracies.len() as f64)
     }
 
     /// The settings after the last change, which are the ones that the summary is about.

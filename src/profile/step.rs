@@ -49,7 +49,27 @@ pub struct Step {
     pub loss_scale: Option<f32>,
     /// A gradient overflowed, so the weights were left alone.
     pub skipped: bool,
+    /// Why the step's times say nothing about the loader, and are left out of every figure.
+    pub away: Option<Away>,
     pub load: Load,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Away {
+    /// Browsers slow a hidden tab down, or freeze it.
+    Hidden,
+    /// The machine slept, or the program was stopped from outside.
+    Asleep,
+}
+
+impl Away {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Hidden => "tab hidden",
+            Self::Asleep => "asleep",
+        }
+    }
 }
 
 impl Step {
@@ -74,6 +94,17 @@ impl Step {
         self.loss = Some(finished.loss).filter(|loss| loss.is_finite());
         self.loss_scale = finished.loss_scale;
         self.skipped = finished.skipped;
+    }
+
+    /// Marks the step if any of it, or the loading of its batch, began before `moment_ms`.
+    /// Its waiting is then no longer put down to the loader, and both lanes still add up.
+    pub fn set_aside_if_before(&mut self, moment_ms: f64, why: Away) {
+        let on_device_ms = self.gpu_end_ms() - self.device_lane_ms();
+        if self.start_ms.min(self.load.queued_ms).min(on_device_ms) < moment_ms {
+            self.away.get_or_insert(why);
+            self.other_ms += std::mem::take(&mut self.loader_wait_ms);
+            self.gpu_idle_ms += std::mem::take(&mut self.gpu_starved_ms);
+        }
     }
 
     /// The time since the step before ended on the device.

@@ -168,7 +168,7 @@ pub(super) fn summarize(report: &Report, config: &Config, segment: &Segment) -> 
         gpu_bytes: report.footprint.bytes * config.trainers as u64,
         dispatches_per_step: report.footprint.dispatches,
         skipped_steps: totals.skipped_steps,
-        test_accuracy: latest_accuracy(report),
+        test_accuracy: report.test_accuracy(),
         verdict: Verdict::of(gpu_starved_share, gpu_idle_share),
         ..Summary::default()
     };
@@ -191,12 +191,6 @@ fn cores_used(report: &Report, totals: &Totals, elapsed_ms: f64) -> (f64, CpuSou
     let computing_ms = loading.sum::<f64>() + totals.own_ms + training_ms;
     // A span goes on while its thread waits for a core, so spans can add up to more than there are.
     (ratio(computing_ms, elapsed_ms).min(report.machine.cores as f64), CpuSource::Spans)
-}
-
-fn latest_accuracy(report: &Report) -> Option<f64> {
-    let latest = |trainer| report.evaluations.iter().rfind(|evaluation| evaluation.trainer == trainer);
-    let accuracies: Vec<_> = (0..report.config.trainers).filter_map(latest).map(|at| at.accuracy).collect();
-    (!accuracies.is_empty()).then(|| accuracies.iter().sum::<f64>() / accuracies.len() as f64)
 }
 
 /// Zero rather than NaN when nothing was measured, as a coarse clock can make happen.

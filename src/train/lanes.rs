@@ -4,8 +4,8 @@
 use std::collections::VecDeque;
 
 use crate::device::Finished;
-use crate::platform::{now_ms, process_cpu_ms};
-use crate::profile::Step;
+use crate::platform::{now_ms, process_cpu_ms, slept_at_ms};
+use crate::profile::{Away, Step};
 
 pub struct Lanes {
     /// Where the host's lane has got to. One step ends where the next begins, so no time is hidden.
@@ -21,6 +21,8 @@ pub struct Lanes {
 
 impl Lanes {
     pub fn new() -> Self {
+        // A long stall before this is then not taken for a sleep in the first step.
+        slept_at_ms();
         let now_ms = now_ms();
         Self {
             boundary_ms: now_ms,
@@ -89,6 +91,7 @@ impl Lanes {
             && let Some((mut step, restart)) = self.unfinished.pop_front()
         {
             step.account(&finished, restart);
+            step.set_aside_if_before(slept_at_ms(), Away::Asleep);
             take(step);
         }
         self.recording_us += 1e3 * (now_ms() - self.lap_start_ms);

@@ -12,7 +12,7 @@ use super::{Backend, Command, Commands, Event, Outputs, Start};
 use crate::config::Config;
 use crate::device::Footprint;
 use crate::error::{Error, Result};
-use crate::loader::{self, LoaderService, Shelf};
+use crate::loader::{self, Shelf};
 use crate::model::Weights;
 use crate::platform::{self, Inbox, Service, Worker};
 use crate::profile::{DataInfo, Ending, Machine, Setup};
@@ -30,8 +30,8 @@ pub async fn run(
     let config = Config { model: backend.resolve(config).model, ..config.clone() };
     // Done here, so that the trainers find it on the shelf rather than each doing it again.
     let progress = |doing: &str, done| outputs.working(doing, Some(done));
-    let prepared = join(shelf.training_set(&config, &progress), platform::preload::<LoaderService>());
-    let Some((set, ())) = commands.unless_stopped(prepared).await else { return Ok(Ending::Stopped) };
+    let prepared = shelf.training_set(&config, &progress);
+    let Some(set) = commands.unless_stopped(prepared).await else { return Ok(Ending::Stopped) };
     set?;
 
     let (signal, signals) = mpsc::unbounded();
@@ -262,7 +262,9 @@ fn spawn_replica(
 }
 
 impl Service for ReplicaService {
-    const NAME: &'static str = "trainer/replica";
+    const NAME: &'static str = "replica";
+    #[cfg(not(target_arch = "wasm32"))]
+    const USES_GPU: bool = true;
     type Request = Order;
     type Reply = Signal;
 
@@ -275,7 +277,7 @@ impl Service for ReplicaService {
             }
         };
         let train = async {
-            let (backend, ()) = join(Backend::open(&config), platform::preload::<LoaderService>()).await;
+            let backend = Backend::open(&config).await;
             let emit = |event| reply(Signal::Event(event));
             let on_idle = |footprint| reply(Signal::Idle(footprint));
             let outputs = Outputs::events_only(&emit);

@@ -123,7 +123,7 @@ impl Trainer<'_> {
             if step.loss.is_none() && !self.config.dry_run {
                 diverged_at.get_or_insert(step.step);
             }
-            self.trained_ms += step.wall_ms;
+            self.trained_ms += if step.away.is_none() { step.wall_ms } else { 0.0 };
             (self.bench.outputs.emit)(Event::Step(Box::new(step)));
         });
         diverged_at.map_or(Ok(()), |step| Err(self.diverged(step)))

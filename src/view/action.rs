@@ -12,7 +12,7 @@ pub enum Action {
     Start,
     Pause,
     Stop,
-    /// Carries on from the checkpoint that the lab kept.
+    /// Carries on from the checkpoint of the latest run.
     Recover,
     /// Text that is still being typed. It takes effect after a pause.
     Type(Field, String),
@@ -39,6 +39,8 @@ pub enum Action {
     ForgetWeights,
     ForgetRuns,
     Download(Download),
+    /// The tab went out of sight, or came back, at this time.
+    Hide(bool, f64),
     Dismiss,
 }
 

@@ -2,7 +2,8 @@
 
 use bytes::Bytes;
 
-use super::{Action, Chart, Control, FileUse};
+use super::{Action, Chart, Control, Download, FileUse};
+use crate::platform::IN_BROWSER;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Card {
@@ -122,6 +123,14 @@ impl Table {
 impl Button {
     pub fn new(label: impl Into<String>, action: Action) -> Self {
         Self { label: label.into(), press: Press::Act(action), enabled: true, primary: false }
+    }
+
+    /// A page downloads what a window saves.
+    pub fn download(what: &str, download: Download) -> Self {
+        Self::new(
+            format!("{} {what}", if IN_BROWSER { "Download" } else { "Save" }),
+            Action::Download(download),
+        )
     }
 
     pub fn browse(file: FileUse) -> Self {

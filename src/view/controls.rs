@@ -2,7 +2,7 @@
 
 use super::{Dashboard, Field, Mode};
 use crate::config::{Augment, Choice, Group, Kind, MidRun, SETTINGS, Setting};
-use crate::platform::IN_BROWSER;
+use crate::platform::{IN_BROWSER, choose_adapter};
 
 const MAIN: [&str; 5] =
     ["num_workers", "prefetch_factor", "batch_size", "read_latency_ms", "steps_in_flight"];
@@ -64,7 +64,7 @@ impl Dashboard {
         if self.mode() == Mode::Lessons {
             return Vec::from_iter(self.page.controls.is_none().then(|| self.lesson_menu()));
         }
-        let names = self.page.controls.as_deref().unwrap_or(&MAIN);
+        let names = self.page.controls.clone().unwrap_or_else(|| self.main_names());
         names
             .iter()
             .filter_map(|name| Setting::named(name).ok())
@@ -74,8 +74,9 @@ impl Dashboard {
 
     /// The other controls by group, unless the link chose which show.
     pub fn folded_controls(&self) -> Vec<(&'static str, Vec<Control>)> {
+        let main = &self.main_names();
         let of = |group| {
-            SETTINGS.iter().filter(move |setting| setting.group == group && !MAIN.contains(&setting.name))
+            SETTINGS.iter().filter(move |setting| setting.group == group && !main.contains(&setting.name))
         };
         let groups = Group::ALL
             .into_iter()
@@ -85,17 +86,27 @@ impl Dashboard {
             .collect()
     }
 
+    fn main_names(&self) -> Vec<&'static str> {
+        MAIN.into_iter().chain((self.adapters.len() > 1).then_some("adapter")).collect()
+    }
+
     pub(super) fn control(&self, setting: &'static Setting) -> Control {
         let value = setting.text(&self.form.config);
         let text =
             self.form.draft(setting.name).map_or_else(|| value.clone(), |draft| draft.replace('\n', ","));
+        let (widget, text) = if setting.name == "adapter" && self.adapters.len() > 1 {
+            let chosen = choose_adapter(&self.adapters, &text).map(|place| self.adapters[place].clone());
+            (Widget::Menu(self.adapters.clone()), chosen.unwrap_or(text))
+        } else {
+            (widget(setting, &value), text)
+        };
         let refusal = self.form.refusal(setting.name);
         Control {
             help: refusal.unwrap_or(setting.help).into(),
             caveat: self.caveat(setting),
             refused: refusal.is_some(),
             simulated: setting.group == Group::Simulated,
-            ..Control::new(Field::Setting(setting.name), setting.name, widget(setting, &value), text)
+            ..Control::new(Field::Setting(setting.name), setting.name, widget, text)
         }
     }
 

@@ -1,5 +1,7 @@
 //! Numbers as people read them: about three digits, with their units.
 
+pub use crate::profile::percent;
+
 /// Stands in for a figure that is not known yet.
 pub const UNKNOWN: &str = "–";
 
@@ -29,10 +31,6 @@ pub fn number(value: f64) -> String {
 
 pub fn ms(ms: f64) -> String {
     format!("{} ms", number(ms))
-}
-
-pub fn percent(share: f64) -> String {
-    format!("{:.0}%", 100.0 * share)
 }
 
 pub fn bytes(bytes: u64) -> String {

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::run::Run;
+use super::trend::Stretch;
 use crate::config::Config;
 use crate::error::Result;
 use crate::profile::read_versioned;
@@ -61,11 +62,12 @@ impl KeptRuns {
         let small = |value: f64| (value as f32).clamp(f32::MIN, f32::MAX);
         // One step's throughput swings with the workers' turns, so a point is the mean of several.
         let most_points = (run.trends[0].stretches().len() / 8).clamp(4, MOST_POINTS);
-        let points = run.trends[0].thinned(most_points).into_iter().map(|stretch| {
-            let [step, speed, busy] =
-                [stretch.middle_step(), stretch.images_per_s(), stretch.share(stretch.busy_ms)];
-            (small(step), small(speed), small(busy), stretch.mean_loss().map(small))
-        });
+        let points =
+            run.trends[0].thinned(most_points).into_iter().filter(Stretch::is_timed).map(|stretch| {
+                let [step, speed, busy] =
+                    [stretch.middle_step(), stretch.images_per_s(), stretch.share(stretch.busy_ms)];
+                (small(step), small(speed), small(busy), stretch.mean_loss().map(small))
+            });
         self.runs.push(KeptRun {
             number: self.runs.last().map_or(1, |last| last.number.wrapping_add(1)),
             file: run.file_name().map(String::from),

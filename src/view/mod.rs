@@ -24,6 +24,9 @@ pub use blocks::*;
 pub use charts::{Chart, Gesture, KEYBOARD};
 pub use controls::{Control, Widget};
 pub use dashboard::{Dashboard, DataAction, Phase};
-pub use figure::{Point, Theme};
+pub use figure::*;
 pub use link::Mode;
 pub use panels::Tab;
+
+/// Steps may come by the thousand each second. Drawing takes a core from the loader, so it is rationed.
+pub const DRAW_EVERY_MS: u32 = 125;

@@ -36,7 +36,7 @@ impl Dashboard {
     }
 
     pub fn report_button(&self) -> Button {
-        Button::new("Download report", Action::Download(Download::Report)).enabled(
+        Button::download("report", Download::Report).enabled(
             self.run.is_some() || self.course.sitting.as_ref().is_some_and(|it| it.calibration.is_some()),
         )
     }
@@ -48,7 +48,7 @@ impl Dashboard {
             let failed =
                 self.run.as_ref().is_some_and(|run| matches!(run.report().ending, Some(Ending::Failed(_))));
             buttons.push(Button::new("Try again", Action::Start));
-            match self.checkpoint_step.filter(|_| failed) {
+            match self.checkpoint_step().filter(|_| failed) {
                 Some(step) => buttons
                     .insert(0, Button::new(format!("Carry on from step {step}"), Action::Recover).primary()),
                 None if failed && self.tab != super::Tab::Files => {
@@ -101,6 +101,10 @@ impl Dashboard {
         let change = run.report().changes.last().map(|change| format::shortened(&change.label(), 80));
         let Some(summary) = run.summary() else {
             return match (self.live_run(), change) {
+                _ if run.latest_steps().next().is_some_and(|step| step.away.is_some()) => plain(
+                    "These steps were not timed.",
+                    "They trained while the tab was hidden or the machine slept, which would skew the figures.",
+                ),
                 (Some(_), Some(change)) => plain(&format!("Measuring with {change}…"), ""),
                 (Some(_), None) => plain("Measuring the first steps…", ""),
                 (None, _) => plain("The run ended before these settings could be measured.", ""),
@@ -138,7 +142,7 @@ impl Dashboard {
         let on_cpu = run.is_some_and(|run| run.report().device.kind == DeviceKind::Cpu);
         let utilization = summary.map(|summary| format!("{:.0}", 100.0 * summary.gpu_utilization));
         let loss = run.and_then(|run| run.trend().stretches().last()?.mean_loss());
-        let accuracy = summary.and_then(|summary| summary.test_accuracy);
+        let accuracy = run.and_then(|run| run.report().test_accuracy());
         let from_spans = summary.is_some_and(|summary| summary.cpu_source == CpuSource::Spans);
         let cpu_load = if from_spans { "CPU load, from spans" } else { "CPU load" };
         vec![

@@ -32,13 +32,14 @@ impl Default for Trend {
 
 impl Trend {
     pub fn push(&mut self, step: &Step) {
+        let timed = |figure: f64| if step.away.is_none() { figure } else { 0.0 };
         let step = Stretch {
             first_step: step.step,
             steps: 1,
-            busy_ms: step.gpu_busy_ms,
-            starved_ms: step.gpu_starved_ms,
-            idle_ms: step.gpu_idle_ms,
-            samples: step.samples as f64,
+            busy_ms: timed(step.gpu_busy_ms),
+            starved_ms: timed(step.gpu_starved_ms),
+            idle_ms: timed(step.gpu_idle_ms),
+            samples: timed(step.samples as f64),
             loss: step.loss.unwrap_or(0.0).into(),
             losses: step.loss.is_some().into(),
         };
@@ -81,6 +82,11 @@ impl Stretch {
             loss: self.loss + later.loss,
             losses: self.losses + later.losses,
         }
+    }
+
+    /// False if all of its steps were set aside, as in a hidden tab.
+    pub fn is_timed(&self) -> bool {
+        self.samples > 0.0
     }
 
     pub fn end_step(&self) -> u64 {

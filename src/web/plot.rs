@@ -58,7 +58,7 @@ pub fn plot(chart: Memo<Chart>) -> AnyView {
     };
     let on_key = move |event: KeyboardEvent| {
         let plain = !(event.ctrl_key() || event.meta_key() || event.alt_key());
-        if let Some(meant) = gesture_of(&event.key()).filter(|_| plain) {
+        if let Some(meant) = Gesture::of_key(&event.key()).filter(|_| plain) {
             event.prevent_default();
             gesture(meant);
         }
@@ -95,19 +95,6 @@ pub fn plot(chart: Memo<Chart>) -> AnyView {
         </div>
     }
     .into_any()
-}
-
-fn gesture_of(key: &str) -> Option<Gesture> {
-    Some(match key {
-        "ArrowLeft" => Gesture::Move(-1),
-        "ArrowRight" => Gesture::Move(1),
-        "PageUp" => Gesture::Move(-20),
-        "PageDown" => Gesture::Move(20),
-        "+" | "=" => Gesture::Zoom(2.0, None),
-        "-" => Gesture::Zoom(0.5, None),
-        "Escape" | "End" => Gesture::Release,
-        _ => return None,
-    })
 }
 
 fn width_of(area: NodeRef<leptos::html::Div>) -> RwSignal<f64> {

@@ -10,10 +10,7 @@ use super::browser;
 use crate::error::Result;
 use crate::lab::{LabService, News, Request};
 use crate::platform::{self, Worker};
-use crate::view::{Action, Dashboard, Effect};
-
-/// Steps may come by the thousand each second. Drawing takes a core from the loader, so it is rationed.
-const DRAW_EVERY_MS: u32 = 125;
+use crate::view::{Action, DRAW_EVERY_MS, Dashboard, Effect};
 
 thread_local! {
     static DASHBOARD: RefCell<Dashboard> = RefCell::new(Dashboard::new(&browser::query()));
@@ -28,6 +25,9 @@ pub fn start() {
     restore();
     browser::listen("storage", restore);
     browser::listen("popstate", || act(Action::Visit(browser::query())));
+    let hide = || act(Action::Hide(document().hidden(), platform::now_ms()));
+    hide();
+    browser::listen_to(&document(), "visibilitychange", hide);
     let tick = || {
         if DASHBOARD.with_borrow_mut(|dashboard| dashboard.tick(platform::now_ms())) | HEARD_NEWS.take() {
             update(|_| {});

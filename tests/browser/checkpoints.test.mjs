@@ -17,9 +17,11 @@ const RUN = [
 
 function commandLine() {
   if (process.env.LOADERLAB) return process.env.LOADERLAB;
-  const build = ["build", "--quiet", "--bin", "loaderlab", "--message-format=json-render-diagnostics"];
+  // The Rust tests have built it this way already.
+  const build = ["test", "--quiet", "--workspace", "--no-run", "--message-format=json-render-diagnostics"];
   const messages = execFileSync("cargo", build, { cwd: ROOT, encoding: "utf8", maxBuffer: Infinity });
-  return messages.trim().split("\n").map(JSON.parse).findLast((message) => message.executable).executable;
+  const isProgram = ({ executable, target, profile }) => executable && target.name === "loaderlab" && !profile.test;
+  return messages.trim().split("\n").map(JSON.parse).find(isProgram).executable;
 }
 
 test("a checkpoint saved natively resumes in the browser, and the other way round", async (t) => {

@@ -70,7 +70,7 @@ test("the PyTorch panel marks the line that a control changes, and the script ha
   assert.match((await lab.download("Download script")).toString(), /prefetch_factor=7/);
 });
 
-for (const file of ["page-*_bg.wasm", "page-*.js", "trainer_bg.wasm", "worker.js"]) {
+for (const file of ["page-*_bg.wasm", "page-*.js", "worker.js"]) {
   test(`a missing ${file} gives a message, not a blank page`, async (t) => {
     const beforeLoad = (page) => page.route(`**/${file}*`, (route) => route.fulfill({ status: 404 }));
     const lab = await open(t, QUICK, { beforeLoad, expectedErrors: /./ });

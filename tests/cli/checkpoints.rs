@@ -28,18 +28,52 @@ mod signals {
     fn running(folder: &Folder, words: &str) -> Child {
         let mut command = folder.command(&format!("{words} --epochs 1000000 --checkpoint c"));
         let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        await_checkpoint(folder, &mut child);
+        child
+    }
+
+    fn await_checkpoint(folder: &Folder, child: &mut Child) {
         while !folder.path("c").exists() {
             assert_eq!(child.try_wait().unwrap(), None);
             std::thread::sleep(Duration::from_millis(5));
         }
-        child
+    }
+
+    fn signal(child: &Child, name: &str) {
+        assert!(Command::new("kill").args([name, &child.id().to_string()]).status().unwrap().success());
+    }
+
+    #[test]
+    fn time_spent_frozen_is_marked_and_is_neither_loader_wait_nor_a_timeout() {
+        let folder = Folder::new();
+        let words =
+            format!("train {SMALL} --train-limit 8 --read-latency-ms 100 --timeout 3 --report r.json");
+        let mut child = running(&folder, &words);
+        // Well into the wait for the next batch.
+        std::thread::sleep(Duration::from_millis(100));
+        signal(&child, "-STOP");
+        std::thread::sleep(Duration::from_millis(3500));
+        signal(&child, "-CONT");
+        for _ in 0..2 {
+            std::fs::remove_file(folder.path("c")).unwrap();
+            await_checkpoint(&folder, &mut child);
+        }
+        signal(&child, "-INT");
+        assert_eq!(child.wait().unwrap().code(), Some(130));
+
+        let report = folder.json("r.json");
+        let steps = report["steps"].as_array().unwrap();
+        let frozen = steps.iter().find(|step| step["wall_ms"].as_f64().unwrap() > 3000.0).unwrap();
+        assert_eq!((&frozen["away"], &frozen["loader_wait_ms"]), (&"asleep".into(), &0.0.into()));
+        assert!(steps[0]["away"].is_null() && steps.last().unwrap()["away"].is_null());
+        assert!(report["notices"].to_string().contains("the machine slept"));
     }
 
     #[test]
     fn ctrl_c_exits_with_130_and_resuming_loses_nothing() {
         let (folder, words) = (Folder::new(), format!("train {SMALL} --train-limit 200 --augment crop"));
         let mut child = running(&folder, &format!("{words} --report stopped.json"));
-        assert!(Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap().success());
+        signal(&child, "-INT");
         assert_eq!(child.wait().unwrap().code(), Some(130));
 
         let mut losses = column(&folder.json("stopped.json"), "loss");

@@ -77,3 +77,32 @@ fn without_a_gpu_auto_says_why_and_trains_on_the_cpu() {
         assert_eq!(folder.json("r.json")["device"]["kind"], "cpu");
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn with_no_display_the_app_says_so_and_points_to_train() {
+    let folder = Folder::new();
+    let output = folder
+        .command("--num-workers 2")
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY")
+        .output()
+        .unwrap();
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    let cause = if cfg!(feature = "desktop") { "no display" } else { "without its window" };
+    assert!(stderr.contains(cause) && stderr.contains("`loaderlab train`"), "{stderr}");
+    folder.fails("--num-workers lots", 2, &["num_workers", "lots"]);
+    folder.fails("trian", 2, &["train"]);
+}
+
+#[test]
+fn completions_offer_commands_flags_and_their_words() {
+    let folder = Folder::new();
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        let script = folder.run(&format!("completions {shell}"));
+        assert!(script.contains("sweep") && script.contains("num-workers"), "{shell}");
+    }
+    assert!(folder.run("completions bash").contains(r#"compgen -W "adam sgd""#));
+    folder.fails("completions dos", 2, &["bash"]);
+}

@@ -22,6 +22,7 @@ pub fn all() -> Result {
     let outcomes = [
         native.run("cargo fmt --all --check"),
         native.run("cargo clippy --locked --workspace --all-targets -- -D warnings"),
+        native.run("cargo clippy --locked --no-default-features -- -D warnings"),
         web.run(&format!("cargo clippy --locked {web_targets} -- -D warnings")),
         scripts.run("node node_modules/eslint/bin/eslint.js --max-warnings 0"),
         scripts.run("ruff check"),

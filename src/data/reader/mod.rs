@@ -20,7 +20,7 @@ use futures::StreamExt;
 use serde::{Deserialize, Serialize};
 
 pub use self::kind::Kind;
-#[cfg(target_arch = "wasm32")]
+#[cfg(any(target_arch = "wasm32", feature = "desktop"))]
 pub use self::paths::is_clutter;
 use self::scan::Scan;
 use super::{Download, Entry, Format, Progress, Record, Skipped, Source, download, limits};
@@ -68,6 +68,8 @@ pub struct Sample {
 
 impl Service for Reader {
     const NAME: &'static str = "reader";
+    #[cfg(target_arch = "wasm32")]
+    const ON_DEMAND: bool = true;
     type Request = Request;
     type Reply = Reply;
 

@@ -31,6 +31,7 @@ use crate::error::{Error, Result};
 use crate::loader::{Batch, Images};
 use crate::model::{IMAGE_LEN, Shape, Weights};
 use crate::platform::now_ms;
+use crate::platform::while_awake;
 
 pub fn info() -> DeviceInfo {
     DeviceInfo { kind: DeviceKind::Cpu, name: "CPU".into(), software: false, timing: Clock::Host, f16: false }
@@ -154,7 +155,7 @@ impl Device for Cpu {
             let (upload, rates) =
                 self.submitted.pop_front().ok_or_else(|| Error::device("no step is in flight"))?;
             let begin_ms = now_ms();
-            let loss = self.threads.run(|| self.learner.step(&upload, rates));
+            let loss = while_awake(|| self.threads.run(|| self.learner.step(&upload, rates)));
             let end_ms = now_ms();
             Ok(Finished {
                 loss,

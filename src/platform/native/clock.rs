@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 use std::task::Poll;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use cpu_time::{ProcessTime, ThreadTime};
 
@@ -10,6 +10,21 @@ use cpu_time::{ProcessTime, ThreadTime};
 pub fn now_ms() -> f64 {
     static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
     millis(ORIGIN.elapsed())
+}
+
+/// The time of day, which can jump.
+pub fn calendar_ms() -> f64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0.0, millis)
+}
+
+/// Calls `beat` for as long as the program runs, on a thread of its own.
+pub fn repeat(every_ms: u32, beat: fn()) {
+    std::thread::spawn(move || {
+        loop {
+            std::thread::sleep(Duration::from_millis(every_ms.into()));
+            beat();
+        }
+    });
 }
 
 /// CPU time used by all threads of the process.

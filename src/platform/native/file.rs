@@ -46,6 +46,11 @@ impl File {
     }
 }
 
+/// For a file that the user named.
+pub fn read_whole(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).map_err(|error| Error::file(format!("{} cannot be read: {error}.", path.display())))
+}
+
 fn unreadable(error: io::Error) -> Error {
     Error::file(match error.kind() {
         io::ErrorKind::NotFound => "there is no such file or folder".into(),

@@ -3,8 +3,9 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc;
 
-use super::now_ms;
+use super::{JoinOnDrop, now_ms};
 use crate::error::{Error, Result};
+use crate::platform::choose_adapter;
 
 /// Best first: discrete, integrated, then whatever else, with software last.
 async fn adapters() -> Vec<wgpu::Adapter> {
@@ -22,15 +23,21 @@ async fn adapters() -> Vec<wgpu::Adapter> {
     adapters
 }
 
-/// One card may appear under several graphics APIs, so the API is part of its name here.
-fn full_name(adapter: &wgpu::Adapter) -> String {
-    let info = adapter.get_info();
-    format!("{} ({:?})", info.name, info.backend)
+/// One card may appear under several graphics APIs, and a machine may have two of a kind.
+fn names(adapters: &[wgpu::Adapter]) -> Vec<String> {
+    let infos = adapters.iter().map(wgpu::Adapter::get_info);
+    let plain: Vec<_> = infos.map(|info| format!("{} ({:?})", info.name, info.backend)).collect();
+    let numbered =
+        |(place, name): (usize, &String)| match plain[..place].iter().filter(|it| *it == name).count() {
+            0 => name.clone(),
+            twins => format!("{name} #{}", twins + 1),
+        };
+    plain.iter().enumerate().map(numbered).collect()
 }
 
-#[cfg(test)]
-pub fn adapter_names() -> Vec<String> {
-    futures::executor::block_on(adapters()).iter().map(full_name).collect()
+/// What the `adapter` setting can choose from, the best first.
+pub async fn adapter_names() -> Vec<String> {
+    names(&adapters().await)
 }
 
 /// The best adapter whose name contains `wanted`.
@@ -42,11 +49,9 @@ pub async fn find_adapter(wanted: Option<&str>) -> Result<wgpu::Adapter> {
              the package mesa-vulkan-drivers also brings a software GPU.",
         ));
     }
-    let wanted = wanted.unwrap_or_default();
-    let found =
-        adapters.iter().find(|adapter| full_name(adapter).to_lowercase().contains(&wanted.to_lowercase()));
-    found.cloned().ok_or_else(|| {
-        let names: Vec<String> = adapters.iter().map(full_name).collect();
+    let (wanted, names) = (wanted.unwrap_or_default(), names(&adapters));
+    let found = choose_adapter(&names, wanted).map(|place| adapters[place].clone());
+    found.ok_or_else(|| {
         Error::settings(format!("no adapter's name contains `{wanted}`. Choose from: {}", names.join("; ")))
     })
 }
@@ -63,15 +68,6 @@ pub struct QueueWatcher {
     _thread: JoinOnDrop,
     device: wgpu::Device,
     queues_one_submit: bool,
-}
-
-/// A process that exits while a thread is still inside the driver crashes.
-struct JoinOnDrop(Option<std::thread::JoinHandle<()>>);
-
-impl Drop for JoinOnDrop {
-    fn drop(&mut self) {
-        _ = self.0.take().map(std::thread::JoinHandle::join);
-    }
 }
 
 impl QueueWatcher {

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::pin;
 use std::sync::Arc;
+use std::thread::JoinHandle;
 
 use futures::channel::{mpsc, oneshot};
 use futures::executor::block_on;
@@ -17,7 +18,18 @@ impl<T: Send + 'static> Portable for T {}
 
 pub struct Worker<S: Service> {
     requests: mpsc::UnboundedSender<S::Request>,
+    // Dropped first, which ends the thread.
     _ends_on_drop: oneshot::Sender<()>,
+    _thread: JoinOnDrop,
+}
+
+/// A process that exits while a thread is still inside the GPU's driver crashes.
+pub(super) struct JoinOnDrop(pub Option<JoinHandle<()>>);
+
+impl Drop for JoinOnDrop {
+    fn drop(&mut self) {
+        _ = self.0.take().map(JoinHandle::join);
+    }
 }
 
 /// Starts the service. `listen` gets each reply, and an error if the worker dies.
@@ -35,15 +47,12 @@ pub fn spawn<S: Service>(listen: impl Fn(Result<S::Reply>) + Send + Sync + 'stat
             listen(Err(Error::worker(format!("it panicked ({text})"))));
         }
     };
-    std::thread::Builder::new()
+    let thread = std::thread::Builder::new()
         .name(S::NAME.into())
         .spawn(body)
         .map_err(|error| Error::worker(format!("cannot start a {} thread: {error}", S::NAME)))?;
-    Ok(Worker { requests, _ends_on_drop: ends_on_drop })
+    Ok(Worker { requests, _ends_on_drop: ends_on_drop, _thread: JoinOnDrop(S::USES_GPU.then_some(thread)) })
 }
-
-/// Gets the service's code ready, so that [`spawn`] is quick. Natively it always is.
-pub async fn preload<S: Service>() {}
 
 impl<S: Service> Worker<S> {
     pub fn send(&self, request: S::Request) {

@@ -1,6 +1,6 @@
 //! Wall time and waiting. Browsers do not tell CPU time.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
 use futures::channel::oneshot;
@@ -10,9 +10,9 @@ use web_sys::{MessageChannel, Performance};
 use super::property;
 
 thread_local! {
-    static PERFORMANCE: (Performance, f64) = {
+    static PERFORMANCE: (Performance, Cell<f64>) = {
         let performance: Performance = property(&js_sys::global(), "performance").unchecked_into();
-        let origin_ms = performance.time_origin();
+        let origin_ms = performance.time_origin().into();
         (performance, origin_ms)
     };
     static YIELDED: RefCell<VecDeque<oneshot::Sender<()>>> = RefCell::default();
@@ -26,7 +26,31 @@ thread_local! {
 
 /// Milliseconds on a clock that all workers share. Each has its own origin, so that is added in.
 pub fn now_ms() -> f64 {
-    PERFORMANCE.with(|(performance, origin_ms)| origin_ms + performance.now())
+    PERFORMANCE.with(|(performance, origin_ms)| origin_ms.get() + performance.now())
+}
+
+/// The time of day, which can jump.
+pub fn calendar_ms() -> f64 {
+    js_sys::Date::now()
+}
+
+/// How far this clock is behind the calendar. On some systems it stands still while the machine sleeps.
+pub(super) fn lag_ms() -> f64 {
+    calendar_ms() - now_ms()
+}
+
+/// Puts a worker that was started after such a sleep on its parent's clock.
+pub(super) fn match_lag(parent_lag_ms: f64) {
+    let ahead_ms = parent_lag_ms - lag_ms();
+    // The calendar is coarse, so correcting a small difference would make things worse.
+    if ahead_ms.abs() > 500.0 {
+        PERFORMANCE.with(|(_, origin_ms)| origin_ms.update(|origin_ms| origin_ms - ahead_ms));
+    }
+}
+
+/// Calls `beat` for as long as the worker lives, whenever its thread is free.
+pub fn repeat(every_ms: u32, beat: fn()) {
+    gloo_timers::callback::Interval::new(every_ms, beat).forget();
 }
 
 pub fn process_cpu_ms() -> Option<f64> {

@@ -12,6 +12,10 @@ use super::{now_ms, property, sleep};
 use crate::error::{Error, Result};
 
 /// A browser offers one adapter and no choice.
+pub async fn adapter_names() -> Vec<String> {
+    Vec::new()
+}
+
 pub async fn find_adapter(_wanted: Option<&str>) -> Result<wgpu::Adapter> {
     if property(&js_sys::global(), "isSecureContext").is_falsy() {
         return Err(Error::device(

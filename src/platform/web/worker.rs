@@ -1,37 +1,35 @@
-//! A [`Service`] on a Web Worker. `www/worker.js` gets the compiled module and a message port, which
+//! A [`Service`] on a Web Worker. `www/worker.js` gets a compiled module and a message port, which
 //! queues requests until the service listens. The worker's own channel carries only news of its death.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::rc::Rc;
 
 use futures::channel::mpsc;
 use js_sys::{Array, Promise, WebAssembly};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::{JsFuture, future_to_promise, spawn_local};
+use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{
     DedicatedWorkerGlobalScope, MessageChannel, MessageEvent, MessagePort, Response, WorkerOptions,
 };
 
-use super::{describe, message, property};
+use super::{describe, lag_ms, match_lag, message, property};
 use crate::error::{Error, Result};
 use crate::platform::Service;
 
-/// The same in all binaries of one build. Worker files have no hash in their names, so this is
+/// The same in both binaries of one build. Worker files have no hash in their names, so this is
 /// what gets them past a stale cache, and what tells that the site changed under an open page.
 const BUILD: &str = match option_env!("LOADERLAB_BUILD") {
     Some(build) => build,
     None => env!("CARGO_PKG_VERSION"),
 };
 
-thread_local! {
-    static MODULES: RefCell<BTreeMap<&'static str, Promise>> = RefCell::default();
-}
-
 #[wasm_bindgen]
 extern "C" {
     fn fetch(url: &str) -> Promise;
+
+    /// The address of the JavaScript that this binary runs with.
+    #[wasm_bindgen(thread_local_v2, js_namespace = ["import", "meta"], js_name = url)]
+    static OWN_SCRIPT: JsValue;
 }
 
 /// Can go to another worker.
@@ -76,21 +74,16 @@ pub fn spawn<S: Service>(listen: impl Fn(Result<S::Reply>) + 'static) -> Result<
 
     let (child, fail_if_wanted) = (worker.clone(), Rc::downgrade(&fail));
     spawn_local(async move {
-        let started = module(binary::<S>()).await.and_then(|module| {
-            let start = Array::of3(&module, &BUILD.into(), &channel.port2());
+        let started = code::<S>().await.and_then(|(script, module)| {
+            let start = Array::of5(&script, &module, &BUILD.into(), &lag_ms().into(), &channel.port2());
             child.post_message_with_transfer(&start, &Array::of1(&channel.port2()))
         });
         if let (Err(error), Some(fail)) = (started, fail_if_wanted.upgrade()) {
             let cause = describe(&error);
-            fail(Error::worker(format!("cannot load {}_bg.wasm ({cause}). Reload the page", binary::<S>())));
+            fail(Error::worker(format!("cannot load {}_bg.wasm ({cause}). Reload the page", S::NAME)));
         }
     });
     Ok(Worker { worker, port, fail, _handlers: [on_reply, on_death], service: PhantomData })
-}
-
-/// Fetches and compiles the service's code, so that [`spawn`] is quick. A failure shows there.
-pub async fn preload<S: Service>() {
-    let _ = module(binary::<S>()).await;
 }
 
 impl<S: Service> Worker<S> {
@@ -119,6 +112,7 @@ pub fn serve<S: Service>() {
     if property(&parent, "build") != BUILD {
         return report_death("the site has been updated since this page was opened. Reload the page");
     }
+    match_lag(property(&parent, "lagMs").as_f64().unwrap_or_else(lag_ms));
     let port: MessagePort = property(&parent, "port").unchecked_into();
     let (requests, inbox) = mpsc::unbounded();
     let on_request =
@@ -134,9 +128,9 @@ pub fn serve<S: Service>() {
     }));
 }
 
-/// The name that this worker was started under.
-pub fn worker_name() -> String {
-    scope().name()
+/// The name that this worker was started under, or `None` on the page.
+pub fn worker_name() -> Option<String> {
+    js_sys::global().dyn_ref::<DedicatedWorkerGlobalScope>().map(DedicatedWorkerGlobalScope::name)
 }
 
 fn scope() -> DedicatedWorkerGlobalScope {
@@ -147,18 +141,13 @@ fn report_death(cause: &str) {
     let _ = scope().post_message(&cause.into());
 }
 
-fn binary<S: Service>() -> &'static str {
-    S::NAME.split('/').next().unwrap_or(S::NAME)
-}
-
-/// Compiles each binary once, however many workers run it.
-async fn module(name: &'static str) -> Result<JsValue, JsValue> {
-    let compiling = MODULES.with_borrow_mut(|modules| {
-        modules.entry(name).or_insert_with(|| future_to_promise(compile(name))).clone()
-    });
-    JsFuture::from(compiling)
-        .await
-        .inspect_err(|_| drop(MODULES.with_borrow_mut(|modules| modules.remove(name))))
+/// The service's script and compiled module. The page's own are compiled once, however many workers run them.
+async fn code<S: Service>() -> Result<(JsValue, JsValue), JsValue> {
+    if S::ON_DEMAND {
+        Ok((format!("./{}.js?v={BUILD}", S::NAME).into(), compile(S::NAME).await?))
+    } else {
+        Ok((OWN_SCRIPT.with(Clone::clone), wasm_bindgen::module()))
+    }
 }
 
 async fn compile(name: &str) -> Result<JsValue, JsValue> {

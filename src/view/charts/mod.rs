@@ -47,6 +47,22 @@ pub enum Gesture {
     Release,
 }
 
+impl Gesture {
+    /// For a key as browsers name it.
+    pub fn of_key(key: &str) -> Option<Self> {
+        Some(match key {
+            "ArrowLeft" => Self::Move(-1),
+            "ArrowRight" => Self::Move(1),
+            "PageUp" => Self::Move(-20),
+            "PageDown" => Self::Move(20),
+            "+" | "=" => Self::Zoom(2.0, None),
+            "-" => Self::Zoom(0.5, None),
+            "Escape" | "End" => Self::Release,
+            _ => return None,
+        })
+    }
+}
+
 impl Chart {
     pub fn title(&self) -> &str {
         match self {

@@ -2,7 +2,7 @@
 //! it is the host's time, which runs beside the device's. A strip underneath shows the whole run.
 
 use super::{Gesture, KEYBOARD};
-use crate::profile::Step;
+use crate::profile::{Away, Step};
 use crate::view::figure::{Align, Figure, Ink, Point, Rect, Scale, Swatch, Tip, round_up, text_width};
 use crate::view::run::{Focus, Run};
 use crate::view::{Table, format};
@@ -67,8 +67,13 @@ impl<'a> Layout<'a> {
     }
 
     fn draw_bars(&mut self) {
+        let (away, timed): (Vec<&Step>, Vec<_>) = self.steps.iter().partition(|step| step.away.is_some());
+        for step in away {
+            let across = self.slot(step.step).map(f64::round);
+            self.figure.rect(Ink::Wash, Rect::new(across, [self.plot.top, self.plot.bottom]));
+        }
         for (part, ink) in [Ink::Busy, Ink::Starved, Ink::Idle].into_iter().enumerate() {
-            for step in &self.steps {
+            for step in &timed {
                 let parts = [step.gpu_busy_ms, step.gpu_starved_ms, step.gpu_idle_ms];
                 let below: f64 = parts[..part].iter().sum();
                 let [left, right] = self.slot(step.step).map(f64::round);
@@ -79,7 +84,7 @@ impl<'a> Layout<'a> {
         }
         // Levels are not joined: where waits alternate, the uprights would hide the bars.
         for (ink, half_height) in [(Ink::Paper, 2.0), (Ink::LoaderWait, 1.0)] {
-            for step in &self.steps {
+            for step in &timed {
                 let y = self.y.pixel(step.loader_wait_ms).round();
                 let heights = [y - half_height, y + half_height];
                 self.figure.rect(ink, Rect::new(self.slot(step.step).map(f64::round), heights));
@@ -87,7 +92,7 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// Changes of settings, bars that pass the top, and new epochs. Where labels would meet, the first wins.
+    /// Changes of settings, time away, bars that pass the top, and new epochs. Where labels would meet, the first wins.
     fn draw_marks(&mut self, run: &Run) {
         let (plot, mut taken) = (self.plot, vec![[0.0, text_width(Y_TITLE)]]);
         let mut room_for = |x: f64, text: &str| {
@@ -104,6 +109,14 @@ impl<'a> Layout<'a> {
             self.figure.line(Ink::Text, 1.5, vec![[x, plot.top - 8.0], [x, plot.bottom]]);
             let label = format::shortened(&change.label(), (plot.width() / 10.0) as usize);
             if let Some(at) = room_for(x - 1.0, &label) {
+                self.figure.strong(at, Align::Left, label);
+            }
+        }
+        for stretch in self.steps.chunk_by(|step, next| step.away == next.away) {
+            let label = stretch[0].away.map(Away::label);
+            if let Some((at, label)) =
+                label.and_then(|label| room_for(self.slot(stretch[0].step)[0], label)).zip(label)
+            {
                 self.figure.strong(at, Align::Left, label);
             }
         }
@@ -128,12 +141,13 @@ impl<'a> Layout<'a> {
     fn draw_strip(&mut self, run: &Run) {
         let strip = self.strip;
         let y = Scale { values: [0.0, 1.0], pixels: [strip.bottom, strip.top] };
-        self.figure.rect(Ink::Idle, strip);
-        for (ink, starved) in [(Ink::Starved, 1.0), (Ink::Busy, 0.0)] {
+        self.figure.rect(Ink::Wash, strip);
+        for (ink, starved, idle) in [(Ink::Idle, 1.0, 1.0), (Ink::Starved, 1.0, 0.0), (Ink::Busy, 0.0, 0.0)] {
             for stretch in run.trend().stretches() {
                 let across = [stretch.first_step, stretch.end_step()]
                     .map(|step| self.strip_x.pixel(step as f64).round());
-                let top = y.pixel(stretch.share(stretch.busy_ms + starved * stretch.starved_ms));
+                let part_ms = stretch.busy_ms + starved * stretch.starved_ms + idle * stretch.idle_ms;
+                let top = y.pixel(stretch.share(part_ms));
                 self.figure.rect(ink, Rect::new(across, [top, strip.bottom]));
             }
         }
@@ -161,12 +175,13 @@ fn legend(device: &str) -> [(Swatch, String); 4] {
 }
 
 fn tallest_ms(step: &Step) -> f64 {
-    step.device_lane_ms().max(step.loader_wait_ms)
+    if step.away.is_some() { 0.0 } else { step.device_lane_ms().max(step.loader_wait_ms) }
 }
 
 /// A rare tall bar, such as the first with its starting workers, is cut off rather than flatten the rest.
 fn top_ms(steps: &[&Step]) -> f64 {
-    let mut heights: Vec<_> = steps.iter().map(|step| tallest_ms(step)).collect();
+    let mut heights: Vec<_> =
+        steps.iter().filter(|step| step.away.is_none()).map(|step| tallest_ms(step)).collect();
     heights.sort_unstable_by(f64::total_cmp);
     let usual = heights.get(heights.len().saturating_sub(1) * 19 / 20).copied().unwrap_or(0.0);
     round_up(heights.into_iter().rfind(|&ms| ms <= 2.5 * usual).unwrap_or(0.0))
@@ -211,6 +226,7 @@ fn tip(run: &Run, step: &Step) -> Tip {
     rows.push((None, "upload and submit".into(), format::ms(step.upload_ms + step.submit_ms)));
     rows.extend(step.loss.map(|loss| (None, "loss".into(), format!("{loss:.3}"))));
     rows.extend(step.skipped.then(|| (None, "overflow".into(), "skipped".into())));
+    rows.extend(step.away.map(|why| (None, why.label().into(), "not counted".into())));
     let estimated = if step.estimated { ", estimated" } else { "" };
     Tip {
         title: format!("Step {}, epoch {}{estimated}", format::count(step.step), u64::from(step.epoch) + 1),

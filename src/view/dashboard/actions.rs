@@ -22,7 +22,9 @@ impl Dashboard {
                     self.weights.clone().map(|(name, bytes)| NamedFile { name, bytes: Bulk(bytes.into()) });
                 self.train(file.map_or(Origin::Fresh, Origin::Weights));
             }
-            Action::Recover if self.can_launch() => self.train(Origin::Kept),
+            Action::Recover if self.can_launch() => {
+                self.checkpoint_file().into_iter().for_each(|file| self.train(Origin::Checkpoint(file)))
+            }
             Action::Sweep if self.can_launch() => match self.sweep.plan(&self.form.config) {
                 Ok(plan) => self.study(plan),
                 Err(error) => self.complain(error),
@@ -87,6 +89,7 @@ impl Dashboard {
                 self.store();
             }
             Action::Download(download) => self.download(download),
+            Action::Hide(hidden, now_ms) => self.hide(hidden, now_ms),
             Action::Dismiss => {
                 self.course.problem = None;
                 self.complaints.clear();
@@ -113,7 +116,7 @@ impl Dashboard {
         self.launch(Job::Study, Task::Study(plan));
     }
 
-    fn command(&mut self, command: Command) {
+    pub(super) fn command(&mut self, command: Command) {
         self.effects.push(Effect::Send(Request::Command(command)));
     }
 

@@ -116,14 +116,14 @@ impl Dashboard {
                 [only] if only.is_named_as_picture() => self.act_on_data(DataAction::Classify(only.clone())),
                 _ => self.choose_data(Source::Files(entries)),
             },
-            DataAction::Classify(picture) if self.is_training() || self.checkpoint_step.is_none() => {
-                self.complain(format!("To classify {}, first finish or stop a run.", picture.path));
-            }
-            DataAction::Classify(picture) => {
-                self.complaints.clear();
-                self.tab = Tab::Data;
-                self.queue(Job::Other, Task::Classify(picture));
-            }
+            DataAction::Classify(picture) => match self.checkpoint_file().filter(|_| !self.is_training()) {
+                None => self.complain(format!("To classify {}, first finish or stop a run.", picture.path)),
+                Some(trained) => {
+                    self.complaints.clear();
+                    self.tab = Tab::Data;
+                    self.queue(Job::Other, Task::Classify(trained, picture));
+                }
+            },
             DataAction::Allow => {
                 self.data_state.allowed = Some(self.source.clone());
                 let run_waits = self.data_state.question.take() == Some(true);

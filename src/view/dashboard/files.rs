@@ -9,6 +9,7 @@ use crate::lab::{NamedFile, Origin, Task};
 use crate::platform::Bulk;
 use crate::profile::Report;
 use crate::study::Study;
+use crate::train::Checkpoint;
 use crate::view::kept::KeptRuns;
 use crate::view::run::Run;
 use crate::view::{Action, Chart, Download, Effect, FileUse, Mode, Tab};
@@ -32,7 +33,8 @@ impl Dashboard {
 
     /// Notes that [`Effect::Store`] could not be carried out.
     pub fn storing_failed(&mut self) {
-        let problem = "Storage is blocked or full, so these runs last only for this visit. Download a report to keep one.";
+        let problem =
+            "Storage is blocked or full, so these runs last only for this visit. Save a report to keep one.";
         self.storage_problem = Some(problem.into());
     }
 
@@ -82,8 +84,7 @@ impl Dashboard {
     pub(super) fn download(&mut self, download: Download) {
         self.run.iter_mut().for_each(Run::summarize);
         let file = match download {
-            Download::Weights => return self.queue(Job::Other, Task::SaveWeights),
-            Download::Checkpoint => return self.queue(Job::Other, Task::SaveCheckpoint),
+            Download::Weights | Download::Checkpoint => return self.download_trained(download),
             Download::Study => Ok(("loaderlab-study.json", self.sweep.study.to_json())),
             Download::Script => {
                 pytorch::script(&self.script_config(), None).map(|script| ("train.py", script))
@@ -100,6 +101,25 @@ impl Dashboard {
         match file {
             Ok((name, text)) => self.effects.push(Effect::Save { name: name.into(), bytes: text.into() }),
             Err(error) => self.complain(error),
+        }
+    }
+
+    pub(in crate::view) fn checkpoint_step(&self) -> Option<u64> {
+        self.checkpoint.as_ref().map(|kept| kept.step)
+    }
+
+    pub(super) fn checkpoint_file(&self) -> Option<NamedFile> {
+        self.checkpoint.as_ref().map(|kept| kept.file())
+    }
+
+    fn download_trained(&mut self, download: Download) {
+        let Some(kept) = &self.checkpoint else {
+            return self.complain("There are no trained weights yet. Finish or stop a run first.");
+        };
+        match Checkpoint::check_single(&kept.config).map(|()| kept.file()) {
+            Err(error) => self.complain(error),
+            Ok(file) if download == Download::Weights => self.queue(Job::Other, Task::SaveWeights(file)),
+            Ok(file) => self.effects.push(Effect::Save { name: file.name, bytes: file.bytes.0 }),
         }
     }
 

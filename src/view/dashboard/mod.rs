@@ -1,6 +1,7 @@
 //! All that a front end knows. News goes in through `news.rs`, actions through `actions.rs`, and
 //! what must be done about either comes out as effects.
 
+mod absence;
 mod actions;
 mod data;
 mod files;
@@ -11,6 +12,7 @@ use std::collections::{BTreeSet, VecDeque};
 
 use bytes::Bytes;
 
+use self::absence::Absence;
 pub use self::data::DataAction;
 pub(super) use self::data::DataState;
 use self::lesson::Course;
@@ -25,7 +27,7 @@ use crate::config::Config;
 use crate::data::{Overview, Source};
 use crate::device::{DeviceInfo, KernelProfile};
 use crate::error::Error;
-use crate::lab::{Origin, Request, Task};
+use crate::lab::{Kept, Origin, Request, Task};
 use crate::profile::Machine;
 
 const SUMMARY_EVERY_MS: f64 = 500.0;
@@ -38,6 +40,8 @@ pub struct Dashboard {
     /// How far the sequence diagram has been stepped through.
     pub(super) moment: Option<usize>,
     pub(super) probe: Option<Probe>,
+    /// What the `adapter` setting can choose from. It stays known while another is being opened.
+    pub(super) adapters: Vec<String>,
     /// The data set that the lab holds, unless it is not the one asked for.
     pub(super) data: Option<Overview>,
     source: Source,
@@ -50,6 +54,7 @@ pub struct Dashboard {
     /// The form's settings as the run under way began. A study's runs have none.
     pub(super) started_with: Option<Config>,
     paused: bool,
+    absence: Absence,
     finished: bool,
     /// What ended the latest run, or kept it from beginning.
     pub(super) fault: Option<Error>,
@@ -57,8 +62,8 @@ pub struct Dashboard {
     complaints: Vec<String>,
 
     pub(super) run: Option<Run>,
-    /// The step of the checkpoint that the lab holds.
-    pub(super) checkpoint_step: Option<u64>,
+    /// The latest run's latest checkpoint.
+    checkpoint: Option<Box<Kept>>,
     /// The file that runs take their first weights from.
     pub(super) weights: Option<(String, Bytes)>,
     /// With the settings that were timed.
@@ -133,6 +138,7 @@ impl Dashboard {
             course: Course::default(),
             moment: None,
             probe: None,
+            adapters: Vec::new(),
             data: None,
             source: Source::from_setting(config.data.as_deref()),
             data_state: DataState::default(),
@@ -140,11 +146,12 @@ impl Dashboard {
             working: None,
             started_with: None,
             paused: false,
+            absence: Absence::default(),
             finished: false,
             fault: None,
             complaints: errors,
             run: None,
-            checkpoint_step: None,
+            checkpoint: None,
             weights: None,
             kernel_times: None,
             sweep: Sweep::default(),
@@ -275,7 +282,7 @@ impl Dashboard {
     }
 
     fn train(&mut self, origin: Origin) {
-        let resumed = matches!(origin, Origin::Checkpoint(_) | Origin::Kept);
+        let resumed = matches!(origin, Origin::Checkpoint(_));
         self.launch(Job::Train { resumed }, Task::Train(self.form.config.clone(), origin));
     }
 

@@ -13,12 +13,12 @@ impl Dashboard {
     /// An error means that the lab itself has died.
     pub fn hear(&mut self, news: Result<News>) {
         match news {
-            Ok(News::Probed { device, no_gpu, machine }) => {
-                self.probe = Some(Probe { device, no_gpu, machine })
+            Ok(News::Probed { device, no_gpu, machine, adapters }) => {
+                (self.probe, self.adapters) = (Some(Probe { device, no_gpu, machine }), adapters);
             }
             Ok(News::Opened(overview)) => self.data_opened(overview),
             Ok(News::Run(event)) => self.hear_event(event),
-            Ok(News::Kept { step }) => self.checkpoint_step = Some(step),
+            Ok(News::Kept(checkpoint)) => self.checkpoint = Some(checkpoint),
             Ok(News::Study(news)) if matches!(self.jobs.front(), Some((Job::Lesson, _))) => {
                 self.hear_of_lesson(news)
             }
@@ -35,8 +35,9 @@ impl Dashboard {
         }
     }
 
-    fn hear_event(&mut self, event: Event) {
+    fn hear_event(&mut self, mut event: Event) {
         self.working = None;
+        self.allow_for_absence(&mut event);
         match &event {
             Event::Working { doing, done } => self.working = Some((doing.clone(), *done)),
             Event::Began(setup) => return self.begin(setup),
@@ -78,7 +79,7 @@ impl Dashboard {
             self.form.replace(setup.config.moved_to(&self.form.config));
             self.effects.push(Effect::Address(self.query()));
         } else {
-            self.checkpoint_step = None;
+            self.checkpoint = None;
         }
         self.started_with = Some(self.form.config.clone());
         // The form may have changed while the run was being prepared.
@@ -109,13 +110,13 @@ impl Dashboard {
         self.send_next_task();
     }
 
-    /// The steps so far stay. The next task starts a new lab, which has to open the data again.
+    /// The steps so far and the checkpoint stay. The next task starts a new lab, which has to open the data again.
     fn lose_lab(&mut self, error: Error) {
         if self.live_run().is_some() {
             self.hear_event(Event::Ended(Ending::Failed(error.clone())));
         }
         self.jobs.clear();
-        (self.data, self.checkpoint_step, self.working, self.sweep.status) = (None, None, None, None);
+        (self.data, self.working, self.sweep.status) = (None, None, None);
         self.fault = Some(error);
         self.effects.push(Effect::CloseLab);
     }

@@ -28,7 +28,7 @@ pub fn cards(dashboard: &Dashboard) -> Vec<Card> {
             classifier(dashboard, 1),
             predictions(&evaluation.examples, &data.classes),
         ]),
-        None if dashboard.checkpoint_step.is_some() => cards.push(classifier(dashboard, 3)),
+        None if dashboard.checkpoint_step().is_some() => cards.push(classifier(dashboard, 3)),
         None => {}
     }
     cards.extend(dashboard.data.iter().flat_map(classes));

@@ -6,12 +6,13 @@ pub fn cards(dashboard: &Dashboard) -> Vec<Card> {
     let download = |label, download| Button::new(label, Action::Download(download));
     let has_steps = dashboard.run.as_ref().is_some_and(|run| !run.report().steps.is_empty());
     let exports = [
-        ("Download CSV", Download::Csv),
-        ("Download trace", Download::Trace),
-        ("Download chart", Download::Chart),
-        ("Download timeline", Download::Timeline),
+        ("CSV", Download::Csv),
+        ("trace", Download::Trace),
+        ("chart", Download::Chart),
+        ("timeline", Download::Timeline),
     ];
-    let mut exports: Vec<_> = exports.map(|(label, file)| download(label, file).enabled(has_steps)).into();
+    let mut exports: Vec<_> =
+        exports.map(|(what, file)| Button::download(what, file).enabled(has_steps)).into();
     exports.push(Button::browse(FileUse::Report));
     let mut about_exports = "Every step as CSV, a trace for Perfetto, or a chart as an SVG image.".to_owned();
     if let Some(report) =
@@ -21,7 +22,7 @@ pub fn cards(dashboard: &Dashboard) -> Vec<Card> {
             &format!(" Files hold the latest {} steps.", format::count(report.steps.len() as u64));
     }
 
-    let kept = dashboard.checkpoint_step.filter(|_| !dashboard.is_training());
+    let kept = dashboard.checkpoint_step().filter(|_| !dashboard.is_training());
     let when = match kept {
         Some(step) => format!("Saving takes the state after {} steps.", format::count(step)),
         None => "Finish or stop a run to save.".into(),

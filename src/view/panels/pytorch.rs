@@ -39,7 +39,7 @@ pub fn cards(dashboard: &Dashboard) -> Vec<Card> {
         Some(name) => format!("{name} has no line of its own here."),
         None => "Change a setting, and its lines are marked.".into(),
     };
-    let script = Button::new("Download script", Action::Download(Download::Script));
+    let script = Button::download("script", Download::Script);
     let script_note = "A complete program that trains the same network with the same loader, and prints its own loader wait.";
     vec![
         Card::new("This experiment in PyTorch", 2, vec![Block::Note(note), Block::Code(lines)]),

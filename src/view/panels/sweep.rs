@@ -43,7 +43,7 @@ pub fn cards(dashboard: &Dashboard) -> Vec<Card> {
     if runs.iter().any(|(report, _)| !report.config.simulated().is_empty()) {
         blocks.push(Block::Note("These runs pay simulated costs.".into()));
     }
-    blocks.push(Block::Buttons(vec![Button::new("Download study", Action::Download(Download::Study))]));
+    blocks.push(Block::Buttons(vec![Button::download("study", Download::Study)]));
     cards.push(Card::new("Measured runs", 3, blocks));
     cards
 }

@@ -26,7 +26,7 @@ impl Dashboard {
     fn loaded(query: &str) -> Self {
         let mut dashboard = Self::new(query);
         let Setup { device, machine, .. } = simulated_run(&Config::default(), &MACHINE).0;
-        dashboard.hear(Ok(News::Probed { device, no_gpu: None, machine }));
+        dashboard.hear(Ok(News::Probed { device, no_gpu: None, machine, adapters: Vec::new() }));
         dashboard.done();
         dashboard.take_effects();
         dashboard.hear(Ok(News::Opened(Overview {

@@ -1,4 +1,10 @@
 use super::*;
+use crate::lab::Kept;
+use crate::platform::Bulk;
+
+fn kept_at_step_32() -> News {
+    News::Kept(Box::new(Kept { step: 32, config: Config::default(), bytes: Bulk(vec![32]) }))
+}
 
 #[test]
 fn autostart_trains_once_the_device_is_known_and_the_data_open() {
@@ -90,26 +96,90 @@ fn a_refused_change_puts_the_form_back() {
 #[test]
 fn after_a_fault_the_way_on_is_the_checkpoint() {
     let mut dashboard = Dashboard::running(STARVED);
-    dashboard.hear(Ok(News::Kept { step: 32 }));
+    dashboard.hear(Ok(kept_at_step_32()));
     dashboard.end(Ending::Failed(Error::device("The GPU was lost.")));
     assert_eq!((dashboard.phase(), dashboard.steps().len()), (Phase::Error, 60));
     dashboard.take_effects();
     dashboard.press(&dashboard.ways_on()[0]);
-    assert!(matches!(dashboard.task(), Task::Train(_, Origin::Kept)));
+    assert!(matches!(dashboard.task(), Task::Train(_, Origin::Checkpoint(file)) if file.bytes.0 == [32]));
     assert!(dashboard.alerts().is_empty());
 }
 
 #[test]
-fn when_the_lab_dies_the_steps_stay_and_the_next_lab_opens_the_data_again() {
+fn when_the_lab_dies_the_steps_and_the_checkpoint_stay_and_the_next_lab_opens_the_data_again() {
     let mut dashboard = Dashboard::running(STARVED);
-    dashboard.hear(Ok(News::Kept { step: 32 }));
+    dashboard.hear(Ok(kept_at_step_32()));
     dashboard.hear(Err(Error::worker("it panicked")));
     assert!(matches!(dashboard.take_effects().last(), Some(Effect::CloseLab)));
     assert_eq!(dashboard.phase(), Phase::Error);
-    assert!(dashboard.ways_on().iter().all(|button| button.press != Press::Act(Action::Recover)));
     assert!(dashboard.saved(Download::Report).contains("it panicked"));
-    dashboard.act(Action::Start);
+    dashboard.press(&dashboard.ways_on()[0]);
     assert!(matches!(dashboard.task(), Task::Open(_)));
+    dashboard.done();
+    assert!(matches!(dashboard.task(), Task::Train(_, Origin::Checkpoint(file)) if file.bytes.0 == [32]));
+}
+
+#[test]
+fn steps_in_a_hidden_tab_are_marked_and_count_in_no_figure() {
+    let mut dashboard = Dashboard::loaded("num_workers=0&read_latency_ms=1&steps=60&autostart=true");
+    let (setup, mut steps) = simulated_run(&dashboard.form.config, &MACHINE);
+    dashboard.event(Event::Began(Box::new(setup)));
+    (steps[35].loader_wait_ms, steps[35].gpu_starved_ms) = (9000.0, 9000.0);
+    for step in steps {
+        if [30, 40].contains(&step.step) {
+            dashboard.act(Action::Hide(step.step == 30, step.start_ms - 100.0));
+        }
+        dashboard.event(Event::Step(Box::new(step)));
+    }
+    dashboard.end(Ending::Finished);
+
+    let away: Vec<_> = dashboard.steps().iter().filter(|step| step.away.is_some()).collect();
+    assert_eq!(Vec::from_iter(away.iter().map(|step| step.step)), Vec::from_iter(30..40));
+    assert!(away.iter().all(|step| step.loader_wait_ms == 0.0 && step.gpu_starved_ms == 0.0));
+    assert!(away[5].other_ms >= 9000.0 && away[5].gpu_idle_ms >= 9000.0);
+    let unbroken = Dashboard::finished("num_workers=0&read_latency_ms=1&steps=60");
+    assert_eq!(dashboard.stats()[..3], unbroken.stats()[..3]);
+    assert!(dashboard.figure(&Chart::Steps, WIDTH, None).texts().contains(&"tab hidden"));
+    assert!(dashboard.notices().iter().any(|notice| notice.contains("leave out 10 step")));
+}
+
+#[test]
+fn a_study_waits_for_a_hidden_tab_and_a_plain_run_does_not() {
+    let commands = |dashboard: &mut Dashboard, hidden| {
+        dashboard.take_effects();
+        dashboard.act(Action::Hide(hidden, 0.0));
+        let command = |request| if let Request::Command(command) = request { Some(command) } else { None };
+        dashboard.requests().into_iter().filter_map(command).collect::<Vec<_>>()
+    };
+    assert_eq!(commands(&mut Dashboard::running(STARVED), true), []);
+
+    let mut dashboard = Dashboard::loaded(STARVED);
+    dashboard.act(Action::Tune);
+    assert_eq!(commands(&mut dashboard, true), [Command::Pause]);
+    dashboard.play(&Config::with("steps=1"));
+    assert!(
+        matches!(dashboard.requests()[..], [Request::Command(Command::Pause)]),
+        "and so does its next run"
+    );
+    assert_eq!(commands(&mut dashboard, false), [Command::Resume]);
+
+    dashboard.event(Event::Paused);
+    assert_eq!([commands(&mut dashboard, true), commands(&mut dashboard, false)].concat(), []);
+}
+
+#[test]
+fn several_adapters_are_a_menu_among_the_main_controls() {
+    let mut dashboard = Dashboard::loaded("adapter=INTEL");
+    let adapter =
+        |dashboard: &Dashboard| dashboard.main_controls().into_iter().find(|it| it.label == "adapter");
+    assert_eq!(adapter(&dashboard), None);
+    dashboard.adapters = vec!["Radeon (Vulkan)".into(), "Intel (Vulkan)".into()];
+    let menu = adapter(&dashboard).unwrap();
+    assert_eq!((menu.widget, &*menu.text), (Widget::Menu(dashboard.adapters.clone()), "Intel (Vulkan)"));
+    dashboard.set("adapter", "Radeon (Vulkan)");
+    assert!(
+        matches!(dashboard.task(), Task::Probe(config) if config.adapter.as_deref() == Some("Radeon (Vulkan)"))
+    );
 }
 
 #[test]

@@ -16,16 +16,22 @@ export async function trainerWorker(lab) {
 
 /** For `inWorker`: keeps a record of the worker's use of WebGPU in `self.gpuUse`. */
 export function watchGpu() {
-  const use = (self.gpuUse = { devices: [], shaders: [], buffersCreated: 0 });
+  const use = (self.gpuUse = { devices: [], shaders: [], buffersCreated: 0, buffers: new Set() });
   const after = ({ prototype }, method, note) => {
     const original = prototype[method];
     prototype[method] = function (...args) {
       const result = original.apply(this, args);
-      note(result, ...args);
+      note.call(this, result, ...args);
       return result;
     };
   };
   after(GPUAdapter, "requestDevice", (promise) => promise.then((device) => use.devices.push(device)));
   after(GPUDevice, "createShaderModule", (_module, { code }) => use.shaders.push(code));
-  after(GPUDevice, "createBuffer", () => (use.buffersCreated += 1));
+  after(GPUDevice, "createBuffer", (buffer) => {
+    use.buffersCreated += 1;
+    use.buffers.add(buffer);
+  });
+  after(GPUBuffer, "destroy", function () {
+    use.buffers.delete(this);
+  });
 }

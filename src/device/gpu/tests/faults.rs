@@ -3,7 +3,7 @@ use crate::error::ErrorKind;
 
 #[test]
 fn an_adapter_is_chosen_by_part_of_its_name_and_a_wrong_name_lists_the_choices() {
-    let name = adapter_names().remove(0);
+    let name = block_on(adapter_names()).remove(0);
     let gpu = block_on(Gpu::open(Timing::Auto, Some(&name[1..].to_uppercase()))).unwrap();
     assert!(name.starts_with(&gpu.info().name));
     let refusal = block_on(Gpu::open(Timing::Auto, Some("abacus"))).err().unwrap().to_string();

@@ -32,8 +32,9 @@ fn open() -> Gpu {
 }
 
 fn open_with_f16() -> Gpu {
-    let mut gpus =
-        adapter_names().into_iter().map(|name| block_on(Gpu::open(Timing::Auto, Some(&name))).unwrap());
+    let mut gpus = block_on(adapter_names())
+        .into_iter()
+        .map(|name| block_on(Gpu::open(Timing::Auto, Some(&name))).unwrap());
     gpus.find(|gpu| gpu.info().f16).expect("these tests need an adapter with f16, such as Mesa's lavapipe")
 }
 

@@ -1,5 +1,0 @@
-//! The loader worker.
-
-fn main() {
-    loaderlab::entry::loader();
-}

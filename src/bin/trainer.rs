@@ -1,5 +1,0 @@
-//! The trainer worker.
-
-fn main() {
-    loaderlab::entry::trainer();
-}

@@ -1,0 +1,103 @@
+//! The system's file dialogs, what their answers mean to the dashboard, and the file of kept runs.
+
+use std::path::{Path, PathBuf};
+
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use rfd::AsyncFileDialog;
+
+use super::state::Update;
+use crate::data::{self, Entry, Source};
+use crate::error::{Error, Result};
+use crate::platform::{self, File};
+use crate::view::{Action, DataAction, FileUse, Pick};
+
+/// Nobody cancels a dialog this soon, so it never opened.
+const QUICKEST_CANCEL_MS: f64 = 300.0;
+
+pub enum Ask {
+    /// With the name to suggest.
+    Save(String),
+    Browse(FileUse),
+    Pick(Pick),
+}
+
+pub trait Dialogs {
+    /// The chosen paths, or none after a cancel.
+    fn show(&self, ask: Ask) -> BoxFuture<'static, Result<Vec<PathBuf>>>;
+}
+
+pub struct SystemDialogs;
+
+impl Dialogs for SystemDialogs {
+    fn show(&self, ask: Ask) -> BoxFuture<'static, Result<Vec<PathBuf>>> {
+        let (dialog, shown_ms) = (AsyncFileDialog::new(), platform::now_ms());
+        let chosen = match ask {
+            Ask::Save(name) => dialog.set_file_name(name).save_file().map(Vec::from_iter).boxed(),
+            Ask::Browse(purpose) => {
+                let dialog =
+                    dialog.set_title(purpose.label()).add_filter(purpose.extension(), &[purpose.extension()]);
+                dialog.pick_file().map(Vec::from_iter).boxed()
+            }
+            Ask::Pick(pick) => {
+                let dialog = dialog.set_title(pick.label());
+                match pick {
+                    Pick::Files => dialog.pick_files().map(Option::unwrap_or_default).boxed(),
+                    Pick::Folder => dialog.pick_folder().map(Vec::from_iter).boxed(),
+                    Pick::Picture => dialog.pick_file().map(Vec::from_iter).boxed(),
+                }
+            }
+        };
+        let paths = move |files: Vec<rfd::FileHandle>| {
+            if files.is_empty() && platform::now_ms() - shown_ms < QUICKEST_CANCEL_MS {
+                return Err(Error::file(
+                    "No file dialog opened. On Linux, install xdg-desktop-portal or zenity, and try again.",
+                ));
+            }
+            Ok(files.iter().map(|file| file.path().to_owned()).collect())
+        };
+        chosen.map(paths).boxed()
+    }
+}
+
+pub fn open(purpose: FileUse, path: &Path) -> Result<Update> {
+    Ok(acting(Action::Open(purpose, name_of(path), platform::read_whole(path)?.into())))
+}
+
+/// For files and folders that were picked, or else dropped.
+pub fn choose(pick: Option<Pick>, paths: &[PathBuf]) -> Result<Update> {
+    if let [path] = paths {
+        let entry = Entry { path: name_of(path), file: path.is_file().then(|| File(path.clone())) };
+        let is_picture = pick.map_or(entry.is_named_as_picture(), |pick| pick == Pick::Picture);
+        return Ok(acting(match is_picture {
+            true => DataAction::Classify(entry).into(),
+            // As a location it becomes the `data` setting, which reports and scripts then carry.
+            false => Action::OpenData(Source::Location(path.to_string_lossy().into())),
+        }));
+    }
+    let mut entries = Vec::new();
+    for path in paths {
+        // The reader refuses a list that is over its limit.
+        let listed = platform::walk(&path.to_string_lossy(), data::is_clutter)?.take(data::MOST_FILES + 1);
+        entries.extend(listed.map(|(path, file)| Entry { path, file }));
+    }
+    Ok(acting(Action::OpenData(Source::Files(entries))))
+}
+
+pub fn runs_file() -> Option<PathBuf> {
+    Some(dirs::data_dir()?.join("loaderlab/runs.json"))
+}
+
+/// `None` if the file cannot be written.
+pub fn store(path: &Path, runs: &str) -> Option<()> {
+    std::fs::create_dir_all(path.parent()?).ok()?;
+    platform::write_atomically(path, runs.as_bytes()).ok()
+}
+
+fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into()
+}
+
+fn acting(action: Action) -> Update {
+    Box::new(|dashboard| dashboard.act(action))
+}

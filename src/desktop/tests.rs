@@ -1,0 +1,173 @@
+//! The window, worked by its accessible names as a user works it, with real training behind it.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use tempfile::TempDir;
+
+use super::files::{Ask, Dialogs};
+use super::*;
+use crate::profile::Report;
+use crate::view::{FileUse, Phase, Tab};
+
+const SMALL: &str =
+    "model=conv:4:3:4,relu,flatten,linear&device=gpu&batch_size=8&train_limit=80&evaluate=false";
+/// Generous, because it only decides how soon a hang is reported.
+const PATIENCE: Duration = Duration::from_secs(180);
+
+/// Answers each dialog with the file of the usual name in this folder.
+struct InFolder(PathBuf);
+
+impl Dialogs for InFolder {
+    fn show(&self, ask: Ask) -> BoxFuture<'static, Result<Vec<PathBuf>>> {
+        let name = match ask {
+            Ask::Save(name) => name,
+            Ask::Browse(FileUse::Checkpoint) => "loaderlab-checkpoint.safetensors".into(),
+            Ask::Browse(_) | Ask::Pick(_) => "missing".into(),
+        };
+        std::future::ready(Ok(vec![self.0.join(name)])).boxed()
+    }
+}
+
+struct Window<'a> {
+    harness: Harness<'a, Option<App>>,
+    folder: &'a TempDir,
+}
+
+impl<'a> Window<'a> {
+    fn open(folder: &'a TempDir, query: &str) -> Self {
+        let query = query.to_owned();
+        let frame = move |ui: &mut Ui, app: &mut Option<App>| {
+            let (dialogs, runs) =
+                (Box::new(InFolder(folder.path().into())), folder.path().join("kept/runs.json"));
+            let app = app.get_or_insert_with(|| App::new(ui.ctx(), &query, dialogs, Some(runs)));
+            app.catch_up();
+            app.draw(ui);
+        };
+        // Tall enough that nothing has to be scrolled to.
+        let harness = Harness::builder().with_size([1366.0, 2400.0]).build_ui_state(frame, None);
+        let mut window = Self { harness, folder };
+        window.wait_for(Phase::Ready);
+        window
+    }
+
+    fn dashboard(&self) -> &Dashboard {
+        &self.harness.state().as_ref().unwrap().dashboard
+    }
+
+    fn until(&mut self, reached: impl Fn(&Self) -> bool) {
+        let began = Instant::now();
+        self.harness.step();
+        while !reached(self) {
+            let dashboard = self.dashboard();
+            let stuck = dashboard.phase() == Phase::Error || began.elapsed() > PATIENCE;
+            assert!(!stuck, "{:?}: {:?}", dashboard.progress(), dashboard.alerts());
+            std::thread::sleep(Duration::from_millis(10));
+            self.harness.step();
+        }
+        self.harness.run_steps(2);
+    }
+
+    fn wait_for(&mut self, phase: Phase) {
+        self.until(|window| window.dashboard().phase() == phase);
+    }
+
+    fn shows(&self, text: &str) -> bool {
+        self.harness.query_all_by_label_contains(text).next().is_some()
+    }
+
+    fn press(&mut self, label: &str) {
+        self.harness.get_by_label(label).click();
+        self.harness.run_steps(2);
+    }
+
+    fn saved(&mut self, button: &str, name: &str) -> Vec<u8> {
+        let path = self.folder.path().join(name);
+        _ = std::fs::remove_file(&path);
+        self.press(button);
+        self.until(|_| path.exists());
+        std::fs::read(path).unwrap()
+    }
+
+    fn report(&mut self) -> Report {
+        Report::from_json(&self.saved("Save report", "loaderlab-report.json")).unwrap()
+    }
+}
+
+#[test]
+fn start_brings_steps_and_a_change_of_workers_is_marked_in_the_run() {
+    let folder = TempDir::new().unwrap();
+    let mut window = Window::open(&folder, &format!("{SMALL}&epochs=100000&num_workers=0&read_latency_ms=2"));
+    window.press("Start");
+    window.until(|window| window.shows("steps, epoch 2") || window.shows("loader-bound"));
+    window.press("Larger num_workers");
+    window.until(|window| window.shows("With num_workers=1, utilization went from"));
+    window.press("Pause");
+    window.wait_for(Phase::Paused);
+    window.press("Stop");
+    window.wait_for(Phase::Finished);
+
+    let report = window.report();
+    assert_eq!(report.changes[0].label(), "num_workers=1");
+    assert!(report.steps.iter().all(|step| step.gpu_busy_ms > 0.0 && step.loss.is_some()));
+    assert_eq!((report.steps[0].worker, report.steps.back().unwrap().worker), (None, Some(0)));
+    for tab in Tab::ALL {
+        window.harness.get_by_role_and_label(egui::Role::Button, tab.title()).click();
+        window.harness.run_steps(2);
+        assert!(window.dashboard().cards().iter().all(|card| window.shows(&card.title)), "{tab:?}");
+        assert_eq!(window.dashboard().tab(), tab);
+    }
+}
+
+#[test]
+fn a_checkpoint_and_the_kept_runs_open_in_the_next_window() {
+    let folder = TempDir::new().unwrap();
+    let mut first = Window::open(&folder, &format!("{SMALL}&steps=100&read_latency_ms=5&num_workers=0"));
+    first.press("Start");
+    first.until(|window| window.shows("loader-bound"));
+    first.press("Stop");
+    first.wait_for(Phase::Finished);
+    first.press("Files");
+    first.saved("Save checkpoint", "loaderlab-checkpoint.safetensors");
+    let before = first.report();
+    drop(first);
+
+    let mut second = Window::open(&folder, "device=gpu");
+    second.press("Compare");
+    assert!(second.shows("Run 1"));
+    second.press("Files");
+    second.press("Open checkpoint");
+    second.wait_for(Phase::Finished);
+    let losses = |report: &Report| Vec::from_iter(report.steps.iter().map(|step| step.loss.unwrap()));
+    let unbroken = crate::train(&before.config).unwrap();
+    assert_eq!([losses(&before), losses(&second.report())].concat(), losses(&unbroken));
+}
+
+#[test]
+fn text_and_files_that_cannot_be_used_are_explained() {
+    let folder = TempDir::new().unwrap();
+    let mut window = Window::open(&folder, SMALL);
+    window.harness.get_by_role_and_label(egui::Role::TextInput, "batch_size").focus();
+    for letter in ["x", "y"] {
+        window.harness.step();
+        window.harness.event(egui::Event::Text(letter.into()));
+        window.until(|window| window.dashboard().alerts().concat().contains(&format!("{letter}\"")));
+    }
+    assert!(window.shows("\"8xy\""), "the field keeps the focus when the alert appears");
+    window.press("Dismiss");
+    window.press("Open data");
+    window.until(|window| window.shows("missing: there is no such file"));
+    assert!(window.shows("CIFAR-10 sample: 2,000 training images"));
+}
+
+#[test]
+fn with_no_settings_the_first_lesson_opens_and_comes_to_its_question() {
+    let folder = TempDir::new().unwrap();
+    let mut window = Window::open(&folder, "");
+    window.press("Start");
+    window.until(|window| window.shows("Predict, then try it"));
+}

@@ -1,0 +1,36 @@
+// What the page holds on to: workers, wasm memory and GPU buffers.
+import assert from "node:assert/strict";
+import { eventually } from "./lab.mjs";
+import { inWorker, trainerWorker, watchGpu } from "./workers.mjs";
+
+/** Runs in the page or a worker before its code does, as nothing else leads to its memory. */
+export function exposeMemory() {
+  for (const name of ["instantiate", "instantiateStreaming"]) {
+    const instantiate = WebAssembly[name];
+    WebAssembly[name] = async (...parts) => {
+      const made = await instantiate(...parts);
+      self.wasmMemory = (made.instance ?? made).exports.memory;
+      return made;
+    };
+  }
+}
+
+/** The options to open the page with, for `holdings`. */
+export const WATCHED = {
+  files: inWorker("trainer", `() => ((${exposeMemory})(), (${watchGpu})())`),
+  beforeLoad: (page) => page.addInitScript(exposeMemory),
+};
+
+/** A wasm memory never shrinks, so those two are the most that was ever needed. */
+export async function holdings(lab) {
+  const [trainer, wasmBytes] = [await trainerWorker(lab), () => self.wasmMemory.buffer.byteLength];
+  return {
+    workers: lab.page.workers().length,
+    pageBytes: await lab.page.evaluate(wasmBytes),
+    trainerBytes: await trainer.evaluate(wasmBytes),
+    gpuBytes: await trainer.evaluate(() => [...self.gpuUse.buffers].reduce((sum, { size }) => sum + size, 0)),
+  };
+}
+
+/** Waits until the trainer's is the only worker. */
+export const loadersAreGone = (lab) => eventually(() => assert.equal(lab.page.workers().length, 1));
