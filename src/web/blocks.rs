@@ -1,42 +1,22 @@
 //! Cards and their blocks as HTML. What can hold the focus is made once and updated in place.
 
 use std::mem::discriminant;
-use std::sync::Arc;
 
 use leptos::prelude::*;
 use wasm_bindgen::{Clamped, JsCast};
 use web_sys::{CanvasRenderingContext2d, ImageData};
 
+use super::reactive::{each, memo};
 use super::{browser, controls, plot, state};
 use crate::model::IMAGE_SIDE;
 use crate::platform::describe;
 use crate::view::{Action, Block, Button, Card, FileUse, Press, Stat, Table, Thumbnail};
 
-/// Draws each place in a list once, and lets what is there change.
-pub fn each<T>(items: Memo<Vec<T>>, draw: fn(Memo<T>) -> AnyView) -> AnyView
-where
-    T: Clone + PartialEq + Send + Sync + 'static,
-{
-    let item = move |place: usize| {
-        // A place that has gone may be asked once more before it is removed.
-        let first = items.with_untracked(|items| items[place].clone());
-        draw(Memo::new(move |_| items.with(|items| items.get(place).unwrap_or(&first).clone())))
-    };
-    places(Arc::new(move || items.with(Vec::len)), Arc::new(item))
-}
-
-fn places(
-    count: Arc<dyn Fn() -> usize + Send + Sync>,
-    draw: Arc<dyn Fn(usize) -> AnyView + Send + Sync>,
-) -> AnyView {
-    view! { <For each=move || 0..count() key=|place| *place children=move |place| draw(place) /> }.into_any()
-}
-
 pub fn card(card: Memo<Card>) -> AnyView {
     view! {
         <section class=move || format!("card columns-{}", card.read().columns)>
             <h2>{move || card.read().title.clone()}</h2>
-            {each(Memo::new(move |_| card.read().blocks.clone()), block)}
+            {each(memo(move || card.read().blocks.clone()), block)}
         </section>
     }
     .into_any()
@@ -46,12 +26,10 @@ fn block(block: Memo<Block>) -> AnyView {
     /// The contents of one kind of block. They stay as they were while it gives way to another kind.
     macro_rules! contents {
         ($kind:ident, $first:expr) => {
-            Memo::new(
-                move |_| if let Block::$kind(now) = &*block.read() { now.clone() } else { $first.clone() },
-            )
+            memo(move || if let Block::$kind(now) = &*block.read() { now.clone() } else { $first.clone() })
         };
     }
-    let kind = Memo::new(move |_| discriminant(&*block.read()));
+    let kind = memo(move || discriminant(&*block.read()));
     let draw = move || {
         let _ = kind.get();
         match block.get_untracked() {
@@ -59,6 +37,7 @@ fn block(block: Memo<Block>) -> AnyView {
             Block::Note(first) => paragraph("note", contents!(Note, first)),
             Block::List(first) => list("list", contents!(List, first)),
             Block::Link { .. } => {
+                let block = memo(move || block.get());
                 let link = move || match block.get() {
                     Block::Link { text, url } => {
                         Some(view! { <a href=url target="_blank" rel="noreferrer">{text}</a> })
@@ -146,8 +125,7 @@ pub fn buttons(buttons: Memo<Vec<Button>>) -> AnyView {
 
 /// One that cannot be pressed still takes the focus, so that pressing Start does not lose a keyboard's place.
 pub fn button(button: Memo<Button>) -> AnyView {
-    let browses =
-        Memo::new(move |_| if let Press::Browse(file) = button.read().press { Some(file) } else { None });
+    let browses = memo(move || if let Press::Browse(file) = button.read().press { Some(file) } else { None });
     let press = move |_| match button.get_untracked() {
         Button { press: Press::Act(action), enabled: true, .. } => state::act(action),
         Button { press: Press::Pick(pick), enabled: true, .. } => super::data::pick(pick),

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use leptos::prelude::*;
 use web_sys::KeyboardEvent;
 
-use super::blocks::each;
+use super::reactive::{each, memo};
 use super::state::act;
 use crate::view::{Action, Control, Widget};
 
@@ -21,7 +21,7 @@ pub fn controls(controls: Memo<Vec<Control>>) -> AnyView {
 
 fn control(control: Memo<Control>) -> AnyView {
     let (id, kind) =
-        (unique_id(), Memo::new(move |_| (control.read().field, discriminant(&control.read().widget))));
+        (unique_id(), memo(move || (control.read().field, discriminant(&control.read().widget))));
     let (help_id, label_for) = (format!("{id}-help"), id.clone());
     view! {
         <div class="control">
@@ -31,7 +31,7 @@ fn control(control: Memo<Control>) -> AnyView {
             </span>
             {move || {
                 let _ = kind.get();
-                widget(control, id.clone())
+                widget(memo(move || control.get()), id.clone())
             }}
             <p id=help_id class="help">
                 {move || control.read().help.clone()}" "<em>{move || control.read().caveat}</em>
@@ -103,7 +103,7 @@ fn widget(control: Memo<Control>, id: String) -> AnyView {
         .into_any(),
         Widget::Choices(_) => super::lesson::choices(control, id),
         Widget::Menu(_) => {
-            let words = Memo::new(move |_| if let Widget::Menu(words) = &control.read().widget { words.clone() } else { Vec::new() });
+            let words = memo(move || if let Widget::Menu(words) = &control.read().widget { words.clone() } else { Vec::new() });
             let option = move |word: String| {
                 let own = word.clone();
                 view! { <option prop:selected=move || text() == own>{word}</option> }

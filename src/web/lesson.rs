@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 
-use super::blocks::{self, each};
+use super::blocks;
+use super::reactive::{each, memo};
 use super::state::{self, act, watch};
 use crate::error::{Error, Result};
 use crate::platform::Response;
@@ -22,7 +23,7 @@ pub fn file_button() -> AnyView {
 /// Radio buttons, named by the control's label.
 pub fn choices(control: Memo<Control>, id: String) -> AnyView {
     let field = control.read_untracked().field;
-    let words = Memo::new(move |_| match &control.read().widget {
+    let words = memo(move || match &control.read().widget {
         Widget::Choices(words) => words.clone(),
         _ => Vec::new(),
     });

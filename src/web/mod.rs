@@ -7,6 +7,7 @@ mod controls;
 mod data;
 mod lesson;
 mod plot;
+mod reactive;
 mod shell;
 mod state;
 

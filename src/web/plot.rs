@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use web_sys::{KeyboardEvent, PointerEvent, ResizeObserver, WheelEvent};
 
+use super::reactive::memo;
 use super::{blocks, browser, controls, state};
 use crate::view::{Action, Chart, Gesture, KEYBOARD, Point, Theme};
 
@@ -27,7 +28,7 @@ pub fn plot(chart: Memo<Chart>) -> AnyView {
     let area = NodeRef::<leptos::html::Div>::new();
     let width = width_of(area);
     let pointer = RwSignal::new(None::<Point>);
-    let drawn = Memo::new(move |_| {
+    let drawn = memo(move || {
         let figure = state::read(|dashboard| dashboard.figure(&chart.read(), width.get(), pointer.get()));
         (figure.svg(THEME.with(Get::get)), figure.spoken)
     });
@@ -72,9 +73,7 @@ pub fn plot(chart: Memo<Chart>) -> AnyView {
     let keys_id = controls::unique_id();
     let table_is_open = RwSignal::new(false);
     let table = move || {
-        table_is_open
-            .get()
-            .then(|| blocks::table(Memo::new(move |_| state::read(|it| it.table(&chart.read())))))
+        table_is_open.get().then(|| blocks::table(memo(move || state::read(|it| it.table(&chart.read())))))
     };
     view! {
         <div class="chart">

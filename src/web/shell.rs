@@ -3,10 +3,10 @@
 use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
 
-use super::blocks::{self, each};
 use super::controls::controls;
+use super::reactive::{each, memo};
 use super::state::{self, act, watch};
-use super::{browser, data, lesson, plot};
+use super::{blocks, browser, data, lesson, plot};
 use crate::view::{Action, Chart, Control, Dashboard, Mode, Tab};
 
 pub fn shell() -> AnyView {
@@ -77,7 +77,7 @@ fn transport() -> AnyView {
 
 fn settings(embedded: Memo<bool>) -> AnyView {
     fn group(group: Memo<(&'static str, Vec<Control>)>) -> AnyView {
-        let controls = controls(Memo::new(move |_| group.read().1.clone()));
+        let controls = controls(memo(move || group.read().1.clone()));
         view! { <details><summary>{move || group.read().0}</summary>{controls}</details> }.into_any()
     }
     let whole_page =
@@ -98,7 +98,7 @@ fn settings(embedded: Memo<bool>) -> AnyView {
 
 fn alerts() -> AnyView {
     let alerts = watch(Dashboard::alerts);
-    let any = Memo::new(move |_| !alerts.read().is_empty());
+    let any = memo(move || !alerts.read().is_empty());
     let frame = NodeRef::<leptos::html::Div>::new();
     // A button far down the page may be the cause. Someone who is typing sees the reason beside the field.
     Effect::new(move |_| {
@@ -109,6 +109,7 @@ fn alerts() -> AnyView {
             .inspect(|frame| frame.scroll_into_view());
     });
     let draw = move || {
+        let alerts = watch(Dashboard::alerts);
         let texts = move || alerts.get().into_iter().map(|text| view! { <p>{text}</p> }).collect_view();
         view! { <div class="alert" node_ref=frame><div role="alert">{texts}</div>{blocks::buttons(watch(Dashboard::ways_on))}</div> }
     };
@@ -126,10 +127,10 @@ fn stage() -> AnyView {
                     <span class="tag" data-verdict=move || headline.read().verdict>{move || headline.read().verdict}</span>
                 </h2>
                 <p>{move || headline.read().detail.clone()}</p>
-                {blocks::buttons(Memo::new(move |_| Vec::from_iter(headline.read().suggestion.clone())))}
+                {blocks::buttons(memo(move || Vec::from_iter(headline.read().suggestion.clone())))}
             </div>
             {controls(watch(|dashboard| Vec::from_iter(dashboard.trainer_choice())))}
-            {plot::plot(Memo::new(|_| Chart::Steps))}
+            {plot::plot(memo(|| Chart::Steps))}
             {blocks::stats(watch(Dashboard::stats))}
             <div class="caveats">
                 <p>{move || equipment.get()}</p>

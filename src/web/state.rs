@@ -7,6 +7,7 @@ use gloo_timers::callback::Interval;
 use leptos::prelude::*;
 
 use super::browser;
+use super::reactive::memo;
 use crate::error::Result;
 use crate::lab::{LabService, News, Request};
 use crate::platform::{self, Worker};
@@ -44,7 +45,7 @@ pub fn read<T>(look: impl FnOnce(&Dashboard) -> T) -> T {
 
 /// A part of the screen, which touches the DOM only when it has changed.
 pub fn watch<T: PartialEq + Send + Sync + 'static>(look: fn(&Dashboard) -> T) -> Memo<T> {
-    Memo::new(move |_| read(look))
+    memo(move || read(look))
 }
 
 pub fn act(action: Action) {

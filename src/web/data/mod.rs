@@ -9,6 +9,7 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlInputElement;
 
+use super::reactive::memo;
 use super::state::{self, act, watch};
 use super::{blocks, browser};
 use crate::data::{self, Download, Entry, Source};
@@ -73,7 +74,7 @@ pub fn question() -> AnyView {
             view! {
                 <div class="alert question" role="alertdialog" aria-labelledby="question">
                     <p id="question">{text}</p>
-                    {blocks::buttons(Memo::new(move |_| answers.clone()))}
+                    {blocks::buttons(memo(move || answers.clone()))}
                 </div>
             }
         })

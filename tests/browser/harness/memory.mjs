@@ -9,7 +9,7 @@ export function exposeMemory() {
     const instantiate = WebAssembly[name];
     WebAssembly[name] = async (...parts) => {
       const made = await instantiate(...parts);
-      self.wasmMemory = (made.instance ?? made).exports.memory;
+      self.wasm = (made.instance ?? made).exports;
       return made;
     };
   }
@@ -21,9 +21,20 @@ export const WATCHED = {
   beforeLoad: (page) => page.addInitScript(exposeMemory),
 };
 
-/** A wasm memory never shrinks, so those two are the most that was ever needed. */
-export async function holdings(lab) {
-  const [trainer, wasmBytes] = [await trainerWorker(lab), () => self.wasmMemory.buffer.byteLength];
+/** A wasm memory never shrinks, so this is the most that was ever needed. */
+const bytesAtMost = () => self.wasm.memory.buffer.byteLength;
+
+/** Finds the free memory by allocating all of it. */
+export function bytesInUse() {
+  const { memory, __wbindgen_malloc: allocate, __wbindgen_free: free } = self.wasm;
+  const [size, blocks, block, header] = [memory.buffer.byteLength, [], 60, 4];
+  while (memory.buffer.byteLength === size) blocks.push(allocate(block, 4));
+  blocks.forEach((place) => free(place, block, 4));
+  return size - blocks.length * (block + header);
+}
+
+export async function holdings(lab, wasmBytes = bytesAtMost) {
+  const trainer = await trainerWorker(lab);
   return {
     workers: lab.page.workers().length,
     pageBytes: await lab.page.evaluate(wasmBytes),
