@@ -27,6 +27,7 @@ mod export;
 mod lab;
 mod loader;
 mod model;
+mod order;
 mod platform;
 mod profile;
 mod span;

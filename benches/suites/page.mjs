@@ -1,12 +1,15 @@
 // How light the page is: the code that it fetches, how soon the first step comes, and how it bears a long run.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { exposeMemory } from "../../tests/browser/harness/memory.mjs";
 import { DIST } from "../../tests/browser/harness/server.mjs";
 import { digits, median, spread, sum, table, under } from "../figures.mjs";
 
 const ONE_STEP = { model: "tiny", steps: 1, evaluate: false };
+/** The page compiles its kernels while the user reads it. */
+const READING_MS = 1000;
 
 /** Runs in the page, so that the driver's round trips are not counted. */
 function msUntilFinished(startButton) {
@@ -27,15 +30,19 @@ async function page(bench) {
   const sizes = code.map((name) => [name, gzipSync(readFileSync(join(DIST, name))).length / 1000]);
   const totalKb = sum(sizes.map(([, kb]) => kb));
 
-  const { laterVisit } = await bench.inTurn({
-    async laterVisit() {
-      await lab.visit(ONE_STEP);
-      return lab.button("Start").evaluate(msUntilFinished);
-    },
-  });
+  const pressAfter = (ms) => async () => {
+    await lab.visit(ONE_STEP);
+    await sleep(ms);
+    return lab.button("Start").evaluate(msUntilFinished);
+  };
+  const { atOnce, later } = await bench.inTurn({ atOnce: pressAfter(0), later: pressAfter(READING_MS) });
+  const start = (when, times) => [
+    `From Start until a step of \`tiny\` is done, on a later visit, pressed ${when}, ms`, spread(times), under(median(times), 1000),
+  ];
   const rows = [
     ["Code fetched before the first step, gzipped, KB", digits(totalKb), under(totalKb, 900)],
-    ["From Start until a step of `tiny` is done, on a later visit, ms", spread(laterVisit), under(median(laterVisit), 1000)],
+    start("the moment that the page is ready", atOnce),
+    start(`${READING_MS / 1000} s later`, later),
   ];
   const wasm = sizes.filter(([name]) => name.endsWith(".wasm")).map(([name, kb]) => `${name} ${digits(kb)} KB`);
   return `${table(["", "Measured", "Target"], rows)}\n\nOf that code: ${wasm.join(", ")}.`;
@@ -64,7 +71,7 @@ async function longRun(bench) {
     await lab.visit({ dry_run: true, batch_size: 1, num_workers: 0, cache: "memory", steps, autostart: true });
     await lab.waitFor("finished");
     const times = await lab.page.getByRole("application", { name: "Time per step" }).evaluate(redrawTimesMs);
-    return { ms: median(times), mb: await lab.page.evaluate(() => window.wasmMemory.buffer.byteLength / 1e6) };
+    return { ms: median(times), mb: await lab.page.evaluate(() => window.wasm.memory.buffer.byteLength / 1e6) };
   };
   const { short, full, long } = await bench.inTurn({ short: after(100), full: after(30_000), long: after(100_000) });
   const typical = (runs, figure) => median(runs.map((run) => run[figure]));

@@ -63,7 +63,7 @@ impl Setting {
     pub fn named(name: &str) -> Result<&'static Self> {
         let wanted = name.trim().replace('-', "_");
         SETTINGS.iter().find(|setting| setting.name == wanted).ok_or_else(|| {
-            let likeness = |setting: &Self| strsim::jaro_winkler(setting.name, &wanted.to_lowercase());
+            let likeness = |setting: &Self| strsim::jaro_winkler(setting.name, &wanted.to_ascii_lowercase());
             let nearest = SETTINGS.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
             let hint = nearest.filter(|setting| likeness(setting) > 0.85);
             let hint = hint.map(|setting| format!(" Did you mean {}?", setting.name)).unwrap_or_default();

@@ -1,7 +1,7 @@
 //! The timeline in Chrome's trace event format, which Perfetto opens. A trainer is a process, and
 //! its GPU, its own loop and its workers are that process's threads.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
@@ -84,7 +84,7 @@ impl Trace {
                 json!({"ph": "M", "pid": pid, "tid": lane, "name": "thread_name", "args": {"name": name}}),
             );
         }
-        for pid in lanes.iter().map(|&(pid, _)| pid).collect::<BTreeSet<_>>() {
+        for pid in lanes.chunk_by(|a, b| a.0 == b.0).map(|lanes| lanes[0].0) {
             let name = format!("trainer {}", pid - 1);
             self.push(json!({"ph": "M", "pid": pid, "name": "process_name", "args": {"name": name}}));
         }

@@ -15,6 +15,7 @@ use crate::device::{Feed, KernelProfile};
 use crate::error::{Error, Result};
 use crate::loader::Shelf;
 use crate::model::Weights;
+use crate::order::sort_by_number;
 use crate::profile::{Ending, Report};
 use crate::study::{self, Plan, Study, StudyNews};
 use crate::train::{self, Backend, Checkpoint, Commands, Event, Outputs, Start};
@@ -119,7 +120,7 @@ impl Lab {
         let mut device = backend.build(&config, &spec, &trained.state).await?;
         let probabilities = train::classify(&mut *device, &[image]).await?.concat();
         let mut classes: Vec<_> = trained.classes.iter().cloned().zip(probabilities).collect();
-        classes.sort_by(|a, b| b.1.total_cmp(&a.1));
+        sort_by_number(&mut classes, |class| -f64::from(class.1));
         Ok(classes)
     }
 }

@@ -22,7 +22,7 @@ pub enum Request {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Task {
-    /// Opens the device that these settings ask for, to say what it is.
+    /// Opens the device that these settings ask for, to say what it is. A browser starts on their kernels.
     Probe(Config),
     /// Replaces the open data set, or on failure leaves it open. Until then the sample is used.
     Open(Source),

@@ -104,6 +104,7 @@ impl Server<'_> {
             Task::Probe(config) => {
                 let adapters = platform::adapter_names().await;
                 let backend = self.lab.backend(&config).await?;
+                backend.compile_ahead(&config);
                 News::Probed {
                     device: backend.info(),
                     no_gpu: backend.no_gpu(),

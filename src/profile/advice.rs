@@ -6,6 +6,7 @@ use super::predict::Costs;
 use super::summary::{Suggestion, Summary, Verdict, ratio};
 use crate::config::{Cache, Config};
 use crate::device::DeviceKind;
+use crate::order::sort_by_number;
 use crate::span::Stage;
 
 /// Throughputs within this factor of each other count as the same.
@@ -127,7 +128,7 @@ fn remedies(summary: &Summary, config: &Config, costs: &Costs) -> Vec<Remedy> {
     let top = remedies.iter().map(|remedy| remedy.gain).fold(0.0, f64::max);
     // A stable sort, so that changes about as good as the best keep the order above.
     let rank = |remedy: &Remedy| (remedy.gain * NOTICEABLE.powi(3)).min(top);
-    remedies.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
+    sort_by_number(&mut remedies, |remedy| -rank(remedy));
     remedies.truncate(3);
     remedies
 }

@@ -9,6 +9,7 @@ use crate::config::{Cache, Config};
 use crate::device::DeviceKind;
 use crate::loader::simulate::{Cost, Scenario, core_share, simulate};
 use crate::loader::{self, Policy};
+use crate::order::{map_of, sort_by_number, sorted};
 use crate::span::Stage;
 
 /// Costs come from this many of the latest steps, and a prediction runs at most this many.
@@ -94,7 +95,7 @@ impl<'a> Costs<'a> {
     pub fn what_if(&self) -> Vec<Prediction> {
         let mut counts =
             vec![0, 1, 2, 3, 4, 6, 8, 12, 16, self.config.num_workers, (2 * self.config.num_workers).min(64)];
-        counts.sort_unstable();
+        sort_by_number(&mut counts, |&count| count as f64);
         counts.dedup();
         let predict = |num_workers| Prediction {
             num_workers,
@@ -169,7 +170,7 @@ impl<'a> Costs<'a> {
 /// with the last steps. Those are left out, if enough others remain.
 fn with_known_company<'a>(steps: &[&'a Step]) -> Vec<&'a Step> {
     let last_load = |step: &&Step| Some(((step.trainer, step.worker?), step.load.spans.last()?.end_ms));
-    let last_loads: BTreeMap<_, _> = steps.iter().filter_map(last_load).collect();
+    let last_loads = map_of(steps.iter().filter_map(last_load));
     let known_until_ms = last_loads.into_values().fold(f64::INFINITY, f64::min);
     let known: Vec<_> = steps.iter().copied().filter(|step| step.gpu_end_ms() <= known_until_ms).collect();
     if known.len() >= 8 { known } else { steps.to_vec() }
@@ -216,7 +217,7 @@ impl Contention {
                 edges.extend([(span.start_ms, 1.0), (span.end_ms, -1.0)]);
             }
         }
-        edges.sort_by(|a, b| a.0.total_cmp(&b.0));
+        sort_by_number(&mut edges, |edge| edge.0);
         let (mut changes, mut threads) = (Vec::<(f64, f64, f64)>::with_capacity(edges.len()), 0.0);
         for (at_ms, more) in edges {
             let served_ms =
@@ -266,7 +267,6 @@ fn pickup_ms(steps: &[&Step]) -> f64 {
 
 /// Zero for no values.
 fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values: Vec<_> = values.collect();
-    values.sort_by(f64::total_cmp);
+    let values = sorted(values);
     values.get(values.len() / 2).copied().unwrap_or(0.0)
 }

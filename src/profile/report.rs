@@ -8,6 +8,7 @@ use super::{Step, Summary};
 use crate::config::Config;
 use crate::device::{DeviceInfo, Footprint, KernelProfile};
 use crate::error::{Error, Result};
+use crate::order::map_of;
 use crate::{loader, platform};
 
 const FORMAT: &str = "loaderlab-report";
@@ -202,7 +203,7 @@ impl Change {
         let values = serde_json::to_value(after).expect("a config has only string keys");
         let changed =
             before.differences(after).map(|setting| (setting.name.into(), values[setting.name].clone()));
-        Self { step, settings: changed.collect() }
+        Self { step, settings: map_of(changed) }
     }
 
     /// Such as `num_workers=4 prefetch_factor=1`.

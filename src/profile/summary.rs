@@ -10,6 +10,7 @@ use super::{Report, advice};
 use crate::config::{AugmentOn, Config};
 use crate::device::DeviceKind;
 use crate::model::IMAGE_LEN;
+use crate::order::map_of;
 use crate::span::Stage;
 
 /// A run's figures. Shares and accuracy go from 0 to 1.
@@ -158,7 +159,7 @@ pub(super) fn summarize(report: &Report, config: &Config, segment: &Segment) -> 
         gpu_wait_ms: per_step(totals.wall_ms - totals.loader_wait_ms - totals.own_ms).max(0.0),
         trainer_ms: per_step(totals.own_ms),
         recording_us: per_step(totals.recording_us),
-        load_ms: totals.stage_ms.iter().map(|(&stage, &ms)| (stage, per_step(ms))).collect(),
+        load_ms: map_of(totals.stage_ms.iter().map(|(&stage, &ms)| (stage, per_step(ms)))),
         cpu_cores_used,
         cpu_source,
         worker_busy: (0..config.trainers).map(workers_of).collect(),

@@ -1,7 +1,7 @@
 //! Choosing between the GPU and the CPU, and settling what `auto` means on the one chosen.
 
 use super::dry_run::DryRun;
-use crate::config::{Config, DeviceChoice, Kernels};
+use crate::config::{AugmentOn, Cache, Config, DeviceChoice, Kernels};
 use crate::device::gpu::Gpu;
 use crate::device::{Device, DeviceInfo, DeviceKind, Feed, Spec, State, cpu};
 use crate::error::Result;
@@ -65,6 +65,19 @@ impl Backend {
 
     fn threads(&self, config: &Config) -> usize {
         self.resolve(config).threads.unwrap_or(1)
+    }
+
+    /// Has a browser compile the kernels for a run on the sample, while the user reads the page.
+    /// Natively, compiling would hold up this thread.
+    pub fn compile_ahead(&self, config: &Config) {
+        let plain =
+            config.data.is_none() && config.cache != Cache::Gpu && config.augment_on != AugmentOn::Gpu;
+        if let (Self::Gpu(gpu), Ok(network)) = (self, self.network(config, 10))
+            && IN_BROWSER
+            && plain
+        {
+            gpu.compile_ahead(&self.spec(config, &network, Feed::Normalized));
+        }
     }
 
     /// Refuses a model that is too large before its weights are made.

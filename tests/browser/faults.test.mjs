@@ -79,14 +79,19 @@ test("a GPU that is out of memory says so, and the next run trains", async (t) =
   const fillUpOnce = () => {
     const { popErrorScope, pushErrorScope } = GPUDevice.prototype;
     const filters = [];
+    const { createBuffer } = GPUDevice.prototype;
+    GPUDevice.prototype.createBuffer = function (descriptor) {
+      self.isFull ??= true;
+      return createBuffer.call(this, descriptor);
+    };
     GPUDevice.prototype.pushErrorScope = function (filter) {
       filters.push(filter);
       pushErrorScope.call(this, filter);
     };
     GPUDevice.prototype.popErrorScope = function () {
       const answer = popErrorScope.call(this);
-      if (filters.pop() !== "out-of-memory" || self.wasFull) return answer;
-      self.wasFull = true;
+      if (filters.pop() !== "out-of-memory" || !self.isFull) return answer;
+      self.isFull = false;
       return Promise.resolve(new GPUOutOfMemoryError("no room"));
     };
   };

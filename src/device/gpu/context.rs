@@ -6,6 +6,7 @@ use std::task::{self, Poll};
 
 use futures::FutureExt;
 use futures::channel::oneshot;
+use futures::future::LocalBoxFuture;
 use futures::task::AtomicWaker;
 
 use crate::config::Timing;
@@ -62,7 +63,7 @@ impl Context {
         let name = platform::adapter_name(&device);
         let known_software = ["swiftshader", "llvmpipe", "basic render"];
         let software = adapter.get_info().device_type == wgpu::DeviceType::Cpu
-            || known_software.iter().any(|known| name.to_lowercase().contains(known));
+            || known_software.iter().any(|known| name.to_ascii_lowercase().contains(known));
         let has = |feature| descriptor.required_features.contains(feature);
         let timing = if has(wgpu::Features::TIMESTAMP_QUERY) { Clock::Timestamps } else { Clock::Host };
         let info = DeviceInfo {
@@ -94,18 +95,27 @@ impl Context {
 
     /// Runs `create`, and turns its errors into a result that leaves the device usable.
     pub async fn catching<T>(&self, create: impl FnOnce() -> T) -> Result<T> {
+        let (created, outcome) = self.watching(create);
+        outcome.await.and(self.check()).map(|()| created)
+    }
+
+    /// Runs `create` at once. Whether it went well is known only when the device has caught up.
+    pub fn watching<T>(&self, create: impl FnOnce() -> T) -> (T, LocalBoxFuture<'static, Result<()>>) {
         let filters =
             [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::OutOfMemory];
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
         let created = create();
         // Running out of memory makes later calls invalid too, so it is asked about first.
         let outcomes: Vec<_> = scopes.into_iter().rev().map(wgpu::ErrorScopeGuard::pop).collect();
-        for outcome in outcomes {
-            if let Some(error) = outcome.await {
-                return Err(explain(&error));
+        let first_error = async {
+            for outcome in outcomes {
+                if let Some(error) = outcome.await {
+                    return Err(explain(&error));
+                }
             }
-        }
-        self.check().map(|()| created)
+            Ok(())
+        };
+        (created, Box::pin(first_error))
     }
 
     /// Submits, and asks for `buffer` once the work is done.

@@ -15,7 +15,10 @@ mod ring;
 mod tests;
 mod uniforms;
 
+use std::cell::RefCell;
 use std::rc::Rc;
+
+use futures::future::LocalBoxFuture;
 
 use self::context::Context;
 use self::learner::Learner;
@@ -29,6 +32,8 @@ use crate::platform::IN_BROWSER;
 /// An open adapter. It keeps the pipelines that it has compiled, so building a model again is quick.
 pub struct Gpu {
     pipelines: Pipelines,
+    /// How `compile_ahead` went.
+    ahead: RefCell<Option<LocalBoxFuture<'static, Result<()>>>>,
     limits: Limits,
     context: Rc<Context>,
 }
@@ -52,7 +57,12 @@ impl Gpu {
         let context = Context::open(timing, adapter).await?;
         limits.binding_bytes =
             limits.binding_bytes.min(context.device.limits().max_storage_buffer_binding_size);
-        Ok(Self { pipelines: Pipelines::default(), limits, context: Rc::new(context) })
+        Ok(Self {
+            pipelines: Pipelines::default(),
+            ahead: RefCell::default(),
+            limits,
+            context: Rc::new(context),
+        })
     }
 
     pub fn info(&self) -> DeviceInfo {
@@ -69,6 +79,14 @@ impl Gpu {
         self.plan(spec).map(drop)
     }
 
+    /// Sets the kernels compiling and does not wait, so that a later `build` finds them ready.
+    pub fn compile_ahead(&self, spec: &Spec) {
+        let Some(plan) = self.plan(spec).ok().filter(|_| self.ahead.borrow().is_none()) else { return };
+        let dispatches = plan.training.iter().chain(&plan.evaluation);
+        let compile = || dispatches.for_each(|each| self.pipelines.compile(&self.context, &each.kernel));
+        self.ahead.replace(Some(self.context.watching(compile).1));
+    }
+
     /// Puts a model on the GPU, with every kernel compiled and run once.
     pub async fn build(&self, spec: &Spec, state: &State) -> Result<Box<dyn Device>> {
         Ok(Box::new(self.learner(spec, state).await?))
@@ -77,6 +95,11 @@ impl Gpu {
     async fn learner(&self, spec: &Spec, state: &State) -> Result<Learner> {
         self.context.check()?;
         let (plan, footprint) = (self.plan(spec)?, plan::footprint(spec, self.family(spec), self.limits));
+        if let Some(ahead) = self.ahead.take()
+            && ahead.await.is_err()
+        {
+            self.pipelines.clear();
+        }
         let create = || Learner::new(&self.context, &self.pipelines, spec, plan, footprint);
         // A pipeline that failed reports its cause only once, so it must not stay in the cache.
         let mut learner = self.context.catching(create).await.inspect_err(|_| self.pipelines.clear())?;

@@ -14,6 +14,7 @@ use super::uniforms::BatchUniform;
 use crate::device::{Clock, KernelProfile, KernelTime, Rates, Spec, State};
 use crate::error::Result;
 use crate::model::Weights;
+use crate::order::sorted;
 use crate::platform::now_ms;
 
 /// Each figure is the median of this many runs, or of as many as start within `ENOUGH_MS`.
@@ -126,8 +127,7 @@ impl Gpu {
             runs.push(times_ms);
         }
         let median = |command: usize| {
-            let mut times_ms: Vec<f64> = runs.iter().map(|run| run[command]).collect();
-            times_ms.sort_by(f64::total_cmp);
+            let times_ms = sorted(runs.iter().map(|run| run[command]));
             times_ms[times_ms.len() / 2]
         };
         Ok(((0..commands.len()).map(median).collect(), timing))

@@ -62,15 +62,19 @@ impl Pipelines {
         self.0.borrow_mut().clear();
     }
 
-    /// Compiles the dispatch's kernel unless it is cached, and binds its buffers.
-    pub fn prepare(&self, context: &Context, buffers: &Buffers, dispatch: &Dispatch) -> Command {
+    /// Compiles the kernel unless it is cached.
+    pub fn compile(&self, context: &Context, kernel: &Kernel) {
         let mut cache = self.0.borrow_mut();
         if cache.len() >= MAX_CACHED_PIPELINES {
             cache.clear();
         }
-        let Pipeline { pipeline, layout, bindings } = cache
-            .entry(dispatch.kernel.clone())
-            .or_insert_with_key(|kernel| Pipeline::compile(&context.device, kernel));
+        cache.entry(kernel.clone()).or_insert_with(|| Pipeline::compile(&context.device, kernel));
+    }
+
+    /// Compiles the dispatch's kernel, and binds its buffers.
+    pub fn prepare(&self, context: &Context, buffers: &Buffers, dispatch: &Dispatch) -> Command {
+        self.compile(context, &dispatch.kernel);
+        let Pipeline { pipeline, layout, bindings } = &self.0.borrow()[&dispatch.kernel];
         // A buffer that the plan forgot is left out, and wgpu then names it in an error.
         let entry = |binding: &Binding| {
             let view = dispatch.view(&binding.name)?;

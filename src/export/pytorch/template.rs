@@ -28,8 +28,6 @@ pub fn render(template: &str, variables: &[Variable]) -> Vec<Line> {
             let filled = reader.fill(text);
             let mut settings = reader.settings;
             settings.extend(branches.iter().flat_map(|(_, settings)| settings));
-            settings.sort_unstable();
-            settings.dedup();
             lines.extend(
                 filled.split('\n').map(|text| Line { text: text.into(), settings: settings.clone() }),
             );

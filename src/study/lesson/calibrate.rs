@@ -8,6 +8,7 @@ use super::{Lesson, LoadBy, Run};
 use crate::config::{Config, Encoding, Precision};
 use crate::device::{DeviceInfo, DeviceKind};
 use crate::error::Result;
+use crate::order;
 use crate::profile::{Machine, Report, Step, duration};
 use crate::span::Stage;
 use crate::study::{Halt, Runner, Series, StudyNews};
@@ -77,11 +78,7 @@ pub(in crate::study) async fn calibrate(
 
 impl Probe {
     fn of(report: &Report) -> Self {
-        let sorted = |of: fn(&Step) -> f64| {
-            let mut values: Vec<_> = report.steps.iter().map(of).collect();
-            values.sort_by(f64::total_cmp);
-            values
-        };
+        let sorted = |of: fn(&Step) -> f64| order::sorted(report.steps.iter().map(of));
         let steps_ms = sorted(|step| step.gpu_span_ms);
         let decodes_ms = sorted(|step| step.load.ms(|stage| stage == Stage::Decoding) / step.samples as f64);
         // Early steps are slow while code warms up and clocks rise, so lower figures are nearer the truth.
@@ -111,6 +108,11 @@ impl Probe {
 
 impl Lesson {
     /// The first run's step with nothing beside it: no workers, no overlap and no simulated costs.
+    /// With the network and the batch size that calibration begins with.
+    pub fn first_workload(base: &Config) -> Config {
+        with_workload(base, &Workload::first_try())
+    }
+
     fn probe_config(&self, base: &Config, workload: &Workload) -> Result<Config> {
         let first = self.config(&self.runs[0], &with_workload(base, workload), 1)?;
         let Config { model, batch_size, device, optimizer, fuse, .. } = first;

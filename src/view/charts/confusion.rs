@@ -1,8 +1,8 @@
 //! The confusion matrix. A cell is shaded by its share of its row, so small classes read as well as large ones.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use crate::order::sort_by_number;
 use crate::view::figure::{Align, Figure, Ink, Point, Rect, Tip, text_width};
 use crate::view::{Table, format};
 
@@ -33,9 +33,9 @@ impl Confusion {
             }
         }
         let mut shown: Vec<u32> = (0..classes.len() as u32).collect();
-        shown.sort_by_key(|label| Reverse(mistakes.get(label)));
+        sort_by_number(&mut shown, |label| -f64::from(*mistakes.get(label).unwrap_or(&0)));
         shown.truncate(MOST_CLASSES);
-        shown.sort_unstable();
+        sort_by_number(&mut shown, |&label| label.into());
         let row = |&truth: &u32| {
             shown.iter().map(|&predicted| *counts.get(&(truth, predicted)).unwrap_or(&0)).collect()
         };

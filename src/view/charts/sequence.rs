@@ -4,6 +4,7 @@
 use crate::config::{Cache, Config, DeviceChoice};
 use crate::loader::simulate::{Cost, Moments, Scenario, simulate};
 use crate::loader::{self, Policy};
+use crate::order::sort_by_number;
 use crate::span::Stage;
 use crate::view::Table;
 use crate::view::figure::{Align, Figure, Ink, Rect, Swatch};
@@ -84,7 +85,7 @@ impl Sequence {
         (0..steps.len()).for_each(|step| sequence.add_ends(&steps, step));
         (0..steps.len()).for_each(|step| sequence.add_hand_over(&steps, step, steps_in_flight));
         steps.iter().for_each(|step| sequence.add_load(step));
-        sequence.events.sort_by_key(|event| (event.time / INSTANT).round() as u64);
+        sort_by_number(&mut sequence.events, |event| (event.time / INSTANT).round());
         sequence.moment = moment.map(|moment| moment.min(sequence.moments() - 1));
         sequence
     }

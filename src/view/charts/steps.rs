@@ -2,6 +2,7 @@
 //! it is the host's time, which runs beside the device's. A strip underneath shows the whole run.
 
 use super::{Gesture, KEYBOARD};
+use crate::order::sorted;
 use crate::profile::{Away, Step};
 use crate::view::figure::{Align, Figure, Ink, Point, Rect, Scale, Swatch, Tip, round_up, text_width};
 use crate::view::run::{Focus, Run};
@@ -180,9 +181,7 @@ fn tallest_ms(step: &Step) -> f64 {
 
 /// A rare tall bar, such as the first with its starting workers, is cut off rather than flatten the rest.
 fn top_ms(steps: &[&Step]) -> f64 {
-    let mut heights: Vec<_> =
-        steps.iter().filter(|step| step.away.is_none()).map(|step| tallest_ms(step)).collect();
-    heights.sort_unstable_by(f64::total_cmp);
+    let heights = sorted(steps.iter().filter(|step| step.away.is_none()).map(|step| tallest_ms(step)));
     let usual = heights.get(heights.len().saturating_sub(1) * 19 / 20).copied().unwrap_or(0.0);
     round_up(heights.into_iter().rfind(|&ms| ms <= 2.5 * usual).unwrap_or(0.0))
 }

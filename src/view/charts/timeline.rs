@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::Gesture;
+use crate::order::sort_by_number;
 use crate::profile::{Ending, Step};
 use crate::view::figure::{Align, Figure, Ink, Point, Rect, Scale, Swatch, Tip};
 use crate::view::run::{Focus, Run};
@@ -220,7 +221,7 @@ impl<'a> Layout<'a> {
         let waits =
             self.steps.iter().filter(|step| step.trainer == trainer).filter_map(|step| queued_ms(step));
         let mut moves: Vec<_> = waits.flat_map(|[from, to]| [(from, 1.0), (to, -1.0)]).collect();
-        moves.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        sort_by_number(&mut moves, |change| change.0);
         let (mut levels, mut level) = (Vec::new(), 0.0);
         for pair in moves.windows(2) {
             level += pair[0].1;

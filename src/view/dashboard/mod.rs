@@ -8,7 +8,7 @@ mod files;
 mod lesson;
 mod news;
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 
 use bytes::Bytes;
 
@@ -29,6 +29,7 @@ use crate::device::{DeviceInfo, KernelProfile};
 use crate::error::Error;
 use crate::lab::{Kept, Origin, Request, Task};
 use crate::profile::Machine;
+use crate::study::lesson::Lesson;
 
 const SUMMARY_EVERY_MS: f64 = 500.0;
 
@@ -71,7 +72,7 @@ pub struct Dashboard {
     pub(super) sweep: Sweep,
     pub(super) kept: KeptRuns,
     /// The kept runs to compare, once the user has chosen.
-    pub(super) compared: Option<BTreeSet<u32>>,
+    pub(super) compared: Option<Vec<u32>>,
     /// Why kept runs will not outlast this visit.
     pub(super) storage_problem: Option<String>,
     /// The stored runs cannot be read, so they are not written over.
@@ -270,7 +271,11 @@ impl Dashboard {
     /// Sees to it that the device will be known and the data open before the next job.
     fn prepare(&mut self) {
         if self.probe.is_none() && !self.jobs.iter().any(|(job, _)| matches!(job, Job::Probe)) {
-            self.queue(Job::Probe, Task::Probe(self.form.config.clone()));
+            let next_run = match self.mode() {
+                Mode::Lessons => Lesson::first_workload(&self.form.config),
+                Mode::Playground => self.form.config.clone(),
+            };
+            self.queue(Job::Probe, Task::Probe(next_run));
         }
         if self.data.is_none() && !self.is_opening() && !self.must_ask(false) {
             self.open(self.source.clone());
