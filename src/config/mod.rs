@@ -10,6 +10,7 @@ mod value;
 pub use choices::*;
 pub use table::{Config, SETTINGS};
 pub use value::Kind;
+pub use value::flag;
 
 use crate::error::{Error, Result};
 
@@ -157,7 +158,7 @@ impl Config {
 }
 
 /// A user's text for a message, cut short if it is long.
-fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     match text.char_indices().nth(80) {
         Some((end, _)) => format!("\"{}…\"", &text[..end]),
         None => format!("\"{text}\""),

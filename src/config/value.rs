@@ -73,13 +73,18 @@ macro_rules! numbers {
 
 numbers!(u32, u64, usize, f64);
 
+/// A name with no value is true.
+pub fn flag(text: &str) -> Option<bool> {
+    match text.trim().to_ascii_lowercase().as_str() {
+        "" | "true" | "1" => Some(true),
+        "false" | "0" => Some(false),
+        _ => None,
+    }
+}
+
 impl Value for bool {
     fn parse(_: &Kind, text: &str) -> Result<Self, Option<String>> {
-        match text.to_ascii_lowercase().as_str() {
-            "" | "true" | "1" => Ok(true),
-            "false" | "0" => Ok(false),
-            _ => Err(None),
-        }
+        flag(text).ok_or(None)
     }
 
     fn text(&self, _: &Kind) -> String {

@@ -2,11 +2,13 @@
 //! and does one task at a time. The page and the window reach it on a worker, through `service.rs`.
 
 mod protocol;
+#[cfg_attr(not(feature = "desktop"), allow(dead_code, reason = "the command line drives the lab itself"))]
 mod service;
 
 use std::cell::RefCell;
 
 pub use protocol::*;
+#[cfg_attr(not(feature = "desktop"), allow(unused_imports))]
 pub use service::LabService;
 
 use crate::config::Config;

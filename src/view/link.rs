@@ -1,7 +1,7 @@
 //! The page's query: settings, and a few words of the page's own. Writing one and reading it back
 //! gives the same experiment.
 
-use crate::config::{Config, Setting};
+use crate::config::{self, Config, Setting};
 
 /// What advertisers, mailers and social sites add to a link, besides `utm_*`.
 const TRACKERS: [&str; 20] = [
@@ -104,14 +104,8 @@ pub fn query(config: &Config, page: &PageOptions) -> String {
 }
 
 fn flag(name: &str, value: &str) -> Result<bool, String> {
-    match value.trim().to_ascii_lowercase().as_str() {
-        "" | "true" | "1" => Ok(true),
-        "false" | "0" => Ok(false),
-        _ => Err(format!(
-            "{name} cannot be \"{}\": it must be true or false.",
-            super::format::shortened(value, 80)
-        )),
-    }
+    config::flag(value)
+        .ok_or_else(|| format!("{name} cannot be {}: it must be true or false.", config::quoted(value)))
 }
 
 fn controls(value: &str) -> Result<Vec<&'static str>, String> {

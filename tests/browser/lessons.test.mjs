@@ -68,3 +68,11 @@ test("a lecturer's file beside the site runs through from a link, and its words 
   assert.match(await lab.alert(), /missing\.toml: the site answers 404/);
   assert.equal(await lab.state(), "ready");
 });
+
+test("Open lesson takes a file, and a mistake in one is named by its line", async (t) => {
+  const lab = await open(t, {});
+  await lab.chooseFile("Open lesson", "mine.toml", Buffer.from(EXAMPLE));
+  await lab.page.getByRole("heading", { name: "Read it once" }).waitFor();
+  await lab.chooseFile("Open lesson", "broken.toml", Buffer.from("version = 1\ntitle = ["));
+  assert.match(await lab.alert(), /broken\.toml: line 2/);
+});

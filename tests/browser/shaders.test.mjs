@@ -34,3 +34,13 @@ test("every shader compiles in both kernel families, fused and eager, and agrees
   const unseen = shaders.filter((name) => !compiled.includes(firstLine(name)) && !OUT_OF_REACH.includes(name));
   assert.deepEqual(unseen, [], "no run above uses these shaders");
 });
+
+test("the kernels are compiled while the page waits for Start, and not again", async (t) => {
+  const lab = await open(t, { model: "tiny", device: "gpu", steps: 1 }, { files: inWorker("trainer", watchGpu) });
+  const compiled = async () => (await trainerWorker(lab)).evaluate(() => self.gpuUse.shaders.length);
+  const beforeStart = await compiled();
+  await lab.press("Start");
+  await lab.waitFor("finished");
+  assert.ok(beforeStart > 0);
+  assert.equal(await compiled(), beforeStart);
+});

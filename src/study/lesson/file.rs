@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::{Lesson, Metric, words};
-use crate::config::Config;
+use crate::config::{Config, quoted};
 use crate::error::{Error, Result};
 
 const VERSION: u32 = 1;
@@ -43,9 +43,9 @@ impl Lesson {
         let wanted = name.trim().replace('_', "-");
         let found = BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(&wanted));
         let (name, text) = found.ok_or_else(|| {
-            let (name, names) = (name.chars().take(80).collect::<String>(), BUILT_IN.map(|(name, _)| name));
+            let (name, names) = (quoted(name), BUILT_IN.map(|(name, _)| name));
             Error::settings(format!(
-                "There is no lesson \"{name}\". Name a .toml file, or one of: {}.",
+                "There is no lesson {name}. Name a .toml file, or one of: {}.",
                 names.join(", ")
             ))
         })?;
