@@ -84,7 +84,7 @@ class Checks:
         self.compare("tiny, trained by PyTorch", "model=tiny device=cpu steps=1 lr=0", "--init", theirs)
 
     def compare(self, title: str, settings: str, flag: str, weights: Path) -> None:
-        """Makes PyTorch's predictions the test labels. Training repeats, so loaderlab must then score 100%."""
+        """Makes PyTorch's predictions the test labels. Training repeats, so loaderlab must score 100%."""
         module = runpy.run_path(str(self.export(settings)))
         data, report = self.folder / "relabelled", self.folder / "report.json"
         data.mkdir(exist_ok=True)
