@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::reader::{Index, Kind, Reader, Reply, Request, Sample};
 use super::record::Stretch;
-use super::{Dataset, Record, limits, sample};
+use super::{CIFAR10_CLASSES, Dataset, Record, limits, sample};
 use crate::error::{Error, Result};
 use crate::model::IMAGE_LEN;
 use crate::platform::{self, File};
@@ -33,6 +33,11 @@ impl Source {
             Some(Self::CIFAR10_SETTING) => Self::Cifar10,
             Some(location) => Self::Location(location.into()),
         }
+    }
+
+    /// How many classes it has, if that is known before it is opened.
+    pub fn known_classes(&self) -> Option<usize> {
+        matches!(self, Self::Sample | Self::Cifar10).then_some(CIFAR10_CLASSES.len())
     }
 
     /// What opening it on the page may fetch from.

@@ -36,17 +36,12 @@ impl Lab {
     }
 
     pub async fn backend(&mut self, config: &Config) -> Result<&Backend> {
-        Ok(self.equipment(config).await?.0)
+        kept_or_opened(&mut self.backend, config).await
     }
 
     /// The backend that `config` asks for, and the open data or else the sample.
     async fn equipment(&mut self, config: &Config) -> Result<(&Backend, &mut Shelf)> {
-        let backend =
-            match self.backend.take().filter(|(before, backend)| backend.still_suits(before, config)) {
-                Some(kept) => kept,
-                None => (config.clone(), Backend::open(config).await?),
-            };
-        let backend = &self.backend.insert(backend).1;
+        let backend = kept_or_opened(&mut self.backend, config).await?;
         let shelf = match self.shelf.take() {
             Some(shelf) => shelf,
             None => Shelf::new(data::sample().await?),
@@ -125,6 +120,14 @@ impl Lab {
         sort_by_number(&mut classes, |class| -f64::from(class.1));
         Ok(classes)
     }
+}
+
+async fn kept_or_opened<'a>(kept: &'a mut Option<(Config, Backend)>, config: &Config) -> Result<&'a Backend> {
+    let backend = match kept.take().filter(|(before, backend)| backend.still_suits(before, config)) {
+        Some(backend) => backend,
+        None => (config.clone(), Backend::open(config).await?),
+    };
+    Ok(&kept.insert(backend).1)
 }
 
 /// A study's runs, for real.

@@ -2,6 +2,7 @@
 
 use super::dry_run::DryRun;
 use crate::config::{AugmentOn, Cache, Config, DeviceChoice, Kernels};
+use crate::data::Source;
 use crate::device::gpu::Gpu;
 use crate::device::{Device, DeviceInfo, DeviceKind, Feed, Spec, State, cpu};
 use crate::error::Result;
@@ -67,16 +68,16 @@ impl Backend {
         self.resolve(config).threads.unwrap_or(1)
     }
 
-    /// Has a browser compile the kernels for a run on the sample, while the user reads the page.
-    /// Natively, compiling would hold up this thread.
+    /// Has a browser compile a run's kernels while its data arrives and the user reads the page, if they
+    /// can be known without the data. Natively, compiling would hold up this thread.
     pub fn compile_ahead(&self, config: &Config) {
-        let plain =
-            config.data.is_none() && config.cache != Cache::Gpu && config.augment_on != AugmentOn::Gpu;
-        if let (Self::Gpu(gpu), Ok(network)) = (self, self.network(config, 10))
+        if let Self::Gpu(gpu) = self
             && IN_BROWSER
-            && plain
+            && config.cache != Cache::Gpu
+            && let Some(classes) = Source::from_setting(config.data.as_deref()).known_classes()
+            && let Ok(network) = self.network(config, classes)
         {
-            gpu.compile_ahead(&self.spec(config, &network, Feed::Normalized));
+            gpu.compile_ahead(&self.spec(config, &network, config.batch_feed()));
         }
     }
 
@@ -99,6 +100,11 @@ impl Backend {
 }
 
 impl Config {
+    /// How batches reach a device that does not hold the data itself.
+    pub(super) fn batch_feed(&self) -> Feed {
+        if self.augment_on == AugmentOn::Gpu { Feed::Bytes } else { Feed::Normalized }
+    }
+
     pub(crate) fn spec(&self, network: &Network, feed: Feed) -> Spec {
         Spec {
             network: network.clone(),

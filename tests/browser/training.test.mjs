@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { assertLearnt, assertTimeIsAccountedFor, losses } from "./harness/checks.mjs";
+import { noiseAsCifar } from "./harness/data.mjs";
 import { open } from "./harness/lab.mjs";
 import { inWorker, trainerWorker, watchGpu } from "./harness/workers.mjs";
 
@@ -20,6 +21,15 @@ test("served under a sub-path, the page trains on the GPU and the loss falls", a
   assert.deepEqual(new Set(report.steps.map((step) => step.worker)), new Set([0, 1, 2, 3]));
   assertLearnt(report);
   assertTimeIsAccountedFor(report);
+});
+
+test("a visit fetches the sample once, and not at all if its link names other data", async (t) => {
+  const lab = await open(t, { ...SMALL, steps: 1, autostart: true }, { files: { "mine.bin": noiseAsCifar(100) } });
+  const fetches = () => lab.server.requested.filter((name) => name === "sample.bin").length;
+  await lab.waitFor("finished");
+  assert.equal(fetches(), 1);
+  await lab.train({ ...SMALL, steps: 1, data: "mine.bin" });
+  assert.equal(fetches(), 1);
 });
 
 test("without WebGPU the page says how to get it, and trains on the CPU", async (t) => {

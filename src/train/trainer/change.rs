@@ -1,7 +1,7 @@
 //! Setting a trainer up, and setting it up again when its settings change in the middle of a run.
 
 use super::{Bench, Trainer, is_synchronous};
-use crate::config::{AugmentOn, Cache, Config, Group};
+use crate::config::{Cache, Config, Group};
 use crate::device::{Device, Feed, Spec, State};
 use crate::error::{ErrorKind, Result};
 use crate::loader::{Loader, TrainingSet};
@@ -92,8 +92,7 @@ impl Bench<'_> {
     fn spec(&self, config: &Config, network: &Network, set: &TrainingSet) -> Spec {
         let feed = match &set.decoded {
             Some(pixels) if config.cache == Cache::Gpu => Feed::Resident(pixels.clone()),
-            _ if config.augment_on == AugmentOn::Gpu => Feed::Bytes,
-            _ => Feed::Normalized,
+            _ => config.batch_feed(),
         };
         self.backend.spec(config, network, feed)
     }

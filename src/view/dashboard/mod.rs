@@ -256,8 +256,7 @@ impl Dashboard {
     }
 
     pub(super) fn classes(&self) -> Option<usize> {
-        let of_sample = matches!(self.source, Source::Sample).then_some(10);
-        self.data.as_ref().map(|data| data.classes.len()).or(of_sample)
+        self.data.as_ref().map(|data| data.classes.len()).or(self.source.known_classes())
     }
 
     /// The form's settings with each `auto` settled, as far as the device is known.
