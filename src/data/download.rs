@@ -218,6 +218,7 @@ async fn fetch_file(
         check_status(&response)?;
         let (mut hash, mut piece, mut done_bytes, mut breather) =
             (Sha256::new(), Vec::new(), 0, Breather::start());
+        let mut reported_percent = None;
         while let Some(chunk) = next_chunk(&mut response).await? {
             done_bytes += chunk.len() as u64;
             limits::check_bytes("it is", done_bytes.max(response.len.unwrap_or(0)), limits::UNPACKED_BYTES)?;
@@ -229,7 +230,10 @@ async fn fetch_file(
                 draft.write(&piece)?;
                 piece.clear();
             }
-            if breather.breathe().await || done_bytes == chunk.len() as u64 {
+            // Reporting by the clock alone would leave out the last chunks before a stall.
+            let percent = response.len.map(|len| 100 * done_bytes / len.max(1));
+            if breather.breathe().await || percent != reported_percent {
+                reported_percent = percent;
                 report(done_bytes, response.len);
             }
         }

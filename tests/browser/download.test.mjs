@@ -80,6 +80,7 @@ test("a download shows its progress, and Stop hangs up", async (t) => {
   await lab.page.locator('.progress [style*="30"]').waitFor();
   await lab.press("Stop");
   await Promise.all([lab.waitFor("ready"), closed]);
+  assert.equal(lab.server.requested.filter((name) => name === SECOND).length, 1, "it took a retry");
   assert.deepEqual(await kept(lab), []);
   assert.ok(await lab.page.getByText("CIFAR-10 sample: 2,000").isVisible());
 });

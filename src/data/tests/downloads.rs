@@ -113,6 +113,15 @@ fn a_download_follows_redirects_is_kept_and_can_be_cleared() {
 }
 
 #[test]
+fn progress_counts_the_last_chunk_however_quickly_it_follows_the_others() {
+    let mirror = Mirror::start(|stream, _| answer(stream, "200 OK", 200_000, &vec![0; 200_000]));
+    let mut done_bytes = 0;
+    let outcome = block_on(download(mirror.download.clone(), |step| done_bytes = step.done_bytes));
+    assert_mentions(&outcome.map(drop).unwrap_err().to_string(), &["checksum is wrong"]);
+    assert_eq!(done_bytes, 200_000);
+}
+
+#[test]
 fn a_kept_copy_that_has_changed_is_fetched_again() {
     let mirror = Mirror::start(|stream, _| send_whole(stream));
     let digest = mirror.fetch().unwrap().digest;
