@@ -63,18 +63,30 @@ pub fn read(path: &Path) -> Result<NamedFile> {
 
 /// Checks before any work is done that the files of these flags can be written, and are not one file.
 pub fn check_outputs(matches: &ArgMatches, names: &[&str]) -> Result<()> {
-    let mut seen = Vec::new();
-    for (name, path) in names.iter().filter_map(|name| Some((name, path(matches, name)?))) {
+    for (place, name) in names.iter().enumerate() {
+        let Some(path) = path(matches, name) else { continue };
         platform::check_writable(path).map_err(|error| error.within(format!("--{name}")))?;
-        let whole = std::path::absolute(path).unwrap_or(path.into());
-        if let Some((other, _)) = seen.iter().find(|(_, earlier)| *earlier == whole) {
+        if let Some(other) = flag_naming(matches, &names[..place], path) {
             return Err(Error::settings(format!(
                 "--{other} and --{name} name the same file. Give each its own."
             )));
         }
-        seen.push((name, whole));
     }
     Ok(())
+}
+
+/// Checks that none of these flags would write over a file that the command reads.
+pub fn check_spared(matches: &ArgMatches, names: &[&str], input: Option<impl AsRef<Path>>) -> Result<()> {
+    let Some(input) = input.as_ref().map(AsRef::as_ref) else { return Ok(()) };
+    flag_naming(matches, names, input).map_or(Ok(()), |name| {
+        let input = input.display();
+        Err(Error::settings(format!("--{name} would replace {input}, which is read. Give it another file.")))
+    })
+}
+
+fn flag_naming<'a>(matches: &ArgMatches, names: &[&'a str], file: &Path) -> Option<&'a str> {
+    let names_it = |name: &&str| path(matches, name).is_some_and(|path| platform::is_same_file(path, file));
+    names.iter().copied().find(names_it)
 }
 
 /// Writes the file of the flag `name`, if it was given.

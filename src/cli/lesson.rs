@@ -34,6 +34,7 @@ pub fn command() -> Command {
 pub async fn run(matches: &ArgMatches) -> Result<Ending> {
     let lesson = match matches.get_one::<String>("name") {
         Some(path) if path.ends_with(".toml") => {
+            args::check_spared(matches, &["report"], Some(path))?;
             Lesson::from_file(path, &args::read(Path::new(path))?.bytes.0)?
         }
         Some(name) => Lesson::named(name)?,

@@ -24,8 +24,11 @@ pub fn command() -> Command {
 }
 
 pub fn run(matches: &ArgMatches) -> Result<Ending> {
+    let outputs = ["csv", "trace"];
+    args::check_outputs(matches, &outputs)?;
     let mut reports = Vec::new();
     for path in matches.get_many::<PathBuf>("files").into_iter().flatten() {
+        args::check_spared(matches, &outputs, Some(path))?;
         let file = args::read(path)?;
         let study = Study::from_any_json(&file.bytes.0).map_err(|error| error.within(file.name))?;
         if let Some(Findings { lesson, outcome, reason, prediction, .. }) = &study.findings {

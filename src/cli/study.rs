@@ -48,6 +48,7 @@ pub async fn tune(matches: &ArgMatches) -> Result<Ending> {
 
 async fn run(matches: &ArgMatches, config: &Config, plan: Plan) -> Result<Ending> {
     args::check_outputs(matches, &["report"])?;
+    args::check_spared(matches, &["report"], config.data.as_ref())?;
     let Some(Session { mut lab, mut commands, mut progress }) = Session::open(config).await? else {
         return Ok(Ending::Stopped);
     };

@@ -40,7 +40,7 @@ pub async fn run(matches: &ArgMatches) -> Result<Ending> {
     if saves {
         check_savable(&config)?;
     }
-    args::check_outputs(matches, &["report", "csv", "trace", "save", "checkpoint"])?;
+    check_files(matches, &config)?;
 
     let Some(Session { mut lab, mut commands, progress }) = Session::open(&config).await? else {
         return Ok(Ending::Stopped);
@@ -79,6 +79,15 @@ pub async fn run(matches: &ArgMatches) -> Result<Ending> {
     });
     let written = saved.and(write_report(matches, &report));
     outcome.and_then(|ending| written.map(|()| ending))
+}
+
+/// Weights may replace the weights that they came from, and a checkpoint its checkpoint.
+fn check_files(matches: &ArgMatches, config: &Config) -> Result<()> {
+    let outputs = ["report", "csv", "trace", "save", "checkpoint"];
+    args::check_outputs(matches, &outputs)?;
+    args::check_spared(matches, &outputs, config.data.as_ref())?;
+    args::check_spared(matches, &["report", "csv", "trace", "checkpoint"], args::path(matches, "init"))?;
+    args::check_spared(matches, &["report", "csv", "trace", "save"], args::path(matches, "resume"))
 }
 
 fn check_savable(config: &Config) -> Result<()> {

@@ -56,6 +56,31 @@ fn an_output_that_cannot_be_written_is_reported_before_training() {
         Folder::new().fails(&words, 1, &[flag, "missing/file cannot be written"]);
     }
     Folder::new().fails("train --report same --csv ./same", 2, &["the same file"]);
+    Folder::new().fails("report r.json --trace same --csv ./same", 2, &["the same file"]);
+}
+
+#[test]
+fn an_output_replaces_an_input_only_with_a_newer_one_of_its_kind() {
+    let folder = Folder::new();
+    let train = format!("train {SMALL} --device cpu --steps 1");
+    folder.run(&format!("{train} --save w --checkpoint c --report r"));
+    std::fs::create_dir(folder.path("sub")).unwrap();
+    for name in ["photos.zip", "mine.toml"] {
+        std::fs::write(folder.path(name), "the only copy").unwrap();
+    }
+    for (words, input) in [
+        ("train --init w --checkpoint w", "w"),
+        ("train --resume c --save sub/../c", "c"),
+        ("train --resume c --report c", "c"),
+        ("train --data photos.zip --csv photos.zip", "photos.zip"),
+        ("tune --data photos.zip --report photos.zip", "photos.zip"),
+        ("lesson mine.toml --report mine.toml", "mine.toml"),
+        ("report r --csv r", "r"),
+    ] {
+        folder.fails(words, 2, &[&format!("would replace {input},")]);
+    }
+    folder.run(&format!("{train} --init w --save w"));
+    folder.run("train --resume c --checkpoint c --steps 2");
 }
 
 #[test]

@@ -40,6 +40,15 @@ pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
     write().map_err(|error| cannot_write(path, &error))
 }
 
+/// Whether two paths lead to one file, which need not exist yet.
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    let place = |path: &Path| {
+        let file = target(path);
+        (target(folder_of(&file)), file.file_name().map(PathBuf::from))
+    };
+    place(a) == place(b)
+}
+
 /// Such as `/dev/stdout`, which must be written to, not replaced.
 fn is_stream(path: &Path) -> bool {
     path.starts_with("/dev") && !path.starts_with("/dev/shm") || path.exists() && !path.is_file()
@@ -50,10 +59,13 @@ fn target(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.into())
 }
 
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 fn scratch_beside(path: &Path) -> io::Result<NamedTempFile> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // Opened as an ordinary file is, since a temporary one would be readable only by its owner.
-    tempfile::Builder::new().prefix(".loaderlab-").make_in(folder, |path| fs::File::create_new(path))
+    tempfile::Builder::new().prefix(".loaderlab-").make_in(folder_of(path), |path| fs::File::create_new(path))
 }
 
 fn cannot_write(path: &Path, error: &io::Error) -> Error {
