@@ -15,8 +15,8 @@ pub fn command() -> Command {
 
 pub async fn run(matches: &ArgMatches) -> Result<Ending> {
     let mut config = args::config(matches)?;
-    // The data is opened to learn its format and classes.
-    let dataset = data::open(&Source::from_setting(config.data.as_deref()), |_| {}).await?;
+    let source = source_to_inspect(config.data.as_deref());
+    let dataset = data::open(&source, |_| {}).await?;
     // `auto` means what `train` would make of it here. A script for a GPU that is elsewhere gets `classic`.
     if config.model == "auto"
         && let Ok(backend) = Backend::open(&config).await
@@ -29,4 +29,24 @@ pub async fn run(matches: &ArgMatches) -> Result<Ending> {
     }
     let script = pytorch::script(&config, Some(Data { format: dataset.format, classes: &dataset.classes }))?;
     print::script(script.as_bytes())
+}
+
+/// What to open to learn the data's format and classes. The full CIFAR-10 is not fetched for that:
+/// as with the sample, the script has torchvision do so.
+fn source_to_inspect(setting: Option<&str>) -> Source {
+    match Source::from_setting(setting) {
+        Source::Cifar10 => Source::Sample,
+        source => source,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_full_set_is_left_to_torchvision_and_a_path_is_opened() {
+        assert_eq!(source_to_inspect(Some(Source::CIFAR10_SETTING)), Source::Sample);
+        assert_eq!(source_to_inspect(Some("pets")), Source::Location("pets".into()));
+    }
 }
