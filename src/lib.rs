@@ -32,6 +32,7 @@ mod platform;
 mod profile;
 mod span;
 mod study;
+mod text;
 mod train;
 #[allow(dead_code, unused_imports, reason = "the page and the window each leave out a few parts")]
 mod view;

@@ -13,6 +13,7 @@ pub use value::Kind;
 pub use value::flag;
 
 use crate::error::{Error, Result};
+use crate::text::quoted;
 
 /// One row of the table.
 #[derive(Debug)]
@@ -154,13 +155,5 @@ impl Config {
         ];
         let paid = costs.iter().filter(|&&(_, ms, applies)| applies && ms > 0.0);
         paid.map(|(name, ms, _)| format!("{name}={ms}")).collect()
-    }
-}
-
-/// A user's text for a message, cut short if it is long.
-pub fn quoted(text: &str) -> String {
-    match text.char_indices().nth(80) {
-        Some((end, _)) => format!("\"{}…\"", &text[..end]),
-        None => format!("\"{text}\""),
     }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use crate::error::{Error, Result};
+use crate::text::shortened;
 
 /// Each preset's name and layer list.
 pub const PRESETS: [(&str, &str); 3] = [
@@ -145,11 +146,7 @@ fn whole(text: &str, name: &str, range: RangeInclusive<usize>) -> Result<usize, 
 
 /// An error about the `number`th layer, which is quoted only as far as a message can bear.
 pub(super) fn at_layer(number: usize, layer: impl fmt::Display, cause: impl fmt::Display) -> Error {
-    let mut quoted = layer.to_string();
-    if let Some((end, _)) = quoted.char_indices().nth(48) {
-        quoted.replace_range(end.., "…");
-    }
-    Error::settings(format!("layer {number}, `{quoted}`: {cause}"))
+    Error::settings(format!("layer {number}, `{}`: {cause}", shortened(&layer.to_string(), 48)))
 }
 
 /// The shortest spelling that `parse` reads back as the same layer.

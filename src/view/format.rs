@@ -1,6 +1,7 @@
 //! Numbers as people read them: about three digits, with their units.
 
 pub use crate::profile::percent;
+pub use crate::text::shortened;
 
 /// Stands in for a figure that is not known yet.
 pub const UNKNOWN: &str = "–";
@@ -46,13 +47,5 @@ fn scaled(value: f64, unit: &str) -> String {
     match prefixes.iter().find(|(size, _)| value >= *size) {
         Some((size, prefix)) => format!("{} {prefix}{unit}", number(value / size)),
         None => format!("{value:.0} {unit}"),
-    }
-}
-
-/// `text`, cut to at most `most` characters.
-pub fn shortened(text: &str, most: usize) -> String {
-    match text.chars().nth(most) {
-        Some(_) => text.chars().take(most.saturating_sub(1)).chain(['…']).collect(),
-        None => text.into(),
     }
 }

@@ -2,6 +2,7 @@
 //! gives the same experiment.
 
 use crate::config::{self, Config, Setting};
+use crate::text::quoted;
 
 /// What advertisers, mailers and social sites add to a link, besides `utm_*`.
 const TRACKERS: [&str; 20] = [
@@ -105,7 +106,7 @@ pub fn query(config: &Config, page: &PageOptions) -> String {
 
 fn flag(name: &str, value: &str) -> Result<bool, String> {
     config::flag(value)
-        .ok_or_else(|| format!("{name} cannot be {}: it must be true or false.", config::quoted(value)))
+        .ok_or_else(|| format!("{name} cannot be {}: it must be true or false.", quoted(value)))
 }
 
 fn controls(value: &str) -> Result<Vec<&'static str>, String> {

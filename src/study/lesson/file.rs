@@ -3,8 +3,9 @@
 use serde::Deserialize;
 
 use super::{Lesson, Metric, words};
-use crate::config::{Config, quoted};
+use crate::config::Config;
 use crate::error::{Error, Result};
+use crate::text::quoted;
 
 const VERSION: u32 = 1;
 const MOST_RUNS: usize = 6;
