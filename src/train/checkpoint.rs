@@ -13,6 +13,7 @@ use crate::error::{Error, Result};
 use crate::loader::{self, Position};
 use crate::model::{Network, Weights};
 use crate::profile::read_versioned;
+use crate::text::quoted;
 
 const FORMAT: &str = "loaderlab-checkpoint";
 const VERSION: u32 = 1;
@@ -135,7 +136,7 @@ impl Checkpoint {
                 "The checkpoint has {name}={value}, which cannot change on resuming."
             )));
         }
-        if (self.train_images, &self.classes) != (dataset.train.len(), &dataset.classes) {
+        if (self.train_images, self.classes.len()) != (dataset.train.len(), dataset.classes.len()) {
             return Err(Error::settings(format!(
                 "The checkpoint was trained on {} images in {} classes, and the data in use has {} in {}. \
                  Open the same data to resume.",
@@ -143,6 +144,12 @@ impl Checkpoint {
                 self.classes.len(),
                 dataset.train.len(),
                 dataset.classes.len(),
+            )));
+        }
+        if let Some((then, now)) = self.classes.iter().zip(&dataset.classes).find(|(then, now)| then != now) {
+            let (then, now) = (quoted(then), quoted(now));
+            return Err(Error::settings(format!(
+                "The checkpoint has the class {then} where the data in use has {now}. Open the same data to resume."
             )));
         }
         let position = self.progress.position.after_change(&self.config, config);

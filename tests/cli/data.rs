@@ -38,3 +38,12 @@ fn clearing_a_download_deletes_only_what_its_list_names() {
     assert!(folder.run("download . --clear").contains("Deleted"));
     assert!(!folder.path("listed.bin").exists() && folder.path("mine.bin").exists());
 }
+
+#[test]
+fn a_checkpoint_names_the_class_that_its_data_no_longer_has() {
+    let folder = Folder::new();
+    std::fs::write(folder.path("data_batch_1.bin"), batch()).unwrap();
+    folder.run(&format!("train {SMALL} --device cpu --steps 1 --data . --checkpoint c"));
+    std::fs::write(folder.path("batches.meta.txt"), "kite\nb\nc\nd\ne\nf\ng\nh\ni\nj\n").unwrap();
+    folder.fails("train --resume c", 2, &["class \"airplane\" where the data in use has \"kite\""]);
+}
