@@ -138,7 +138,7 @@ impl Report {
         self.summary.as_ref()
     }
 
-    /// The report in its file format, which has every step.
+    /// The report in its file format, with the steps and not only their summary.
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("a report has only string keys")
     }
