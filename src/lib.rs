@@ -34,7 +34,10 @@ mod span;
 mod study;
 mod text;
 mod train;
-#[allow(dead_code, unused_imports, reason = "the page and the window each leave out a few parts")]
+#[cfg_attr(
+    not(target_arch = "wasm32"),
+    allow(dead_code, unused_imports, reason = "only the page uses it all")
+)]
 mod view;
 #[cfg(all(target_arch = "wasm32", feature = "web"))]
 mod web;

@@ -2,7 +2,7 @@
 
 use crate::config::Config;
 use crate::export::pytorch;
-use crate::view::{Action, Block, Button, Card, CodeLine, Dashboard, Download};
+use crate::view::{Block, Button, Card, CodeLine, Dashboard, Download};
 
 const DIFFERENCES: [&str; 4] = [
     "PyTorch's workers are processes, which start slowly and may each copy the data set. These are threads or \
