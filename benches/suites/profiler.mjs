@@ -112,5 +112,6 @@ export const suites = {
   "timing-native": onThreads("Step time against load time", timing, STEADY_ADAPTER),
   "timing-web": onWebWorkers("Step time against load time", timing),
   "what-if-native": onThreads("Predictions against runs", whatIf),
+  "what-if-steady": onThreads("Predictions against runs with one adapter thread", whatIf, STEADY_ADAPTER),
   "what-if-web": onWebWorkers("Predictions against runs", whatIf),
 };
