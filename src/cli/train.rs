@@ -86,8 +86,9 @@ fn check_files(matches: &ArgMatches, config: &Config) -> Result<()> {
     let outputs = ["report", "csv", "trace", "save", "checkpoint"];
     args::check_outputs(matches, &outputs)?;
     args::check_spared(matches, &outputs, config.data.as_ref())?;
-    args::check_spared(matches, &["report", "csv", "trace", "checkpoint"], args::path(matches, "init"))?;
-    args::check_spared(matches, &["report", "csv", "trace", "save"], args::path(matches, "resume"))
+    let all_but = |kind| Vec::from_iter(outputs.into_iter().filter(|&name| name != kind));
+    args::check_spared(matches, &all_but("save"), args::path(matches, "init"))?;
+    args::check_spared(matches, &all_but("checkpoint"), args::path(matches, "resume"))
 }
 
 fn check_savable(config: &Config) -> Result<()> {
