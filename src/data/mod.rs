@@ -27,7 +27,7 @@ pub use source::{Entry, Progress, Source, open};
 #[cfg(any(target_arch = "wasm32", feature = "desktop"))]
 pub use {limits::FILES as MOST_FILES, reader::is_clutter};
 
-const CIFAR10_CLASSES: [&str; 10] =
+pub const CIFAR10_CLASSES: [&str; 10] =
     ["airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -9,7 +9,7 @@ mod tests;
 use self::net::Net;
 use self::template::{Variable, render};
 use crate::config::{Augment, AugmentOn, Cache, Choice, Config, Encoding, Kind, SETTINGS};
-use crate::data::Format;
+use crate::data::{CIFAR10_CLASSES, Format};
 use crate::error::Result;
 use crate::model::{IMAGE_LEN, Network};
 
@@ -20,7 +20,6 @@ const SCRIPT: &str = concat!(
     include_str!("templates/training.py.in"),
 );
 const SNIPPET: &str = include_str!("templates/snippet.py.in");
-const CIFAR10_CLASS_COUNT: usize = 10;
 
 /// What was found at the path in the `data` setting.
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +39,7 @@ pub struct Line {
 pub fn script(config: &Config, data: Option<Data>) -> Result<String> {
     let data = data.filter(|data| config.data.is_some() && data.format != Format::Sample);
     let config = Config { data: data.and(config.data.clone()), ..config.clone() };
-    let classes = data.map_or(CIFAR10_CLASS_COUNT, |data| data.classes.len());
+    let classes = data.map_or(CIFAR10_CLASSES.len(), |data| data.classes.len());
     let net =
         Net::new(&Network::new(if config.model == "auto" { "classic" } else { &config.model }, classes)?);
 
@@ -48,7 +47,7 @@ pub fn script(config: &Config, data: Option<Data>) -> Result<String> {
     let opens_pictures = matches!(format, Format::Parquet | Format::Images)
         || matches!(config.encoding, Encoding::Png | Encoding::Jpeg);
     // CIFAR-100 puts a coarse label before the fine one.
-    let label_bytes = if classes > CIFAR10_CLASS_COUNT { 2 } else { 1 };
+    let label_bytes = if classes > CIFAR10_CLASSES.len() { 2 } else { 1 };
     let names = data.iter().flat_map(|data| data.classes).map(|name| format!("    {},\n", string(name)));
     let mut variables = variables(&config);
     variables.extend([

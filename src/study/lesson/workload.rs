@@ -1,6 +1,7 @@
 //! Networks and batch sizes from light to heavy, so that a step can take a like time on any device.
 
 use crate::config::Config;
+use crate::data::CIFAR10_CLASSES;
 use crate::model::Network;
 
 /// Batches stay small and the network grows instead, which keeps the sample's epochs long.
@@ -34,6 +35,7 @@ impl Workload {
 
     /// NaN for a model that does not fit the images, which the run itself will refuse.
     pub fn flops(&self) -> f64 {
-        Network::new(&self.model, 10).map_or(f64::NAN, |network| network.step_flops(self.batch_size))
+        Network::new(&self.model, CIFAR10_CLASSES.len())
+            .map_or(f64::NAN, |network| network.step_flops(self.batch_size))
     }
 }

@@ -1,6 +1,7 @@
 //! The layer list with its shapes and costs as it is typed, and where a step's GPU time goes.
 
 use crate::config::{Config, Precision};
+use crate::data::CIFAR10_CLASSES;
 use crate::device::{Clock, Feed, KernelProfile, KernelTime, gpu};
 use crate::model::{Network, Op, PRESETS};
 use crate::view::charts::{Bar, Bars};
@@ -15,7 +16,7 @@ pub fn cards(dashboard: &Dashboard) -> Vec<Card> {
     let preset = PRESETS.iter().find(|(name, _)| *name == config.model);
     let spelt_out = preset.map_or(config.model.as_str(), |(_, layers)| layers).replace(',', "\n");
     let text = dashboard.form.draft("model").map_or(spelt_out, String::from);
-    let network = Network::new(&layer_list(&text), dashboard.classes().unwrap_or(10));
+    let network = Network::new(&layer_list(&text), dashboard.classes().unwrap_or(CIFAR10_CLASSES.len()));
 
     let editor = Control {
         help: "One to a line: conv:OUT[:KERNEL[:STRIDE[:PAD]]], relu, maxpool:K, avgpool:K, batchnorm, dropout:P, \
