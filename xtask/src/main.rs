@@ -3,15 +3,17 @@
 mod bench;
 mod cache;
 mod lint;
-mod shell;
 mod site;
 mod system;
 mod test;
 mod tools;
 
+use std::env;
+use std::path::Path;
 use std::process::ExitCode;
 
 use site::Build;
+use xshell::Shell;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -29,18 +31,19 @@ Usage: cargo xtask COMMAND
 Missing tools are installed into your cache folder, or into $LOADERLAB_CACHE.";
 
 fn main() -> ExitCode {
-    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let arguments: Vec<String> = env::args().skip(1).collect();
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    let sh = &shell_at_root();
     let outcome = match arguments[..] {
-        ["serve", ref options @ ..] => site::serve(options),
-        ["dist"] => site::build(Build::Full),
-        ["dist", "--quick"] => site::build(Build::Quick),
-        ["test"] => test::all(),
-        ["test", "--native", ref filter @ ..] => test::native(filter),
-        ["test", "--browser"] => test::browser("", Build::Quick),
-        ["test", "--browser", filter] => test::browser(filter, Build::Quick),
-        ["lint"] => lint::all(),
-        ["bench", ref suites @ ..] => bench::run(suites),
+        ["serve", ref options @ ..] => site::serve(sh, options),
+        ["dist"] => site::build(sh, Build::Full),
+        ["dist", "--quick"] => site::build(sh, Build::Quick),
+        ["test"] => test::all(sh),
+        ["test", "--native", ref filter @ ..] => test::native(sh, filter),
+        ["test", "--browser"] => test::browser(sh, "", Build::Quick),
+        ["test", "--browser", filter] => test::browser(sh, filter, Build::Quick),
+        ["lint"] => lint::all(sh),
+        ["bench", ref suites @ ..] => bench::run(sh, suites),
         [] | ["help" | "--help" | "-h"] => {
             println!("{USAGE}");
             Ok(())
@@ -57,4 +60,19 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+fn shell_at_root() -> Shell {
+    // Cargo's value at run time stays right when the checkout has moved since xtask was compiled.
+    let xtask = env::var_os("CARGO_MANIFEST_DIR").unwrap_or_else(|| env!("CARGO_MANIFEST_DIR").into());
+    // `cargo run` describes xtask in these. Some build scripts watch them, and would run again.
+    for name in env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
+        if name == "CARGO" || name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_") {
+            // SAFETY: there is no other thread yet.
+            unsafe { env::remove_var(name) };
+        }
+    }
+    let sh = Shell::new().expect("the current folder exists");
+    sh.change_dir(Path::new(&xtask).parent().expect("xtask is inside the repository"));
+    sh
 }

@@ -1,6 +1,7 @@
 //! Building and serving the site. Trunk does the work, as Trunk.toml and www/index.html tell it.
 
-use crate::shell::{Shell, run};
+use xshell::{Shell, cmd};
+
 use crate::{Result, tools};
 
 #[derive(Clone, Copy)]
@@ -11,29 +12,32 @@ pub enum Build {
     Full,
 }
 
-pub fn serve(options: &[&str]) -> Result {
-    run(trunk_shell()?.line("trunk serve --skip-version-check").args(options))
+pub fn serve(sh: &Shell, options: &[&str]) -> Result {
+    let sh = with_trunk(sh)?;
+    Ok(cmd!(sh, "trunk serve --skip-version-check {options...}").run()?)
 }
 
-pub fn build(build: Build) -> Result {
-    let mut shell = trunk_shell()?;
-    match build {
-        Build::Quick => shell.run("trunk build --skip-version-check"),
+pub fn build(sh: &Shell, build: Build) -> Result {
+    let sh = with_trunk(sh)?;
+    let options: &[&str] = match build {
+        Build::Quick => &[],
         Build::Full => {
-            tools::wasm_opt(&mut shell)?;
-            shell.run("trunk build --skip-version-check --release --cargo-profile dist")
+            tools::wasm_opt(&sh);
+            &["--release", "--cargo-profile", "dist"]
         }
-    }
+    };
+    Ok(cmd!(sh, "trunk build --skip-version-check {options...}").run()?)
 }
 
-fn trunk_shell() -> Result<Shell> {
-    let mut shell = Shell::new();
-    tools::wasm_toolchain(&mut shell)?;
-    tools::trunk(&mut shell)?;
-    tools::wasm_bindgen(&mut shell)?;
+/// A copy of the shell, since the wasm toolchain may be another than the one for native builds.
+fn with_trunk(sh: &Shell) -> Result<Shell> {
+    let sh = sh.clone();
+    tools::trunk(&sh)?;
+    tools::wasm_bindgen(&sh)?;
+    tools::wasm_toolchain(&sh)?;
     // Trunk reads NO_COLOR as a flag, and refuses the customary "1".
-    if std::env::var_os("NO_COLOR").is_some() {
-        shell.set("NO_COLOR", "true");
+    if sh.var_os("NO_COLOR").is_some() {
+        sh.set_var("NO_COLOR", "true");
     }
-    Ok(shell)
+    Ok(sh)
 }

@@ -1,139 +1,80 @@
 //! What only the system's package manager can install: browsers and graphics drivers.
-//! As root with apt they are installed; anyone else is told the one command to run.
+//! As root with apt they are installed; anyone else is told what to install.
 
-use std::env;
-use std::path::{Path, PathBuf};
+use std::env::consts::OS;
 
-use crate::shell::{Shell, run};
-use crate::{Result, tools};
+use xshell::{Shell, cmd};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Package {
-    Chromium,
-    Firefox,
-    /// The library that finds Vulkan drivers.
-    VulkanLoader,
-    /// Any Vulkan driver. Mesa's package has lavapipe, which needs no GPU.
-    VulkanDriver,
+use crate::Result;
+use crate::tools::{self, find, output};
+
+/// Names Chromium, Chrome or Edge in CHROMIUM, for the JavaScript that starts it.
+pub fn chromium(sh: &Shell) -> Result {
+    let mac = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
+    let windows = r"C:\Program Files\Google\Chrome\Application\chrome.exe";
+    let mac_chromium = "/Applications/Chromium.app/Contents/MacOS/Chromium";
+    let edge = r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe";
+    let linux = ["chromium", "google-chrome", "google-chrome-stable", "chromium-browser"];
+    browser(sh, "CHROMIUM", &[linux, [mac, mac_chromium, windows, edge]].concat())
 }
 
-impl Package {
-    /// Its name for apt, Homebrew and winget. Only Linux needs Vulkan.
-    fn name(self) -> &'static str {
-        match (self, env::consts::OS) {
-            (Self::Chromium, "macos") => "google-chrome",
-            (Self::Chromium, "windows") => "Google.Chrome",
-            (Self::Chromium, _) => "chromium",
-            (Self::Firefox, "macos") => "firefox",
-            (Self::Firefox, "windows") => "Mozilla.Firefox",
-            (Self::Firefox, _) => "firefox-esr",
-            (Self::VulkanLoader, _) => "libvulkan1",
-            (Self::VulkanDriver, _) => "mesa-vulkan-drivers",
+/// Likewise in FIREFOX. Chromium brings its own software adapter, but Firefox uses the system's.
+pub fn firefox(sh: &Shell) -> Result {
+    let mac = "/Applications/Firefox.app/Contents/MacOS/firefox";
+    browser(
+        sh,
+        "FIREFOX",
+        &["firefox-esr", "firefox", mac, r"C:\Program Files\Mozilla Firefox\firefox.exe"],
+    )?;
+    vulkan(sh)
+}
+
+/// Gives native wgpu an adapter: the machine's GPU if it has one, else a software driver.
+pub fn native_adapter(sh: &Shell) -> Result {
+    let has_gpu = OS != "linux" || sh.path_exists("/dev/dri/renderD128") || sh.path_exists("/dev/nvidiactl");
+    if !(has_gpu || driver_is_chosen(sh)) {
+        tools::lavapipe(sh).unwrap_or_else(|error| eprintln!("{error}. Using the system's Vulkan driver."));
+    }
+    vulkan(sh)
+}
+
+/// The first of `programs` is also the Debian package.
+fn browser(sh: &Shell, variable: &str, programs: &[&str]) -> Result {
+    if sh.var_os(variable).is_none() {
+        if find(sh, programs).is_none() {
+            apt(sh, programs[0])
+                .map_err(|error| format!("{error}\n{variable} can name a browser that is elsewhere."))?;
         }
-    }
-
-    fn is_present(self, shell: &Shell) -> bool {
-        match self {
-            Self::Chromium => CHROMIUM.find(shell).is_some(),
-            Self::Firefox => FIREFOX.find(shell).is_some(),
-            _ if !cfg!(target_os = "linux") => true,
-            // With no ldconfig to ask, the tests themselves will say if there is no adapter.
-            Self::VulkanLoader => {
-                shell.read("/sbin/ldconfig -p").is_none_or(|all| all.contains("libvulkan.so.1"))
-            }
-            Self::VulkanDriver => {
-                driver_is_chosen()
-                    || ["/usr/share/vulkan/icd.d", "/etc/vulkan/icd.d"].iter().any(|folder| has_files(folder))
-            }
-        }
-    }
-}
-
-struct Browser {
-    /// Names the program, both for xtask and for the JavaScript that it starts.
-    variable: &'static str,
-    programs: &'static [&'static str],
-    places: &'static [&'static str],
-}
-
-const CHROMIUM: Browser = Browser {
-    variable: "CHROMIUM",
-    programs: &["chromium", "google-chrome", "google-chrome-stable", "chromium-browser"],
-    places: &[
-        "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-        "/Applications/Chromium.app/Contents/MacOS/Chromium",
-        r"C:\Program Files\Google\Chrome\Application\chrome.exe",
-        r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
-    ],
-};
-
-const FIREFOX: Browser = Browser {
-    variable: "FIREFOX",
-    programs: &["firefox", "firefox-esr"],
-    places: &[
-        "/Applications/Firefox.app/Contents/MacOS/firefox",
-        r"C:\Program Files\Mozilla Firefox\firefox.exe",
-    ],
-};
-
-impl Browser {
-    fn find(&self, shell: &Shell) -> Option<PathBuf> {
-        env::var_os(self.variable)
-            .map(PathBuf::from)
-            .or_else(|| self.programs.iter().find_map(|program| shell.find(program)))
-            .or_else(|| self.places.iter().map(PathBuf::from).find(|path| path.is_file()))
-    }
-}
-
-/// Installs those of `packages` that are missing, and tells the shell where the browsers are.
-pub fn require(shell: &mut Shell, packages: &[Package]) -> Result {
-    let missing: Vec<_> =
-        packages.iter().filter(|package| !package.is_present(shell)).map(|p| p.name()).collect();
-    if !missing.is_empty() {
-        install(shell, &missing.join(" "))?;
-    }
-    for browser in [CHROMIUM, FIREFOX] {
-        if let Some(path) = browser.find(shell) {
-            shell.set(browser.variable, path);
-        }
+        sh.set_var(variable, find(sh, programs).ok_or(format!("{} is not on PATH", programs[0]))?);
     }
     Ok(())
 }
 
-/// Gives native wgpu an adapter: the machine's GPU if it has one, else a software driver.
-pub fn native_adapter(shell: &mut Shell) -> Result {
-    if !cfg!(target_os = "linux") {
-        return Ok(());
+fn vulkan(sh: &Shell) -> Result {
+    // With no ldconfig to ask, the tests themselves will say if there is no adapter.
+    if output(cmd!(sh, "/sbin/ldconfig -p")).is_some_and(|all| !all.contains("libvulkan.so.1")) {
+        apt(sh, "libvulkan1")?;
     }
-    let has_gpu = ["/dev/dri/renderD128", "/dev/nvidiactl"].iter().any(|device| Path::new(device).exists());
-    if !has_gpu && !driver_is_chosen() && tools::lavapipe(shell)? {
-        return require(shell, &[Package::VulkanLoader]);
-    }
-    require(shell, &[Package::VulkanLoader, Package::VulkanDriver])
+    let has_files = |folder| sh.read_dir(folder).is_ok_and(|files| !files.is_empty());
+    let has_driver =
+        driver_is_chosen(sh) || has_files("/usr/share/vulkan/icd.d") || has_files("/etc/vulkan/icd.d");
+    if OS == "linux" && !has_driver { apt(sh, "mesa-vulkan-drivers") } else { Ok(()) }
 }
 
-fn install(shell: &Shell, names: &str) -> Result {
-    let has_apt = shell.find("apt-get").is_some();
-    if has_apt && shell.read("id -u").as_deref() == Some("0") {
-        eprintln!("Installing {names} with apt");
-        shell.run("apt-get update -qq")?;
-        let line = format!("apt-get install -qq --yes --no-install-recommends {names}");
-        return run(shell.line(&line).env("DEBIAN_FRONTEND", "noninteractive"));
+fn driver_is_chosen(sh: &Shell) -> bool {
+    sh.var_os("VK_ICD_FILENAMES").or(sh.var_os("VK_DRIVER_FILES")).is_some()
+}
+
+fn apt(sh: &Shell, package: &str) -> Result {
+    if find(sh, &["apt-get"]).is_none() || output(cmd!(sh, "id -u")).is_none_or(|user| user != "0") {
+        let how = if OS == "linux" {
+            format!("On Debian, run:\n    sudo apt-get install {package}")
+        } else {
+            "Install it.".into()
+        };
+        return Err(format!("{package} is missing. {how}").into());
     }
-    let advice = match env::consts::OS {
-        "macos" => format!("Run:\n    brew install --cask {names}"),
-        "windows" => format!("Run:\n    winget install {names}"),
-        _ if has_apt => format!("Run:\n    sudo apt-get install {names}"),
-        _ => "Install what your distribution calls them.".to_owned(),
-    };
-    Err(format!("missing: {names}. {advice}\nCHROMIUM and FIREFOX can name a browser that is elsewhere.")
-        .into())
-}
-
-fn driver_is_chosen() -> bool {
-    ["VK_ICD_FILENAMES", "VK_DRIVER_FILES"].iter().any(|name| env::var_os(name).is_some())
-}
-
-fn has_files(folder: &str) -> bool {
-    Path::new(folder).read_dir().is_ok_and(|mut entries| entries.next().is_some())
+    cmd!(sh, "apt-get update -qq").run()?;
+    let install = cmd!(sh, "apt-get install -qq --yes --no-install-recommends {package}");
+    Ok(install.env("DEBIAN_FRONTEND", "noninteractive").run()?)
 }

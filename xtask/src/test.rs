@@ -1,55 +1,45 @@
 //! Running the tests. A missing browser or adapter is installed or is a failure, never a skip.
 
-use std::path::PathBuf;
+use xshell::{Shell, cmd};
 
-use crate::shell::{Shell, root, run};
 use crate::site::{self, Build};
-use crate::system::{self, Package};
-use crate::{Result, tools};
+use crate::{Result, system, tools};
 
-const BROWSER_TESTS: &str = "tests/browser";
-/// Chromium brings its own software adapter; Firefox uses the system's.
-const BROWSER_PACKAGES: [Package; 4] =
-    [Package::Chromium, Package::Firefox, Package::VulkanLoader, Package::VulkanDriver];
-
-pub fn all() -> Result {
+pub fn all(sh: &Shell) -> Result {
     // Whoever has to install something by hand should hear so before the long build.
-    system::require(&mut Shell::new(), &BROWSER_PACKAGES)?;
-    native(&[])?;
-    browser("", Build::Full)
+    set_up_browsers(sh)?;
+    native(&sh.clone(), &[])?;
+    browser(sh, "", Build::Full)
 }
 
-pub fn native(filter: &[&str]) -> Result {
-    let mut shell = Shell::new();
-    system::native_adapter(&mut shell)?;
-    run(shell.line("cargo test --workspace --no-fail-fast").args(filter))
+pub fn native(sh: &Shell, filter: &[&str]) -> Result {
+    system::native_adapter(sh)?;
+    Ok(cmd!(sh, "cargo test --workspace --no-fail-fast {filter...}").run()?)
 }
 
-pub fn browser(filter: &str, build: Build) -> Result {
-    let files = browser_test_files(filter)?;
-    let mut shell = Shell::new();
-    system::require(&mut shell, &BROWSER_PACKAGES)?;
-    tools::node(&mut shell)?;
-    site::build(build)?;
+pub fn browser(sh: &Shell, filter: &str, build: Build) -> Result {
+    let files = browser_test_files(sh, filter)?;
+    set_up_browsers(sh)?;
+    site::build(sh, build)?;
     // One at a time: on a software adapter, a single training run takes every core.
-    run(shell.line("node --test --test-concurrency=1 --test-reporter=spec").args(files))
+    Ok(cmd!(sh, "node --test --test-concurrency=1 --test-reporter=spec {files...}").run()?)
 }
 
-fn browser_test_files(filter: &str) -> Result<Vec<PathBuf>> {
-    let mut names = Vec::new();
-    for entry in root().join(BROWSER_TESTS).read_dir()? {
-        names.push(entry?.file_name().to_string_lossy().into_owned());
-    }
-    names.retain(|name| name.ends_with(".test.mjs"));
-    names.sort();
+fn set_up_browsers(sh: &Shell) -> Result {
+    system::chromium(sh)?;
+    system::firefox(sh)?;
+    tools::node(sh)
+}
+
+fn browser_test_files(sh: &Shell, filter: &str) -> Result<Vec<String>> {
+    let paths = sh.read_dir("tests/browser")?;
+    let names = paths.iter().filter_map(|path| path.file_name()?.to_str());
+    let names: Vec<_> = names.filter(|name| name.ends_with(".test.mjs")).collect();
     let chosen = names.iter().filter(|name| name.contains(filter));
-    let files: Vec<_> = chosen.map(|name| PathBuf::from(BROWSER_TESTS).join(name)).collect();
+    let files: Vec<_> = chosen.map(|name| format!("tests/browser/{name}")).collect();
     if files.is_empty() {
-        return Err(format!(
-            "no browser test file has `{filter}` in its name. There are: {}",
-            names.join(", ")
-        )
-        .into());
+        let names = names.join(", ");
+        return Err(format!("no browser test file has `{filter}` in its name. There are: {names}").into());
     }
     Ok(files)
 }
