@@ -4,6 +4,7 @@ mod args;
 mod completions;
 mod data;
 mod export;
+mod kernels;
 mod lesson;
 mod print;
 mod progress;
@@ -53,6 +54,7 @@ fn command() -> Command {
         .subcommand(data::data_command())
         .subcommand(data::download_command())
         .subcommand(export::command())
+        .subcommand(kernels::command())
         .subcommand(completions::command())
 }
 
@@ -66,6 +68,7 @@ async fn dispatch(matches: &ArgMatches) -> Result<Ending> {
         Some(("data", matches)) => data::describe(matches).await,
         Some(("download", matches)) => data::download(matches).await,
         Some(("export", matches)) => export::run(matches).await,
+        Some(("kernels", matches)) => kernels::run(matches).await,
         Some(("completions", matches)) => completions::run(matches),
         _ => window::run(matches),
     }

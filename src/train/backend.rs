@@ -101,7 +101,7 @@ impl Backend {
 
 impl Config {
     /// How batches reach a device that does not hold the data itself.
-    pub(super) fn batch_feed(&self) -> Feed {
+    pub(crate) fn batch_feed(&self) -> Feed {
         if self.augment_on == AugmentOn::Gpu { Feed::Bytes } else { Feed::Normalized }
     }
 

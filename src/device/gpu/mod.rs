@@ -7,6 +7,8 @@ mod clock;
 mod context;
 mod kernel;
 mod learner;
+#[cfg(not(target_arch = "wasm32"))]
+mod listing;
 mod plan;
 mod profile;
 mod program;
@@ -22,6 +24,8 @@ use futures::future::LocalBoxFuture;
 
 use self::context::Context;
 use self::learner::Learner;
+#[cfg(not(target_arch = "wasm32"))]
+pub use self::listing::NamedKernel;
 use self::plan::{Family, Limits, MEMORY_VARIABLE, Plan};
 use self::program::Pipelines;
 use super::{Clock, Device, DeviceInfo, Footprint, Spec, State};
@@ -77,6 +81,12 @@ impl Gpu {
     /// Refuses what `build` would refuse, before the caller has made any weights for it.
     pub fn check(&self, spec: &Spec) -> Result<()> {
         self.plan(spec).map(drop)
+    }
+
+    /// The kernels that `build` would compile for `spec`.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn kernels(&self, spec: &Spec) -> Result<Vec<NamedKernel>> {
+        Ok(listing::list(&self.plan(spec)?))
     }
 
     /// Sets the kernels compiling and does not wait, so that a later `build` finds them ready.

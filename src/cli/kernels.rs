@@ -1,0 +1,67 @@
+//! `loaderlab kernels`: the kernels that a step runs on this GPU, and the WGSL of any one of them.
+
+use clap::{Arg, ArgMatches, Command};
+
+use super::{args, print};
+use crate::config::{Cache, Config, DeviceChoice};
+use crate::data::{self, Source};
+use crate::device::gpu::{Gpu, NamedKernel};
+use crate::device::{Feed, Spec};
+use crate::error::{Error, Result};
+use crate::model::{IMAGE_LEN, Network};
+use crate::platform;
+use crate::profile::Ending;
+use crate::text::shortened;
+
+pub fn command() -> Command {
+    let name = Arg::new("name").value_name("NAME").help("A kernel from the list, such as conv1.forward");
+    let about = "List the GPU kernels of a step, or print one's WGSL as it is compiled";
+    args::with_settings(Command::new("kernels").about(about).arg(name))
+}
+
+pub async fn run(matches: &ArgMatches) -> Result<Ending> {
+    let config = args::config(matches)?;
+    if config.device == DeviceChoice::Cpu || config.dry_run {
+        return Err(Error::settings("Only a GPU runs kernels. Leave out device=cpu and dry_run."));
+    }
+    let gpu = Gpu::open(config.timing, config.adapter.as_deref()).await?;
+    let kernels = gpu.kernels(&spec(&config.resolved_for(&gpu.info(), platform::cores())).await?)?;
+    let Some(name) = matches.get_one::<String>("name") else {
+        list(&kernels);
+        return Ok(Ending::Finished);
+    };
+    let kernel = kernels.iter().find(|kernel| kernel.name == *name).ok_or_else(|| {
+        let name = shortened(name, 80);
+        Error::settings(format!(
+            "These settings have no kernel `{name}`. Leave the name out to list those that they have."
+        ))
+    })?;
+    print::script(kernel.wgsl().as_bytes())
+}
+
+/// The data is opened only if the kernels depend on something about it that is not known already.
+async fn spec(config: &Config) -> Result<Spec> {
+    let source = Source::from_setting(config.data.as_deref());
+    let (classes, images) = match source.known_classes() {
+        Some(classes) if config.cache != Cache::Gpu => (classes, 0),
+        _ => {
+            let dataset = data::open(&source, |_| {}).await?;
+            (dataset.classes.len(), dataset.train.labels.len().min(config.train_limit.unwrap_or(usize::MAX)))
+        }
+    };
+    let feed = match config.cache {
+        // Planning reads only the length.
+        Cache::Gpu => Feed::Resident(vec![0; images * IMAGE_LEN].into()),
+        _ => config.batch_feed(),
+    };
+    Ok(config.spec(&Network::new(&config.model, classes)?, feed))
+}
+
+fn list(kernels: &[NamedKernel]) {
+    let mut rows = vec![["Kernel", "Shader", "Workgroups", "MFLOP"].map(String::from).to_vec()];
+    rows.extend(kernels.iter().map(|kernel| {
+        let mflop = format!("{:.1}", kernel.flops / 1e6);
+        vec![kernel.name.clone(), kernel.file(), kernel.workgroups.to_string(), mflop]
+    }));
+    print::table(&rows);
+}
