@@ -50,13 +50,19 @@ impl Error {
         Self::new(ErrorKind::Worker, message)
     }
 
-    /// Puts `place` (a file, a worker) in front of the message.
-    pub(crate) fn within(self, place: impl std::fmt::Display) -> Self {
-        Self::new(self.kind, format!("{place}: {}", self.message))
+    /// Puts `subject` (a file, a worker) in front of the message.
+    pub(crate) fn within(self, subject: impl std::fmt::Display) -> Self {
+        Self::new(self.kind, t!(error_within, subject = subject.to_string(), error = self))
     }
 
     /// The part of the run that failed.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+}
+
+impl crate::messages::Argument for Error {
+    fn value(&self) -> fluent_bundle::FluentValue<'_> {
+        self.message.as_str().into()
     }
 }

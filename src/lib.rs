@@ -13,6 +13,10 @@
 //! # Ok::<(), loaderlab::Error>(())
 //! ```
 
+// First, so that its macro is known in all the others.
+#[macro_use]
+mod messages;
+
 #[cfg(not(target_arch = "wasm32"))]
 mod cli;
 mod config;

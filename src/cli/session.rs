@@ -23,8 +23,8 @@ impl Session {
     pub async fn open(config: &Config) -> Result<Option<Self>> {
         let (mut lab, mut commands, progress) = (Lab::default(), stop_on_ctrl_c(), Progress::new());
         let (source, show) = (Source::from_setting(config.data.as_deref()), |event| progress.show(&event));
-        let Some(shelf) = commands.unless_stopped(lab.open(&source, &show)).await else { return Ok(None) };
-        let dataset = &shelf?.dataset;
+        let Some(data) = commands.unless_stopped(lab.open(&source, &show)).await else { return Ok(None) };
+        let dataset = &data?.dataset;
         progress.clear();
         dataset.notes.iter().for_each(|note| print::complain("note", note));
         if let Some(first) = dataset.skipped.first() {

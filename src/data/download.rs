@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Entry, Progress, limits};
 use crate::error::{Error, Result};
-use crate::platform::{self, Breather, Draft, File, IN_BROWSER, Response, Store};
+use crate::platform::{self, Draft, File, IN_BROWSER, Response, Store, Yielder};
 
 /// Its name in the cache, and beside the site.
 const FOLDER: &str = "cifar-10";
@@ -216,8 +216,8 @@ async fn fetch_file(
         let mut draft = store.draft()?;
         let mut response = connect(url).await?;
         check_status(&response)?;
-        let (mut hash, mut piece, mut done_bytes, mut breather) =
-            (Sha256::new(), Vec::new(), 0, Breather::start());
+        let (mut hash, mut piece, mut done_bytes, mut yielder) =
+            (Sha256::new(), Vec::new(), 0, Yielder::start());
         let mut reported_percent = None;
         while let Some(chunk) = next_chunk(&mut response).await? {
             done_bytes += chunk.len() as u64;
@@ -232,7 +232,7 @@ async fn fetch_file(
             }
             // Reporting by the clock alone would leave out the last chunks before a stall.
             let percent = response.len.map(|len| 100 * done_bytes / len.max(1));
-            if breather.breathe().await || percent != reported_percent {
+            if yielder.yield_if_due().await || percent != reported_percent {
                 reported_percent = percent;
                 report(done_bytes, response.len);
             }

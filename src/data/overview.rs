@@ -4,7 +4,7 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::{Dataset, Format, Skipped};
-use crate::platform::Breather;
+use crate::platform::Yielder;
 
 const THUMBNAILS_PER_CLASS: usize = 4;
 const CLASSES_WITH_THUMBNAILS: usize = 100;
@@ -79,13 +79,13 @@ impl Dataset {
                 firsts.push(record);
             }
         }
-        let (mut breather, mut read_bytes) = (Breather::start(), 0);
+        let (mut yielder, mut read_bytes) = (Yielder::start(), 0);
         for turn in 0..THUMBNAILS_PER_CLASS {
             for (class, firsts) in overview.classes.iter_mut().zip(&firsts) {
                 let Some(record) = firsts.get(turn) else { continue };
                 read_bytes += record.stored_len();
                 class.thumbnails.extend(record.pixels().ok().map(|pixels| Bytes::copy_from_slice(&pixels)));
-                breather.breathe().await;
+                yielder.yield_if_due().await;
             }
             if read_bytes > THUMBNAIL_BUDGET_BYTES {
                 break;

@@ -15,7 +15,7 @@ use crate::config::Config;
 use crate::data::{self, Record, Source};
 use crate::device::{Feed, KernelProfile};
 use crate::error::{Error, Result};
-use crate::loader::Shelf;
+use crate::loader::DatasetCache;
 use crate::model::Weights;
 use crate::order::sort_by_number;
 use crate::profile::{Ending, Report};
@@ -24,15 +24,15 @@ use crate::train::{self, Backend, Checkpoint, Commands, Event, Outputs, Start};
 
 #[derive(Default)]
 pub struct Lab {
-    shelf: Option<Shelf>,
+    data: Option<DatasetCache>,
     /// With the config that it was opened for.
     backend: Option<(Config, Backend)>,
 }
 
 impl Lab {
-    pub async fn open(&mut self, source: &Source, emit: &dyn Fn(Event)) -> Result<&Shelf> {
+    pub async fn open(&mut self, source: &Source, emit: &dyn Fn(Event)) -> Result<&DatasetCache> {
         let progress = |step: data::Progress| emit(Event::Working { done: step.share(), doing: step.doing });
-        Ok(self.shelf.insert(Shelf::new(data::open(source, progress).await?)))
+        Ok(self.data.insert(DatasetCache::new(data::open(source, progress).await?)))
     }
 
     pub async fn backend(&mut self, config: &Config) -> Result<&Backend> {
@@ -40,19 +40,19 @@ impl Lab {
     }
 
     /// The backend that `config` asks for, and the open data or else the sample.
-    async fn equipment(&mut self, config: &Config) -> Result<(&Backend, &mut Shelf)> {
+    async fn equipment(&mut self, config: &Config) -> Result<(&Backend, &mut DatasetCache)> {
         let backend = kept_or_opened(&mut self.backend, config).await?;
-        let shelf = match self.shelf.take() {
-            Some(shelf) => shelf,
-            None => Shelf::new(data::sample().await?),
+        let data = match self.data.take() {
+            Some(data) => data,
+            None => DatasetCache::new(data::sample().await?),
         };
-        Ok((backend, self.shelf.insert(shelf)))
+        Ok((backend, self.data.insert(data)))
     }
 
     /// Reads a saved `state_dict` for the model that `config` names.
     pub async fn weights(&mut self, config: &Config, file: &NamedFile) -> Result<Weights> {
-        let (backend, shelf) = self.equipment(config).await?;
-        let network = backend.network(config, shelf.dataset.classes.len())?;
+        let (backend, data) = self.equipment(config).await?;
+        let network = backend.network(config, data.dataset.classes.len())?;
         Weights::from_safetensors(&network, &file.bytes.0).map_err(|error| error.within(&file.name))
     }
 
@@ -66,8 +66,8 @@ impl Lab {
         let Some(equipment) = commands.unless_stopped(self.equipment(config)).await else {
             return Ok(Ending::Stopped);
         };
-        let (backend, shelf) = equipment?;
-        train::run(backend, shelf, config, start, commands, outputs).await
+        let (backend, data) = equipment?;
+        train::run(backend, data, config, start, commands, outputs).await
     }
 
     /// Trains, and folds the events into a report. There is none if the run ended before it began.
@@ -99,13 +99,13 @@ impl Lab {
     }
 
     pub async fn time_kernels(&mut self, config: &Config) -> Result<KernelProfile> {
-        let (backend, shelf) = self.equipment(config).await?;
+        let (backend, data) = self.equipment(config).await?;
         let Backend::Gpu(gpu) = backend else {
             return Err(Error::settings(
                 "Kernel times need a GPU, and this run is on the CPU. Set device=gpu.",
             ));
         };
-        let network = backend.network(config, shelf.dataset.classes.len())?;
+        let network = backend.network(config, data.dataset.classes.len())?;
         gpu.profile(&backend.spec(config, &network, Feed::Normalized)).await
     }
 

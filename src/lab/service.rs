@@ -113,8 +113,8 @@ impl Server<'_> {
                 }
             }
             Task::Open(source) => {
-                let shelf = self.lab.open(&source, &|event| tell(News::Run(event))).await?;
-                News::Opened(shelf.dataset.overview().await)
+                let data = self.lab.open(&source, &|event| tell(News::Run(event))).await?;
+                News::Opened(data.dataset.overview().await)
             }
             Task::TimeKernels(config) => News::KernelTimes(self.lab.time_kernels(&config).await?),
             Task::Classify(trained, picture) => {

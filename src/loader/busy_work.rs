@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::platform::{self, Breather};
+use crate::platform::{self, Yielder};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct BusyWork {
@@ -33,10 +33,10 @@ impl BusyWork {
         Self { rounds: if ms > 0.0 { (ms * *ROUNDS_PER_MS).ceil() as u64 } else { 0 } }
     }
 
-    pub async fn run(self, breather: &mut Breather) {
+    pub async fn run(self, yielder: &mut Yielder) {
         for _ in 0..self.rounds {
             round();
-            breather.breathe().await;
+            yielder.yield_if_due().await;
         }
     }
 }

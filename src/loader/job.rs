@@ -8,7 +8,7 @@ use super::{Batch, Images};
 use crate::data::Record;
 use crate::error::Result;
 use crate::model::IMAGE_LEN;
-use crate::platform::{self, Breather, Bulk, Inbox, Service};
+use crate::platform::{self, Bulk, Inbox, Service, Yielder};
 use crate::span::{Span, Stage};
 
 /// Files are read this much at a time, so that a batch of large photos is never held whole.
@@ -54,11 +54,11 @@ impl Job {
         #[cfg(test)]
         assert!(!self.labels.contains(&super::tests::FATAL_LABEL), "a test's fatal label");
         let mut load = Load { queued_ms: self.queued_ms, ..Load::default() };
-        let mut breather = Breather::start();
+        let mut yielder = Yielder::start();
         if self.read_latency_ms > 0.0 {
             load.timed(Stage::SimulatedRead, platform::sleep(self.read_latency_ms)).await;
         }
-        let pixels = decode_all(&self.records, &mut load, &mut breather).await?;
+        let pixels = decode_all(&self.records, &mut load, &mut yielder).await?;
         let images = if self.as_bytes {
             Images::Bytes { pixels: Bulk(pixels.into_flattened()), draws: self.draws }
         } else {
@@ -66,14 +66,14 @@ impl Job {
                 let mut values: Vec<f32> = vec![0.0; pixels.len() * IMAGE_LEN];
                 for ((draw, pixels), out) in self.draws.iter().zip(&pixels).zip(values.as_chunks_mut().0) {
                     draw.apply(pixels, out);
-                    breather.breathe().await;
+                    yielder.yield_if_due().await;
                 }
                 Images::Normalized(Bulk(values))
             };
             load.timed(Stage::Augmenting, augment).await
         };
         if self.busy_work != BusyWork::default() {
-            load.timed(Stage::SimulatedWork, self.busy_work.run(&mut breather)).await;
+            load.timed(Stage::SimulatedWork, self.busy_work.run(&mut yielder)).await;
         }
         Ok((Batch { images, labels: self.labels }, load))
     }
@@ -82,7 +82,7 @@ impl Job {
 async fn decode_all(
     records: &[Record],
     load: &mut Load,
-    breather: &mut Breather,
+    yielder: &mut Yielder,
 ) -> Result<Vec<[u8; IMAGE_LEN]>> {
     let mut pixels = Vec::with_capacity(records.len());
     while pixels.len() < records.len() {
@@ -95,7 +95,7 @@ async fn decode_all(
                 if bytes >= READ_AHEAD_BYTES {
                     break;
                 }
-                breather.breathe().await;
+                yielder.yield_if_due().await;
             }
             Result::<_>::Ok(stored)
         };
@@ -103,7 +103,7 @@ async fn decode_all(
         let decode = async {
             for (record, stored) in unread.iter().zip(stored) {
                 record.decode(&stored, pixels.push_mut([0; IMAGE_LEN]))?;
-                breather.breathe().await;
+                yielder.yield_if_due().await;
             }
             Result::<_>::Ok(())
         };

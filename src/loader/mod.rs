@@ -3,11 +3,11 @@
 pub mod augment;
 mod batch;
 mod busy_work;
+mod dataset_cache;
 mod job;
 mod pool;
 mod sampler;
 mod scheduler;
-mod shelf;
 pub mod simulate;
 #[cfg(test)]
 mod tests;
@@ -17,6 +17,7 @@ use std::collections::BTreeSet;
 use augment::Draw;
 pub use batch::{Batch, Images};
 use busy_work::BusyWork;
+pub use dataset_cache::{DatasetCache, TrainingSet};
 #[cfg(target_arch = "wasm32")]
 pub use job::LoaderService;
 pub use job::{Job, Load};
@@ -25,7 +26,6 @@ use sampler::Sampler;
 pub use sampler::batches_per_epoch;
 pub use scheduler::Policy;
 use serde::{Deserialize, Serialize};
-pub use shelf::{Shelf, TrainingSet};
 
 use crate::config::{AugmentOn, Cache, Config, MidRun};
 use crate::data::Split;

@@ -4,8 +4,8 @@ use futures::channel::mpsc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-mod pulse;
-pub use pulse::{slept_at_ms, while_awake};
+mod sleep_detector;
+pub use sleep_detector::{slept_at_ms, while_awake};
 
 #[cfg(not(target_arch = "wasm32"))]
 mod native;
@@ -46,11 +46,11 @@ pub fn choose_adapter(names: &[String], wanted: &str) -> Option<usize> {
 pub struct Bulk<T>(pub Vec<T>);
 
 /// Lets a long computation hand the thread back often enough to be stopped.
-pub struct Breather {
+pub struct Yielder {
     last_ms: f64,
 }
 
-impl Breather {
+impl Yielder {
     const EVERY_MS: f64 = 25.0;
 
     pub fn start() -> Self {
@@ -58,7 +58,7 @@ impl Breather {
     }
 
     /// Yields if it is time to, and says whether it did.
-    pub async fn breathe(&mut self) -> bool {
+    pub async fn yield_if_due(&mut self) -> bool {
         let due = now_ms() - self.last_ms >= Self::EVERY_MS;
         if due {
             yield_now().await;

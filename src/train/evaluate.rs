@@ -9,7 +9,7 @@ use crate::data::{Record, Split};
 use crate::device::Device;
 use crate::error::Result;
 use crate::loader::Job;
-use crate::platform::Breather;
+use crate::platform::Yielder;
 use crate::profile::Accuracy;
 
 const EXAMPLES: usize = 24;
@@ -43,7 +43,7 @@ pub(super) async fn evaluate(
     let mut evaluation = Evaluation { accuracy: at, confusion: BTreeMap::new(), examples: Vec::new() };
     // An odd stride, so that it does not fall in step with ten interleaved classes.
     let example_every = (test.len() / EXAMPLES).saturating_sub(1) / 10 * 10 + 1;
-    let (mut done, mut correct, mut breather) = (0, 0, Breather::start());
+    let (mut done, mut correct, mut yielder) = (0, 0, Yielder::start());
     for records in test.records.chunks(batch_size) {
         for (record, probabilities) in records.iter().zip(classify(device, records).await?) {
             let best =
@@ -57,7 +57,7 @@ pub(super) async fn evaluate(
             }
             done += 1;
         }
-        if breather.breathe().await {
+        if yielder.yield_if_due().await {
             progress(done as f64 / test.len() as f64);
         }
     }

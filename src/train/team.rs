@@ -12,7 +12,7 @@ use super::{Backend, Command, Commands, Event, Outputs, Start};
 use crate::config::Config;
 use crate::device::Footprint;
 use crate::error::{Error, Result};
-use crate::loader::{self, Shelf};
+use crate::loader::{self, DatasetCache};
 use crate::model::Weights;
 use crate::platform::{self, Inbox, Service, Worker};
 use crate::profile::{DataInfo, Ending, Machine, Setup};
@@ -20,7 +20,7 @@ use crate::profile::{DataInfo, Ending, Machine, Setup};
 /// Runs until it finishes, is stopped or fails. Once `Event::Began` is out, `Event::Ended` follows.
 pub async fn run(
     backend: &Backend,
-    shelf: &mut Shelf,
+    data: &mut DatasetCache,
     config: &Config,
     start: Start,
     commands: &mut Commands,
@@ -28,21 +28,21 @@ pub async fn run(
 ) -> Result<Ending> {
     config.check()?;
     let config = Config { model: backend.resolve(config).model, ..config.clone() };
-    // Done here, so that the trainers find it on the shelf rather than each doing it again.
+    // Done here, so that the trainers find it in the cache rather than each doing it again.
     let progress = |doing: &str, done| outputs.working(doing, Some(done));
-    let prepared = shelf.training_set(&config, &progress);
+    let prepared = data.training_set(&config, &progress);
     let Some(set) = commands.unless_stopped(prepared).await else { return Ok(Ending::Stopped) };
     set?;
 
     let (signal, signals) = mpsc::unbounded();
     let (first, first_inbox) = mpsc::unbounded();
     let replicas =
-        (1..config.trainers).map(|index| spawn_replica(index, &config, shelf, &start, signal.clone()));
+        (1..config.trainers).map(|index| spawn_replica(index, &config, data, &start, signal.clone()));
     let team = Team {
         first,
         replicas: replicas.collect::<Result<_>>()?,
         status: vec![Status::Working; config.trainers],
-        setup: Some(setup(backend, shelf, &config)),
+        setup: Some(setup(backend, data, &config)),
         early_change: None,
         paused: false,
         ending: Ending::Finished,
@@ -50,7 +50,7 @@ pub async fn run(
     };
     let send = |news| drop(signal.unbounded_send((0, news)));
     let bench =
-        Bench { index: 0, backend, shelf, outputs, on_idle: &|footprint| send(Signal::Idle(footprint)) };
+        Bench { index: 0, backend, data, outputs, on_idle: &|footprint| send(Signal::Idle(footprint)) };
     let first = async { send(Signal::Done(work(bench, config, start, first_inbox).await)) };
     match join(team.lead(commands, signals), first).await.0 {
         Ending::Failed(error) => Err(error),
@@ -66,8 +66,8 @@ async fn work(bench: Bench<'_>, config: Config, start: Start, inbox: Inbox<Comma
     }
 }
 
-fn setup(backend: &Backend, shelf: &Shelf, config: &Config) -> Setup {
-    let dataset = &shelf.dataset;
+fn setup(backend: &Backend, data: &DatasetCache, config: &Config) -> Setup {
+    let dataset = &data.dataset;
     Setup {
         config: backend.resolve(config),
         device: backend.info(),
@@ -235,14 +235,14 @@ pub struct ReplicaService;
 
 #[derive(Serialize, Deserialize)]
 pub enum Order {
-    Train { index: usize, config: Box<Config>, shelf: Shelf, weights: Option<Weights> },
+    Train { index: usize, config: Box<Config>, data: DatasetCache, weights: Option<Weights> },
     Command(Command),
 }
 
 fn spawn_replica(
     index: usize,
     config: &Config,
-    shelf: &Shelf,
+    data: &DatasetCache,
     start: &Start,
     signal: UnboundedSender<(usize, Signal)>,
 ) -> Result<Worker<ReplicaService>> {
@@ -257,7 +257,7 @@ fn spawn_replica(
         drop(signal.unbounded_send((index, reply.unwrap_or_else(|death| Signal::Done(Err(death))))));
     })?;
     let config = Box::new(Config { seed: config.seed + index as u64, ..config.clone() });
-    replica.send(Order::Train { index, config, shelf: shelf.clone(), weights });
+    replica.send(Order::Train { index, config, data: data.clone(), weights });
     Ok(replica)
 }
 
@@ -269,7 +269,7 @@ impl Service for ReplicaService {
     type Reply = Signal;
 
     async fn serve(mut orders: Inbox<Order>, reply: impl Fn(Signal) + 'static) {
-        let Ok(Order::Train { index, config, mut shelf, weights }) = orders.recv().await else { return };
+        let Ok(Order::Train { index, config, mut data, weights }) = orders.recv().await else { return };
         let (command, inbox) = mpsc::unbounded();
         let pass_on = async {
             while let Ok(Order::Command(next)) = orders.recv().await {
@@ -281,7 +281,7 @@ impl Service for ReplicaService {
             let emit = |event| reply(Signal::Event(event));
             let on_idle = |footprint| reply(Signal::Idle(footprint));
             let outputs = Outputs::events_only(&emit);
-            let bench = Bench { index, backend: &backend?, shelf: &mut shelf, outputs, on_idle: &on_idle };
+            let bench = Bench { index, backend: &backend?, data: &mut data, outputs, on_idle: &on_idle };
             work(bench, *config, weights.map_or(Start::Fresh, Start::Weights), inbox).await
         };
         if let Either::Right((outcome, _)) = select(pin!(pass_on), pin!(train)).await {

@@ -9,7 +9,7 @@ use super::*;
 use crate::config::Config;
 use crate::data;
 use crate::error::ErrorKind;
-use crate::loader::Shelf;
+use crate::loader::DatasetCache;
 use crate::profile::{Ending, Record, Report};
 
 const SMALL: &str =
@@ -51,8 +51,8 @@ fn steered(words: &str, start: Start, react: impl Fn(&Event) -> Option<Command>)
     };
     let outputs = Outputs { emit: &emit, previews: true, keep: Some(&keep), keep_every_ms: 0.0 };
     let outcome = block_on(async {
-        let (config, mut shelf) = (config(words), Shelf::new(data::sample().await?));
-        run(&Backend::open(&config).await?, &mut shelf, &config, start, &mut Commands::new(inbox), outputs)
+        let (config, mut data) = (config(words), DatasetCache::new(data::sample().await?));
+        run(&Backend::open(&config).await?, &mut data, &config, start, &mut Commands::new(inbox), outputs)
             .await
     });
     let (events, mut record) = (events.take(), None);

@@ -14,9 +14,9 @@ use super::{Backend, Command, Commands, Event, Outputs};
 use crate::config::{Config, Precision};
 use crate::device::{Device, DeviceKind, Footprint, Rates, schedule};
 use crate::error::{Error, ErrorKind, Result};
-use crate::loader::{Delivery, Loader, Shelf};
+use crate::loader::{DatasetCache, Delivery, Loader};
 use crate::model::Network;
-use crate::platform::{self, Breather};
+use crate::platform::{self, Yielder};
 use crate::profile::{Accuracy, Ending, Step, fair_length};
 
 const PREVIEW_EVERY_MS: f64 = 1000.0;
@@ -27,7 +27,7 @@ const FEWEST_TIMED_STEPS: usize = 12;
 pub struct Bench<'a> {
     pub index: usize,
     pub backend: &'a Backend,
-    pub shelf: &'a mut Shelf,
+    pub data: &'a mut DatasetCache,
     pub outputs: Outputs<'a>,
     /// Called once the trainer stands still after a `Pause`, and before its first step.
     pub on_idle: &'a dyn Fn(Footprint),
@@ -49,7 +49,7 @@ pub struct Trainer<'a> {
     evaluated_at_step: u64,
     previewed_ms: f64,
     kept_ms: f64,
-    breather: Breather,
+    yielder: Yielder,
 }
 
 impl Trainer<'_> {
@@ -152,7 +152,7 @@ impl Trainer<'_> {
         if self.synchronous {
             platform::yield_now().await;
         } else {
-            self.breather.breathe().await;
+            self.yielder.yield_if_due().await;
         }
         self.lanes.lap_ms();
         Ok(true)
@@ -185,8 +185,7 @@ impl Trainer<'_> {
     }
 
     async fn evaluate(&mut self, commands: &mut Commands) -> Result<bool> {
-        let wanted =
-            self.config.evaluate && !self.config.dry_run && !self.bench.shelf.dataset.test.is_empty();
+        let wanted = self.config.evaluate && !self.config.dry_run && !self.bench.data.dataset.test.is_empty();
         if !wanted || self.evaluated_at_step == self.step {
             return Ok(true);
         }
@@ -194,7 +193,7 @@ impl Trainer<'_> {
         self.evaluated_at_step = self.step;
         let at = Accuracy { trainer: self.bench.index, step: self.step, accuracy: 0.0 };
         let progress = |done| self.bench.outputs.working("Measuring test accuracy", Some(done));
-        let test = &self.bench.shelf.dataset.test;
+        let test = &self.bench.data.dataset.test;
         let evaluation = evaluate(&mut *self.device, test, self.config.batch_size, at, &progress);
         let Some(evaluation) = commands.unless_stopped(evaluation).await else { return Ok(false) };
         self.emit(Event::Evaluated(Box::new(evaluation?)));
@@ -205,7 +204,7 @@ impl Trainer<'_> {
     async fn keep(&mut self) -> Result<()> {
         let Some(keep) = self.bench.outputs.keep.filter(|_| !self.config.dry_run) else { return Ok(()) };
         let position = self.loader.position().clone();
-        let dataset = &self.bench.shelf.dataset;
+        let dataset = &self.bench.data.dataset;
         keep(Checkpoint {
             config: self.config.clone(),
             classes: dataset.classes.clone(),

@@ -1,23 +1,10 @@
 //! Numbers as people read them: about three digits, with their units.
 
 pub use crate::profile::percent;
-pub use crate::text::shortened;
+pub use crate::text::{count, shortened};
 
 /// Stands in for a figure that is not known yet.
 pub const UNKNOWN: &str = "–";
-
-/// With a comma between thousands.
-pub fn count(number: u64) -> String {
-    let digits = number.to_string();
-    let mut text = String::new();
-    for (place, digit) in digits.chars().enumerate() {
-        if place > 0 && (digits.len() - place).is_multiple_of(3) {
-            text.push(',');
-        }
-        text.push(digit);
-    }
-    text
-}
 
 /// Three significant digits, but never more than two decimals, and every whole digit.
 pub fn number(value: f64) -> String {

@@ -106,7 +106,7 @@ async fn read_tar<R: Read>(
             None => limits::check_bytes("it unpacks to at least", end, limits::UNPACKED_BYTES),
         };
         fits.and(limits::check_files(number + 1)).map_err(|error| error.within(archive))?;
-        scan.breathe("Reading", archive).await;
+        scan.report_progress("Reading", archive).await;
         let Some(path) = paths::member(archive, &String::from_utf8_lossy(&entry.path_bytes())) else {
             continue;
         };

@@ -51,7 +51,7 @@ pub async fn read(mut member: Member<'_>, scan: &mut Scan<'_>) -> Result<()> {
             .labels
             .extend(chunk.chunks(record_len as usize).map(|record| i64::from(record[label_bytes - 1])));
         batch.records.extend(scan.add_planar(&chunk, label_bytes)?);
-        scan.breathe("Reading", member.path).await;
+        scan.report_progress("Reading", member.path).await;
     }
     member.check_end()?;
     scan.found.batches.push(batch);

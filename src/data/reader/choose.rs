@@ -69,7 +69,7 @@ async fn identify(mut entries: Vec<Entry>, scan: &mut Scan<'_>) -> Vec<Loose> {
     entries.sort_by(|a, b| a.path.cmp(&b.path));
     let mut files = Vec::new();
     for Entry { path, file } in entries {
-        scan.breathe("Listing", &path).await;
+        scan.report_progress("Listing", &path).await;
         let Some(file) = file else {
             scan.found.folders.push(path);
             continue;

@@ -127,7 +127,7 @@ async fn list(location: &str, scan: &mut Scan<'_>) -> Result<Vec<Entry>> {
     }
     let mut entries = Vec::new();
     for (path, file) in platform::walk(location, paths::is_clutter)?.take(limits::FILES + 1) {
-        scan.breathe("Listing", &path).await;
+        scan.report_progress("Listing", &path).await;
         entries.push(Entry { path, file });
     }
     Ok(entries)

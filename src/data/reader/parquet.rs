@@ -56,7 +56,7 @@ async fn read_from(chunks: impl ChunkReader + 'static, path: &str, scan: &mut Sc
                     Some(image) => pictures::add(Bytes::copy_from_slice(image.data()), &name, None, scan)?,
                     None => Err(Error::file("the row holds no image, or only a path to one")),
                 });
-                scan.breathe("Reading", path).await;
+                scan.report_progress("Reading", path).await;
             }
             limits::check_files(batch.records.len())?;
         }

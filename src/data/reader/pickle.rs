@@ -12,7 +12,7 @@ use super::scan::{Member, Scan};
 use crate::error::{Error, Result};
 use crate::model::IMAGE_LEN;
 
-const IMAGES_PER_BREATH: usize = 1024;
+const IMAGES_PER_YIELD: usize = 1024;
 
 pub async fn read(mut member: Member<'_>, scan: &mut Scan<'_>) -> Result<()> {
     scan.check_room(member.len)?;
@@ -36,9 +36,9 @@ pub async fn read(mut member: Member<'_>, scan: &mut Scan<'_>) -> Result<()> {
     batch.labels = labels.and_then(integers).ok_or_else(not_a_batch)?;
     let images =
         take(&mut fields, "data").and_then(|data| rows(data, batch.labels.len())).ok_or_else(not_a_batch)?;
-    for chunk in images.chunks(IMAGES_PER_BREATH * IMAGE_LEN) {
+    for chunk in images.chunks(IMAGES_PER_YIELD * IMAGE_LEN) {
         batch.records.extend(scan.add_planar(&images.slice_ref(chunk), 0)?);
-        scan.breathe("Reading", member.path).await;
+        scan.report_progress("Reading", member.path).await;
     }
     scan.found.batches.push(batch);
     Ok(())

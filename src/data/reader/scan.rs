@@ -14,7 +14,7 @@ use crate::data::record::Stretch;
 use crate::data::{Progress, Record, Skipped, limits};
 use crate::error::{Error, Result};
 use crate::model::IMAGE_LEN;
-use crate::platform::{Breather, now_ms};
+use crate::platform::{Yielder, now_ms};
 
 const MESSAGE_BYTES: usize = 1 << 20;
 const PROGRESS_EVERY_MS: f64 = 100.0;
@@ -92,7 +92,7 @@ pub struct Scan<'a> {
     pub held_bytes: u64,
     pub decoded_pixels: u64,
     reply: &'a dyn Fn(Reply),
-    breather: Breather,
+    yielder: Yielder,
     reported_ms: f64,
     unsent: Vec<Record>,
     unsent_bytes: usize,
@@ -109,7 +109,7 @@ impl<'a> Scan<'a> {
             held_bytes: 0,
             decoded_pixels: 0,
             reply,
-            breather: Breather::start(),
+            yielder: Yielder::start(),
             reported_ms: f64::NEG_INFINITY,
             unsent: Vec::new(),
             unsent_bytes: 0,
@@ -118,8 +118,8 @@ impl<'a> Scan<'a> {
     }
 
     /// Reports progress, and is where a cancelled reading stops.
-    pub async fn breathe(&mut self, verb: &str, path: &str) {
-        if self.breather.breathe().await && now_ms() - self.reported_ms >= PROGRESS_EVERY_MS {
+    pub async fn report_progress(&mut self, verb: &str, path: &str) {
+        if self.yielder.yield_if_due().await && now_ms() - self.reported_ms >= PROGRESS_EVERY_MS {
             self.reported_ms = now_ms();
             let done_bytes = self.done_bytes.load(Ordering::Relaxed).min(self.total_bytes.unwrap_or(0));
             let doing = format!("{verb} {}", paths::name(path));
@@ -176,7 +176,7 @@ impl<'a> Scan<'a> {
 
     /// Reads any file but an archive. One of no use is noted; a damaged batch is an error.
     pub async fn read(&mut self, mut member: Member<'_>) -> Result<()> {
-        self.breathe("Reading", member.path).await;
+        self.report_progress("Reading", member.path).await;
         let path = member.path;
         match Kind::of(path, member.len, &member.head) {
             Kind::Picture => {

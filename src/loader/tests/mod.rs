@@ -141,8 +141,8 @@ fn a_late_worker_is_named_with_its_batch() {
 }
 
 fn prepared(words: &str) -> Result<Vec<[u8; IMAGE_LEN]>> {
-    let mut shelf = Shelf::new(block_on(data::sample()).unwrap());
-    let set = block_on(shelf.training_set(&Config::with(words), &|_, _| ()))?;
+    let mut data = DatasetCache::new(block_on(data::sample()).unwrap());
+    let set = block_on(data.training_set(&Config::with(words), &|_, _| ()))?;
     set.split.records.iter().map(Record::pixels).collect()
 }
 
@@ -168,7 +168,8 @@ fn images_past_the_memory_budget_are_refused_with_a_limit_that_fits() {
     let mut dataset = block_on(data::sample()).unwrap();
     dataset.train = std::iter::repeat_n((dataset.train.records[0].clone(), 0), 50_000).collect();
     let config = Config::with("encoding=png stored_size=512");
-    let error = block_on(Shelf::new(dataset).training_set(&config, &|_, _| ())).err().unwrap().to_string();
+    let error =
+        block_on(DatasetCache::new(dataset).training_set(&config, &|_, _| ())).err().unwrap().to_string();
     assert!(error.contains("the budget is 4096 MiB") && error.contains("train_limit="), "{error}");
 }
 

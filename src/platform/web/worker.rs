@@ -100,7 +100,7 @@ impl<S: Service> Drop for Worker<S> {
         self.port.close();
         self.worker.set_onmessage(None);
         self.worker.set_onerror(None);
-        // Chromium lets a busy worker run on until it yields, which is why long work takes breaths.
+        // Chromium lets a busy worker run on until it yields, which is why long work has a `Yielder`.
         self.worker.terminate();
     }
 }

@@ -6,7 +6,7 @@ use crate::device::{Device, Feed, Spec, State};
 use crate::error::{ErrorKind, Result};
 use crate::loader::{Loader, TrainingSet};
 use crate::model::{Network, Weights};
-use crate::platform::{self, Breather};
+use crate::platform::{self, Yielder};
 use crate::train::checkpoint::Progress;
 use crate::train::lanes::Lanes;
 use crate::train::{Commands, Event, Start};
@@ -16,14 +16,14 @@ const DEVICE_SETTINGS: [&str; 5] = ["batch_size", "fuse", "precision", "augment_
 
 impl<'a> Trainer<'a> {
     pub async fn new(mut bench: Bench<'a>, config: Config, start: Start) -> Result<Self> {
-        let network = bench.backend.network(&config, bench.shelf.dataset.classes.len())?;
+        let network = bench.backend.network(&config, bench.data.dataset.classes.len())?;
         let set = bench.training_set(&config).await?;
         let spec = bench.spec(&config, &network, &set);
         bench.backend.check(&config, &spec)?;
         let (state, progress) = match start {
             Start::Fresh => (State::new(Weights::initial(&network, config.seed)), Progress::default()),
             Start::Weights(weights) => (State::new(weights), Progress::default()),
-            Start::Checkpoint(checkpoint) => checkpoint.resume(&config, &bench.shelf.dataset)?,
+            Start::Checkpoint(checkpoint) => checkpoint.resume(&config, &bench.data.dataset)?,
         };
         let device = bench.build(&config, &spec, &state).await?;
         Ok(Self {
@@ -41,7 +41,7 @@ impl<'a> Trainer<'a> {
             evaluated_at_step: u64::MAX,
             previewed_ms: f64::NEG_INFINITY,
             kept_ms: platform::now_ms(),
-            breather: Breather::start(),
+            yielder: Yielder::start(),
         })
     }
 
@@ -86,7 +86,7 @@ impl<'a> Trainer<'a> {
 
 impl Bench<'_> {
     async fn training_set(&mut self, config: &Config) -> Result<TrainingSet> {
-        self.shelf.training_set(config, &|doing, done| self.outputs.working(doing, Some(done))).await
+        self.data.training_set(config, &|doing, done| self.outputs.working(doing, Some(done))).await
     }
 
     fn spec(&self, config: &Config, network: &Network, set: &TrainingSet) -> Spec {

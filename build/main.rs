@@ -1,14 +1,16 @@
-//! Sets `LOADERLAB_BUILD`, by which a page and its workers notice that they come from different builds.
-//! For the web it is a hash of the sources, so it changes exactly when they do, whoever runs cargo.
+//! Compiles the message catalogue, and sets `LOADERLAB_BUILD`, by which a page and its workers notice that
+//! they come from different builds. For the web it is a hash of the sources, so it changes exactly when they do.
+
+mod messages;
 
 use std::hash::{DefaultHasher, Hasher};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 const SOURCES: [&str; 4] = ["src", "shaders", "Cargo.toml", "Cargo.lock"];
 
 fn main() -> io::Result<()> {
-    println!("cargo::rerun-if-changed=build.rs");
+    messages::write(env::var("OUT_DIR").expect("cargo sets it").as_ref())?;
     let mut build = env!("CARGO_PKG_VERSION").to_owned();
     if env::var_os("CARGO_FEATURE_WEB").is_some() {
         let mut hasher = DefaultHasher::new();
@@ -26,9 +28,13 @@ fn hash_tree(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
     if path.is_file() {
         hasher.write(&fs::read(path)?);
     } else if path.is_dir() {
-        let mut children = path.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
-        children.sort();
-        children.iter().try_for_each(|child| hash_tree(child, hasher))?;
+        sorted_children(path)?.iter().try_for_each(|child| hash_tree(child, hasher))?;
     }
     Ok(())
+}
+
+fn sorted_children(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut children = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    children.sort();
+    Ok(children)
 }

@@ -10,13 +10,13 @@ use crate::config::{Cache, Config, Encoding};
 use crate::data::{self, Dataset, Record, Split};
 use crate::error::{Error, Result};
 use crate::model::IMAGE_LEN;
-use crate::platform::{Breather, IN_BROWSER};
+use crate::platform::{IN_BROWSER, Yielder};
 
 /// The most that re-encoded or cached images may take.
 const BUDGET_MIB: u64 = if IN_BROWSER { 1024 } else { 4096 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Shelf {
+pub struct DatasetCache {
     pub dataset: Arc<Dataset>,
     reencoded: Option<(Form, Vec<Record>)>,
     decoded: Option<(Form, Bytes)>,
@@ -38,7 +38,7 @@ pub struct TrainingSet {
 /// Hears what is being prepared, and the share of it that is done.
 pub type OnProgress<'a> = &'a dyn Fn(&str, f64);
 
-impl Shelf {
+impl DatasetCache {
     pub fn new(dataset: Dataset) -> Self {
         Self { dataset: Arc::new(dataset), reencoded: None, decoded: None }
     }
@@ -111,10 +111,10 @@ async fn each_image(
     progress: OnProgress<'_>,
     mut take: impl FnMut(&[u8; IMAGE_LEN]) -> Result<()>,
 ) -> Result<()> {
-    let mut breather = Breather::start();
+    let mut yielder = Yielder::start();
     for (done, record) in records.iter().enumerate() {
         take(&record.pixels()?)?;
-        if breather.breathe().await {
+        if yielder.yield_if_due().await {
             progress(doing, done as f64 / records.len() as f64);
         }
     }

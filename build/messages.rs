@@ -1,0 +1,61 @@
+//! Checks the English catalogue, and writes what `src/messages.rs` includes: its text without the
+//! comments, and the signatures by which the compiler checks each `t!`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+
+use fluent_syntax::ast::{Entry, Expression, InlineExpression, Pattern, PatternElement};
+use fluent_syntax::{parser, serializer};
+
+const CATALOGUE: &str = "assets/locales/en";
+
+pub fn write(out: &Path) -> std::io::Result<()> {
+    println!("cargo::rerun-if-changed={CATALOGUE}");
+    let (mut catalogue, mut signatures) = (String::new(), BTreeMap::new());
+    for file in crate::sorted_children(CATALOGUE.as_ref())? {
+        let source = fs::read_to_string(&file)?;
+        let resource = parser::parse_runtime(source.as_str()).unwrap_or_else(|(_, errors)| {
+            let line = source[..errors[0].pos.start].matches('\n').count() + 1;
+            panic!("{}:{line}: {}", file.display(), errors[0])
+        });
+        for entry in &resource.body {
+            let Entry::Message(message) = entry else { continue };
+            let mut arguments = BTreeSet::new();
+            message.value.iter().for_each(|pattern| in_pattern(pattern, &mut arguments));
+            let fields: String = arguments.iter().map(|name| format!("pub r#{name}: (), ")).collect();
+            let id = message.id.name;
+            assert!(signatures.insert(id.to_owned(), fields).is_none(), "the message {id} is defined twice");
+        }
+        catalogue += &serializer::serialize(&resource);
+    }
+    let structs = signatures.iter().map(|(id, fields)| format!("pub struct {id} {{ {fields}}}\n"));
+    fs::write(out.join("signatures.rs"), structs.collect::<String>())?;
+    fs::write(out.join("en.ftl"), catalogue)
+}
+
+fn in_pattern<'a>(pattern: &Pattern<&'a str>, arguments: &mut BTreeSet<&'a str>) {
+    for element in &pattern.elements {
+        match element {
+            PatternElement::TextElement { .. } => {}
+            PatternElement::Placeable { expression: Expression::Inline(inline) } => {
+                in_inline(inline, arguments)
+            }
+            PatternElement::Placeable { expression: Expression::Select { selector, variants } } => {
+                in_inline(selector, arguments);
+                variants.iter().for_each(|variant| in_pattern(&variant.value, arguments));
+            }
+        }
+    }
+}
+
+fn in_inline<'a>(inline: &InlineExpression<&'a str>, arguments: &mut BTreeSet<&'a str>) {
+    match inline {
+        InlineExpression::VariableReference { id } => _ = arguments.insert(id.name),
+        InlineExpression::FunctionReference { id, arguments: call } if id.name == "COUNT" => {
+            call.positional.iter().for_each(|inline| in_inline(inline, arguments));
+        }
+        InlineExpression::StringLiteral { .. } | InlineExpression::NumberLiteral { .. } => {}
+        other => panic!("a message may hold only arguments, literals and COUNT, not {other:?}"),
+    }
+}
