@@ -15,16 +15,16 @@
 
 @compute @workgroup_size(THREADS)
 fn main(id: Invocation) {
-    let place = global_index(id);
-    if place >= arrayLength(&weights) || status.skipped != 0u {
+    let index = global_index(id);
+    if index >= arrayLength(&weights) || status.skipped != 0u {
         return;
     }
-    let w = weights[place];
-    let g = gradients[place] * status.unscale + WEIGHT_DECAY * w;
-    let m = batch.momentum * first_moments[place] + (1.0 - batch.momentum) * g;
-    let v = (1.0 - ONE_MINUS_BETA2) * second_moments[place] + ONE_MINUS_BETA2 * g * g;
-    first_moments[place] = m;
-    second_moments[place] = v;
+    let w = weights[index];
+    let g = gradients[index] * status.unscale + WEIGHT_DECAY * w;
+    let m = batch.momentum * first_moments[index] + (1.0 - batch.momentum) * g;
+    let v = (1.0 - ONE_MINUS_BETA2) * second_moments[index] + ONE_MINUS_BETA2 * g * g;
+    first_moments[index] = m;
+    second_moments[index] = v;
     let spread = sqrt(v) * (1.0 / sqrt(status.second_correction)) + EPSILON;
-    weights[place] = w - batch.lr / status.first_correction * m / spread;
+    weights[index] = w - batch.lr / status.first_correction * m / spread;
 }

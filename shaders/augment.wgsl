@@ -39,8 +39,8 @@ fn position(pixel: u32) -> vec2i {
     return vec2i(i32(pixel) % SIDE, i32(pixel) / SIDE);
 }
 
-fn byte(place: u32) -> f32 {
-    return f32((pixels[place / 4u] >> (place % 4u * 8u)) & 255u);
+fn byte(index: u32) -> f32 {
+    return f32((pixels[index / 4u] >> (index % 4u * 8u)) & 255u);
 }
 
 // What falls outside the image is black.
@@ -49,8 +49,8 @@ fn cropped(image: u32, draw: Draw, at: vec2i) -> vec3f {
     if !(inside(at, SIDE) && inside(original, SIDE)) {
         return vec3f();
     }
-    let place = 3u * (image * PIXELS + u32(original.y * SIDE + original.x));
-    return vec3f(byte(place), byte(place + 1u), byte(place + 2u));
+    let index = 3u * (image * PIXELS + u32(original.y * SIDE + original.x));
+    return vec3f(byte(index), byte(index + 1u), byte(index + 2u));
 }
 
 // Bilinear, about the centre. With no rotation the first corner has all the weight.
@@ -90,9 +90,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 
     var colours: array<vec3f, PIXELS / THREADS>;
     var grey_sum = 0.0;
-    for (var turn = 0u; turn < PIXELS / THREADS; turn++) {
-        let colour = blend(rotated(image, draw, position(turn * THREADS + thread)), 0.0, draw.brightness);
-        colours[turn] = colour;
+    for (var i = 0u; i < PIXELS / THREADS; i++) {
+        let colour = blend(rotated(image, draw, position(i * THREADS + thread)), 0.0, draw.brightness);
+        colours[i] = colour;
         grey_sum += grey(colour);
     }
     grey_sums[thread] = grey_sum;
@@ -102,9 +102,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         mean_grey += grey_sums[other] / f32(PIXELS);
     }
 
-    for (var turn = 0u; turn < PIXELS / THREADS; turn++) {
-        let pixel = turn * THREADS + thread;
-        let contrasted = blend(colours[turn], mean_grey, draw.contrast);
+    for (var i = 0u; i < PIXELS / THREADS; i++) {
+        let pixel = i * THREADS + thread;
+        let contrasted = blend(colours[i], mean_grey, draw.contrast);
         let normalised = blend(contrasted, grey(contrasted), draw.saturation) * (2.0 / 255.0) - 1.0;
         let erased = inside(position(pixel) - vec2i(draw.cutout_x, draw.cutout_y), draw.cutout_side);
         store(sample * PIXELS + pixel, vec4f(select(normalised, vec3f(), erased), 0.0));

@@ -8,8 +8,8 @@
 
 @compute @workgroup_size(THREADS)
 fn main(id: Invocation) {
-    let place = global_index(id);
-    if place < batch.samples * QUADS {
-        store(place, vec4f(source[place]));
+    let index = global_index(id);
+    if index < batch.samples * QUADS {
+        store(index, vec4f(source[index]));
     }
 }

@@ -17,7 +17,7 @@ fn channels(quad: u32) -> vec4u {
     return quad % QUADS * 4u + vec4u(0u, 1u, 2u, 3u);
 }
 
-// `values`, with `padding` in the places that hold no class.
+// `values`, with `padding` in the lanes that hold no class.
 fn padded(values: vec4f, quad: u32, padding: f32) -> vec4f {
     return select(vec4f(padding), values, channels(quad) < vec4u(CHANNELS));
 }

@@ -15,19 +15,19 @@ fn scramble(input: vec4u) -> vec4u {
 
 @compute @workgroup_size(THREADS)
 fn main(id: Invocation) {
-    let place = global_index(id);
-    let sample = place / (PIXELS * QUADS);
+    let index = global_index(id);
+    let sample = index / (PIXELS * QUADS);
     if sample >= batch.samples {
         return;
     }
-    let pixel = place / QUADS % PIXELS;
-    let channel = place % QUADS * 4u + vec4u(0u, 1u, 2u, 3u);
+    let pixel = index / QUADS % PIXELS;
+    let channel = index % QUADS * 4u + vec4u(0u, 1u, 2u, 3u);
 #if FLAT
     let within_sample = channel * PIXELS + pixel;
 #else
     let within_sample = pixel * CHANNELS + channel;
 #end
-    let index = (batch.first_sample + sample) * PIXELS * CHANNELS + within_sample;
-    let hash = scramble(scramble(index) ^ scramble(vec4u(batch.dropout_key + LAYER)));
-    store(place, select(vec4f(), vec4f(source[place]) * SCALE, hash >= vec4u(THRESHOLD)));
+    let batch_index = (batch.first_sample + sample) * PIXELS * CHANNELS + within_sample;
+    let hash = scramble(scramble(batch_index) ^ scramble(vec4u(batch.dropout_key + LAYER)));
+    store(index, select(vec4f(), vec4f(source[index]) * SCALE, hash >= vec4u(THRESHOLD)));
 }

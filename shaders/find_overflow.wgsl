@@ -10,8 +10,8 @@ const EXPONENT = vec4u(0x7f800000u);
 
 @compute @workgroup_size(THREADS)
 fn main(id: Invocation) {
-    let place = global_index(id);
-    if place < arrayLength(&gradients) && any((gradients[place] & EXPONENT) == EXPONENT) {
+    let index = global_index(id);
+    if index < arrayLength(&gradients) && any((gradients[index] & EXPONENT) == EXPONENT) {
         status.overflowed = 1u;
     }
 }

@@ -7,17 +7,17 @@
 
 @compute @workgroup_size(THREADS)
 fn main(id: Invocation) {
-    let place = global_index(id);
-    let quad = place % QUADS;
-    let x = place / QUADS % SIDE;
-    let y = place / (QUADS * SIDE) % SIDE;
-    let sample = place / (QUADS * SIDE * SIDE);
+    let index = global_index(id);
+    let quad = index % QUADS;
+    let x = index / QUADS % SIDE;
+    let y = index / (QUADS * SIDE) % SIDE;
+    let sample = index / (QUADS * SIDE * SIDE);
     if sample >= batch.samples {
         return;
     }
-    var pooled = vec4f(source[input_place(sample, y, x, quad, 0u)]);
+    var pooled = vec4f(source[input_index(sample, y, x, quad, 0u)]);
     for (var tap = 1u; tap < SIZE * SIZE; tap++) {
-        let value = vec4f(source[input_place(sample, y, x, quad, tap)]);
+        let value = vec4f(source[input_index(sample, y, x, quad, tap)]);
 #if MAXIMUM
         pooled = select(pooled, value, beats(value, pooled));
 #else
@@ -25,8 +25,8 @@ fn main(id: Invocation) {
 #end
     }
 #if MAXIMUM
-    store(place, pooled);
+    store(index, pooled);
 #else
-    store(place, pooled / f32(SIZE * SIZE));
+    store(index, pooled / f32(SIZE * SIZE));
 #end
 }

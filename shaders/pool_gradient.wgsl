@@ -11,10 +11,10 @@
 @group(0) @binding(5) var<storage, read> source: array<Quad>;
 
 fn winner(sample: u32, y: u32, x: u32, quad: u32) -> vec4u {
-    var best = vec4f(source[input_place(sample, y, x, quad, 0u)]);
+    var best = vec4f(source[input_index(sample, y, x, quad, 0u)]);
     var best_tap = vec4u();
     for (var tap = 1u; tap < SIZE * SIZE; tap++) {
-        let value = vec4f(source[input_place(sample, y, x, quad, tap)]);
+        let value = vec4f(source[input_index(sample, y, x, quad, tap)]);
         best_tap = select(best_tap, vec4u(tap), beats(value, best));
         best = select(best, value, beats(value, best));
     }
@@ -47,7 +47,7 @@ fn main(id: Invocation) {
 #else
             let share = incoming / f32(SIZE * SIZE);
 #end
-            store(input_place(sample, y, x, quad, tap), share);
+            store(input_index(sample, y, x, quad, tap), share);
         }
     }
 }

@@ -12,12 +12,12 @@
 
 @compute @workgroup_size(THREADS)
 fn main(id: Invocation) {
-    let place = global_index(id);
-    if place >= arrayLength(&weights) || status.skipped != 0u {
+    let index = global_index(id);
+    if index >= arrayLength(&weights) || status.skipped != 0u {
         return;
     }
-    let w = weights[place];
-    let m = batch.momentum * first_moments[place] + (gradients[place] * status.unscale + WEIGHT_DECAY * w);
-    first_moments[place] = m;
-    weights[place] = w - batch.lr * m;
+    let w = weights[index];
+    let m = batch.momentum * first_moments[index] + (gradients[index] * status.unscale + WEIGHT_DECAY * w);
+    first_moments[index] = m;
+    weights[index] = w - batch.lr * m;
 }

@@ -10,9 +10,9 @@
 
 @compute @workgroup_size(THREADS)
 fn main(id: Invocation) {
-    let place = global_index(id);
-    let quad = place % QUADS;
-    if place < batch.samples * PIXELS * QUADS {
-        store(place, weights[quad] * normalised(place, channel_statistics(quad)) + weights[QUADS + quad]);
+    let index = global_index(id);
+    let quad = index % QUADS;
+    if index < batch.samples * PIXELS * QUADS {
+        store(index, weights[quad] * normalised(index, channel_statistics(quad)) + weights[QUADS + quad]);
     }
 }

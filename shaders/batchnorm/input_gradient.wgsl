@@ -12,13 +12,13 @@
 
 @compute @workgroup_size(THREADS)
 fn main(id: Invocation) {
-    let place = global_index(id);
-    let quad = place % QUADS;
-    if place >= batch.samples * PIXELS * QUADS {
+    let index = global_index(id);
+    let quad = index % QUADS;
+    if index >= batch.samples * PIXELS * QUADS {
         return;
     }
     let channel = channel_statistics(quad);
-    let through_statistics = weight_gradient[QUADS + quad] + normalised(place, channel) * weight_gradient[quad];
-    let centred = vec4f(gradient[place]) - through_statistics / (f32(batch.total_samples) * f32(PIXELS));
-    store(place, weights[quad] * channel.inverse_deviation * centred);
+    let through_statistics = weight_gradient[QUADS + quad] + normalised(index, channel) * weight_gradient[quad];
+    let centred = vec4f(gradient[index]) - through_statistics / (f32(batch.total_samples) * f32(PIXELS));
+    store(index, weights[quad] * channel.inverse_deviation * centred);
 }

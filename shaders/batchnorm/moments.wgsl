@@ -25,8 +25,8 @@ fn main(id: Invocation) {
         mean += deviation / count;
         squares += deviation * (value - mean);
     }
-    let place = 3u * (batch.chunk * SPLITS + split) * QUADS + quad;
-    partials[place] = vec4f(count);
-    partials[place + QUADS] = mean;
-    partials[place + 2u * QUADS] = squares;
+    let index = 3u * (batch.chunk * SPLITS + split) * QUADS + quad;
+    partials[index] = vec4f(count);
+    partials[index + QUADS] = mean;
+    partials[index + 2u * QUADS] = squares;
 }

@@ -15,6 +15,6 @@ fn channel_statistics(quad: u32) -> Channel {
     return Channel(statistics[quad], 1.0 / sqrt(statistics[QUADS + quad] + EPSILON));
 }
 
-fn normalised(place: u32, channel: Channel) -> vec4f {
-    return (vec4f(source[place]) - channel.mean) * channel.inverse_deviation;
+fn normalised(index: u32, channel: Channel) -> vec4f {
+    return (vec4f(source[index]) - channel.mean) * channel.inverse_deviation;
 }

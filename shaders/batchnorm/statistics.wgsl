@@ -19,11 +19,11 @@ fn main(id: Invocation) {
     var mean = vec4f();
     var squares = vec4f();
     for (var part = 0u; part < PARTS; part++) {
-        let place = 3u * part * QUADS + quad;
-        let added = partials[place].x;
+        let index = 3u * part * QUADS + quad;
+        let added = partials[index].x;
         let share = added / max(count + added, 1.0);
-        let shift = partials[place + QUADS] - mean;
-        squares += partials[place + 2u * QUADS] + shift * shift * (count * share);
+        let shift = partials[index + QUADS] - mean;
+        squares += partials[index + 2u * QUADS] + shift * shift * (count * share);
         mean += shift * share;
         count += added;
     }

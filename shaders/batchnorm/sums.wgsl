@@ -24,7 +24,7 @@ fn main(id: Invocation) {
         weighted += incoming * normalised(row * QUADS + quad, channel);
         plain += incoming;
     }
-    let place = 2u * (batch.chunk * SPLITS + split) * QUADS + quad;
-    partials[place] = weighted;
-    partials[place + QUADS] = plain;
+    let index = 2u * (batch.chunk * SPLITS + split) * QUADS + quad;
+    partials[index] = weighted;
+    partials[index + QUADS] = plain;
 }

@@ -8,13 +8,13 @@
 
 @compute @workgroup_size(THREADS)
 fn main(id: Invocation) {
-    let place = global_index(id);
-    if place >= 2u * QUADS {
+    let index = global_index(id);
+    if index >= 2u * QUADS {
         return;
     }
     var sum = vec4f();
     for (var part = 0u; part < PARTS; part++) {
-        sum += partials[2u * part * QUADS + place];
+        sum += partials[2u * part * QUADS + index];
     }
-    weight_gradient[place] = sum;
+    weight_gradient[index] = sum;
 }

@@ -4,7 +4,7 @@
 //   the layer's output [sample][SIDE][SIDE][QUADS]
 
 // Where in the input the window at (y, x) has its pixel number `tap`.
-fn input_place(sample: u32, y: u32, x: u32, quad: u32, tap: u32) -> u32 {
+fn input_index(sample: u32, y: u32, x: u32, quad: u32, tap: u32) -> u32 {
     return ((sample * INPUT_SIDE + y * SIZE + tap / SIZE) * INPUT_SIDE + x * SIZE + tap % SIZE) * QUADS + quad;
 }
 

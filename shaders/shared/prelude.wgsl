@@ -1,5 +1,5 @@
-// The start of every kernel. Lines that begin with `#` are expanded by src/device/gpu/kernel.rs, which also
-// declares the kernel's UPPER_CASE constants.
+// The start of every templated kernel. src/device/gpu/kernel.rs expands the lines that begin with `#`, and
+// declares the UPPER_CASE constants. `loaderlab kernels NAME` prints the result.
 //
 // Activations are [sample][row][column][quad]. A quad is four channels, the last one padded with zeros.
 
@@ -24,7 +24,7 @@ struct Batch {
     log_momentum: f32,
 }
 
-// What the device keeps from step to step, and reports after each.
+// State that stays on the device between steps, and is read back after each.
 struct Status {
     loss: f32,
     step_number: u32,

@@ -1,4 +1,4 @@
-// How every kernel writes a result, and so the place where operations fuse:
+// How every kernel writes a result, and so where operations fuse:
 //
 //   output = relu(value + output + addend) · [gate > 0]
 //
@@ -9,32 +9,32 @@
 #else
 @group(0) @binding(1) var<storage, read_write> output: array<vec4f>;
 #end
-#if addend
+#if ADDEND
 @group(0) @binding(2) var<storage, read> addend: array<Quad>;
 #end
-#if gate
+#if GATE
 @group(0) @binding(3) var<storage, read> gate: array<Quad>;
 #end
 
-fn store(place: u32, result: vec4f) {
+fn store(index: u32, result: vec4f) {
     var value = result;
 #if ACCUMULATE
-    value += vec4f(output[place]);
+    value += vec4f(output[index]);
 #end
-#if addend
-    value += vec4f(addend[place]);
+#if ADDEND
+    value += vec4f(addend[index]);
 #end
 #if RELU
-    // Not `max`, which would turn NaN into 0 and hide a run that has diverged.
+    // Not `max`, which would i NaN into 0 and hide a run that has diverged.
     value = select(value, vec4f(), value < vec4f());
 #end
-#if gate
-    value = select(vec4f(), value, vec4f(gate[place]) > vec4f());
+#if GATE
+    value = select(vec4f(), value, vec4f(gate[index]) > vec4f());
 #end
 #if F16_OUTPUT
     // Some GPUs clamp to the largest f16, but loss scaling must see an overflow: push it to infinity.
-    output[place] = Quad(select(value, value * 1e38, abs(value) > vec4f(65504.0)));
+    output[index] = Quad(select(value, value * 1e38, abs(value) > vec4f(65504.0)));
 #else
-    output[place] = value;
+    output[index] = value;
 #end
 }

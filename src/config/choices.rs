@@ -44,7 +44,7 @@ choices! {
     Optimizer { Adam = "adam", Sgd = "sgd" }
     Schedule { Constant = "constant", OneCycle = "one-cycle" }
     Precision { F32 = "f32", F16 = "f16" }
-    Kernels { Auto = "auto", Registers = "registers", Workgroup = "workgroup" }
+    Kernels { Auto = "auto", Registers = "registers", Workgroup = "workgroup", Naive = "naive" }
     Timing { Auto = "auto", Host = "host" }
 }
 

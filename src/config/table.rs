@@ -123,7 +123,7 @@ settings! {
         trainers: usize = 1, Whole(1, 16), NextRun;
         /// Compute threads of the native CPU device (torch.set_num_threads).
         threads: Option<usize> = None, WholeOr("all", 1, 1024), NextRun;
-        /// Matrix tiles in registers suit software adapters; in workgroup memory, real GPUs.
+        /// Matmul tiles in registers suit software adapters; in workgroup memory, real GPUs. naive has none.
         kernels: Kernels = Kernels::Auto, Word(Kernels::WORDS), NextRun;
         /// With host, ignore timestamp queries and estimate GPU time, as on an adapter that has none.
         timing: Timing = Timing::Auto, Word(Timing::WORDS), NextRun;

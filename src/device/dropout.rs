@@ -1,4 +1,4 @@
-//! Which values dropout keeps. The mask is a hash in 32-bit arithmetic, not a stream of random numbers,
+//! Which values survive dropout. The mask is a hash in 32-bit arithmetic, not a stream of random numbers,
 //! so a shader can compute the same one and the backward pass needs no stored copy.
 
 /// The part of the hash that all of a step's masks share.
@@ -12,9 +12,9 @@ pub fn threshold(probability: f32) -> u32 {
     (f64::from(probability) * 2_f64.powi(32)) as u32
 }
 
-/// `index` is the value's place in the batch, `[sample][row][column][channel]`.
+/// `index` is the value's position in the batch, `[sample][row][column][channel]`.
 #[inline(always)]
-pub fn keeps(step_key: u32, layer: u32, index: u32, threshold: u32) -> bool {
+pub fn survives(step_key: u32, layer: u32, index: u32, threshold: u32) -> bool {
     mix(mix(index) ^ mix(step_key.wrapping_add(layer))) >= threshold
 }
 
@@ -42,23 +42,26 @@ mod tests {
     #[test]
     fn values_are_dropped_at_the_rate_asked_for() {
         for probability in [0.0, 0.01, 0.25, 0.5, 0.9] {
-            assert_rate(probability.into(), |index| !keeps(step_key(0, 0), 0, index, threshold(probability)));
+            assert_rate(probability.into(), |index| {
+                !survives(step_key(0, 0), 0, index, threshold(probability))
+            });
         }
     }
 
     #[test]
     fn one_value_is_dropped_at_that_rate_over_the_steps() {
-        assert_rate(0.25, |step| !keeps(step_key(3, step.into()), 0, 0, threshold(0.25)));
+        assert_rate(0.25, |step| !survives(step_key(3, step.into()), 0, 0, threshold(0.25)));
     }
 
     #[test]
     fn masks_are_independent_across_seeds_steps_layers_and_neighbours() {
-        let kept = |seed, step, layer, index| keeps(step_key(seed, step), layer, index, threshold(0.5));
+        let survived =
+            |seed, step, layer, index| survives(step_key(seed, step), layer, index, threshold(0.5));
         for (seed, step, layer, shift) in
             [(1, 0, 0, 0), (1 << 32, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1)]
         {
-            assert_rate(0.5, |index| kept(0, 0, 0, index) == kept(seed, step, layer, index + shift));
+            assert_rate(0.5, |index| survived(0, 0, 0, index) == survived(seed, step, layer, index + shift));
         }
-        assert_rate(0.5, |index| kept(1, 0, 0, index) == kept(0, 1, 0, index));
+        assert_rate(0.5, |index| survived(1, 0, 0, index) == survived(0, 1, 0, index));
     }
 }

@@ -114,10 +114,10 @@ pub fn check(case: &str, build: impl FnOnce(&Spec, &State) -> Box<dyn Device>) {
     for (number, (tensor, expected)) in spec.network.tensors.iter().zip(&golden.updates).enumerate() {
         assert_eq!(tensor.shape, expected.shape, "{case}: {}", tensor.name);
         let update =
-            |place: usize| f64::from(trained.tensors[number][place] - initial.weights.tensors[number][place]);
+            |index: usize| f64::from(trained.tensors[number][index] - initial.weights.tensors[number][index]);
         let (len, sampled) = (tensor.len(), expected.sample.len());
-        let place = |pick: usize| if sampled == len { pick } else { noise(number, pick) as usize % len };
-        let sample: Vec<f64> = (0..sampled).map(place).map(update).collect();
+        let index = |pick: usize| if sampled == len { pick } else { noise(number, pick) as usize % len };
+        let sample: Vec<f64> = (0..sampled).map(index).map(update).collect();
         compare(&format!("update of {}", tensor.name), &sample, &expected.sample, UPDATE_TOLERANCE);
         let whole = norm((0..len).map(update));
         compare(&format!("update's norm in {}", tensor.name), &[whole], &[expected.norm], UPDATE_TOLERANCE);
@@ -157,8 +157,8 @@ fn batch(split: &Split, start: usize, size: usize) -> Batch {
     Batch { images: Images::Normalized(Bulk(pixels)), labels: split.labels[start..][..size].to_vec() }
 }
 
-fn noise(tensor_number: usize, place: usize) -> u32 {
-    mix(mix(tensor_number as u32 + 1).wrapping_add(place as u32))
+fn noise(tensor_number: usize, index: usize) -> u32 {
+    mix(mix(tensor_number as u32 + 1).wrapping_add(index as u32))
 }
 
 fn formula_weights(network: &Network) -> Weights {
@@ -167,8 +167,8 @@ fn formula_weights(network: &Network) -> Weights {
             Initial::Constant(value) => (value.into(), 0.25),
             Initial::Uniform { fan_in } => (0.0, (fan_in as f64).sqrt().recip()),
         };
-        let value = |place| centre + spread * (f64::from(noise(number, place)) / 2_f64.powi(31) - 1.0);
-        (0..tensor.len()).map(|place| value(place) as f32).collect()
+        let value = |index| centre + spread * (f64::from(noise(number, index)) / 2_f64.powi(31) - 1.0);
+        (0..tensor.len()).map(|index| value(index) as f32).collect()
     });
     Weights { tensors: tensors.collect(), batches_tracked: 0 }
 }

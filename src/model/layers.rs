@@ -76,14 +76,14 @@ fn parse_list(list: &str, depth: usize, count: &mut usize) -> Result<Vec<Layer>>
 
 fn split_outside_brackets(list: &str) -> Result<Vec<&str>> {
     let (mut items, mut start, mut open) = (Vec::new(), 0, 0_usize);
-    for (place, character) in list.char_indices() {
+    for (index, character) in list.char_indices() {
         match character {
             '(' => open += 1,
             ')' if open == 0 => return Err(Error::settings("the layer list has a `)` with no `(`")),
             ')' => open -= 1,
             ',' if open == 0 => {
-                items.push(list[start..place].trim());
-                start = place + 1;
+                items.push(list[start..index].trim());
+                start = index + 1;
             }
             _ => {}
         }
@@ -104,8 +104,8 @@ fn parse_layer(item: &str) -> Result<Layer, String> {
     let written = |form: &str| Err(format!("write it as {form}"));
     match parts[..] {
         ["conv", channels, ref rest @ ..] if rest.len() <= 3 => {
-            let optional = |place: usize, name, range, default| {
-                rest.get(place).map_or(Ok(default), |text| whole(text, name, range))
+            let optional = |index: usize, name, range, default| {
+                rest.get(index).map_or(Ok(default), |text| whole(text, name, range))
             };
             let channels = whole(channels, "OUT", 1..=MAX_CHANNELS)?;
             let kernel = optional(0, "KERNEL", 1..=MAX_WINDOW, 3)?;

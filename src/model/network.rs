@@ -63,7 +63,7 @@ pub struct Node {
     pub output: Shape,
 }
 
-/// What a node computes. `weight`, `bias` and `running_*` are places in `Network::tensors`.
+/// What a node computes. `weight`, `bias` and `running_*` are indices into `Network::tensors`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Op {
     Conv { kernel: usize, stride: usize, pad: usize, weight: usize, bias: usize },
@@ -165,8 +165,12 @@ impl Network {
 
     /// Refuses, as PyTorch does, a training batch that leaves batch norm one value to take a variance of.
     pub fn check_batch(&self, samples: usize) -> Result<()> {
-        let starved = |node: &Node| matches!(node.op, Op::BatchNorm { .. }) && node.input.pixels() == 1;
-        match (samples == 1).then(|| self.walk().into_iter().find(|(_, node)| starved(node))).flatten() {
+        let one_value_per_channel =
+            |node: &Node| matches!(node.op, Op::BatchNorm { .. }) && node.input.pixels() == 1;
+        match (samples == 1)
+            .then(|| self.walk().into_iter().find(|(_, node)| one_value_per_channel(node)))
+            .flatten()
+        {
             None => Ok(()),
             Some((_, node)) => Err(Error::settings(format!(
                 "{} cannot train on a batch of one image, as it needs two values per channel. \
@@ -190,7 +194,7 @@ impl Node {
         }
     }
 
-    /// Of one image's forward pass, counting the matrix products only, at two per multiply-add.
+    /// Of one image's forward pass, counting the matmuls only, at two per multiply-add.
     pub fn flops(&self) -> f64 {
         let products = 2.0 * self.input.channels as f64 * self.output.len() as f64;
         match &self.op {

@@ -16,13 +16,13 @@ const WAYS = [{ fuse: true }, { fuse: false, optimizer: "sgd", augment_on: "gpu"
 /** Needs f16, which Chromium's software adapter lacks. The Rust tests run it. */
 const OUT_OF_REACH = ["find_overflow.wgsl"];
 
-test("every shader compiles in both kernel families, fused and eager, and agrees with the CPU", async (t) => {
+test("every shader compiles in every kernel family, fused and eager, and agrees with the CPU", async (t) => {
   const lab = await open(t, {}, { files: inWorker("trainer", watchGpu) });
   let compiled = "";
   for (const way of WAYS) {
     const settings = { model: EVERY_LAYER, batch_size: 12, steps: 2, augment: "crop,flip", ...way };
     const onCpu = losses(await lab.train({ ...settings, device: "cpu", fuse: true, augment_on: "loader" }));
-    for (const kernels of ["registers", "workgroup"]) {
+    for (const kernels of ["registers", "workgroup", "naive"]) {
       assertLossesClose(losses(await lab.train({ ...settings, device: "gpu", kernels })), onCpu, 2e-4);
       compiled += await (await trainerWorker(lab)).evaluate(() => self.gpuUse.shaders.join("\n"));
     }

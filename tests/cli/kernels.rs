@@ -27,6 +27,7 @@ fn a_printed_kernel_follows_the_settings() {
     let forward = |settings| folder.run(&format!("kernels conv1.forward {SMALL} {settings}"));
     assert!(forward("--kernels workgroup").contains("workgroupBarrier"));
     assert!(!forward("--kernels registers").contains("workgroupBarrier"));
+    assert_eq!(forward("--kernels naive"), include_str!("../../shaders/naive/forward.wgsl"));
     let augment = folder.run(&format!("kernels input.augment {SMALL} --cache gpu --train-limit 123"));
     assert!(augment.contains("const IMAGES = 123u;"), "{augment}");
 }

@@ -4,7 +4,7 @@
 use super::threads::each;
 use crate::model::{BATCH_NORM_EPSILON, BATCH_NORM_MOMENTUM, Shape};
 
-/// Keeps the last forward pass's statistics for the backward pass.
+/// Saves the last forward pass's statistics for the backward pass.
 pub struct BatchNorm {
     shape: Shape,
     mean: Vec<f32>,

@@ -31,9 +31,9 @@ impl Conv {
                 fit(&mut product, y.len());
                 let patches = Matrix::new(&patches[..self.taps() * columns], columns);
                 Matrix::new(weight, self.taps()).times(patches, &mut product);
-                for (place, plane) in y.chunks_mut(self.output.pixels()).enumerate() {
-                    let bias = bias[place % self.output.channels];
-                    for (y, product) in plane.iter_mut().zip(&product[self.regrouped(place, columns)..]) {
+                for (index, plane) in y.chunks_mut(self.output.pixels()).enumerate() {
+                    let bias = bias[index % self.output.channels];
+                    for (y, product) in plane.iter_mut().zip(&product[self.regrouped(index, columns)..]) {
                         *y = product + bias;
                     }
                 }
@@ -110,9 +110,9 @@ impl Conv {
         samples.div_ceil(self.max_parts()).next_multiple_of(self.group_samples())
     }
 
-    /// Where plane `place` of `[sample][channel]` starts in `[channel][sample]`.
-    fn regrouped(self, place: usize, columns: usize) -> usize {
-        place % self.output.channels * columns + place / self.output.channels * self.output.pixels()
+    /// Where plane `index` of `[sample][channel]` starts in `[channel][sample]`.
+    fn regrouped(self, index: usize, columns: usize) -> usize {
+        index % self.output.channels * columns + index / self.output.channels * self.output.pixels()
     }
 
     /// A group's output gradients with one row per channel.
@@ -122,8 +122,8 @@ impl Conv {
             return Matrix::new(dy, columns);
         }
         fit(by_channel, dy.len());
-        for (place, plane) in dy.chunks(self.output.pixels()).enumerate() {
-            by_channel[self.regrouped(place, columns)..][..plane.len()].copy_from_slice(plane);
+        for (index, plane) in dy.chunks(self.output.pixels()).enumerate() {
+            by_channel[self.regrouped(index, columns)..][..plane.len()].copy_from_slice(plane);
         }
         Matrix::new(by_channel, columns)
     }
@@ -141,8 +141,8 @@ impl Conv {
             if self.stride == 1 {
                 run.copy_from_slice(&x[start..][..run.len()]);
             } else {
-                for (place, patch) in run.iter_mut().enumerate() {
-                    *patch = x[start + place * self.stride];
+                for (index, patch) in run.iter_mut().enumerate() {
+                    *patch = x[start + index * self.stride];
                 }
             }
         });
@@ -156,15 +156,15 @@ impl Conv {
             if self.stride == 1 {
                 add(&mut dx[start..], &patches[run]);
             } else {
-                for (place, patch) in patches[run].iter().enumerate() {
-                    dx[start + place * self.stride] += patch;
+                for (index, patch) in patches[run].iter().enumerate() {
+                    dx[start + index * self.stride] += patch;
                 }
             }
         });
     }
 
     /// Visits each run of the patches that comes from one row of the input, and not from padding,
-    /// with the place in the input where it starts.
+    /// with the index in the input where it starts.
     fn for_each_run(self, samples: usize, mut visit: impl FnMut(Range<usize>, usize)) {
         let Self { input, output, kernel, stride, pad } = self;
         // The outputs for which the filter's row or column `offset` falls inside the image.

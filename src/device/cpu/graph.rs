@@ -33,7 +33,7 @@ pub struct Graph {
     partials: Buffer,
 }
 
-/// A node and what it keeps from the forward pass.
+/// A node and what it saved in the forward pass.
 struct Stage {
     node: Node,
     output: Buffer,
@@ -100,8 +100,8 @@ fn last_output<'a>(stages: &'a [Stage], input: &'a Buffer) -> &'a Buffer {
     stages.last().map_or(input, |stage| &stage.output)
 }
 
-fn pair(buffers: &mut [Buffer], places: [usize; 2]) -> [&mut [f32]; 2] {
-    buffers.get_disjoint_mut(places).expect("a layer's tensors are distinct").map(|buffer| &mut buffer[..])
+fn pair(buffers: &mut [Buffer], indices: [usize; 2]) -> [&mut [f32]; 2] {
+    buffers.get_disjoint_mut(indices).expect("a layer's tensors are distinct").map(|buffer| &mut buffer[..])
 }
 
 impl Pass<'_> {
@@ -151,9 +151,9 @@ impl Pass<'_> {
 
     /// Carries `gradient` back through the stages. The images themselves need no gradient.
     fn backward(&mut self, stages: &mut [Stage], input: &Buffer, input_needs_gradient: bool) {
-        for place in (0..stages.len()).rev() {
-            let (before, rest) = stages.split_at_mut(place);
-            self.backward_stage(&mut rest[0], last_output(before, input), place > 0 || input_needs_gradient);
+        for index in (0..stages.len()).rev() {
+            let (before, rest) = stages.split_at_mut(index);
+            self.backward_stage(&mut rest[0], last_output(before, input), index > 0 || input_needs_gradient);
         }
     }
 

@@ -60,7 +60,7 @@ pub fn build(spec: &Spec, state: &State, threads: usize) -> Result<Box<dyn Devic
     let flops = spec.network.step_flops(spec.batch_size);
     Ok(Box::new(Cpu {
         threads: Threads::new(threads)?,
-        learner: Learner::new(spec, state),
+        model: Model::new(spec, state),
         footprint: Footprint { bytes, f32_bytes: bytes, flops, ..Footprint::default() },
         uploaded: None,
         submitted: VecDeque::new(),
@@ -70,7 +70,7 @@ pub fn build(spec: &Spec, state: &State, threads: usize) -> Result<Box<dyn Devic
 
 struct Cpu {
     threads: Threads,
-    learner: Learner,
+    model: Model,
     footprint: Footprint,
     uploaded: Option<Upload>,
     submitted: VecDeque<(Upload, Rates)>,
@@ -83,7 +83,7 @@ struct Upload {
 }
 
 /// The model, its optimizer and the memory that they work in.
-struct Learner {
+struct Model {
     spec: Spec,
     graph: Graph,
     moments: Moments,
@@ -92,7 +92,7 @@ struct Learner {
     updates: u64,
 }
 
-impl Learner {
+impl Model {
     fn new(spec: &Spec, state: &State) -> Self {
         Self {
             spec: spec.clone(),
@@ -134,7 +134,7 @@ impl Learner {
 
 impl Device for Cpu {
     fn upload(&mut self, batch: &Batch) -> Result<()> {
-        self.learner.spec.network.check_batch(batch.samples())?;
+        self.model.spec.network.check_batch(batch.samples())?;
         self.uploaded = Some(Upload { images: channels_first(pixels(batch)?), labels: batch.labels.clone() });
         Ok(())
     }
@@ -155,7 +155,7 @@ impl Device for Cpu {
             let (upload, rates) =
                 self.submitted.pop_front().ok_or_else(|| Error::device("no step is in flight"))?;
             let begin_ms = now_ms();
-            let loss = while_awake(|| self.threads.run(|| self.learner.step(&upload, rates)));
+            let loss = while_awake(|| self.threads.run(|| self.model.step(&upload, rates)));
             let end_ms = now_ms();
             Ok(Finished {
                 loss,
@@ -174,11 +174,11 @@ impl Device for Cpu {
     }
 
     fn logits<'a>(&'a mut self, batch: &'a Batch) -> LocalBoxFuture<'a, Result<Vec<f32>>> {
-        async { pixels(batch).map(|pixels| self.threads.run(|| self.learner.logits(pixels))) }.boxed_local()
+        async { pixels(batch).map(|pixels| self.threads.run(|| self.model.logits(pixels))) }.boxed_local()
     }
 
     fn state(&mut self) -> LocalBoxFuture<'_, Result<State>> {
-        async { Ok(self.learner.state()) }.boxed_local()
+        async { Ok(self.model.state()) }.boxed_local()
     }
 
     fn footprint(&self) -> Footprint {

@@ -16,7 +16,7 @@ const EPSILON: f32x4 = f32x4::splat(1e-8);
 const NEGLIGIBLE_GRADIENT: f32x4 = f32x4::splat(1e-16);
 const NEGLIGIBLE_SQUARE: f32x4 = f32x4::splat(1e-35);
 
-/// In step with the network's tensors; empty where the optimizer keeps nothing.
+/// In step with the network's tensors; empty where the optimizer has no state.
 pub struct Moments {
     first: Vec<Buffer>,
     second: Vec<Buffer>,

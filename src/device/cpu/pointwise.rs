@@ -4,7 +4,7 @@ use wide::f32x4;
 
 use super::buffer::{Buffer, VECTORS_PER_TASK};
 use super::threads::each;
-use crate::device::dropout::{keeps, threshold};
+use crate::device::dropout::{survives, threshold};
 use crate::model::Shape;
 
 /// Unlike `max`, this lets a NaN through, so that a run that diverges is noticed.
@@ -41,7 +41,7 @@ pub fn dropout(values: &mut [f32], shape: Shape, probability: f32, step_key: u32
         for (channel, plane) in values.chunks_mut(shape.pixels()).enumerate() {
             for (pixel, value) in plane.iter_mut().enumerate() {
                 let index = (sample * shape.pixels() + pixel) * shape.channels + channel;
-                *value *= if keeps(step_key, layer, index as u32, threshold) { scale } else { 0.0 };
+                *value *= if survives(step_key, layer, index as u32, threshold) { scale } else { 0.0 };
             }
         }
     });

@@ -1,7 +1,7 @@
 //! Turns what was seen of each step into its time on the device. It has no clock of its own.
 //!
 //! Timestamps give exact durations on a clock with an unknown origin. A step cannot begin before it was
-//! submitted nor end after it was reported done, and those two bounds place that clock on the host's.
+//! submitted nor end after it was reported done, and those two bounds align that clock with the host's.
 //! Where timestamps are missing or nonsense, the bounds themselves stand in, as an estimate.
 
 /// Browsers round the host's clock to as much as a millisecond, and the device's to 0.07.
@@ -12,10 +12,10 @@ const SLACK_FACTOR: f64 = 1.05;
 pub struct Observation {
     /// Just before the first submit.
     pub submitted_ms: f64,
-    /// When the host heard that the step had finished.
+    /// When the host learned that the step had finished.
     pub done_ms: f64,
-    /// The host was listening at the time, so `done_ms` is close to the truth.
-    pub prompt: bool,
+    /// The callback was not delayed, so `done_ms` is close to the truth.
+    pub on_time: bool,
     /// The device's ticks at the beginning and end of each submit, if it has timestamps.
     pub stamps: Vec<[u64; 2]>,
 }
@@ -54,10 +54,10 @@ impl StepClock {
         self.previous = None;
     }
 
-    pub fn place(&mut self, seen: &Observation) -> StepTime {
+    pub fn time_step(&mut self, seen: &Observation) -> StepTime {
         let measured = self.measure(seen);
         let time = measured.unwrap_or_else(|| self.estimate(seen));
-        if seen.prompt || measured.is_some() {
+        if seen.on_time || measured.is_some() {
             self.typical_ms = Some(time.span_ms);
         }
         self.previous = Some(Previous {
@@ -113,8 +113,8 @@ impl StepClock {
     fn estimate(&self, seen: &Observation) -> StepTime {
         let begin_ms = self.earliest_begin_ms(seen);
         let longest_ms = (seen.done_ms - begin_ms).max(0.0);
-        // News that came late, as it does while the trainer loads a batch itself, would pass for GPU time.
-        let span_ms = self.typical_ms.filter(|_| !seen.prompt).map_or(longest_ms, |ms| ms.min(longest_ms));
+        // A callback that came late, as it does while the trainer loads a batch itself, would pass for GPU time.
+        let span_ms = self.typical_ms.filter(|_| !seen.on_time).map_or(longest_ms, |ms| ms.min(longest_ms));
         StepTime { begin_ms, gap_ms: self.gap_ms(begin_ms), span_ms, busy_ms: span_ms, estimated: true }
     }
 
@@ -134,19 +134,19 @@ mod tests {
     /// Ticks are microseconds from an origin far from the host's.
     fn seen(submitted_ms: f64, done_ms: f64, stamps_ms: &[[u64; 2]]) -> Observation {
         let stamps = stamps_ms.iter().map(|pair| pair.map(|ms| (1 << 60) + ms * 1000)).collect();
-        Observation { submitted_ms, done_ms, prompt: true, stamps }
+        Observation { submitted_ms, done_ms, on_time: true, stamps }
     }
 
     fn after_one_step() -> StepClock {
         let mut clock = StepClock::new(1000.0);
-        let first = clock.place(&seen(100.0, 125.0, &[[500, 520]]));
+        let first = clock.time_step(&seen(100.0, 125.0, &[[500, 520]]));
         assert_eq!((first.begin_ms, first.gap_ms, first.busy_ms), (100.0, None, 20.0));
         clock
     }
 
     #[test]
     fn timestamps_give_the_gap_and_leave_the_time_between_submits_out_of_busy() {
-        let time = after_one_step().place(&seen(101.0, 190.0, &[[527, 531], [535, 545]]));
+        let time = after_one_step().time_step(&seen(101.0, 190.0, &[[527, 531], [535, 545]]));
         let expected =
             StepTime { begin_ms: 127.0, gap_ms: Some(7.0), span_ms: 18.0, busy_ms: 14.0, estimated: false };
         assert_eq!(time, expected);
@@ -154,13 +154,13 @@ mod tests {
 
     #[test]
     fn a_drifting_clock_stays_between_submit_and_completion() {
-        assert_eq!(after_one_step().place(&seen(130.0, 160.0, &[[527, 547]])).begin_ms, 130.0);
-        assert_eq!(after_one_step().place(&seen(101.0, 146.0, &[[527, 547]])).begin_ms, 126.0);
+        assert_eq!(after_one_step().time_step(&seen(130.0, 160.0, &[[527, 547]])).begin_ms, 130.0);
+        assert_eq!(after_one_step().time_step(&seen(101.0, 146.0, &[[527, 547]])).begin_ms, 126.0);
     }
 
     #[test]
     fn passes_that_overlap_are_counted_once() {
-        let time = after_one_step().place(&seen(101.0, 150.0, &[[518, 530], [528, 540]]));
+        let time = after_one_step().time_step(&seen(101.0, 150.0, &[[518, 530], [528, 540]]));
         assert_eq!((time.gap_ms, time.busy_ms, time.estimated), (Some(0.0), 20.0, false));
     }
 
@@ -177,15 +177,15 @@ mod tests {
                 busy_ms: 20.0,
                 estimated: true,
             };
-            assert_eq!(clock.place(&nonsense), expected, "{:?}", nonsense.stamps);
-            assert!(!clock.place(&seen(160.0, 181.0, &[[60, 80]])).estimated);
+            assert_eq!(clock.time_step(&nonsense), expected, "{:?}", nonsense.stamps);
+            assert!(!clock.time_step(&seen(160.0, 181.0, &[[60, 80]])).estimated);
         }
     }
 
     #[test]
-    fn a_completion_heard_late_does_not_count_as_busy_time() {
+    fn a_completion_reported_late_does_not_count_as_busy_time() {
         let mut clock = after_one_step();
-        assert_eq!(clock.place(&Observation { prompt: false, ..seen(130.0, 230.0, &[]) }).busy_ms, 20.0);
-        assert_eq!(clock.place(&seen(230.0, 255.0, &[])).gap_ms, Some(80.0));
+        assert_eq!(clock.time_step(&Observation { on_time: false, ..seen(130.0, 230.0, &[]) }).busy_ms, 20.0);
+        assert_eq!(clock.time_step(&seen(230.0, 255.0, &[])).gap_ms, Some(80.0));
     }
 }

@@ -1,5 +1,5 @@
 //! An open wgpu device, and its faults. wgpu reports errors through callbacks, after the call that caused
-//! them has returned, and carries on. Here the first one is kept and fails everything that follows.
+//! them has returned, and carries on. Here the first one is stored, and fails everything that follows.
 
 use std::sync::{Arc, OnceLock};
 use std::task::{self, Poll};
@@ -94,13 +94,13 @@ impl Context {
     }
 
     /// Runs `create`, and turns its errors into a result that leaves the device usable.
-    pub async fn catching<T>(&self, create: impl FnOnce() -> T) -> Result<T> {
-        let (created, outcome) = self.watching(create);
+    pub async fn try_create<T>(&self, create: impl FnOnce() -> T) -> Result<T> {
+        let (created, outcome) = self.in_error_scope(create);
         outcome.await.and(self.check()).map(|()| created)
     }
 
     /// Runs `create` at once. Whether it went well is known only when the device has caught up.
-    pub fn watching<T>(&self, create: impl FnOnce() -> T) -> (T, LocalBoxFuture<'static, Result<()>>) {
+    pub fn in_error_scope<T>(&self, create: impl FnOnce() -> T) -> (T, LocalBoxFuture<'static, Result<()>>) {
         let filters =
             [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::OutOfMemory];
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
@@ -148,7 +148,7 @@ impl Context {
 
     /// Copies the start of a buffer to the host. It allocates, so a training step never uses it.
     pub async fn read<T: bytemuck::Pod>(&self, source: &wgpu::Buffer, bytes: u64) -> Result<Vec<T>> {
-        let staging = self.catching(|| self.buffer("staging", bytes, READBACK)).await?;
+        let staging = self.try_create(|| self.buffer("staging", bytes, READBACK)).await?;
         let mut encoder = self.encoder();
         encoder.copy_buffer_to_buffer(source, 0, &staging, 0, bytes);
         let mut mapping = self.submit_and_map(encoder.finish(), &staging);

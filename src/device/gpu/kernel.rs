@@ -1,64 +1,30 @@
 //! A kernel is a file from `shaders/` with its sizes and options filled in. WGSL has neither includes
-//! nor templates, so four directives are expanded here:
+//! nor templates, so these directives are expanded here:
 //!
 //! - `#include shared/store`
-//! - `#if FLAG` … `#else` … `#end`. The name of a bound buffer counts as a flag.
-//! - `#for i COUNT` … `#end` repeats its lines with `$i` replaced, to keep tiles in registers.
+//! - `#if FLAG` … `#else` … `#end`
+//! - `#for i COUNT` … `#end` repeats its lines with `$i` replaced, so that tiles stay in registers.
+//!
+//! The naive kernels are not templates, and are compiled as they are written.
 
 use std::fmt::Write;
 
-macro_rules! shaders {
-    ($($name:literal,)+) => {
-        &[$(($name, include_str!(concat!("../../../shaders/", $name, ".wgsl")))),+]
-    };
-}
-
-pub const SHADERS: &[(&str, &str)] = shaders![
-    "adam",
-    "augment",
-    "batchnorm/forward",
-    "batchnorm/input_gradient",
-    "batchnorm/moments",
-    "batchnorm/normalised",
-    "batchnorm/statistics",
-    "batchnorm/sums",
-    "batchnorm/weight_gradient",
-    "copy",
-    "cross_entropy",
-    "dropout",
-    "find_overflow",
-    "pad_channels",
-    "pool",
-    "pool_gradient",
-    "product/add_partials",
-    "product/forward",
-    "product/input_gradient",
-    "product/multiply",
-    "product/patches",
-    "product/registers",
-    "product/weight_gradient",
-    "product/weights",
-    "product/workgroup",
-    "sgd",
-    "shared/pool",
-    "shared/prelude",
-    "shared/store",
-    "tally",
-];
+use super::shaders::{F32, FILES, Flag, Shader, U32};
 
 /// All that decides a pipeline, and so its key in the cache.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Kernel {
-    pub shader: &'static str,
-    /// The workgroup's size, `THREADS` in WGSL.
+    pub shader: Shader,
+    /// The workgroup's size, `THREADS` in a template.
     pub threads: u64,
-    flags: Vec<&'static str>,
-    counts: Vec<(&'static str, u32)>,
+    flags: Vec<Flag>,
+    u32s: Vec<(U32, u32)>,
     /// As bits, which unlike floats can be hashed.
-    reals: Vec<(&'static str, u32)>,
+    f32s: Vec<(F32, u32)>,
 }
 
 /// A buffer that a kernel declares.
+#[derive(Debug, PartialEq)]
 pub struct Binding {
     pub number: u32,
     pub name: String,
@@ -66,8 +32,8 @@ pub struct Binding {
 }
 
 impl Kernel {
-    pub fn new(shader: &'static str) -> Self {
-        Self { shader, threads: 64, flags: Vec::new(), counts: Vec::new(), reals: Vec::new() }
+    pub fn new(shader: Shader) -> Self {
+        Self { shader, threads: 64, flags: Vec::new(), u32s: Vec::new(), f32s: Vec::new() }
     }
 
     pub fn threads(mut self, threads: u64) -> Self {
@@ -75,52 +41,56 @@ impl Kernel {
         self
     }
 
-    pub fn flag(mut self, name: &'static str, set: bool) -> Self {
-        self.flags.extend(set.then_some(name));
+    pub fn flag(mut self, flag: Flag, set: bool) -> Self {
+        self.flags.extend(set.then_some(flag));
         self
     }
 
-    /// Declares `u32` constants. A negative number, cast, wraps just as the shader's arithmetic does.
-    pub fn counts<const N: usize>(mut self, counts: [(&'static str, u64); N]) -> Self {
-        self.counts.extend(counts.map(|(name, value)| (name, value as u32)));
+    /// A negative number, cast, wraps just as the shader's arithmetic does.
+    pub fn u32s<const N: usize>(mut self, constants: [(U32, u64); N]) -> Self {
+        self.u32s.extend(constants.map(|(constant, value)| (constant, value as u32)));
         self
     }
 
-    pub fn real(mut self, name: &'static str, value: f32) -> Self {
-        self.reals.push((name, value.to_bits()));
+    pub fn f32(mut self, constant: F32, value: f32) -> Self {
+        self.f32s.push((constant, value.to_bits()));
         self
     }
 
     pub fn wgsl(&self) -> String {
+        if !self.shader.is_template() {
+            return self.shader.source().into();
+        }
         let mut wgsl = String::new();
-        self.expand(&mut shader("shared/prelude").lines(), true, &mut wgsl);
-        _ = writeln!(wgsl, "const THREADS = {}u;", self.threads);
-        for (name, value) in &self.counts {
-            _ = writeln!(wgsl, "const {name} = {value}u;");
+        self.expand(&mut included("shared/prelude").lines(), true, &mut wgsl);
+        _ = writeln!(wgsl, "\nconst THREADS = {}u;", self.threads);
+        for (constant, value) in &self.u32s {
+            _ = writeln!(wgsl, "const {} = {value}u;", constant.name());
         }
-        for &(name, bits) in &self.reals {
-            _ = writeln!(wgsl, "const {name} = {:?}f;", f32::from_bits(bits));
+        for &(constant, bits) in &self.f32s {
+            _ = writeln!(wgsl, "const {} = {:?}f;", constant.name(), f32::from_bits(bits));
         }
-        self.expand(&mut shader(self.shader).lines(), true, &mut wgsl);
+        wgsl.push('\n');
+        self.expand(&mut self.shader.source().lines(), true, &mut wgsl);
         wgsl
     }
 
-    /// Expands `lines` up to the `#end` that closes them. While `keep` is false they are only skipped.
-    fn expand(&self, lines: &mut std::str::Lines, mut keep: bool, out: &mut String) {
+    /// Expands `lines` up to the `#end` that closes them. While `active` is false they are only skipped.
+    fn expand(&self, lines: &mut std::str::Lines, mut active: bool, out: &mut String) {
         while let Some(line) = lines.next() {
             let directive = line.strip_prefix('#').map(|words| words.split(' ').collect::<Vec<_>>());
             match directive.as_deref() {
                 Some(["end"]) => return,
-                Some(["else"]) => keep = !keep,
-                Some(["if" | "for", ..]) if !keep => self.expand(lines, false, &mut String::new()),
-                _ if !keep => {}
-                Some(["include", name]) => self.expand(&mut shader(name).lines(), true, out),
-                Some(["if", flag]) => self.expand(lines, self.flags.contains(flag), out),
+                Some(["else"]) => active = !active,
+                Some(["if" | "for", ..]) if !active => self.expand(lines, false, &mut String::new()),
+                _ if !active => {}
+                Some(["include", path]) => self.expand(&mut included(path).lines(), true, out),
+                Some(["if", flag]) => self.expand(lines, self.is_set(flag), out),
                 Some(["for", variable, count]) => {
                     let mut body = String::new();
                     self.expand(lines, true, &mut body);
-                    for turn in 0..self.count(count) {
-                        out.push_str(&body.replace(&format!("${variable}"), &turn.to_string()));
+                    for index in 0..self.count(count) {
+                        out.push_str(&body.replace(&format!("${variable}"), &index.to_string()));
                     }
                 }
                 _ => out.extend([line, "\n"]),
@@ -128,17 +98,24 @@ impl Kernel {
         }
     }
 
+    fn is_set(&self, name: &str) -> bool {
+        assert!(Flag::NAMES.contains(&name), "`#if {name}` names no flag");
+        self.flags.iter().any(|flag| flag.name() == name)
+    }
+
     fn count(&self, word: &str) -> u32 {
-        let constant = self.counts.iter().find(|(name, _)| *name == word).map(|(_, value)| *value);
+        let constant =
+            self.u32s.iter().find(|(constant, _)| constant.name() == word).map(|(_, value)| *value);
         constant.or(word.parse().ok()).expect("a `#for` counts to a number or a declared constant")
     }
 }
 
-fn shader(name: &str) -> &'static str {
-    SHADERS.iter().find(|(known, _)| *known == name).expect("every shader is listed in SHADERS").1
+fn included(path: &str) -> &'static str {
+    FILES.iter().find(|(known, _)| *known == path).expect("every shader is listed in shaders.rs").1
 }
 
 /// The buffers that expanded WGSL declares. The plan binds them by name, so numbers live in the shaders alone.
+/// naga could tell them, but is too heavy for the page. A test checks that it agrees.
 pub fn bindings(wgsl: &str) -> Vec<Binding> {
     let parse = |line: &str| {
         let (number, rest) = line.strip_prefix("@group(0) @binding(")?.split_once(") var<")?;
@@ -150,4 +127,29 @@ pub fn bindings(wgsl: &str) -> Vec<Binding> {
         Some(Binding { number: number.parse().ok()?, name: rest.split_once(':')?.0.into(), kind })
     };
     wgsl.lines().filter_map(parse).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn expand(kernel: &Kernel, template: &str) -> String {
+        let mut wgsl = String::new();
+        kernel.expand(&mut template.lines(), true, &mut wgsl);
+        wgsl
+    }
+
+    #[test]
+    fn directives_nest() {
+        let template = "#for i QUADS\n#if RELU\na$i\n#else\n#if GATE\nb\n#end\nc$i\n#end\n#end";
+        let kernel = Kernel::new(Shader::Copy).u32s([(U32::QUADS, 2)]).flag(Flag::GATE, true);
+        assert_eq!(expand(&kernel, template), "b\nc0\nb\nc1\n");
+        assert_eq!(expand(&kernel.flag(Flag::RELU, true), template), "a0\na1\n");
+    }
+
+    #[test]
+    #[should_panic(expected = "`#if RLEU` names no flag")]
+    fn a_misspelt_flag_is_not_taken_for_false() {
+        expand(&Kernel::new(Shader::Copy), "#if RLEU\n#end");
+    }
 }

@@ -15,7 +15,7 @@ pub struct NamedKernel {
 impl NamedKernel {
     /// Its source in `shaders/`.
     pub fn file(&self) -> String {
-        format!("{}.wgsl", self.kernel.shader)
+        format!("{}.wgsl", self.kernel.shader.path())
     }
 
     /// The very text that wgpu is given.

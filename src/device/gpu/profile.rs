@@ -5,11 +5,11 @@ use std::future::poll_fn;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
-use super::Gpu;
+use super::adapter::Gpu;
 use super::clock::StepClock;
-use super::plan::{self, Probe, Tile};
+use super::plan::{self, Benchmark, Tile};
 use super::program::{Buffers, Command};
-use super::ring::{Outcome, Ring};
+use super::readback::{Outcome, ReadbackRing};
 use super::uniforms::BatchUniform;
 use crate::device::{Clock, KernelProfile, KernelTime, Rates, Spec, State};
 use crate::error::Result;
@@ -20,9 +20,9 @@ use crate::platform::now_ms;
 /// Each figure is the median of this many runs, or of as many as start within `ENOUGH_MS`.
 const RUNS: usize = 5;
 const ENOUGH_MS: f64 = 2000.0;
-/// A probe grows until it takes this long, so that launching it is a small part of its time.
-const PROBE_MS: f64 = 5.0;
-const PRODUCT_SIDES: [u64; 4] = [512, 1024, 2048, 4096];
+/// A benchmark grows until it takes this long, so that launching it is a small part of its time.
+const BENCHMARK_MS: f64 = 5.0;
+const MATMUL_SIDES: [u64; 4] = [512, 1024, 2048, 4096];
 const COPY_BYTES: u64 = 128 << 20;
 
 /// Tiles of 8×8, 16×8 and 16×16 values in registers, and two that share workgroup memory.
@@ -40,17 +40,17 @@ impl Gpu {
         let (kernels, timing) = self.time_kernels(spec).await?;
         let mut peak_gflops = 0_f64;
         for tile in PEAK_TILES {
-            for side in PRODUCT_SIDES {
-                let probe = plan::product_probe(side, tile);
-                let ms = self.time_probe(&probe).await?;
-                peak_gflops = peak_gflops.max(probe.dispatch.flops / ms / 1e6);
-                if ms >= PROBE_MS {
+            for side in MATMUL_SIDES {
+                let benchmark = plan::matmul_benchmark(side, tile);
+                let ms = self.time_benchmark(&benchmark).await?;
+                peak_gflops = peak_gflops.max(benchmark.dispatch.flops / ms / 1e6);
+                if ms >= BENCHMARK_MS {
                     break;
                 }
             }
         }
-        let copy = plan::copy_probe(COPY_BYTES);
-        let peak_gb_per_s = copy.dispatch.bytes / self.time_probe(&copy).await? / 1e6;
+        let copy = plan::copy_benchmark(COPY_BYTES);
+        let peak_gb_per_s = copy.dispatch.bytes / self.time_benchmark(&copy).await? / 1e6;
         Ok(KernelProfile { kernels, peak_gflops, peak_gb_per_s, timing })
     }
 
@@ -58,18 +58,17 @@ impl Gpu {
         self.check(spec)?;
         let state = State::new(Weights::initial(&spec.network, spec.seed));
         // A scale of 1 cannot overflow, which would skip the optimizer.
-        let learner = self.learner(spec, &State { loss_scale: 1.0, ..state }).await?;
-        let ports = &learner.plan.ports;
-        for &images in &ports.images {
-            learner.buffers.write(&self.context, images, &noise(images.bytes));
+        let model = self.build_model(spec, &State { loss_scale: 1.0, ..state }).await?;
+        let io = &model.plan.io;
+        for &images in &io.images {
+            model.buffers.write(&self.context, images, &noise(images.bytes));
         }
-        learner.write_batch_uniforms(spec.batch_size, Rates { lr: 0.0, momentum: 0.9 });
-        let (times_ms, timing) =
-            self.median_times_ms(&learner.training, learner.buffers.get(ports.status)).await?;
+        model.write_batch_uniforms(spec.batch_size, Rates { lr: 0.0, momentum: 0.9 });
+        let (times_ms, timing) = self.median_times_ms(&model.training, model.buffers.get(io.status)).await?;
 
-        // Chunks, slabs and second passes of the same work count as one kernel.
+        // Chunks, shards and second passes of the same work count as one kernel.
         let mut kernels: Vec<KernelTime> = Vec::new();
-        for (dispatch, ms) in learner.plan.training.iter().zip(times_ms) {
+        for (dispatch, ms) in model.plan.training.iter().zip(times_ms) {
             let (layer, kernel, flops, bytes) =
                 (&dispatch.layer, dispatch.stage, dispatch.flops, dispatch.bytes);
             match kernels.iter_mut().find(|known| known.layer == *layer && known.kernel == kernel) {
@@ -85,18 +84,22 @@ impl Gpu {
         Ok((kernels, timing))
     }
 
-    pub(super) async fn time_probe(&self, probe: &Probe) -> Result<f64> {
+    pub(super) async fn time_benchmark(&self, benchmark: &Benchmark) -> Result<f64> {
         let context = &self.context;
         let prepare = || {
-            let buffers = Buffers::allocate(context, &probe.buffers);
-            (self.pipelines.prepare(context, &buffers, &probe.dispatch), buffers)
+            let buffers = Buffers::allocate(context, &benchmark.buffers);
+            (self.pipelines.prepare(context, &buffers, &benchmark.dispatch), buffers)
         };
-        let (command, buffers) = context.catching(prepare).await?;
-        for &input in &probe.inputs {
+        let (command, buffers) = context.try_create(prepare).await?;
+        for &input in &benchmark.inputs {
             buffers.write(context, input, &noise(input.bytes));
         }
-        let (commands, batch) = ([command], buffers.get(probe.batch));
-        buffers.write(context, probe.batch, &[BatchUniform { samples: probe.samples, ..Default::default() }]);
+        let (commands, batch) = ([command], buffers.get(benchmark.batch));
+        buffers.write(
+            context,
+            benchmark.batch,
+            &[BatchUniform { samples: benchmark.samples, ..Default::default() }],
+        );
         // The first run includes compiling.
         self.run(&commands, batch).await?;
         Ok(self.median_times_ms(&commands, batch).await?.0[0])
@@ -135,7 +138,7 @@ impl Gpu {
 
     /// Runs each command in a submit of its own.
     async fn run(&self, commands: &[Command], status: &wgpu::Buffer) -> Result<Outcome> {
-        let mut ring = Ring::new(&self.context, commands.len());
+        let mut ring = ReadbackRing::new(&self.context, commands.len());
         ring.submit(&self.context, commands, &plan::one_submit_each(commands.len()), status);
         poll_fn(|task| ring.poll(&self.context, task)).await
     }

@@ -10,11 +10,11 @@ use super::kernel::{self, Binding, Kernel};
 use super::plan::{Buffer, Dispatch, View};
 
 const MAX_WORKGROUPS_PER_DIMENSION: u64 = 65_535;
-/// A sweep over many models would otherwise keep every kernel that it ever compiled.
+/// A sweep over many models would otherwise hold every kernel that it ever compiled.
 const MAX_CACHED_PIPELINES: usize = 512;
 
 #[derive(Default)]
-pub struct Pipelines(RefCell<HashMap<Kernel, Pipeline>>);
+pub struct PipelineCache(RefCell<HashMap<Kernel, Pipeline>>);
 
 struct Pipeline {
     pipeline: wgpu::ComputePipeline,
@@ -24,7 +24,7 @@ struct Pipeline {
 
 impl Pipeline {
     fn compile(device: &wgpu::Device, kernel: &Kernel) -> Self {
-        let (label, wgsl) = (Some(kernel.shader), kernel.wgsl());
+        let (label, wgsl) = (Some(kernel.shader.path()), kernel.wgsl());
         let bindings = kernel::bindings(&wgsl);
         let entry = |binding: &Binding| wgpu::BindGroupLayoutEntry {
             binding: binding.number,
@@ -57,7 +57,7 @@ impl Pipeline {
     }
 }
 
-impl Pipelines {
+impl PipelineCache {
     pub fn clear(&self) {
         self.0.borrow_mut().clear();
     }
@@ -99,11 +99,13 @@ pub struct Buffers(Vec<Option<OwnedBuffer>>);
 
 impl Buffers {
     pub fn allocate(context: &Context, planned: &[Buffer]) -> Self {
-        use wgpu::BufferUsages as Usages;
         let allocate = |buffer: &Buffer| {
-            let mut usage = Usages::STORAGE | Usages::COPY_SRC | Usages::COPY_DST;
-            usage.set(Usages::UNIFORM, matches!(buffer.label, "batch" | "status"));
-            (buffer.bytes > 0).then(|| context.buffer(buffer.label, buffer.bytes, usage))
+            let usage = buffer.usage | wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
+            let allocated = (buffer.bytes > 0).then(|| context.buffer(buffer.label, buffer.bytes, usage))?;
+            if !buffer.contents.is_empty() {
+                context.queue.write_buffer(&allocated, 0, &buffer.contents);
+            }
+            Some(allocated)
         };
         Self(planned.iter().map(allocate).collect())
     }

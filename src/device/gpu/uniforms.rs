@@ -1,5 +1,5 @@
-//! The structs that host and shaders share. They mirror `shaders/shared/prelude.wgsl`, field by field,
-//! and a test compares the layouts.
+//! The structs that host and shaders share. They mirror those in `shaders/shared/prelude.wgsl` and
+//! `shaders/naive/`, field by field, and a test compares the layouts.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -18,7 +18,7 @@ pub struct BatchUniform {
     pub log_momentum: f32,
 }
 
-/// What the device keeps from step to step, and reports after each.
+/// State that stays on the device between steps, and is read back after each.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Status {
@@ -32,6 +32,24 @@ pub struct Status {
     pub unscale: f32,
     pub first_correction: f32,
     pub second_correction: f32,
+}
+
+/// The sizes of one dispatch of a naive kernel. `shaders/naive/forward.wgsl` says what each is.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct ConvUniform {
+    pub in_side: u32,
+    pub in_channels: u32,
+    pub out_side: u32,
+    pub out_channels: u32,
+    pub kernel_size: u32,
+    pub stride: u32,
+    pub padding: u32,
+    pub first_column: u32,
+    pub columns: u32,
+    pub start: u32,
+    pub end: u32,
+    pub accumulate: u32,
 }
 
 pub const STATUS_BYTES: u64 = size_of::<Status>() as u64;

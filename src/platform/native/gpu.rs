@@ -1,4 +1,4 @@
-//! Finding an adapter, and hearing when it has finished something.
+//! Finding an adapter, and learning when it has finished something.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc;
@@ -28,7 +28,7 @@ fn names(adapters: &[wgpu::Adapter]) -> Vec<String> {
     let infos = adapters.iter().map(wgpu::Adapter::get_info);
     let plain: Vec<_> = infos.map(|info| format!("{} ({:?})", info.name, info.backend)).collect();
     let numbered =
-        |(place, name): (usize, &String)| match plain[..place].iter().filter(|it| *it == name).count() {
+        |(index, name): (usize, &String)| match plain[..index].iter().filter(|it| *it == name).count() {
             0 => name.clone(),
             twins => format!("{name} #{}", twins + 1),
         };
@@ -50,7 +50,7 @@ pub async fn find_adapter(wanted: Option<&str>) -> Result<wgpu::Adapter> {
         ));
     }
     let (wanted, names) = (wanted.unwrap_or_default(), names(&adapters));
-    let found = choose_adapter(&names, wanted).map(|place| adapters[place].clone());
+    let found = choose_adapter(&names, wanted).map(|index| adapters[index].clone());
     found.ok_or_else(|| {
         Error::settings(format!("no adapter's name contains `{wanted}`. Choose from: {}", names.join("; ")))
     })
@@ -95,8 +95,8 @@ impl QueueWatcher {
     }
 
     /// Lavapipe's submit blocks until the one before has finished. Waiting here first, and saying for
-    /// how many milliseconds, keeps that wait from passing for the cost of submitting.
-    pub fn wait_for_room(&self) -> f64 {
+    /// how many milliseconds, stops that wait from counting as the cost of submitting.
+    pub fn wait_for_queue(&self) -> f64 {
         if !self.queues_one_submit {
             return 0.0;
         }
@@ -113,7 +113,7 @@ impl QueueWatcher {
     }
 
     /// Whether a callback that ran at this time marks when the work really ended.
-    pub fn was_prompt(&self, _callback_ms: f64) -> bool {
+    pub fn was_on_time(&self, _callback_ms: f64) -> bool {
         true
     }
 }

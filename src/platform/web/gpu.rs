@@ -1,4 +1,4 @@
-//! Finding a WebGPU adapter, and hearing when it has finished something, with each browser's quirks.
+//! Finding a WebGPU adapter, and learning when it has finished something, with each browser's quirks.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -85,7 +85,7 @@ pub struct QueueWatcher(Rc<Ticker>);
 struct Ticker {
     queue: wgpu::Queue,
     /// Firefox looks for finished work only every 100 ms, or when something is submitted.
-    needs_nudging: bool,
+    needs_empty_submits: bool,
     unfinished: Arc<AtomicUsize>,
     running: Cell<bool>,
     last_tick_ms: Cell<f64>,
@@ -101,7 +101,7 @@ impl QueueWatcher {
         let user_agent = property(&navigator(), "userAgent").as_string().unwrap_or_default();
         Ok(Self(Rc::new(Ticker {
             queue: queue.clone(),
-            needs_nudging: user_agent.contains("Firefox"),
+            needs_empty_submits: user_agent.contains("Firefox"),
             unfinished: Arc::default(),
             running: Cell::new(false),
             last_tick_ms: Cell::new(0.0),
@@ -110,7 +110,7 @@ impl QueueWatcher {
     }
 
     /// How long the next submit was held up, in milliseconds. A browser's queue always has room.
-    pub fn wait_for_room(&self) -> f64 {
+    pub fn wait_for_queue(&self) -> f64 {
         0.0
     }
 
@@ -126,7 +126,7 @@ impl QueueWatcher {
     }
 
     /// Whether a callback that ran at this time marks when the work really ended.
-    pub fn was_prompt(&self, callback_ms: f64) -> bool {
+    pub fn was_on_time(&self, callback_ms: f64) -> bool {
         let [stall_start_ms, stall_end_ms] = self.0.stall_ms.get();
         let in_last_stall = (stall_start_ms..stall_end_ms + TICK_MS).contains(&callback_ms);
         !in_last_stall && callback_ms < self.0.last_tick_ms.get() + STALL_MS
@@ -142,7 +142,7 @@ impl Ticker {
             if now_ms - previous_ms > STALL_MS {
                 self.stall_ms.set([previous_ms + TICK_MS, now_ms]);
             }
-            if self.needs_nudging {
+            if self.needs_empty_submits {
                 self.queue.submit([]);
             }
         }

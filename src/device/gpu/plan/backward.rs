@@ -1,12 +1,14 @@
 //! The backward pass: the tape in reverse, from the gradient of the logits to that of every weight.
 
-use super::Dispatch;
+use super::dispatch::Dispatch;
 use super::forward::{Entry, Saved, pool_kernel};
-use super::planner::{Planner, Store, Value};
+use super::planner::{Planner, Store, Tensor};
+use super::tiling::Family;
+use crate::device::gpu::shaders::{Shader, U32};
 use crate::model::Op;
 
 pub struct Gradient {
-    pub value: Value,
+    pub value: Tensor,
     /// The kernel that wrote it has already done the backward pass of the ReLU that comes next on the tape.
     pub gated: bool,
 }
@@ -14,22 +16,25 @@ pub struct Gradient {
 impl Planner<'_> {
     /// Gives the gradient of the tape's input, if any weights lie before it.
     pub fn backward(&mut self, tape: &[Entry], last: Gradient) -> Option<Gradient> {
-        tape.iter().rev().try_fold(last, |gradient, entry| self.undo(entry, gradient))
+        tape.iter().rev().try_fold(last, |gradient, entry| self.backward_layer(entry, gradient))
     }
 
-    fn undo(&mut self, entry: &Entry, gradient: Gradient) -> Option<Gradient> {
+    fn backward_layer(&mut self, entry: &Entry, gradient: Gradient) -> Option<Gradient> {
         let Entry { node, input, saved } = entry;
         let incoming = &gradient.value;
         let mut through_body = None;
         match saved {
-            Saved::Convolution(convolution) => self.weight_gradient(convolution, &input.value, incoming),
+            Saved::Convolution(convolution) => match self.family {
+                Family::Naive => self.naive_weight_gradient(convolution, &input.value, incoming),
+                _ => self.matmul_weight_gradient(convolution, &input.value, incoming),
+            },
             Saved::BatchNorm(norm) => self.batch_norm_weight_gradient(norm, &input.value, incoming),
             Saved::Residual(tape) => {
                 through_body = self.backward(tape, Gradient { value: incoming.clone(), gated: false });
             }
             Saved::Relu { .. } | Saved::Pool { .. } | Saved::Dropout(_) => {}
         }
-        if !input.tracked {
+        if !input.requires_grad {
             return None;
         }
         if gradient.gated && matches!(saved, Saved::Relu { .. }) {
@@ -37,18 +42,21 @@ impl Planner<'_> {
         }
 
         let (layout, stage) = (input.value.layout, "input gradient");
-        let outgoing = self.value(layout);
-        let gated = self.spec.fuse && input.rectified;
+        let outgoing = self.tensor(layout);
+        let gated = self.fuses_relu(node) && input.from_relu;
         let store = Store { gate: gated.then_some(&input.value), ..Store::to(&outgoing) };
         match saved {
-            Saved::Convolution(convolution) => self.input_gradient(convolution, incoming, store),
+            Saved::Convolution(convolution) => match self.family {
+                Family::Naive => self.naive_input_gradient(convolution, incoming, &outgoing),
+                _ => self.matmul_input_gradient(convolution, incoming, store),
+            },
             Saved::BatchNorm(norm) => self.batch_norm_input_gradient(norm, &input.value, incoming, store),
             Saved::Relu { output } => {
                 self.copy(&node.name, stage, incoming, Store { gate: Some(output), ..store });
             }
             Saved::Pool { size } => {
                 let cover = (node.input.width as u64).div_ceil(*size);
-                let kernel = pool_kernel("pool_gradient", node, *size).counts([("COVER", cover)]);
+                let kernel = pool_kernel(Shader::PoolGradient, node, *size).u32s([(U32::COVER, cover)]);
                 let windows = self.chunk_samples * cover * cover * layout.pixel_quads();
                 let inputs = [("gradient", incoming), ("source", &input.value)];
                 let inputs = if matches!(node.op, Op::MaxPool { .. }) { &inputs[..] } else { &inputs[..1] };

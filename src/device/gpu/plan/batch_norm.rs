@@ -1,11 +1,13 @@
 //! Batch norm. Its sums run over the whole batch, so each takes two passes: runs of rows from every
 //! chunk into one buffer of partial sums, then a merge.
 
-use super::forward::{Activation, Mode};
-use super::parameters::{Matrix, Rows, Slab};
-use super::planner::{Planner, Store, Value};
-use super::{Dispatch, Layout, View};
+use super::buffer::View;
+use super::dispatch::Dispatch;
+use super::layout::Layout;
+use super::parameters::{Matrix, Rows, Shard};
+use super::planner::{Activation, Mode, Planner, Store, Tensor};
 use crate::device::gpu::kernel::Kernel;
+use crate::device::gpu::shaders::{F32, Shader, U32};
 use crate::model::{BATCH_NORM_EPSILON, BATCH_NORM_MOMENTUM, Node, Op};
 
 /// Enough invocations to occupy a GPU. More would only lengthen the merge.
@@ -22,21 +24,21 @@ pub struct BatchNorm {
     split_rows: u64,
     /// Runs of rows in the whole batch.
     parts: u64,
-    weights: Slab,
+    weights: Shard,
     statistics: View,
 }
 
 impl BatchNorm {
-    fn dispatch(&self, shader: &'static str, stage: &'static str, invocations: u64) -> Dispatch {
+    fn dispatch(&self, shader: Shader, stage: &'static str, invocations: u64) -> Dispatch {
         let kernel = Kernel::new(shader)
-            .real("EPSILON", BATCH_NORM_EPSILON)
-            .real("MOMENTUM", BATCH_NORM_MOMENTUM)
-            .counts([
-                ("QUADS", self.quads),
-                ("PIXELS", self.pixels),
-                ("SPLITS", self.splits),
-                ("SPLIT_ROWS", self.split_rows),
-                ("PARTS", self.parts),
+            .f32(F32::EPSILON, BATCH_NORM_EPSILON)
+            .f32(F32::MOMENTUM, BATCH_NORM_MOMENTUM)
+            .u32s([
+                (U32::QUADS, self.quads),
+                (U32::PIXELS, self.pixels),
+                (U32::SPLITS, self.splits),
+                (U32::SPLIT_ROWS, self.split_rows),
+                (U32::PARTS, self.parts),
             ]);
         Dispatch::new(&self.name, stage, kernel, invocations)
     }
@@ -49,16 +51,16 @@ impl Planner<'_> {
         };
         let layout = input.value.layout;
         let channels = if input.flat { layout } else { Layout::list(layout.channels) };
-        let mut place = |first, second, trained| {
+        let mut allocate = |first, second, trained| {
             let tensors = [Rows::single(first, 0), Rows::single(second, 1)];
-            self.parameters.place_whole(
+            self.parameters.allocate_whole(
                 &mut self.memory,
                 &node.name,
                 Matrix { tensors, outputs: channels, trained },
             )
         };
-        let weights = place(weight, bias, true);
-        let running = place(running_mean, running_var, false).weights;
+        let weights = allocate(weight, bias, true);
+        let running = allocate(running_mean, running_var, false).weights;
 
         let (quads, pixels) = (channels.quads(), layout.quads() / channels.quads());
         let (rows, chunks) = (self.chunk_samples * pixels, self.chunks as u64);
@@ -78,45 +80,49 @@ impl Planner<'_> {
         if mode == Mode::Training {
             let partials = self.memory.scratch(norm.parts * 3 * quads * 16);
             for (chunk, &source) in input.value.chunks.iter().enumerate() {
-                let moments = norm.dispatch("batchnorm/moments", "statistics", splits * quads);
+                let moments = norm.dispatch(Shader::BatchNormMoments, "statistics", splits * quads);
                 self.push(chunk, moments.bind("source", source).bind("partials", partials));
             }
-            let merge = norm.dispatch("batchnorm/statistics", "statistics", quads);
+            let merge = norm.dispatch(Shader::BatchNormStatistics, "statistics", quads);
             self.push(
                 0,
                 merge.bind("partials", partials).bind("statistics", statistics).bind("running", running),
             );
         }
-        let forward = norm.dispatch("batchnorm/forward", "forward", rows * quads);
+        let forward = norm.dispatch(Shader::BatchNormForward, "forward", rows * quads);
         let forward = forward.bind("statistics", statistics).bind("weights", weights.weights);
         self.map(&forward, &[("source", &input.value)], store);
         norm
     }
 
-    pub fn batch_norm_weight_gradient(&mut self, norm: &BatchNorm, input: &Value, gradient: &Value) {
+    pub fn batch_norm_weight_gradient(&mut self, norm: &BatchNorm, input: &Tensor, gradient: &Tensor) {
         let partials = self.memory.scratch(norm.parts * 2 * norm.quads * 16);
         for chunk in 0..self.chunks {
             let sums = norm
-                .dispatch("batchnorm/sums", "weight gradient", norm.splits * norm.quads)
+                .dispatch(Shader::BatchNormSums, "weight gradient", norm.splits * norm.quads)
                 .bind("source", input.chunks[chunk])
                 .bind("statistics", norm.statistics)
                 .bind("gradient", gradient.chunks[chunk])
                 .bind("partials", partials);
             self.push(chunk, sums);
         }
-        let merge = norm.dispatch("batchnorm/weight_gradient", "weight gradient", 2 * norm.quads);
+        let merge = norm.dispatch(Shader::BatchNormWeightGradient, "weight gradient", 2 * norm.quads);
         self.push(0, merge.bind("partials", partials).bind("weight_gradient", norm.weights.gradient()));
     }
 
     pub fn batch_norm_input_gradient(
         &mut self,
         norm: &BatchNorm,
-        input: &Value,
-        gradient: &Value,
+        input: &Tensor,
+        gradient: &Tensor,
         store: Store,
     ) {
         let dispatch = norm
-            .dispatch("batchnorm/input_gradient", "input gradient", self.chunk_samples * input.layout.quads())
+            .dispatch(
+                Shader::BatchNormInputGradient,
+                "input gradient",
+                self.chunk_samples * input.layout.quads(),
+            )
             .bind("statistics", norm.statistics)
             .bind("weights", norm.weights.weights)
             .bind("weight_gradient", norm.weights.gradient());

@@ -1,28 +1,26 @@
 //! Whether a model and batch fit, worked out from plans alone, so a refusal comes before any allocation.
 
+use super::layout::Layout;
+use super::limits::{Limits, MEMORY_VARIABLE};
 use super::planner::Planner;
-use super::{Family, Layout, Limits, MEMORY_VARIABLE, Plan};
-use crate::config::{Kernels, Precision};
+use super::step::Plan;
+use super::tiling::Family;
+use crate::config::Precision;
 use crate::device::{Feed, Footprint, Spec};
 use crate::error::{Error, Result};
 use crate::model::{Op, Shape};
 use crate::platform::IN_BROWSER;
 
-/// The loss loops three times over the classes, within lavapipe's 65,535 turns.
+/// The loss loops three times over the classes, within lavapipe's 65,535 iterations.
 const MAX_LOGIT_QUADS: u64 = 20_000;
-
-impl Family {
-    pub fn choose(kernels: Kernels, software: bool) -> Self {
-        match kernels {
-            Kernels::Registers => Self::Registers,
-            Kernels::Auto if software => Self::Registers,
-            Kernels::Auto | Kernels::Workgroup => Self::Workgroup,
-        }
-    }
-}
 
 /// Plans within `limits`, or says what is needed, what there is, and what would fit.
 pub fn fit(spec: &Spec, family: Family, limits: Limits) -> Result<Plan> {
+    if family == Family::Naive && spec.precision == Precision::F16 {
+        return Err(Error::settings(
+            "kernels=naive computes in f32 only. Use precision=f32, or kernels=auto",
+        ));
+    }
     let plan = cut_to_bindings(spec, family, limits);
     if plan.bytes() > limits.memory_bytes {
         return Err(too_large(spec, family, limits, plan.bytes()));
@@ -35,7 +33,7 @@ pub fn fit(spec: &Spec, family: Family, limits: Limits) -> Result<Plan> {
             size(limits.binding_bytes)
         )));
     }
-    if plan.ports.logits_layout.quads() > MAX_LOGIT_QUADS {
+    if plan.io.logits_layout.quads() > MAX_LOGIT_QUADS {
         let (classes, most) = (spec.network.classes, 4 * MAX_LOGIT_QUADS);
         return Err(Error::settings(format!(
             "the data has {classes} classes, and the GPU's loss takes up to {most}. Use device=cpu"
@@ -62,7 +60,7 @@ pub fn footprint(spec: &Spec, family: Family, limits: Limits) -> Footprint {
     }
 }
 
-/// Cuts the batch into as few chunks as keep every binding and dispatch within its limit.
+/// Cuts the batch into as few chunks as leave every binding and dispatch within its limit.
 fn cut_to_bindings(spec: &Spec, family: Family, limits: Limits) -> Plan {
     let (batch, nodes) = (spec.batch_size as u64, spec.network.walk());
     let shapes = nodes.iter().map(|(_, node)| node.output).chain([Shape::IMAGE]);
@@ -79,7 +77,7 @@ fn cut_to_bindings(spec: &Spec, family: Family, limits: Limits) -> Plan {
     loop {
         let chunk_samples = batch.div_ceil(batch.div_ceil(most.max(1)));
         let plan = Planner::new(spec, family, limits, chunk_samples).plan();
-        // The partial sums of a very deep product can outgrow the activations.
+        // The partial sums of a very deep matmul can outgrow the activations.
         if chunk_samples == 1 || oversized_binding(&plan, limits).is_none() || tries.next().is_none() {
             return plan;
         }

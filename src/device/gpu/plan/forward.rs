@@ -1,30 +1,14 @@
-//! The forward pass: dispatches for each layer, and a tape of what the backward pass must undo.
+//! The forward pass: dispatches for each layer, and a tape of what the backward pass must go back through.
 
-use super::Layout;
 use super::batch_norm::BatchNorm;
-use super::planner::{Planner, Store, Value};
-use super::product::Convolution;
+use super::convolution::Convolution;
+use super::layout::Layout;
+use super::planner::{Activation, Mode, Planner, Store, Tensor};
+use super::tiling::Family;
 use crate::device::dropout;
 use crate::device::gpu::kernel::Kernel;
+use crate::device::gpu::shaders::{F32, Flag, Shader, U32};
 use crate::model::{Node, Op};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
-    Training,
-    Evaluation,
-}
-
-/// A value between two layers.
-#[derive(Clone)]
-pub struct Activation {
-    pub value: Value,
-    /// It comes after `flatten`.
-    pub flat: bool,
-    /// It is a ReLU's output.
-    pub rectified: bool,
-    /// It depends on some weights, so its gradient is needed.
-    pub tracked: bool,
-}
 
 /// One layer on the tape.
 pub struct Entry<'a> {
@@ -36,7 +20,7 @@ pub struct Entry<'a> {
 pub enum Saved<'a> {
     Convolution(Convolution),
     BatchNorm(BatchNorm),
-    Relu { output: Value },
+    Relu { output: Tensor },
     Pool { size: u64 },
     Dropout(Kernel),
     Residual(Vec<Entry<'a>>),
@@ -60,17 +44,18 @@ impl<'a> Planner<'a> {
                 continue;
             }
             let input = current;
-            let fused_relu = nodes.next_if(|next| self.spec.fuse && next.op == Op::Relu);
-            let output = self.value(output_layout(node, &input, skip));
+            let fused_relu = nodes.next_if(|next| self.fuses_relu(node) && next.op == Op::Relu);
+            let output = self.tensor(output_layout(node, &input, skip));
             let store = Store { relu: fused_relu.is_some() || node.op == Op::Relu, ..Store::to(&output) };
             let saved = self.layer(node, &input, store, mode);
 
-            let tracked = input.tracked || node.parameters() > 0;
-            current = Activation { value: output.clone(), flat: input.flat, rectified: store.relu, tracked };
+            let requires_grad = input.requires_grad || node.parameters() > 0;
+            current =
+                Activation { value: output.clone(), flat: input.flat, from_relu: store.relu, requires_grad };
             tape.push(Entry { node, input, saved });
             if let Some(node) = fused_relu {
                 // What went into it was never stored, and its backward pass has no need of that.
-                let input = Activation { rectified: false, ..current.clone() };
+                let input = Activation { from_relu: false, ..current.clone() };
                 tape.push(Entry { node, input, saved: Saved::Relu { output } });
             }
         }
@@ -82,7 +67,10 @@ impl<'a> Planner<'a> {
         match &node.op {
             Op::Conv { .. } | Op::Linear { .. } => {
                 let convolution = self.convolution(node, source.layout, layout);
-                self.convolve(&convolution, source, store);
+                match self.family {
+                    Family::Naive => self.naive_forward(&convolution, source, store.output),
+                    _ => self.matmul_forward(&convolution, source, store),
+                }
                 Saved::Convolution(convolution)
             }
             Op::BatchNorm { .. } => Saved::BatchNorm(self.batch_norm(node, input, store, mode)),
@@ -91,7 +79,7 @@ impl<'a> Planner<'a> {
                 Saved::Relu { output: store.output.clone() }
             }
             &Op::MaxPool { size } | &Op::AvgPool { size } => {
-                let kernel = pool_kernel("pool", node, size as u64);
+                let kernel = pool_kernel(Shader::Pool, node, size as u64);
                 self.map(
                     &self.each_quad(&node.name, "forward", kernel, layout),
                     &[("source", source)],
@@ -124,23 +112,23 @@ fn output_layout(node: &Node, input: &Activation, skip: Option<Layout>) -> Layou
     }
 }
 
-pub fn pool_kernel(shader: &'static str, node: &Node, size: u64) -> Kernel {
-    Kernel::new(shader).flag("MAXIMUM", matches!(node.op, Op::MaxPool { .. })).counts([
-        ("SIZE", size),
-        ("INPUT_SIDE", node.input.width as u64),
-        ("SIDE", node.output.width as u64),
-        ("QUADS", Layout::of(node.input).pixel_quads()),
+pub fn pool_kernel(shader: Shader, node: &Node, size: u64) -> Kernel {
+    Kernel::new(shader).flag(Flag::MAXIMUM, matches!(node.op, Op::MaxPool { .. })).u32s([
+        (U32::SIZE, size),
+        (U32::INPUT_SIDE, node.input.width as u64),
+        (U32::SIDE, node.output.width as u64),
+        (U32::QUADS, Layout::of(node.input).pixel_quads()),
     ])
 }
 
 fn dropout_kernel(input: &Activation, probability: f32, layer: u32) -> Kernel {
     let layout = input.value.layout;
     let scale = if probability < 1.0 { 1.0 / (1.0 - probability) } else { 0.0 };
-    Kernel::new("dropout").flag("FLAT", input.flat).real("SCALE", scale).counts([
-        ("PIXELS", layout.pixels),
-        ("CHANNELS", layout.channels),
-        ("QUADS", layout.pixel_quads()),
-        ("LAYER", layer.into()),
-        ("THRESHOLD", dropout::threshold(probability).into()),
+    Kernel::new(Shader::Dropout).flag(Flag::FLAT, input.flat).f32(F32::SCALE, scale).u32s([
+        (U32::PIXELS, layout.pixels),
+        (U32::CHANNELS, layout.channels),
+        (U32::QUADS, layout.pixel_quads()),
+        (U32::LAYER, layer.into()),
+        (U32::THRESHOLD, dropout::threshold(probability).into()),
     ])
 }

@@ -1,10 +1,17 @@
 //! The state that planning carries from layer to layer, and the kinds of dispatch that many layers share.
 
+use super::buffer::{ALIGNMENT, UNIFORM, View};
+use super::dispatch::Dispatch;
+use super::layout::Layout;
+use super::limits::Limits;
 use super::memory::Memory;
-use super::{ALIGNMENT, Dispatch, Family, Layout, Limits, Parameters, View};
+use super::parameters::Parameters;
+use super::tiling::Family;
 use crate::config::{Optimizer, Precision};
 use crate::device::Spec;
 use crate::device::gpu::kernel::Kernel;
+use crate::device::gpu::shaders::{Flag, Shader, U32};
+use crate::model::{Node, Op};
 
 pub struct Planner<'a> {
     pub spec: &'a Spec,
@@ -20,22 +27,40 @@ pub struct Planner<'a> {
 
 /// An activation or its gradient, in a buffer for each chunk of the batch.
 #[derive(Clone)]
-pub struct Value {
+pub struct Tensor {
     pub chunks: Vec<View>,
     pub layout: Layout,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Training,
+    Evaluation,
+}
+
+/// A value between two layers.
+#[derive(Clone)]
+pub struct Activation {
+    pub value: Tensor,
+    /// It comes after `flatten`.
+    pub flat: bool,
+    /// It is a ReLU's output.
+    pub from_relu: bool,
+    /// It depends on some weights, so its gradient is needed.
+    pub requires_grad: bool,
 }
 
 /// Where a kernel's result goes, and what `shaders/shared/store.wgsl` does to it on the way.
 #[derive(Clone, Copy)]
 pub struct Store<'a> {
-    pub output: &'a Value,
-    pub addend: Option<&'a Value>,
+    pub output: &'a Tensor,
+    pub addend: Option<&'a Tensor>,
     pub relu: bool,
-    pub gate: Option<&'a Value>,
+    pub gate: Option<&'a Tensor>,
 }
 
 impl<'a> Store<'a> {
-    pub fn to(output: &'a Value) -> Self {
+    pub fn to(output: &'a Tensor) -> Self {
         Self { output, addend: None, relu: false, gate: None }
     }
 }
@@ -50,7 +75,7 @@ impl<'a> Planner<'a> {
             limits,
             chunk_samples,
             chunks: chunks as usize,
-            batch: memory.keep("batch", chunks * ALIGNMENT),
+            batch: memory.persistent("batch", UNIFORM, chunks * ALIGNMENT),
             memory,
             parameters: Parameters::new(limits.binding_bytes, spec.fuse, spec.optimizer == Optimizer::Adam),
             dispatches: Vec::new(),
@@ -61,22 +86,33 @@ impl<'a> Planner<'a> {
         self.spec.precision == Precision::F16
     }
 
-    pub fn value(&mut self, layout: Layout) -> Value {
+    /// Whether the node's kernels take on a neighbouring ReLU. The naive ones do one thing each.
+    pub fn fuses_relu(&self, node: &Node) -> bool {
+        let is_matmul = matches!(node.op, Op::Conv { .. } | Op::Linear { .. });
+        self.spec.fuse && !(is_matmul && self.family == Family::Naive)
+    }
+
+    pub fn tensor(&mut self, layout: Layout) -> Tensor {
         let bytes = self.chunk_samples * layout.quads() * if self.is_f16() { 8 } else { 16 };
-        Value { chunks: (0..self.chunks).map(|_| self.memory.scratch(bytes)).collect(), layout }
+        Tensor { chunks: (0..self.chunks).map(|_| self.memory.scratch(bytes)).collect(), layout }
     }
 
     /// Adds a dispatch that works on one chunk of the batch, or on none in particular (chunk 0).
     pub fn push(&mut self, chunk: usize, mut dispatch: Dispatch) {
         let batch = View { offset: chunk as u64 * ALIGNMENT, bytes: ALIGNMENT, ..self.batch };
         dispatch.bindings.push(("batch", batch));
-        dispatch.kernel = dispatch.kernel.flag("F16", self.is_f16());
+        dispatch.kernel = dispatch.kernel.flag(Flag::F16, self.is_f16());
         self.dispatches.push(dispatch);
     }
 
     /// Gives a dispatch its output.
     pub fn storing(&self, mut dispatch: Dispatch, chunk: usize, store: Store) -> Dispatch {
-        dispatch.kernel = dispatch.kernel.flag("F16_OUTPUT", self.is_f16()).flag("RELU", store.relu);
+        dispatch.kernel = dispatch
+            .kernel
+            .flag(Flag::F16_OUTPUT, self.is_f16())
+            .flag(Flag::RELU, store.relu)
+            .flag(Flag::ADDEND, store.addend.is_some())
+            .flag(Flag::GATE, store.gate.is_some());
         dispatch
             .bind("output", store.output.chunks[chunk])
             .bind_some("addend", store.addend.map(|addend| addend.chunks[chunk]))
@@ -84,7 +120,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Runs `dispatch` on every chunk, reading `inputs` by their names in the shader.
-    pub fn map(&mut self, dispatch: &Dispatch, inputs: &[(&'static str, &Value)], store: Store) {
+    pub fn map(&mut self, dispatch: &Dispatch, inputs: &[(&'static str, &Tensor)], store: Store) {
         for chunk in 0..self.chunks {
             let bound = (inputs.iter())
                 .fold(dispatch.clone(), |dispatch, (name, input)| dispatch.bind(name, input.chunks[chunk]));
@@ -98,8 +134,8 @@ impl<'a> Planner<'a> {
     }
 
     /// A kernel that is nothing but its `Store`.
-    pub fn copy(&mut self, layer: &str, stage: &'static str, source: &Value, store: Store) {
-        let kernel = Kernel::new("copy").counts([("QUADS", source.layout.quads())]);
+    pub fn copy(&mut self, layer: &str, stage: &'static str, source: &Tensor, store: Store) {
+        let kernel = Kernel::new(Shader::Copy).u32s([(U32::QUADS, source.layout.quads())]);
         self.map(&self.each_quad(layer, stage, kernel, source.layout), &[("source", source)], store);
     }
 }

@@ -1,12 +1,18 @@
 //! A whole step, in order: input, forward, loss, backward, optimizer. And evaluation, its forward half.
 
+use std::ops::Range;
+
 use super::backward::Gradient;
-use super::forward::{Activation, Mode};
-use super::planner::{Planner, Store, Value};
-use super::{ALIGNMENT, BytePorts, Dispatch, Layout, Plan, Ports, View, group_into_submits, one_submit_each};
+use super::buffer::{ALIGNMENT, Buffer, STORAGE, UNIFORM, View};
+use super::dispatch::{Dispatch, group_into_submits, one_submit_each};
+use super::io::{AugmentInputs, Io};
+use super::layout::Layout;
+use super::parameters::Parameters;
+use super::planner::{Activation, Mode, Planner, Store, Tensor};
 use crate::config::Optimizer;
 use crate::device::Feed;
 use crate::device::gpu::kernel::Kernel;
+use crate::device::gpu::shaders::{F32, Shader, U32};
 use crate::loader::augment::Draw;
 use crate::model::{IMAGE_LEN, Shape};
 
@@ -17,20 +23,36 @@ const LOSS_SCALE_GROWTH_INTERVAL: u64 = 2000;
 
 const IMAGE_BYTES: u64 = IMAGE_LEN as u64;
 
+pub struct Plan {
+    pub buffers: Vec<Buffer>,
+    pub training: Vec<Dispatch>,
+    /// The runs of `training` that each go out as one submit.
+    pub submits: Vec<Range<usize>>,
+    pub evaluation: Vec<Dispatch>,
+    pub io: Io,
+    pub parameters: Parameters,
+}
+
+impl Plan {
+    pub fn bytes(&self) -> u64 {
+        self.buffers.iter().map(|buffer| buffer.bytes).sum()
+    }
+}
+
 impl Planner<'_> {
     pub fn plan(mut self) -> Plan {
         let spec = self.spec;
-        let status = self.memory.keep("status", ALIGNMENT);
-        let labels = self.memory.keep("labels", 4 * spec.batch_size as u64);
-        let images = self.keep_each_chunk("images", 4 * IMAGE_BYTES);
-        let bytes = match &spec.feed {
+        let status = self.memory.persistent("status", STORAGE | UNIFORM, ALIGNMENT);
+        let labels = self.memory.persistent("labels", STORAGE, 4 * spec.batch_size as u64);
+        let images = self.buffer_per_chunk("images", 4 * IMAGE_BYTES);
+        let augment = match &spec.feed {
             Feed::Normalized => None,
-            Feed::Bytes => Some(self.byte_ports(spec.batch_size as u64)),
-            Feed::Resident(pixels) => Some(self.byte_ports(pixels.len() as u64 / IMAGE_BYTES)),
+            Feed::Bytes => Some(self.augment_inputs(spec.batch_size as u64)),
+            Feed::Resident(pixels) => Some(self.augment_inputs(pixels.len() as u64 / IMAGE_BYTES)),
         };
 
-        let input = match &bytes {
-            Some(ports) => self.augment(ports),
+        let input = match &augment {
+            Some(inputs) => self.augment(inputs),
             None => self.pad_channels(&images),
         };
         let (logits, tape) = self.forward(&spec.network.nodes, input, Mode::Training, None);
@@ -42,7 +64,7 @@ impl Planner<'_> {
 
         let input = self.pad_channels(&images);
         let (logits, _) = self.forward(&spec.network.nodes, input, Mode::Evaluation, None);
-        let (logits_layout, logits) = (logits.value.layout, self.widen(&logits.value));
+        let (logits_layout, logits) = (logits.value.layout, self.logits_as_f32(&logits.value));
         let mut evaluation = std::mem::take(&mut self.dispatches);
 
         self.memory.share_scratch(&mut [&mut training, &mut evaluation]);
@@ -51,62 +73,64 @@ impl Planner<'_> {
             false => one_submit_each(training.len()),
         };
         let (chunk_samples, batch) = (self.chunk_samples, self.batch);
-        let ports = Ports { chunk_samples, batch, status, labels, images, bytes, logits, logits_layout };
-        Plan {
-            buffers: self.memory.buffers,
-            training,
-            submits,
-            evaluation,
-            ports,
-            parameters: self.parameters,
-        }
+        let io = Io { chunk_samples, batch, status, labels, images, augment, logits, logits_layout };
+        Plan { buffers: self.memory.buffers, training, submits, evaluation, io, parameters: self.parameters }
     }
 
-    fn keep_each_chunk(&mut self, label: &'static str, sample_bytes: u64) -> Vec<View> {
-        (0..self.chunks).map(|_| self.memory.keep(label, self.chunk_samples * sample_bytes)).collect()
+    fn buffer_per_chunk(&mut self, label: &'static str, sample_bytes: u64) -> Vec<View> {
+        (0..self.chunks)
+            .map(|_| self.memory.persistent(label, STORAGE, self.chunk_samples * sample_bytes))
+            .collect()
     }
 
-    fn byte_ports(&mut self, images: u64) -> BytePorts {
+    fn augment_inputs(&mut self, images: u64) -> AugmentInputs {
         let (samples, at_most) = (self.spec.batch_size as u64, self.limits.binding_bytes / IMAGE_BYTES);
         let pixels = (0..images.div_ceil(at_most))
-            .map(|part| self.memory.keep("pixels", at_most.min(images - part * at_most) * IMAGE_BYTES))
+            .map(|part| {
+                self.memory.persistent("pixels", STORAGE, at_most.min(images - part * at_most) * IMAGE_BYTES)
+            })
             .collect();
-        let indices = self.memory.keep("indices", 4 * samples);
-        BytePorts { pixels, indices, draws: self.memory.keep("draws", size_of::<Draw>() as u64 * samples) }
+        let indices = self.memory.persistent("indices", STORAGE, 4 * samples);
+        AugmentInputs {
+            pixels,
+            indices,
+            draws: self.memory.persistent("draws", STORAGE, size_of::<Draw>() as u64 * samples),
+        }
     }
 
     fn input(&mut self) -> Activation {
         Activation {
-            value: self.value(Layout::of(Shape::IMAGE)),
+            value: self.tensor(Layout::of(Shape::IMAGE)),
             flat: false,
-            rectified: false,
-            tracked: false,
+            from_relu: false,
+            requires_grad: false,
         }
     }
 
     fn pad_channels(&mut self, images: &[View]) -> Activation {
         let input = self.input();
         let layout = input.value.layout;
-        let dispatch = self.each_quad("input", "pad channels", Kernel::new("pad_channels"), layout);
+        let dispatch = self.each_quad("input", "pad channels", Kernel::new(Shader::PadChannels), layout);
         self.map(
             &dispatch,
-            &[("images", &Value { chunks: images.to_vec(), layout })],
+            &[("images", &Tensor { chunks: images.to_vec(), layout })],
             Store::to(&input.value),
         );
         input
     }
 
-    fn augment(&mut self, ports: &BytePorts) -> Activation {
+    fn augment(&mut self, inputs: &AugmentInputs) -> Activation {
         let input = self.input();
         let mut first_image = 0;
-        for &pixels in &ports.pixels {
+        for &pixels in &inputs.pixels {
             let images = pixels.bytes / IMAGE_BYTES;
-            let kernel = Kernel::new("augment").counts([("FIRST_IMAGE", first_image), ("IMAGES", images)]);
+            let kernel =
+                Kernel::new(Shader::Augment).u32s([(U32::FIRST_IMAGE, first_image), (U32::IMAGES, images)]);
             let invocations = self.chunk_samples * kernel.threads;
             let mut dispatch = Dispatch::new("input", "augment", kernel, invocations)
                 .bind("pixels", pixels)
-                .bind("indices", ports.indices)
-                .bind("draws", ports.draws);
+                .bind("indices", inputs.indices)
+                .bind("draws", inputs.draws);
             dispatch.bytes = (self.chunk_samples * IMAGE_BYTES) as f64;
             self.map(&dispatch, &[], Store::to(&input.value));
             first_image += images;
@@ -114,56 +138,56 @@ impl Planner<'_> {
         input
     }
 
-    fn cross_entropy(&mut self, logits: &Value, labels: View, status: View, losses: View) -> Gradient {
+    fn cross_entropy(&mut self, logits: &Tensor, labels: View, status: View, losses: View) -> Gradient {
         let layout = logits.layout;
-        let kernel = Kernel::new("cross_entropy").counts([
-            ("PIXELS", layout.pixels),
-            ("CHANNELS", layout.channels),
-            ("QUADS", layout.pixel_quads()),
+        let kernel = Kernel::new(Shader::CrossEntropy).u32s([
+            (U32::PIXELS, layout.pixels),
+            (U32::CHANNELS, layout.channels),
+            (U32::QUADS, layout.pixel_quads()),
         ]);
         let dispatch = Dispatch::new("loss", "cross-entropy", kernel, self.chunk_samples)
             .bind("labels", labels)
             .bind("status", status)
             .bind("losses", losses);
-        let value = self.value(layout);
+        let value = self.tensor(layout);
         self.map(&dispatch, &[("logits", logits)], Store::to(&value));
         Gradient { value, gated: false }
     }
 
     fn optimize(&mut self, status: View, losses: View) {
-        let pages = self.parameters.pages.clone();
-        let trained = || pages.iter().filter_map(|page| Some((page, page.view(page.gradients?))));
+        let buckets = self.parameters.buckets.clone();
+        let trained = || buckets.iter().filter_map(|bucket| Some((bucket, bucket.view(bucket.gradients?))));
         if self.is_f16() {
-            for (page, gradients) in trained() {
+            for (bucket, gradients) in trained() {
                 let check = Dispatch::new(
-                    &page.layer,
+                    &bucket.layer,
                     "find overflow",
-                    Kernel::new("find_overflow"),
-                    page.bytes / 16,
+                    Kernel::new(Shader::FindOverflow),
+                    bucket.bytes / 16,
                 );
                 self.push(0, check.bind("gradients", gradients).bind("status", status));
             }
         }
 
-        let kernel = Kernel::new("tally")
+        let kernel = Kernel::new(Shader::MeanLoss)
             .threads(1)
-            .real("LOG_BETA2", ADAM_BETA2.ln() as f32)
-            .counts([("GROWTH_INTERVAL", LOSS_SCALE_GROWTH_INTERVAL)]);
+            .f32(F32::LOG_BETA2, ADAM_BETA2.ln() as f32)
+            .u32s([(U32::GROWTH_INTERVAL, LOSS_SCALE_GROWTH_INTERVAL)]);
         self.push(0, Dispatch::new("loss", "mean", kernel, 1).bind("losses", losses).bind("status", status));
 
         let (stage, kernel) = match self.spec.optimizer {
-            Optimizer::Sgd => ("SGD", Kernel::new("sgd")),
+            Optimizer::Sgd => ("SGD", Kernel::new(Shader::Sgd)),
             Optimizer::Adam => {
-                let kernel = Kernel::new("adam").real("ONE_MINUS_BETA2", (1.0 - ADAM_BETA2) as f32);
-                ("Adam", kernel.real("EPSILON", ADAM_EPSILON))
+                let kernel = Kernel::new(Shader::Adam).f32(F32::ONE_MINUS_BETA2, (1.0 - ADAM_BETA2) as f32);
+                ("Adam", kernel.f32(F32::EPSILON, ADAM_EPSILON))
             }
         };
-        let kernel = kernel.real("WEIGHT_DECAY", self.spec.weight_decay);
-        for (page, gradients) in trained() {
-            let mut update = Dispatch::new(&page.layer, stage, kernel.clone(), page.bytes / 16)
-                .bind("weights", page.view(page.weights))
-                .bind_some("first_moments", page.first_moments.map(|buffer| page.view(buffer)))
-                .bind_some("second_moments", page.second_moments.map(|buffer| page.view(buffer)));
+        let kernel = kernel.f32(F32::WEIGHT_DECAY, self.spec.weight_decay);
+        for (bucket, gradients) in trained() {
+            let mut update = Dispatch::new(&bucket.layer, stage, kernel.clone(), bucket.bytes / 16)
+                .bind("weights", bucket.view(bucket.weights))
+                .bind_some("first_moments", bucket.first_moments.map(|buffer| bucket.view(buffer)))
+                .bind_some("second_moments", bucket.second_moments.map(|buffer| bucket.view(buffer)));
             // Those are both read and written.
             update.bytes *= 2.0;
             self.push(0, update.bind("gradients", gradients).bind("status", status));
@@ -171,9 +195,9 @@ impl Planner<'_> {
     }
 
     /// Copies the logits out of scratch memory, as f32.
-    fn widen(&mut self, logits: &Value) -> Vec<View> {
-        let outputs = self.keep_each_chunk("logits", 16 * logits.layout.quads());
-        let kernel = Kernel::new("copy").counts([("QUADS", logits.layout.quads())]);
+    fn logits_as_f32(&mut self, logits: &Tensor) -> Vec<View> {
+        let outputs = self.buffer_per_chunk("logits", 16 * logits.layout.quads());
+        let kernel = Kernel::new(Shader::Copy).u32s([(U32::QUADS, logits.layout.quads())]);
         for (chunk, (&source, &output)) in logits.chunks.iter().zip(&outputs).enumerate() {
             let copy = self.each_quad("logits", "copy", kernel.clone(), logits.layout);
             self.push(chunk, copy.bind("source", source).bind("output", output));

@@ -6,13 +6,14 @@ use wgpu::naga;
 use super::*;
 use crate::config::{Optimizer, Precision};
 use crate::device::goldens::spec;
-use crate::device::gpu::kernel::{SHADERS, bindings};
-use crate::device::gpu::uniforms::{BatchUniform, Status};
+use crate::device::gpu::kernel::{Binding, Kernel, bindings};
+use crate::device::gpu::shaders::{FILES, Shader};
+use crate::device::gpu::uniforms::{BatchUniform, ConvUniform, Status};
 use crate::device::{Feed, Spec};
 use crate::loader::augment::Draw;
 use crate::model::Weights;
 
-const FAMILIES: [Family; 2] = [Family::Registers, Family::Workgroup];
+const FAMILIES: [Family; 3] = [Family::Registers, Family::Workgroup, Family::Naive];
 const EVERY_LAYER: &str = "conv:20:3:2,batchnorm,relu,maxpool:2,residual(conv:20,relu),relu,conv:40:5:2,relu,\
                            avgpool:2,dropout:0.5,flatten,dropout:0.1,batchnorm,linear:200,relu,linear";
 
@@ -26,6 +27,30 @@ fn parse(kernel: &Kernel) -> naga::Module {
     module
 }
 
+fn reflect(variable: &naga::GlobalVariable) -> Option<Binding> {
+    let kind = match variable.space {
+        naga::AddressSpace::Storage { access } => {
+            wgpu::BufferBindingType::Storage { read_only: !access.contains(naga::StorageAccess::STORE) }
+        }
+        _ => wgpu::BufferBindingType::Uniform,
+    };
+    Some(Binding { number: variable.binding?.binding, name: variable.name.clone()?, kind })
+}
+
+/// No more and no less, and from buffers whose usage allows it.
+fn assert_binds_what_shaders_declare(plan: &Plan) {
+    for dispatch in plan.training.iter().chain(&plan.evaluation) {
+        let declared = bindings(&dispatch.kernel.wgsl());
+        assert_eq!(declared.len(), dispatch.bindings.len(), "{dispatch:?}");
+        for Binding { name, kind, .. } in declared {
+            let needed =
+                if kind == wgpu::BufferBindingType::Uniform { buffer::UNIFORM } else { buffer::STORAGE };
+            let view = dispatch.view(&name).unwrap_or_else(|| panic!("{name} is not bound in {dispatch:?}"));
+            assert!(plan.buffers[view.buffer].usage.contains(needed), "{name} in {dispatch:?}");
+        }
+    }
+}
+
 #[test]
 fn every_variant_of_every_shader_is_valid_within_the_default_limits() {
     let cut_up = Limits { binding_bytes: 100 << 10, ..Limits::DEFAULT };
@@ -33,12 +58,16 @@ fn every_variant_of_every_shader_is_valid_within_the_default_limits() {
     for (family, precision) in
         FAMILIES.into_iter().flat_map(|family| [(family, Precision::F32), (family, Precision::F16)])
     {
+        if (family, precision) == (Family::Naive, Precision::F16) {
+            continue;
+        }
         let fused = Spec { precision, ..spec(EVERY_LAYER, 12) };
         let eager = Spec { fuse: false, optimizer: Optimizer::Sgd, feed: Feed::Bytes, ..fused.clone() };
         for plan in [fit(&fused, family, cut_up).unwrap(), fit(&eager, family, Limits::DEFAULT).unwrap()] {
+            assert_binds_what_shaders_declare(&plan);
             dispatches.extend(plan.training.into_iter().chain(plan.evaluation));
         }
-        dispatches.extend(family.tiles().into_iter().map(|tile| product_probe(512, tile).dispatch));
+        dispatches.extend(family.tiles().into_iter().map(|tile| matmul_benchmark(512, tile).dispatch));
     }
 
     let (mut seen, mut all_wgsl) = (HashSet::new(), String::new());
@@ -51,13 +80,14 @@ fn every_variant_of_every_shader_is_valid_within_the_default_limits() {
                 <= 16 << 10
         );
         let declared = bindings(&wgsl);
-        assert_eq!(declared.len(), variables().filter(|variable| variable.binding.is_some()).count());
+        assert_eq!(declared, Vec::from_iter(variables().filter_map(reflect)));
+        assert_eq!(module.entry_points[0].workgroup_size, [dispatch.kernel.threads as u32, 1, 1]);
         assert!(declared.iter().all(|binding| dispatch.view(&binding.name).is_some()), "{dispatch:?}");
         assert!(declared.len() <= 1 + 8 && dispatch.kernel.threads <= 256);
         all_wgsl += &wgsl;
     }
     let covered: HashSet<&str> = all_wgsl.lines().collect();
-    for (name, source) in SHADERS {
+    for (name, source) in FILES {
         for line in source.lines().filter(|line| !line.starts_with('#') && !line.contains('$')) {
             assert!(covered.contains(line), "no variant includes this line of {name}: {line}");
         }
@@ -68,45 +98,56 @@ fn every_variant_of_every_shader_is_valid_within_the_default_limits() {
 fn shared_structs_lie_the_same_way_in_rust_and_wgsl() {
     let plan =
         fit(&Spec { feed: Feed::Bytes, ..spec("tiny", 1) }, Family::Registers, Limits::DEFAULT).unwrap();
-    let module = parse(&plan.training[0].kernel);
-    let in_wgsl = |name: &str| {
+    let augment = &plan.training[0].kernel;
+    let in_wgsl = |kernel: &Kernel, name: &str| {
+        let module = parse(kernel);
         let (_, found) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).unwrap();
         let naga::TypeInner::Struct { members, span } = &found.inner else {
             panic!("{name} is not a struct")
         };
-        let fields = members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize));
+        let fields = members.iter().map(|member| (member.name.clone().unwrap(), member.offset as usize));
         (Vec::from_iter(fields), *span as usize)
     };
     macro_rules! in_rust {
         ($type:ty: $($field:ident)+) => {
-            (vec![$((stringify!($field), offset_of!($type, $field))),+], size_of::<$type>())
+            (vec![$((stringify!($field).to_owned(), offset_of!($type, $field))),+], size_of::<$type>())
         };
     }
     assert_eq!(
-        in_wgsl("Batch"),
+        in_wgsl(augment, "Batch"),
         in_rust!(BatchUniform: samples first_sample chunk total_samples step_number dropout_key lr momentum
             log_momentum)
     );
     assert_eq!(
-        in_wgsl("Status"),
+        in_wgsl(augment, "Status"),
         in_rust!(Status: loss step_number loss_scale steps_at_scale updates overflowed skipped unscale
             first_correction second_correction)
     );
     assert_eq!(
-        in_wgsl("Draw"),
+        in_wgsl(augment, "Draw"),
         in_rust!(Draw: crop_x crop_y flip cos sin brightness contrast saturation cutout_x cutout_y cutout_side)
     );
+    for naive in
+        [Shader::NaiveForward, Shader::NaiveInputGradient, Shader::NaiveWeightGradient].map(Kernel::new)
+    {
+        assert_eq!(
+            in_wgsl(&naive, "Conv"),
+            in_rust!(ConvUniform: in_side in_channels out_side out_channels kernel_size stride padding
+                first_column columns start end accumulate)
+        );
+        assert_eq!(in_wgsl(&naive, "Batch").0, in_rust!(BatchUniform: samples).0);
+    }
 }
 
 #[test]
-fn weights_come_back_from_their_pages_as_they_went_in() {
+fn weights_come_back_from_their_buckets_as_they_went_in() {
     let spec = spec(EVERY_LAYER, 2);
     let Plan { parameters, .. } =
         fit(&spec, Family::Registers, Limits { binding_bytes: 40 << 10, ..Limits::DEFAULT }).unwrap();
     let tensors = Weights::initial(&spec.network, 0).tensors;
     let mut unpacked = Vec::from_iter(tensors.iter().map(|tensor| vec![f32::NAN; tensor.len()]));
-    for page in 0..parameters.pages.len() {
-        parameters.unpack(page, &parameters.pack(page, &tensors), &mut unpacked);
+    for bucket in 0..parameters.buckets.len() {
+        parameters.unpack(bucket, &parameters.pack(bucket, &tensors), &mut unpacked);
     }
     assert!(unpacked == tensors);
 }

@@ -42,30 +42,30 @@ fn a_lost_device_fails_every_call_and_a_new_one_carries_on() {
 #[test]
 fn a_command_that_the_gpu_refuses_is_an_error_and_not_a_stale_loss() {
     let (gpu, spec) = (open(), goldens::spec(LINEAR, 8));
-    let mut learner = block_on(gpu.learner(&spec, &fresh(&spec))).unwrap();
-    losses(&mut learner, 0..9);
-    learner.upload(&train_batch(0, 8)).unwrap();
-    learner.buffers.get(learner.plan.ports.labels).destroy();
-    let error = learner.submit(RATES).and_then(|()| block_on(learner.collect())).unwrap_err();
+    let mut model = block_on(gpu.build_model(&spec, &fresh(&spec))).unwrap();
+    losses(&mut model, 0..9);
+    model.upload(&train_batch(0, 8)).unwrap();
+    model.buffers.get(model.plan.io.labels).destroy();
+    let error = model.submit(RATES).and_then(|()| block_on(model.collect())).unwrap_err();
     assert!(error.to_string().contains("labels") && gpu.is_lost(), "{error}");
 }
 
 #[test]
 fn a_step_that_silently_did_not_run_is_noticed_by_its_number() {
     let (gpu, spec) = (open(), goldens::spec(LINEAR, 8));
-    let mut learner = block_on(gpu.learner(&spec, &fresh(&spec))).unwrap();
-    losses(&mut learner, 0..2);
-    learner.plan.submits[0] = 0..0;
-    learner.upload(&train_batch(0, 8)).unwrap();
-    learner.submit(RATES).unwrap();
-    assert_eq!(block_on(learner.collect()).unwrap_err().to_string(), "the GPU did not run step 2");
+    let mut model = block_on(gpu.build_model(&spec, &fresh(&spec))).unwrap();
+    losses(&mut model, 0..2);
+    model.plan.submits[0] = 0..0;
+    model.upload(&train_batch(0, 8)).unwrap();
+    model.submit(RATES).unwrap();
+    assert_eq!(block_on(model.collect()).unwrap_err().to_string(), "the GPU did not run step 2");
 }
 
 #[test]
 fn a_failed_allocation_is_an_error_that_leaves_the_gpu_usable() {
     let gpu = open();
     let impossible = || gpu.context.buffer("impossible", 1 << 50, wgpu::BufferUsages::STORAGE);
-    assert_eq!(block_on(gpu.context.catching(impossible)).err().unwrap().kind(), ErrorKind::Device);
+    assert_eq!(block_on(gpu.context.try_create(impossible)).err().unwrap().kind(), ErrorKind::Device);
     assert!(losses(&mut *build(&gpu, &goldens::spec(LINEAR, 8)), 0..1)[0].is_finite());
 }
 

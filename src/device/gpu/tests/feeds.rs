@@ -12,18 +12,16 @@ fn assert_augments_as_the_loader(
     draws: &[Draw],
 ) {
     let spec = Spec { feed, ..goldens::spec(LINEAR, batch.samples() + 1) };
-    let mut learner = block_on(gpu.learner(&spec, &fresh(&spec))).unwrap();
-    learner.upload(batch).unwrap();
-    learner.write_batch_uniforms(batch.samples(), RATES);
-    let inputs =
-        Vec::from_iter(learner.plan.training.iter().take_while(|dispatch| dispatch.layer == "input"));
+    let mut model = block_on(gpu.build_model(&spec, &fresh(&spec))).unwrap();
+    model.upload(batch).unwrap();
+    model.write_batch_uniforms(batch.samples(), RATES);
+    let inputs = Vec::from_iter(model.plan.training.iter().take_while(|dispatch| dispatch.layer == "input"));
     let mut encoder = gpu.context.encoder();
-    record(&mut encoder, &learner.training[..inputs.len()], None);
+    record(&mut encoder, &model.training[..inputs.len()], None);
     gpu.context.queue.submit([encoder.finish()]);
 
-    let chunks =
-        inputs[..learner.plan.ports.images.len()].iter().map(|dispatch| dispatch.view("output").unwrap());
-    let read = |view| block_on(gpu.context.read::<[f32; 4]>(learner.buffers.get(view), view.bytes)).unwrap();
+    let chunks = inputs[..model.plan.io.images.len()].iter().map(|dispatch| dispatch.view("output").unwrap());
+    let read = |view| block_on(gpu.context.read::<[f32; 4]>(model.buffers.get(view), view.bytes)).unwrap();
     let pixels = Vec::from_iter(chunks.flat_map(read));
     assert!(pixels.len() >= images.len() * IMAGE_LEN / 3);
     for ((ours, image), draw) in pixels.chunks(IMAGE_LEN / 3).zip(images).zip(draws) {
@@ -68,8 +66,7 @@ fn a_resident_set_the_size_of_cifar_10_is_reached_on_both_sides_of_a_bindings_li
     let (draws, pixels) = (draws(), bytes::Bytes::from(random_bytes(50_000)));
     let in_first_buffer = Limits::DEFAULT.binding_bytes as u32 / IMAGE_LEN as u32;
     let edges = [0, in_first_buffer - 1, in_first_buffer, 49_999];
-    let indices =
-        Vec::from_iter(edges.into_iter().chain((1..).map(|turn| turn * 7919 % 50_000)).take(draws.len()));
+    let indices = Vec::from_iter(edges.into_iter().chain((1..).map(|n| n * 7919 % 50_000)).take(draws.len()));
     let images = Vec::from_iter(indices.iter().map(|&index| &pixels.as_chunks().0[index as usize]));
     let batch =
         Batch { images: Images::Resident { indices, draws: draws.clone() }, labels: vec![0; draws.len()] };

@@ -25,6 +25,7 @@ const EVERY_LAYER: &str =
     "conv:6:3:2,batchnorm,relu,maxpool:2,residual(conv:6,relu),avgpool:2,dropout:0.25,flatten,linear";
 /// Compiles in no time.
 const LINEAR: &str = "flatten,linear";
+const FAMILIES: [Kernels; 3] = [Kernels::Registers, Kernels::Workgroup, Kernels::Naive];
 const RATES: Rates = Rates { lr: 0.002, momentum: 0.9 };
 
 fn open() -> Gpu {

@@ -28,3 +28,13 @@ fn register_kernels_match_pytorch_on_classic_and_resnet9() {
 fn workgroup_kernels_match_pytorch_on_classic_and_resnet9() {
     match_pytorch(&["classic", "resnet9"], Kernels::Workgroup);
 }
+
+#[test]
+fn naive_kernels_match_pytorch_on_small_models() {
+    match_pytorch(&goldens::SMALL_CASES, Kernels::Naive);
+}
+
+#[test]
+fn naive_kernels_match_pytorch_on_classic_and_resnet9() {
+    match_pytorch(&["classic", "resnet9"], Kernels::Naive);
+}

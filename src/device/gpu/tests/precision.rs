@@ -65,3 +65,10 @@ fn f16_is_refused_where_the_adapter_lacks_it() {
     let refusal = gpu.check(&f16(LINEAR)).unwrap_err().to_string();
     assert!(refusal.contains("shader-f16") && refusal.contains("precision=f32"), "{refusal}");
 }
+
+#[test]
+fn f16_is_refused_with_the_naive_kernels() {
+    let refusal =
+        open_with_f16().check(&Spec { kernels: Kernels::Naive, ..f16(LINEAR) }).unwrap_err().to_string();
+    assert!(refusal.contains("kernels=naive") && refusal.contains("precision=f32"), "{refusal}");
+}

@@ -74,7 +74,7 @@ fn steps_allocate_no_gpu_memory_and_dropping_a_model_frees_its_own() {
 }
 
 #[test]
-fn both_clocks_place_each_step_between_its_submit_and_its_collection() {
+fn both_clocks_put_each_step_between_its_submit_and_its_collection() {
     for (timing, fuse) in [(Timing::Auto, true), (Timing::Auto, false), (Timing::Host, true)] {
         let gpu = block_on(Gpu::open(timing, None)).unwrap();
         assert!(timing == Timing::Auto || gpu.info().timing == Clock::Host);
@@ -108,19 +108,32 @@ fn the_profile_covers_each_layer_and_all_the_arithmetic() {
 }
 
 #[test]
-fn a_driver_that_holds_up_a_submit_has_the_wait_reported() {
+fn waiting_for_earlier_steps_never_counts_as_the_cost_of_submitting() {
+    // Some drivers block in a submit until the last one has finished. Only a long step shows that.
+    const LONG_MS: f64 = 40.0;
     let gpu = open();
-    let mut device = build(&gpu, &goldens::spec(LINEAR, 8));
-    let mut calls_ms = Vec::new();
-    for _ in 0..3 {
-        device.upload(&train_batch(0, 8)).unwrap();
+    let long_step = [1, 8, 64, 512].into_iter().find_map(|batch_size| {
+        let spec = Spec {
+            kernels: Kernels::Naive,
+            ..goldens::spec("conv:64:7,conv:64:7,avgpool:32,flatten,linear", batch_size)
+        };
+        let (mut device, batch) =
+            (build(&gpu, &spec), noise_batch(&mut Pcg32::seed_from_u64(0), batch_size, 10));
+        (step(&mut *device, &batch).busy_ms >= LONG_MS).then_some((device, batch))
+    });
+    let (mut device, batch) = long_step.expect("some batch takes this GPU long enough");
+
+    let calls_ms = [(); 4].map(|()| {
+        device.upload(&batch).unwrap();
         let before_ms = now_ms();
         device.submit(RATES).unwrap();
-        calls_ms.push(now_ms() - before_ms);
-    }
-    for call_ms in calls_ms {
+        now_ms() - before_ms
+    });
+    let shares = calls_ms.map(|call_ms| {
         let step = block_on(device.collect()).unwrap();
-        assert_eq!(step.held_ms > 0.0, gpu.info().name.contains("llvmpipe"));
         assert!(step.first_submit_ms > 0.0 && step.first_submit_ms + step.held_ms <= call_ms, "{step:?}");
-    }
+        (call_ms - step.held_ms) / step.busy_ms
+    });
+    // All but the first found the GPU busy. A loaded machine may interrupt one of them.
+    assert!(shares[1..].iter().filter(|&&share| share < 0.25).count() >= 2, "{shares:?} of a step");
 }

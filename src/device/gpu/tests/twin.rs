@@ -2,7 +2,7 @@ use rand::seq::IndexedRandom;
 
 use super::*;
 use crate::device::cpu;
-use crate::device::gpu::plan::{Family, product_probe};
+use crate::device::gpu::plan::{Family, matmul_benchmark};
 use crate::device::gpu::program::{Buffers, record};
 use crate::device::gpu::uniforms::BatchUniform;
 use crate::model::Network;
@@ -68,9 +68,17 @@ fn random_models_agree_with_the_cpu() {
         let model = std::iter::repeat_with(|| random_model(rng))
             .find(|model| Network::new(model, 2).is_ok())
             .unwrap();
-        let kernels = [Kernels::Registers, Kernels::Workgroup][seed as usize % 2];
-        let settings = settings(rng.random_range(4..=40), kernels, rng.random_ratio(3, 4));
-        assert_agrees_with_cpu(gpus.choose(rng).unwrap(), &model, rng.random_range(2..=21), &settings, rng);
+        let (batch_size, fuse) = (rng.random_range(4..=40), rng.random_ratio(3, 4));
+        let (gpu, classes) = (gpus.choose(rng).unwrap(), rng.random_range(2..=21));
+        for kernels in [[Kernels::Registers, Kernels::Workgroup][seed as usize % 2], Kernels::Naive] {
+            assert_agrees_with_cpu(
+                gpu,
+                &model,
+                classes,
+                &settings(batch_size, kernels, fuse),
+                &mut rng.clone(),
+            );
+        }
     }
 }
 
@@ -88,15 +96,22 @@ fn unusual_orders_of_layers_agree_with_the_cpu() {
         // Strides longer than the kernel, padding wider than it, and pixels that nothing covers.
         ("conv:5:2:3:0,conv:3:1:2:2,maxpool:3,relu,flatten,linear", 1000, 3),
     ] {
+        assert_agrees_with_cpu(
+            &gpu,
+            model,
+            classes,
+            &settings(batch_size, Kernels::Naive, true),
+            &mut rng.clone(),
+        );
         assert_agrees_with_cpu(&gpu, model, classes, &settings(batch_size, Kernels::Auto, true), rng);
     }
 }
 
 #[test]
-fn cutting_the_batch_into_chunks_and_the_weights_into_slabs_changes_nothing() {
+fn cutting_the_batch_into_chunks_and_the_weights_into_shards_changes_nothing() {
     let model = "conv:24:4:4:0,batchnorm,relu,conv:30:5:2:2,dropout:0.2,flatten,linear:41,relu,linear";
     let gpu = open_with_bindings_of(48 << 10);
-    for kernels in [Kernels::Registers, Kernels::Workgroup] {
+    for kernels in FAMILIES {
         assert_agrees_with_cpu(&gpu, model, 10, &settings(8, kernels, true), &mut Pcg32::seed_from_u64(3));
     }
 }
@@ -104,27 +119,27 @@ fn cutting_the_batch_into_chunks_and_the_weights_into_slabs_changes_nothing() {
 #[test]
 fn a_weight_matrix_larger_than_a_binding_agrees_with_the_cpu() {
     // 134 MB of weights, whose update also passes 65,535 workgroups.
-    let settings = settings(2, Kernels::Auto, true);
-    assert_agrees_with_cpu(
-        &open(),
-        "flatten,linear:8200,linear",
-        10,
-        &settings,
-        &mut Pcg32::seed_from_u64(0),
-    );
+    for kernels in [Kernels::Auto, Kernels::Naive] {
+        let (settings, rng) = (settings(2, kernels, true), &mut Pcg32::seed_from_u64(0));
+        assert_agrees_with_cpu(&open(), "flatten,linear:8200,linear", 10, &settings, rng);
+    }
 }
 
 #[test]
 fn the_largest_batch_agrees_with_the_cpu() {
     // Its weight gradient sums a million rows, far more than one loop on lavapipe can.
-    let (model, settings) = ("conv:2:1:2:0,avgpool:8,flatten,linear", settings(4096, Kernels::Auto, true));
-    assert_agrees_with_cpu(
-        &open_with_bindings_of(48 << 20),
-        model,
-        10,
-        &settings,
-        &mut Pcg32::seed_from_u64(0),
-    );
+    let (gpu, model) = (open_with_bindings_of(48 << 20), "conv:2:1:2:0,avgpool:8,flatten,linear");
+    for kernels in [Kernels::Auto, Kernels::Naive] {
+        assert_agrees_with_cpu(&gpu, model, 10, &settings(4096, kernels, true), &mut Pcg32::seed_from_u64(0));
+    }
+}
+
+#[test]
+fn naive_sums_longer_than_a_loop_on_lavapipe_agree_with_the_cpu() {
+    // The last layer's output and the middle one's input gradient are both sums of 65,536 terms.
+    let (gpu, rng) = (open(), &mut Pcg32::seed_from_u64(0));
+    let model = "avgpool:16,flatten,linear:3,linear:65536,linear";
+    assert_agrees_with_cpu(&gpu, model, 3, &settings(2, Kernels::Naive, true), rng);
 }
 
 #[test]
@@ -135,23 +150,27 @@ fn every_tile_shape_multiplies_exactly() {
     let rng = &mut Pcg32::seed_from_u64(0);
     let [left, right] =
         [SIDE, SIDE + 1].map(|rows| Vec::from_iter((0..rows * SIDE).map(|_| rng.random_range(-9..9) as f32)));
-    let entry = |place: usize| {
-        let (row, column) = (place / SIDE, place % SIDE);
+    let entry = |index: usize| {
+        let (row, column) = (index / SIDE, index % SIDE);
         (0..SIDE).map(|k| left[row * SIDE + k] * right[k * SIDE + column]).sum::<f32>()
             + right[SIDE * SIDE + column]
     };
     let expected = Vec::from_iter((0..SIDE * SIDE).map(entry));
 
     for tile in [Family::Registers.tiles(), Family::Workgroup.tiles()].concat() {
-        let probe = product_probe(SIDE as u64, tile);
-        let buffers = Buffers::allocate(context, &probe.buffers);
-        buffers.write(context, probe.inputs[0], &left);
-        buffers.write(context, probe.inputs[1], &right);
-        buffers.write(context, probe.batch, &[BatchUniform { samples: probe.samples, ..Default::default() }]);
+        let benchmark = matmul_benchmark(SIDE as u64, tile);
+        let buffers = Buffers::allocate(context, &benchmark.buffers);
+        buffers.write(context, benchmark.inputs[0], &left);
+        buffers.write(context, benchmark.inputs[1], &right);
+        buffers.write(
+            context,
+            benchmark.batch,
+            &[BatchUniform { samples: benchmark.samples, ..Default::default() }],
+        );
         let mut encoder = context.encoder();
-        record(&mut encoder, &[pipelines.prepare(context, &buffers, &probe.dispatch)], None);
+        record(&mut encoder, &[pipelines.prepare(context, &buffers, &benchmark.dispatch)], None);
         context.queue.submit([encoder.finish()]);
-        let output = probe.dispatch.view("output").unwrap();
+        let output = benchmark.dispatch.view("output").unwrap();
         assert!(
             block_on(context.read::<f32>(buffers.get(output), output.bytes)).unwrap() == expected,
             "{tile:?}"

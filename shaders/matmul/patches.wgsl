@@ -9,14 +9,14 @@
 
 // The top left corners of four windows. In the padding they wrap around, so one comparison tests both edges.
 struct Windows {
-    place: vec4u,
+    index: vec4u,
     y: vec4u,
     x: vec4u,
 }
 
 // One quad's position within any window.
 struct Tap {
-    place: u32,
+    index: u32,
     y: u32,
     x: u32,
 }
@@ -45,15 +45,15 @@ fn tap(quad: u32) -> Tap {
 fn patches(corners: Windows, offset: Tap) -> mat4x4f {
 #if PADDED
     let inside = max(corners.y + offset.y, corners.x + offset.x) < vec4u(SOURCE_SIDE);
-    let place = select(vec4u(), corners.place + offset.place, inside);
+    let index = select(vec4u(), corners.index + offset.index, inside);
     return mat4x4f(
-        select(vec4f(), vec4f(source[place.x]), inside.x),
-        select(vec4f(), vec4f(source[place.y]), inside.y),
-        select(vec4f(), vec4f(source[place.z]), inside.z),
-        select(vec4f(), vec4f(source[place.w]), inside.w),
+        select(vec4f(), vec4f(source[index.x]), inside.x),
+        select(vec4f(), vec4f(source[index.y]), inside.y),
+        select(vec4f(), vec4f(source[index.z]), inside.z),
+        select(vec4f(), vec4f(source[index.w]), inside.w),
     );
 #else
-    let place = corners.place + offset.place;
-    return mat4x4f(vec4f(source[place.x]), vec4f(source[place.y]), vec4f(source[place.z]), vec4f(source[place.w]));
+    let index = corners.index + offset.index;
+    return mat4x4f(vec4f(source[index.x]), vec4f(source[index.y]), vec4f(source[index.z]), vec4f(source[index.w]));
 #end
 }

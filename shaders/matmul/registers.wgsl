@@ -1,5 +1,5 @@
-// The product for software adapters, where a load costs many multiplications and a barrier far more.
-// Each invocation keeps a tile of TILE_ROWS × TILE_COLUMNS blocks in variables and shares nothing.
+// The GEMM for software adapters, where a load costs many multiplications and a barrier far more.
+// Each invocation holds a tile of TILE_ROWS × TILE_COLUMNS blocks in variables and shares nothing.
 //
 //   invocations [split][ROW_TILES][COLUMN_TILES]
 
@@ -38,7 +38,7 @@ fn main(id: Invocation) {
 
     // The blocks shift out one by one, last first. Unrolled, these writes would take longer to compile than
     // all the rest, and an indexed array would not stay in registers.
-    for (var turn = TILE_ROWS * TILE_COLUMNS; turn > 0u; turn--) {
+    for (var remaining = TILE_ROWS * TILE_COLUMNS; remaining > 0u; remaining--) {
         var last = mat4x4f();
 #for i TILE_ROWS
 #for j TILE_COLUMNS
@@ -47,6 +47,7 @@ fn main(id: Invocation) {
         last = held_$i_$j;
 #end
 #end
-        write_block(split, block + (turn - 1u) / TILE_COLUMNS, column + (turn - 1u) % TILE_COLUMNS, last);
+        let n = remaining - 1u;
+        write_block(split, block + n / TILE_COLUMNS, column + n % TILE_COLUMNS, last);
     }
 }

@@ -8,9 +8,9 @@ use futures::future::LocalBoxFuture;
 
 use super::clock::StepClock;
 use super::context::Context;
-use super::plan::{self, ALIGNMENT, Dispatch, Limits, Page, Plan, View};
-use super::program::{Buffers, Command, Pipelines, record};
-use super::ring::Ring;
+use super::plan::{self, ALIGNMENT, Bucket, Dispatch, Limits, Plan, View};
+use super::program::{Buffers, Command, PipelineCache, record};
+use super::readback::ReadbackRing;
 use super::uniforms::{BatchUniform, STATUS_BYTES, Status};
 use crate::config::Precision;
 use crate::device::{Device, Feed, Finished, Footprint, Rates, Spec, State, dropout};
@@ -18,13 +18,13 @@ use crate::error::{Error, Result};
 use crate::loader::{Batch, Images};
 use crate::model::{IMAGE_LEN, Weights};
 
-pub struct Learner {
+pub struct GpuModel {
     pub spec: Spec,
     pub plan: Plan,
     pub buffers: Buffers,
     pub training: Vec<Command>,
     evaluation: Vec<Command>,
-    ring: Ring,
+    ring: ReadbackRing,
     clock: StepClock,
     footprint: Footprint,
     uploaded_samples: Option<usize>,
@@ -36,10 +36,10 @@ pub struct Learner {
     context: Rc<Context>,
 }
 
-impl Learner {
+impl GpuModel {
     pub fn new(
         context: &Rc<Context>,
-        pipelines: &Pipelines,
+        pipelines: &PipelineCache,
         spec: &Spec,
         plan: Plan,
         footprint: Footprint,
@@ -50,7 +50,7 @@ impl Learner {
         Self {
             training: prepare(&plan.training),
             evaluation: prepare(&plan.evaluation),
-            ring: Ring::new(context, plan.submits.len()),
+            ring: ReadbackRing::new(context, plan.submits.len()),
             clock: StepClock::new(context.queue.get_timestamp_period()),
             spec: spec.clone(),
             plan,
@@ -76,12 +76,12 @@ impl Learner {
 
     /// Replaces all that the device holds.
     pub async fn load(&mut self, state: &State) -> Result<()> {
-        for (place, page) in self.plan.parameters.pages.iter().enumerate() {
+        for (index, bucket) in self.plan.parameters.buckets.iter().enumerate() {
             let contents = [&state.weights.tensors, &state.first_moments, &state.second_moments];
-            for (view, tensors) in stored_parts(page).into_iter().zip(contents) {
+            for (view, tensors) in stored_parts(bucket).into_iter().zip(contents) {
                 match view {
                     Some(view) if tensors.is_empty() => self.clear(view),
-                    Some(view) => self.write(view, &self.plan.parameters.pack(place, tensors)),
+                    Some(view) => self.write(view, &self.plan.parameters.pack(index, tensors)),
                     None => {}
                 }
             }
@@ -104,7 +104,7 @@ impl Learner {
 
     /// Waits until all that was written has arrived, so that step 0 does not pay for it.
     async fn flush(&self) -> Result<Status> {
-        Ok(self.read(View { bytes: STATUS_BYTES, ..self.plan.ports.status }).await?[0])
+        Ok(self.read(View { bytes: STATUS_BYTES, ..self.plan.io.status }).await?[0])
     }
 
     async fn read<T: bytemuck::Pod>(&self, view: View) -> Result<Vec<T>> {
@@ -122,7 +122,7 @@ impl Learner {
     }
 
     fn write_status(&self, status: Status) {
-        self.write(self.plan.ports.status, &[status]);
+        self.write(self.plan.io.status, &[status]);
     }
 
     /// Fills `views` one after another, as far as `bytes` goes.
@@ -137,17 +137,17 @@ impl Learner {
     }
 
     fn write_pixels(&self, pixels: &[u8]) {
-        self.plan.ports.bytes.iter().for_each(|ports| self.write_across(&ports.pixels, pixels));
+        self.plan.io.augment.iter().for_each(|inputs| self.write_across(&inputs.pixels, pixels));
     }
 
     /// Tells each chunk how many of `samples` it holds.
     pub fn write_batch_uniforms(&self, samples: usize, rates: Rates) {
-        let ports = &self.plan.ports;
-        let mut bytes = vec![0; ports.batch.bytes as usize];
+        let io = &self.plan.io;
+        let mut bytes = vec![0; io.batch.bytes as usize];
         for (chunk, entry) in (0..).zip(bytes.chunks_mut(ALIGNMENT as usize)) {
-            let first_sample = chunk * ports.chunk_samples as u32;
+            let first_sample = chunk * io.chunk_samples as u32;
             let uniform = BatchUniform {
-                samples: (samples as u32).saturating_sub(first_sample).min(ports.chunk_samples as u32),
+                samples: (samples as u32).saturating_sub(first_sample).min(io.chunk_samples as u32),
                 first_sample,
                 chunk,
                 total_samples: samples as u32,
@@ -159,7 +159,7 @@ impl Learner {
             };
             entry[..size_of::<BatchUniform>()].copy_from_slice(bytemuck::bytes_of(&uniform));
         }
-        self.write(ports.batch, &bytes);
+        self.write(io.batch, &bytes);
     }
 
     /// The logits of the first `samples` images that were written.
@@ -170,16 +170,16 @@ impl Learner {
             record(&mut encoder, &self.evaluation[submit], None);
             self.context.queue.submit([encoder.finish()]);
         }
-        let ports = &self.plan.ports;
-        let (places, sample_len) = (ports.logits_layout.places(), 4 * ports.logits_layout.quads() as usize);
-        let mut logits = Vec::with_capacity(samples * places.len());
-        for &chunk in &ports.logits[..samples.div_ceil(ports.chunk_samples as usize)] {
+        let io = &self.plan.io;
+        let (offsets, sample_len) = (io.logits_layout.offsets(), 4 * io.logits_layout.quads() as usize);
+        let mut logits = Vec::with_capacity(samples * offsets.len());
+        for &chunk in &io.logits[..samples.div_ceil(io.chunk_samples as usize)] {
             let padded: Vec<f32> = self.read(chunk).await?;
             logits.extend(
-                padded.chunks(sample_len).flat_map(|sample| places.iter().map(|&place| sample[place])),
+                padded.chunks(sample_len).flat_map(|sample| offsets.iter().map(|&offset| sample[offset])),
             );
         }
-        logits.truncate(samples * places.len());
+        logits.truncate(samples * offsets.len());
         Ok(logits)
     }
 
@@ -193,7 +193,7 @@ impl Learner {
         }
         self.updates += u64::from(status.skipped == 0);
         self.batches_tracked += 1;
-        let time = self.clock.place(&outcome.observation);
+        let time = self.clock.time_step(&outcome.observation);
         Poll::Ready(Ok(Finished {
             loss: status.loss,
             loss_scale: (self.spec.precision == Precision::F16).then_some(status.loss_scale),
@@ -216,13 +216,13 @@ impl Learner {
                 .collect()
         };
         let mut contents: [Vec<Vec<f32>>; 3] = Default::default();
-        for (place, page) in self.plan.parameters.pages.iter().enumerate() {
-            for (part, view) in stored_parts(page).into_iter().enumerate() {
+        for (index, bucket) in self.plan.parameters.buckets.iter().enumerate() {
+            for (part, view) in stored_parts(bucket).into_iter().enumerate() {
                 let Some(view) = view else { continue };
                 if contents[part].is_empty() {
                     contents[part] = zeros(part > 0);
                 }
-                self.plan.parameters.unpack(place, &self.read(view).await?, &mut contents[part]);
+                self.plan.parameters.unpack(index, &self.read(view).await?, &mut contents[part]);
             }
         }
         let [tensors, first_moments, second_moments] = contents;
@@ -237,15 +237,16 @@ impl Learner {
     }
 }
 
-/// The buffers of a page that belong to the `State`: weights, then both moments.
-fn stored_parts(page: &Page) -> [Option<View>; 3] {
-    [Some(page.weights), page.first_moments, page.second_moments].map(|buffer| Some(page.view(buffer?)))
+/// The buffers of a bucket that belong to the `State`: weights, then both moments.
+fn stored_parts(bucket: &Bucket) -> [Option<View>; 3] {
+    [Some(bucket.weights), bucket.first_moments, bucket.second_moments]
+        .map(|buffer| Some(bucket.view(buffer?)))
 }
 
-impl Device for Learner {
+impl Device for GpuModel {
     fn upload(&mut self, batch: &Batch) -> Result<()> {
         self.context.check()?;
-        let (samples, ports) = (batch.samples(), &self.plan.ports);
+        let (samples, io) = (batch.samples(), &self.plan.io);
         if !(1..=self.spec.batch_size).contains(&samples) {
             let most = self.spec.batch_size;
             return Err(Error::device(format!(
@@ -253,18 +254,18 @@ impl Device for Learner {
             )));
         }
         self.spec.network.check_batch(samples)?;
-        match (&batch.images, &self.spec.feed, &ports.bytes) {
+        match (&batch.images, &self.spec.feed, &io.augment) {
             (Images::Normalized(pixels), Feed::Normalized, _) => {
-                self.write_across(&ports.images, bytemuck::cast_slice(&pixels.0));
+                self.write_across(&io.images, bytemuck::cast_slice(&pixels.0));
             }
-            (Images::Bytes { pixels, draws }, Feed::Bytes, Some(ports)) => {
+            (Images::Bytes { pixels, draws }, Feed::Bytes, Some(inputs)) => {
                 self.write_pixels(&pixels.0);
-                self.write(ports.indices, &Vec::from_iter(0..samples as u32));
-                self.write(ports.draws, draws);
+                self.write(inputs.indices, &Vec::from_iter(0..samples as u32));
+                self.write(inputs.draws, draws);
             }
-            (Images::Resident { indices, draws }, Feed::Resident(_), Some(ports)) => {
-                self.write(ports.indices, indices);
-                self.write(ports.draws, draws);
+            (Images::Resident { indices, draws }, Feed::Resident(_), Some(inputs)) => {
+                self.write(inputs.indices, indices);
+                self.write(inputs.draws, draws);
             }
             _ => {
                 return Err(Error::device(
@@ -272,20 +273,20 @@ impl Device for Learner {
                 ));
             }
         }
-        self.write(ports.labels, &batch.labels);
+        self.write(io.labels, &batch.labels);
         self.uploaded_samples = Some(samples);
         Ok(())
     }
 
     fn submit(&mut self, rates: Rates) -> Result<()> {
         self.context.check()?;
-        self.ring.check_room()?;
+        self.ring.check_capacity()?;
         let samples = self
             .uploaded_samples
             .take()
             .ok_or_else(|| Error::device("a step was submitted with no batch"))?;
         self.write_batch_uniforms(samples, rates);
-        let status = self.buffers.get(self.plan.ports.status);
+        let status = self.buffers.get(self.plan.io.status);
         self.ring.submit(&self.context, &self.training, &self.plan.submits, status);
         self.steps += 1;
         self.context.check()
@@ -313,7 +314,7 @@ impl Device for Learner {
             self.uploaded_samples = None;
             let mut logits = Vec::new();
             for pixels in pixels.0.chunks(self.spec.batch_size * IMAGE_LEN) {
-                self.write_across(&self.plan.ports.images, bytemuck::cast_slice(pixels));
+                self.write_across(&self.plan.io.images, bytemuck::cast_slice(pixels));
                 logits.append(&mut self.evaluate(pixels.len() / IMAGE_LEN).await?);
             }
             Ok(logits)

@@ -1,4 +1,4 @@
-// The product for real GPUs, where memory is far away. The threads of a workgroup fetch a slice of both
+// The GEMM for real GPUs, where memory is far away. The threads of a workgroup fetch a slice of both
 // operands together, neighbours reading neighbouring quads, and each then multiplies its own
 // TILE_ROWS × TILE_COLUMNS blocks out of workgroup memory.
 //

@@ -18,7 +18,7 @@ const MAX_STEPS_IN_FLIGHT: usize = 8;
 const SUBMITS_PER_QUERY_SET: usize = 2048;
 const STAMP_PAIR_BYTES: u64 = 16;
 
-pub struct Ring {
+pub struct ReadbackRing {
     /// The queue runs in order, so all steps can use the same queries.
     query_sets: Vec<wgpu::QuerySet>,
     resolved: OwnedBuffer,
@@ -48,7 +48,7 @@ pub struct Outcome {
     pub launch: Launch,
 }
 
-impl Ring {
+impl ReadbackRing {
     pub fn new(context: &Context, submits: usize) -> Self {
         let timed = if context.info.timing == Clock::Timestamps { submits } else { 0 };
         let query_set = |first: usize| {
@@ -72,7 +72,7 @@ impl Ring {
         self.in_flight.len()
     }
 
-    pub fn check_room(&self) -> Result<()> {
+    pub fn check_capacity(&self) -> Result<()> {
         match self.in_flight.len() {
             MAX_STEPS_IN_FLIGHT => {
                 Err(Error::device(format!("{MAX_STEPS_IN_FLIGHT} steps are in flight already")))
@@ -101,7 +101,7 @@ impl Ring {
                 self.copy_results(&mut encoder, status, &self.slots[slot]);
             }
             let recorded = encoder.finish();
-            launch.held_ms += context.watcher.wait_for_room();
+            launch.held_ms += context.watcher.wait_for_queue();
             if is_first {
                 submitted_ms = now_ms();
             }
@@ -150,7 +150,7 @@ impl Ring {
             let observation = Observation {
                 submitted_ms,
                 done_ms,
-                prompt: context.watcher.was_prompt(done_ms),
+                on_time: context.watcher.was_on_time(done_ms),
                 stamps: bytemuck::pod_collect_to_vec(stamps),
             };
             Outcome { status: bytemuck::pod_read_unaligned(status), observation, launch }
@@ -158,7 +158,7 @@ impl Ring {
     }
 }
 
-impl Drop for Ring {
+impl Drop for ReadbackRing {
     fn drop(&mut self) {
         self.query_sets.iter().for_each(wgpu::QuerySet::destroy);
     }

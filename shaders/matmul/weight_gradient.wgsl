@@ -5,8 +5,8 @@
 //   gradient [sample][SIDE][SIDE][GRADIENT_QUADS], of which COLUMNS from FIRST_COLUMN are used
 //   output   laid out as the weights are
 
-#include product/patches
-#include product/multiply
+#include matmul/patches
+#include matmul/gemm
 
 @group(0) @binding(5) var<storage, read> gradient: array<Quad>;
 
@@ -35,8 +35,8 @@ fn left(rows: Rows, k: u32) -> mat4x4f {
 }
 
 fn gradient_at(row: u32, column: u32) -> vec4f {
-    let place = min(row, window_count() - 1u) * GRADIENT_QUADS + FIRST_COLUMN + column;
-    return select(vec4f(), vec4f(gradient[place]), row < window_count());
+    let index = min(row, window_count() - 1u) * GRADIENT_QUADS + FIRST_COLUMN + column;
+    return select(vec4f(), vec4f(gradient[index]), row < window_count());
 }
 
 fn right(k: u32, column: u32) -> mat4x4f {

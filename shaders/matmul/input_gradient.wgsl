@@ -7,9 +7,9 @@
 // Under a stride, most taps never meet a given pixel. So a row stands for a cell of CELL × CELL pixels
 // (CELL is the layer's stride), columns are [CELL][CELL][OUTPUT_QUADS], and the window shrinks to match.
 
-#include product/patches
-#include product/weights
-#include product/multiply
+#include matmul/patches
+#include matmul/weights
+#include matmul/gemm
 
 fn row_count() -> u32 {
     return window_count();

@@ -1,4 +1,4 @@
-// One matrix product for every layer and direction, counted in blocks of 4×4 values:
+// One GEMM for every layer and direction, counted in blocks of 4×4 values:
 //
 //   finish(row, column, initial(column) + Σₖ left(row, k) × right(k, column))
 //
@@ -11,7 +11,7 @@
 
 #include shared/store
 
-#if partials
+#if PARTIALS
 @group(0) @binding(6) var<storage, read_write> partials: array<vec4f>;
 #end
 
@@ -36,7 +36,7 @@ fn first_block(split: u32, column: u32) -> mat4x4f {
 
 fn write_row(split: u32, row: u32, column: u32, sum: vec4f) {
     if row < row_count() && column < COLUMNS {
-#if partials
+#if PARTIALS
         partials[(split * ROW_CAPACITY + row) * COLUMNS + column] = sum;
 #else
         finish(row, column, sum);
@@ -51,11 +51,11 @@ fn write_block(split: u32, block: u32, column: u32, sum: mat4x4f) {
 }
 
 #if REGISTERS
-#include product/registers
+#include matmul/registers
 #end
 #if WORKGROUP
-#include product/workgroup
+#include matmul/workgroup
 #end
 #if ADD_PARTIALS
-#include product/add_partials
+#include matmul/add_partials
 #end

@@ -4,9 +4,9 @@
 //
 //   output [sample][SIDE][SIDE][OUTPUT_QUADS], of which this dispatch fills COLUMNS from FIRST_COLUMN
 
-#include product/patches
-#include product/weights
-#include product/multiply
+#include matmul/patches
+#include matmul/weights
+#include matmul/gemm
 
 fn row_count() -> u32 {
     return window_count();

@@ -1,0 +1,116 @@
+//! The files of `shaders/` and the names that their templates may use, as types. A name that is misspelt
+//! in Rust does not compile, and one that is misspelt in WGSL fails a test.
+
+macro_rules! source {
+    ($path:literal) => {
+        include_str!(concat!("../../../shaders/", $path, ".wgsl"))
+    };
+}
+
+macro_rules! shaders {
+    (entry_points { $($variant:ident = $path:literal,)+ } includes { $($include:literal,)+ }) => {
+        /// A file with an entry point.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Shader {
+            $($variant),+
+        }
+
+        /// Each file's path and text, starting with those of `Shader` in order.
+        pub static FILES: &[(&str, &str)] = &[$(($path, source!($path)),)+ $(($include, source!($include)),)+];
+    };
+}
+
+shaders! {
+    entry_points {
+        Adam = "adam",
+        Augment = "augment",
+        BatchNormForward = "batchnorm/forward",
+        BatchNormInputGradient = "batchnorm/input_gradient",
+        BatchNormMoments = "batchnorm/moments",
+        BatchNormStatistics = "batchnorm/statistics",
+        BatchNormSums = "batchnorm/sums",
+        BatchNormWeightGradient = "batchnorm/weight_gradient",
+        Copy = "copy",
+        CrossEntropy = "cross_entropy",
+        Dropout = "dropout",
+        FindOverflow = "find_overflow",
+        MatmulForward = "matmul/forward",
+        MatmulInputGradient = "matmul/input_gradient",
+        MatmulWeightGradient = "matmul/weight_gradient",
+        MeanLoss = "mean_loss",
+        NaiveForward = "naive/forward",
+        NaiveInputGradient = "naive/input_gradient",
+        NaiveWeightGradient = "naive/weight_gradient",
+        PadChannels = "pad_channels",
+        Pool = "pool",
+        PoolGradient = "pool_gradient",
+        Sgd = "sgd",
+    }
+    includes {
+        "batchnorm/normalised",
+        "matmul/add_partials",
+        "matmul/gemm",
+        "matmul/patches",
+        "matmul/registers",
+        "matmul/weights",
+        "matmul/workgroup",
+        "shared/pool",
+        "shared/prelude",
+        "shared/store",
+    }
+}
+
+impl Shader {
+    /// Such as `matmul/forward`.
+    pub fn path(self) -> &'static str {
+        FILES[self as usize].0
+    }
+
+    pub fn source(self) -> &'static str {
+        FILES[self as usize].1
+    }
+
+    pub fn is_template(self) -> bool {
+        !matches!(self, Self::NaiveForward | Self::NaiveInputGradient | Self::NaiveWeightGradient)
+    }
+}
+
+macro_rules! constants {
+    ($(#[$doc:meta] $type:ident { $($name:ident),+ })+) => {$(
+        #[$doc]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms, reason = "spelt as in WGSL")]
+        pub enum $type {
+            $($name),+
+        }
+
+        impl $type {
+            pub const NAMES: &[&str] = &[$(stringify!($name)),+];
+
+            pub fn name(self) -> &'static str {
+                Self::NAMES[self as usize]
+            }
+        }
+    )+};
+}
+
+constants! {
+    /// What an `#if` can test.
+    Flag {
+        ACCUMULATE, ADDEND, ADD_PARTIALS, F16, F16_OUTPUT, FLAT, GATE, MAXIMUM, PADDED, PARTIALS, REGISTERS,
+        RELU, STRIDED, WORKGROUP
+    }
+    /// Constants of type `u32`, which a `#for` can count to.
+    U32 {
+        CELL, CHANNELS, COLUMNS, COLUMN_TILES, COVER, FIRST_COLUMN, FIRST_IMAGE, FIRST_QUAD, GRADIENT_QUADS,
+        GROWTH_INTERVAL, IMAGES, INPUT_SIDE, KERNEL, LAST_TAP, LAYER, LEFT_ALONG_DEPTH, LEFT_FETCHES,
+        OUTPUT_QUADS, OUTPUT_SIDE, PAD, PARTS, PIXELS, QUADS, RIGHT_ALONG_DEPTH, RIGHT_FETCHES,
+        ROW_CAPACITY, ROW_TILES, SIDE, SIZE, SLICE_DEPTH, SOURCE_QUADS, SOURCE_SIDE, SPLITS,
+        SPLIT_DEPTH, SPLIT_ROWS, STRIDE, TAP_QUADS, THREAD_COLUMNS, THREAD_ROWS, THRESHOLD, TILE_COLUMNS,
+        TILE_ROWS, WEIGHT_QUADS, WINDOW
+    }
+    /// Constants of type `f32`.
+    F32 {
+        EPSILON, LOG_BETA2, MOMENTUM, ONE_MINUS_BETA2, SCALE, WEIGHT_DECAY
+    }
+}
