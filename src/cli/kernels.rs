@@ -14,15 +14,15 @@ use crate::profile::Ending;
 use crate::text::shortened;
 
 pub fn command() -> Command {
-    let name = Arg::new("name").value_name("NAME").help("A kernel from the list, such as conv1.forward");
-    let about = "List the GPU kernels of a step, or print one's WGSL as it is compiled";
+    let name = Arg::new("name").value_name("NAME").help(t!(kernels_name_help));
+    let about = t!(kernels_about);
     args::with_settings(Command::new("kernels").about(about).arg(name))
 }
 
 pub async fn run(matches: &ArgMatches) -> Result<Ending> {
     let config = args::config(matches)?;
     if config.device == DeviceChoice::Cpu || config.dry_run {
-        return Err(Error::settings("Only a GPU runs kernels. Leave out device=cpu and dry_run."));
+        return Err(Error::settings(t!(kernels_need_gpu)));
     }
     let gpu = Gpu::open(config.timing, config.adapter.as_deref()).await?;
     let kernels = gpu.kernels(&spec(&config.resolved_for(&gpu.info(), platform::cores())).await?)?;
@@ -32,9 +32,7 @@ pub async fn run(matches: &ArgMatches) -> Result<Ending> {
     };
     let kernel = kernels.iter().find(|kernel| kernel.name == *name).ok_or_else(|| {
         let name = shortened(name, 80);
-        Error::settings(format!(
-            "These settings have no kernel `{name}`. Leave the name out to list those that they have."
-        ))
+        Error::settings(t!(kernels_unknown, name))
     })?;
     print::script(kernel.wgsl().as_bytes())
 }
@@ -58,7 +56,12 @@ async fn spec(config: &Config) -> Result<Spec> {
 }
 
 fn list(kernels: &[NamedKernel]) {
-    let mut rows = vec![["Kernel", "Shader", "Workgroups", "MFLOP"].map(String::from).to_vec()];
+    let mut rows = vec![vec![
+        t!(kernels_column_name),
+        t!(kernels_column_shader),
+        t!(kernels_column_workgroups),
+        t!(kernels_column_mflop),
+    ]];
     rows.extend(kernels.iter().map(|kernel| {
         let mflop = format!("{:.1}", kernel.flops / 1e6);
         vec![kernel.name.clone(), kernel.file(), kernel.workgroups.to_string(), mflop]

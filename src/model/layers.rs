@@ -19,8 +19,6 @@ pub const PRESETS: [(&str, &str); 3] = [
     ),
 ];
 
-const GRAMMAR: &str = "conv:OUT[:KERNEL[:STRIDE[:PAD]]], relu, maxpool:K, avgpool:K, batchnorm, dropout:P, \
-                       flatten, linear:OUT and residual(LIST)";
 const MAX_LAYERS: usize = 256;
 const MAX_NESTING: usize = 4;
 const MAX_CHANNELS: usize = 4096;
@@ -60,12 +58,12 @@ fn parse_list(list: &str, depth: usize, count: &mut usize) -> Result<Vec<Layer>>
     for item in split_outside_brackets(list)? {
         *count += 1;
         if *count > MAX_LAYERS {
-            return Err(Error::settings(format!("a model can have at most {MAX_LAYERS} layers")));
+            return Err(Error::settings(t!(model_too_many_layers, most = MAX_LAYERS)));
         }
         let inner = item.strip_prefix("residual").and_then(|rest| rest.trim_start().strip_prefix('('));
         layers.push(match inner.and_then(|inner| inner.strip_suffix(')')) {
             Some(_) if depth == MAX_NESTING => {
-                return Err(at_layer(*count, item, format!("residuals nest at most {MAX_NESTING} deep")));
+                return Err(at_layer(*count, item, t!(layer_nested_too_deep, most = MAX_NESTING)));
             }
             Some(inner) => Layer::Residual(parse_list(inner, depth + 1, count)?),
             None => parse_layer(item).map_err(|cause| at_layer(*count, item, cause))?,
@@ -79,7 +77,7 @@ fn split_outside_brackets(list: &str) -> Result<Vec<&str>> {
     for (index, character) in list.char_indices() {
         match character {
             '(' => open += 1,
-            ')' if open == 0 => return Err(Error::settings("the layer list has a `)` with no `(`")),
+            ')' if open == 0 => return Err(Error::settings(t!(model_unopened_bracket))),
             ')' => open -= 1,
             ',' if open == 0 => {
                 items.push(list[start..index].trim());
@@ -89,7 +87,7 @@ fn split_outside_brackets(list: &str) -> Result<Vec<&str>> {
         }
     }
     if open > 0 {
-        return Err(Error::settings("the layer list has a `(` with no `)`"));
+        return Err(Error::settings(t!(model_unclosed_bracket)));
     }
     // A last comma is allowed, as in Python.
     let last = list[start..].trim();
@@ -101,7 +99,6 @@ fn split_outside_brackets(list: &str) -> Result<Vec<&str>> {
 
 fn parse_layer(item: &str) -> Result<Layer, String> {
     let parts: Vec<&str> = item.split(':').map(str::trim).collect();
-    let written = |form: &str| Err(format!("write it as {form}"));
     match parts[..] {
         ["conv", channels, ref rest @ ..] if rest.len() <= 3 => {
             let optional = |index: usize, name, range, default| {
@@ -121,19 +118,18 @@ fn parse_layer(item: &str) -> Result<Layer, String> {
         ["batchnorm"] => Ok(Layer::BatchNorm),
         ["dropout", probability] => match probability.parse() {
             Ok(probability) if (0.0..1.0).contains(&probability) => Ok(Layer::Dropout(probability)),
-            _ => Err("P must be at least 0 and less than 1".into()),
+            _ => Err(t!(layer_bad_probability)),
         },
         ["flatten"] => Ok(Layer::Flatten),
-        ["conv", ..] => written("conv:OUT[:KERNEL[:STRIDE[:PAD]]], such as conv:16 or conv:16:5:2"),
-        ["linear", ..] => written("linear:OUT, or as linear for one output per class"),
-        [name @ ("maxpool" | "avgpool"), ..] => written(&format!("{name}:K, such as {name}:2")),
-        ["dropout", ..] => written("dropout:P, such as dropout:0.5"),
-        ["residual", ..] => written("residual(LIST), such as residual(conv:16,relu)"),
-        [name @ ("relu" | "batchnorm" | "flatten"), ..] => written(&format!("{name}, with no number")),
+        ["conv", ..] => Err(t!(layer_form_conv)),
+        ["linear", ..] => Err(t!(layer_form_linear)),
+        [name @ ("maxpool" | "avgpool"), ..] => Err(t!(layer_form_pool, name)),
+        ["dropout", ..] => Err(t!(layer_form_dropout)),
+        ["residual", ..] => Err(t!(layer_form_residual)),
+        [name @ ("relu" | "batchnorm" | "flatten"), ..] => Err(t!(layer_form_bare, name)),
         _ => {
             let presets = PRESETS.map(|(name, _)| name).join(", ");
-            let cause = if item.is_empty() { "it is empty" } else { "there is no such layer" };
-            Err(format!("{cause}. A model is a preset ({presets}) or a comma list of {GRAMMAR}"))
+            Err(t!(layer_unknown, found = if item.is_empty() { "nothing" } else { "word" }, presets))
         }
     }
 }
@@ -141,12 +137,12 @@ fn parse_layer(item: &str) -> Result<Layer, String> {
 fn whole(text: &str, name: &str, range: RangeInclusive<usize>) -> Result<usize, String> {
     let (least, most) = (*range.start(), *range.end());
     let number = text.parse().ok().filter(|number| range.contains(number));
-    number.ok_or_else(|| format!("{name} must be a whole number from {least} to {most}"))
+    number.ok_or_else(|| t!(layer_bad_number, name, least, most))
 }
 
 /// An error about the `number`th layer, which is quoted only as far as a message can bear.
-pub(super) fn at_layer(number: usize, layer: impl fmt::Display, cause: impl fmt::Display) -> Error {
-    Error::settings(format!("layer {number}, `{}`: {cause}", shortened(&layer.to_string(), 48)))
+pub(super) fn at_layer(number: usize, layer: impl fmt::Display, cause: String) -> Error {
+    Error::settings(t!(layer_error, number, layer = shortened(&layer.to_string(), 48), cause))
 }
 
 /// The shortest spelling that `parse` reads back as the same layer.

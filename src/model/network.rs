@@ -123,13 +123,10 @@ impl Network {
         let nodes = builder.nodes(&parse(text)?)?;
         if !builder.flat || builder.shape.channels != classes {
             let (shape, ending) = (builder.shape, if builder.flat { "linear" } else { "flatten,linear" });
-            return Err(Error::settings(format!(
-                "the model ends with {shape} values, but needs a flat list of {classes}, one per class. \
-                 End it with `{ending}`"
-            )));
+            return Err(Error::settings(t!(model_wrong_ending, shape = shape.to_string(), classes, ending)));
         }
         if builder.tensors.is_empty() {
-            return Err(Error::settings("the model has nothing to train. End it with `linear`"));
+            return Err(Error::settings(t!(model_nothing_to_train)));
         }
         Ok(Self { nodes, tensors: builder.tensors, classes })
     }
@@ -172,11 +169,7 @@ impl Network {
             .flatten()
         {
             None => Ok(()),
-            Some((_, node)) => Err(Error::settings(format!(
-                "{} cannot train on a batch of one image, as it needs two values per channel. \
-                 Use a batch_size of 2 or more, with drop_last if the last batch would hold one image",
-                node.name
-            ))),
+            Some((_, node)) => Err(Error::settings(t!(batch_norm_one_image, layer = node.name))),
         }
     }
 }
@@ -255,14 +248,14 @@ impl Builder {
             Layer::Residual(ref layers) => {
                 let nodes = self.nodes(layers)?;
                 if self.flat != was_flat {
-                    return Err(refuse(
-                        "its layers cannot flatten, as their result is added to an image".into(),
-                    ));
+                    return Err(refuse(t!(layer_residual_flattens)));
                 }
                 if self.shape != input {
                     let output = self.shape;
-                    return Err(refuse(format!(
-                        "its layers turn {input} into {output}, but must keep the shape to be added to their input"
+                    return Err(refuse(t!(
+                        layer_residual_reshapes,
+                        input = input.to_string(),
+                        output = output.to_string()
                     )));
                 }
                 Op::Residual(nodes)
@@ -274,27 +267,27 @@ impl Builder {
     /// Moves on to the shape that a window sliding over the image gives.
     fn slide(&mut self, channels: usize, window: usize, stride: usize, pad: usize) -> Result<(), String> {
         if self.flat {
-            return Err("it needs an image, so it must come before `flatten`".into());
+            return Err(t!(layer_needs_image));
         }
         let Some(travel) = (self.shape.width + 2 * pad).checked_sub(window) else {
             let side = self.shape.width;
-            return Err(format!("its {window}×{window} window does not fit the {side}×{side} image here"));
+            return Err(t!(layer_window_too_large, window, side));
         };
         let side = travel / stride + 1;
         self.shape = Shape { channels, height: side, width: side };
         if channels as u64 * (side as u64).pow(2) > MAX_VALUES_PER_SAMPLE {
             let shape = self.shape;
-            return Err(format!("it gives {shape} values per image; the most is {MAX_VALUES_PER_SAMPLE}"));
+            return Err(t!(layer_too_many_values, shape = shape.to_string(), most = MAX_VALUES_PER_SAMPLE));
         }
         Ok(())
     }
 
     fn linear(&mut self, name: &str, features: Option<usize>) -> Result<Op, String> {
         if !self.flat {
-            return Err(format!("it is given a {} image. Put `flatten` before it", self.shape));
+            return Err(t!(layer_needs_flatten, shape = self.shape.to_string()));
         }
         if self.sized_by_classes {
-            return Err("only the last `linear` may have no size. Give the one before it a size".into());
+            return Err(t!(layer_needs_size));
         }
         self.sized_by_classes = features.is_none();
         let features = features.unwrap_or(self.classes);
@@ -328,10 +321,10 @@ impl Builder {
         let len = tensor.shape.iter().fold(1_u64, |len, &side| len.saturating_mul(side as u64));
         self.stored_values = self.stored_values.saturating_add(len);
         if self.stored_values > MAX_PARAMETERS {
-            return Err(format!(
-                "it brings the model to {} parameters; the most is {MAX_PARAMETERS}. \
-                 Make it smaller, or pool before it",
-                self.stored_values
+            return Err(t!(
+                layer_too_many_parameters,
+                parameters = self.stored_values,
+                most = MAX_PARAMETERS
             ));
         }
         self.tensors.push(tensor);

@@ -30,7 +30,7 @@ impl Weights {
         let mut found = BTreeMap::new();
         for (name, view) in file.iter() {
             if found.insert(unwrapped(name), view).is_some() {
-                return Err(Error::file(format!("the weights hold `{}` twice", unwrapped(name))));
+                return Err(Error::file(t!(weights_duplicate, name = unwrapped(name))));
             }
         }
         let mut batches_tracked = 0;
@@ -69,11 +69,11 @@ fn unwrapped(mut name: &str) -> &str {
 fn values(spec: &TensorSpec, view: &TensorView) -> Result<Vec<f32>> {
     let name = &spec.name;
     if view.shape() != spec.shape {
-        return Err(Error::file(format!(
-            "`{name}` has shape {:?}, but this model needs {:?}. \
-             Use the model and the number of classes that these weights were trained with",
-            view.shape(),
-            spec.shape
+        return Err(Error::file(t!(
+            weights_wrong_shape,
+            name,
+            found = format!("{:?}", view.shape()),
+            needed = format!("{:?}", spec.shape)
         )));
     }
     let values = match view.dtype() {
@@ -82,16 +82,14 @@ fn values(spec: &TensorSpec, view: &TensorView) -> Result<Vec<f32>> {
         Dtype::F16 => convert(view.data(), |bytes| widen_f16(u16::from_le_bytes(bytes))),
         Dtype::BF16 => convert(view.data(), |[low, high]| f32::from_le_bytes([0, 0, low, high])),
         other => {
-            return Err(Error::file(format!(
-                "`{name}` holds {other:?}; weights must be F32, F16, BF16 or F64"
-            )));
+            return Err(Error::file(t!(weights_wrong_type, name, dtype = format!("{other:?}"))));
         }
     };
     if !values.iter().all(|value| value.is_finite()) {
-        return Err(Error::file(format!("`{name}` holds NaN or infinity, as after a run that diverged")));
+        return Err(Error::file(t!(weights_not_finite, name)));
     }
     if name.ends_with(".running_var") && values.iter().any(|&variance| variance < 0.0) {
-        return Err(Error::file(format!("`{name}` holds a negative variance")));
+        return Err(Error::file(t!(weights_negative_variance, name)));
     }
     Ok(values)
 }
@@ -112,24 +110,26 @@ fn widen_f16(bits: u16) -> f32 {
 fn unreadable(bytes: &[u8], cause: safetensors::SafeTensorError) -> Error {
     // `torch.save` writes a zip archive, and wrote a bare pickle before PyTorch 1.6.
     if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\x80\x02\x8a\x0a") {
-        return Error::file(
-            "this looks like a file from torch.save, but weights must be safetensors. \
-             Write them with safetensors.torch.save_file(model.state_dict(), \"model.safetensors\")",
-        );
+        return Error::file(t!(weights_from_torch_save));
     }
-    Error::file(format!("this is not a safetensors file, or it is cut off ({cause})"))
+    Error::file(t!(weights_unreadable, cause = cause.to_string()))
 }
 
 fn mismatch(missing: &[&str], extra: &[&str]) -> Error {
-    let list = |label: &str, names: &[&str]| match names.len() {
-        0 => String::new(),
-        1..=4 => format!(" {label}: {}.", names.join(", ")),
-        count => format!(" {label}: {} and {} more.", names[..3].join(", "), count - 3),
+    // Up to four names are given in full, and more as three and a count.
+    let summary = |names: &[&str]| {
+        let shown = if names.len() > 4 { 3 } else { names.len() };
+        (names[..shown].join(", "), names.len() - shown)
     };
-    Error::file(format!(
-        "the weights belong to another model.{}{} Set `model` to the one that they were trained with; \
-         layers are named conv1, bn1, fc1 and so on, in order",
-        list("Missing", missing),
-        list("Not in this model", extra)
-    ))
+    let mut sentences = vec![t!(weights_of_another_model)];
+    if !missing.is_empty() {
+        let (names, more) = summary(missing);
+        sentences.push(t!(weights_missing, names, more));
+    }
+    if !extra.is_empty() {
+        let (names, more) = summary(extra);
+        sentences.push(t!(weights_unexpected, names, more));
+    }
+    sentences.push(t!(weights_set_model));
+    Error::file(sentences.join(" "))
 }

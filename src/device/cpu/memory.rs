@@ -19,17 +19,9 @@ pub fn check(spec: &Spec, threads: usize) -> Result<u64> {
         return Ok(need);
     }
     let smaller: Vec<usize> = (1..spec.batch_size).collect();
-    let way_out =
-        match smaller.partition_point(|&batch_size| bytes(spec, batch_size, threads) <= BUDGET_BYTES) {
-            0 => "No batch size fits, so use a smaller model".to_owned(),
-            largest => format!("batch_size={largest} would fit"),
-        };
-    Err(Error::settings(format!(
-        "this model needs {} MiB at batch_size={}, and the CPU device may use {} MiB. {way_out}",
-        need.div_ceil(MIB),
-        spec.batch_size,
-        BUDGET_BYTES / MIB
-    )))
+    let fitting = smaller.partition_point(|&batch_size| bytes(spec, batch_size, threads) <= BUDGET_BYTES);
+    let (need_mib, budget_mib) = (need.div_ceil(MIB), BUDGET_BYTES / MIB);
+    Err(Error::settings(t!(cpu_model_too_large, need_mib, batch_size = spec.batch_size, budget_mib, fitting)))
 }
 
 fn bytes(spec: &Spec, batch_size: usize, threads: usize) -> u64 {

@@ -40,15 +40,15 @@ pub fn info() -> DeviceInfo {
 /// The memory that `spec` needs, or why the CPU cannot run it.
 pub fn check(spec: &Spec, threads: usize) -> Result<u64> {
     if spec.precision == Precision::F16 {
-        return Err(Error::settings("precision=f16 needs a GPU with f16; on the CPU, use precision=f32"));
+        return Err(Error::settings(t!(cpu_no_f16)));
     }
     match spec.feed {
         Feed::Normalized => {}
         Feed::Bytes => {
-            return Err(Error::settings("augment_on=gpu needs a GPU; on the CPU, use augment_on=loader"));
+            return Err(Error::settings(t!(cpu_no_gpu_augment)));
         }
         Feed::Resident(_) => {
-            return Err(Error::settings("cache=gpu needs a GPU; on the CPU, use cache=memory"));
+            return Err(Error::settings(t!(cpu_no_gpu_cache)));
         }
     }
     memory::check(spec, threads)
@@ -140,8 +140,7 @@ impl Device for Cpu {
     }
 
     fn submit(&mut self, rates: Rates) -> Result<()> {
-        let upload =
-            self.uploaded.take().ok_or_else(|| Error::device("a step was submitted with no batch"))?;
+        let upload = self.uploaded.take().ok_or_else(|| Error::device(t!(device_no_batch)))?;
         self.submitted.push_back((upload, rates));
         Ok(())
     }
@@ -153,7 +152,7 @@ impl Device for Cpu {
     fn collect(&mut self) -> LocalBoxFuture<'_, Result<Finished>> {
         async {
             let (upload, rates) =
-                self.submitted.pop_front().ok_or_else(|| Error::device("no step is in flight"))?;
+                self.submitted.pop_front().ok_or_else(|| Error::device(t!(device_no_step_in_flight)))?;
             let begin_ms = now_ms();
             let loss = while_awake(|| self.threads.run(|| self.model.step(&upload, rates)));
             let end_ms = now_ms();
@@ -189,7 +188,7 @@ impl Device for Cpu {
 fn pixels(batch: &Batch) -> Result<&[f32]> {
     match &batch.images {
         Images::Normalized(pixels) => Ok(&pixels.0),
-        _ => Err(Error::device("the CPU device takes only images that the loader has normalised")),
+        _ => Err(Error::device(t!(cpu_needs_normalised))),
     }
 }
 

@@ -18,8 +18,9 @@ mod target {
         pub fn new(count: usize) -> Result<Self> {
             let pool =
                 rayon::ThreadPoolBuilder::new().num_threads(count).thread_name(|n| format!("compute {n}"));
-            let refused =
-                |cause| Error::device(format!("cannot start {count} threads ({cause}); lower `threads`"));
+            let refused = |cause: rayon::ThreadPoolBuildError| {
+                Error::device(t!(cpu_threads_refused, count, cause = cause.to_string()))
+            };
             pool.build().map(Self).map_err(refused)
         }
 

@@ -36,8 +36,7 @@ impl Gpu {
         let mut limits = Limits::DEFAULT;
         if let Ok(text) = std::env::var(MEMORY_VARIABLE) {
             let gib = text.trim().parse::<f64>().ok().filter(|gib| *gib > 0.0 && *gib <= 1024.0);
-            let refusal =
-                || format!("{MEMORY_VARIABLE} is `{text}`, but must be a size in GiB up to 1024, such as 16");
+            let refusal = || t!(gpu_bad_memory_variable, variable = MEMORY_VARIABLE, text);
             limits.memory_bytes =
                 (gib.ok_or_else(|| Error::settings(refusal()))? * f64::from(1 << 30)) as u64;
         }
@@ -112,9 +111,7 @@ impl Gpu {
     fn plan(&self, spec: &Spec) -> Result<Plan> {
         let DeviceInfo { name, f16, .. } = &self.context.info;
         if spec.precision == Precision::F16 && !f16 {
-            return Err(Error::settings(format!(
-                "precision=f16 needs an adapter with the shader-f16 feature, which {name} lacks. Use precision=f32"
-            )));
+            return Err(Error::settings(t!(gpu_no_f16, adapter = name)));
         }
         plan::fit(spec, self.family(spec), self.limits)
     }

@@ -50,9 +50,10 @@ impl Context {
             required_limits: wgpu::Limits::default().or_worse_values_from(&adapter.limits()),
             ..Default::default()
         };
-        let (device, queue) = adapter.request_device(&descriptor).await.map_err(|cause| {
-            Error::device(format!("The GPU could not be opened ({cause}). Updating its driver may help."))
-        })?;
+        let (device, queue) = adapter
+            .request_device(&descriptor)
+            .await
+            .map_err(|cause| Error::device(t!(gpu_open_failed, cause = cause.to_string())))?;
 
         let fault = Arc::new(Fault::default());
         let [on_error, on_lost, on_failed_wait] = [(); 3].map(|()| fault.clone());
@@ -196,20 +197,16 @@ impl Drop for OwnedBuffer {
 
 fn lost(detail: &str) -> Error {
     let detail = detail.trim().trim_end_matches('.');
-    let detail = if detail.is_empty() { String::new() } else { format!(" ({detail})") };
-    Error::device(format!(
-        "the GPU was lost{detail}, as happens when its driver resets or the machine sleeps"
-    ))
+    Error::device(if detail.is_empty() { t!(gpu_lost) } else { t!(gpu_lost_with_detail, detail) })
 }
 
 fn explain(error: &wgpu::Error) -> Error {
     Error::device(match error {
         wgpu::Error::OutOfMemory { .. } => {
-            "the GPU ran out of memory. Lower batch_size, use a smaller model, or close other programs that use it"
-                .into()
+            t!(gpu_out_of_memory)
         }
         wgpu::Error::Validation { description, .. } | wgpu::Error::Internal { description, .. } => {
-            format!("the GPU refused a command; device=cpu avoids it. {}", description.trim())
+            t!(gpu_refused_command, description = description.trim())
         }
     })
 }

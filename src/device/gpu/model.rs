@@ -188,7 +188,7 @@ impl GpuModel {
         // After a submit that was refused, mapping still succeeds and shows an earlier step.
         let (status, number) = (outcome.status, self.steps - self.ring.in_flight() as u64);
         if status.step_number != number as u32 {
-            let error = Error::device(format!("the GPU did not run step {}", number - 1));
+            let error = Error::device(t!(gpu_step_not_run, step = number - 1));
             return Poll::Ready(Err(self.context.fail(error)));
         }
         self.updates += u64::from(status.skipped == 0);
@@ -249,9 +249,7 @@ impl Device for GpuModel {
         let (samples, io) = (batch.samples(), &self.plan.io);
         if !(1..=self.spec.batch_size).contains(&samples) {
             let most = self.spec.batch_size;
-            return Err(Error::device(format!(
-                "a batch of {samples} reached a device built for 1 to {most}"
-            )));
+            return Err(Error::device(t!(gpu_wrong_batch_size, samples, most)));
         }
         self.spec.network.check_batch(samples)?;
         match (&batch.images, &self.spec.feed, &io.augment) {
@@ -268,9 +266,7 @@ impl Device for GpuModel {
                 self.write(inputs.draws, draws);
             }
             _ => {
-                return Err(Error::device(
-                    "the batch's images are not of the kind that the device was built for",
-                ));
+                return Err(Error::device(t!(gpu_wrong_feed)));
             }
         }
         self.write(io.labels, &batch.labels);
@@ -281,10 +277,7 @@ impl Device for GpuModel {
     fn submit(&mut self, rates: Rates) -> Result<()> {
         self.context.check()?;
         self.ring.check_capacity()?;
-        let samples = self
-            .uploaded_samples
-            .take()
-            .ok_or_else(|| Error::device("a step was submitted with no batch"))?;
+        let samples = self.uploaded_samples.take().ok_or_else(|| Error::device(t!(device_no_batch)))?;
         self.write_batch_uniforms(samples, rates);
         let status = self.buffers.get(self.plan.io.status);
         self.ring.submit(&self.context, &self.training, &self.plan.submits, status);
@@ -309,7 +302,7 @@ impl Device for GpuModel {
     fn logits<'a>(&'a mut self, batch: &'a Batch) -> LocalBoxFuture<'a, Result<Vec<f32>>> {
         async {
             let Images::Normalized(pixels) = &batch.images else {
-                return Err(Error::device("evaluation takes only images that the loader has normalised"));
+                return Err(Error::device(t!(gpu_evaluation_needs_normalised)));
             };
             self.uploaded_samples = None;
             let mut logits = Vec::new();

@@ -75,7 +75,7 @@ impl ReadbackRing {
     pub fn check_capacity(&self) -> Result<()> {
         match self.in_flight.len() {
             MAX_STEPS_IN_FLIGHT => {
-                Err(Error::device(format!("{MAX_STEPS_IN_FLIGHT} steps are in flight already")))
+                Err(Error::device(t!(gpu_too_many_in_flight, steps = MAX_STEPS_IN_FLIGHT)))
             }
             _ => Ok(()),
         }
@@ -140,7 +140,7 @@ impl ReadbackRing {
     /// The oldest step in flight. Nothing changes until it is ready, so a wait may be given up.
     pub fn poll(&mut self, context: &Context, task: &mut task::Context) -> Poll<Result<Outcome>> {
         let Some(oldest) = self.in_flight.front_mut() else {
-            return Poll::Ready(context.check().and(Err(Error::device("no step is in flight"))));
+            return Poll::Ready(context.check().and(Err(Error::device(t!(device_no_step_in_flight)))));
         };
         let done_ms = ready!(context.poll_mapping(&mut oldest.mapping, task))?;
         let InFlight { slot, submitted_ms, launch, .. } = *oldest;

@@ -44,16 +44,11 @@ pub async fn adapter_names() -> Vec<String> {
 pub async fn find_adapter(wanted: Option<&str>) -> Result<wgpu::Adapter> {
     let adapters = adapters().await;
     if adapters.is_empty() {
-        return Err(Error::device(
-            "No GPU with Vulkan, Metal or DirectX 12 was found. Install your card's driver; on Linux, \
-             the package mesa-vulkan-drivers also brings a software GPU.",
-        ));
+        return Err(Error::device(t!(gpu_none_found)));
     }
     let (wanted, names) = (wanted.unwrap_or_default(), names(&adapters));
     let found = choose_adapter(&names, wanted).map(|index| adapters[index].clone());
-    found.ok_or_else(|| {
-        Error::settings(format!("no adapter's name contains `{wanted}`. Choose from: {}", names.join("; ")))
-    })
+    found.ok_or_else(|| Error::settings(t!(gpu_no_such_adapter, wanted, names = names.join("; "))))
 }
 
 pub fn adapter_name(device: &wgpu::Device) -> String {
@@ -88,9 +83,7 @@ impl QueueWatcher {
                 device: device.clone(),
                 queues_one_submit: adapter_name(device).contains("llvmpipe"),
             }),
-            Err(cause) => {
-                Err(Error::device(format!("could not start the thread that waits for the GPU: {cause}")))
-            }
+            Err(cause) => Err(Error::device(t!(gpu_watcher_failed, cause))),
         }
     }
 

@@ -18,15 +18,10 @@ pub async fn adapter_names() -> Vec<String> {
 
 pub async fn find_adapter(_wanted: Option<&str>) -> Result<wgpu::Adapter> {
     if property(&js_sys::global(), "isSecureContext").is_falsy() {
-        return Err(Error::device(
-            "Browsers offer WebGPU only on a secure origin. Open this page over https://, or from localhost.",
-        ));
+        return Err(Error::device(t!(webgpu_insecure_origin)));
     }
     if property(&navigator(), "gpu").is_falsy() {
-        return Err(Error::device(
-            "This browser has no WebGPU. Use a current Chrome, Edge, Safari or Firefox; in Firefox on Linux, \
-             set dom.webgpu.enabled in about:config.",
-        ));
+        return Err(Error::device(t!(webgpu_missing)));
     }
     DROP_UNKNOWN_LIMITS.with(|()| ());
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
@@ -34,12 +29,7 @@ pub async fn find_adapter(_wanted: Option<&str>) -> Result<wgpu::Adapter> {
         power_preference: wgpu::PowerPreference::HighPerformance,
         ..Default::default()
     };
-    instance.request_adapter(&options).await.map_err(|_| {
-        Error::device(
-            "This browser's WebGPU offers no adapter. Turn on hardware acceleration in its settings; on Linux, \
-             enable chrome://flags/#enable-unsafe-webgpu, or gfx.webgpu.ignore-blocklist in Firefox.",
-        )
-    })
+    instance.request_adapter(&options).await.map_err(|_| Error::device(t!(webgpu_no_adapter)))
 }
 
 /// Browsers often withhold the description, which is all that wgpu passes on.

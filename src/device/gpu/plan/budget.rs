@@ -17,27 +17,23 @@ const MAX_LOGIT_QUADS: u64 = 20_000;
 /// Plans within `limits`, or says what is needed, what there is, and what would fit.
 pub fn fit(spec: &Spec, family: Family, limits: Limits) -> Result<Plan> {
     if family == Family::Naive && spec.precision == Precision::F16 {
-        return Err(Error::settings(
-            "kernels=naive computes in f32 only. Use precision=f32, or kernels=auto",
-        ));
+        return Err(Error::settings(t!(gpu_naive_no_f16)));
     }
     let plan = cut_to_bindings(spec, family, limits);
     if plan.bytes() > limits.memory_bytes {
         return Err(too_large(spec, family, limits, plan.bytes()));
     }
     if let Some((layer, bytes)) = oversized_binding(&plan, limits) {
-        return Err(Error::settings(format!(
-            "{layer} needs {} in one piece, and a GPU binding holds {}, whatever the batch size. \
-             Give it fewer channels, or pool before it",
-            size(bytes),
-            size(limits.binding_bytes)
+        return Err(Error::settings(t!(
+            gpu_binding_too_large,
+            layer,
+            need = size(bytes),
+            limit = size(limits.binding_bytes)
         )));
     }
     if plan.io.logits_layout.quads() > MAX_LOGIT_QUADS {
         let (classes, most) = (spec.network.classes, 4 * MAX_LOGIT_QUADS);
-        return Err(Error::settings(format!(
-            "the data has {classes} classes, and the GPU's loss takes up to {most}. Use device=cpu"
-        )));
+        return Err(Error::settings(t!(gpu_too_many_classes, classes, most)));
     }
     Ok(plan)
 }
@@ -101,22 +97,17 @@ fn too_large(spec: &Spec, family: Family, limits: Limits, bytes: u64) -> Error {
         let middle = fitting.midpoint(too_many);
         *if fits(middle) { &mut fitting } else { &mut too_many } = middle;
     }
-    let way_out = match (fitting, &spec.feed) {
-        (0, Feed::Resident(_)) => {
-            "No batch size fits: use cache=memory, a train_limit or a smaller model".into()
-        }
-        (0, _) => "No batch size fits: make the model smaller".into(),
-        _ => format!("batch_size={fitting} would fit"),
+    let (batch_size, need, limit) = (spec.batch_size, size(bytes), size(limits.memory_bytes));
+    let problem = match IN_BROWSER {
+        true => t!(gpu_model_too_large_on_page, batch_size, need, limit),
+        false => t!(gpu_model_too_large, batch_size, need, limit, variable = MEMORY_VARIABLE),
     };
-    let if_wrong =
-        if IN_BROWSER { String::new() } else { format!(" (set {MEMORY_VARIABLE} if it has more)") };
-    Error::settings(format!(
-        "this model at batch_size={} needs {} of GPU memory, \
-         and the adapter is assumed to have {}{if_wrong}. {way_out}",
-        spec.batch_size,
-        size(bytes),
-        size(limits.memory_bytes)
-    ))
+    let remedy = match (fitting, &spec.feed) {
+        (0, Feed::Resident(_)) => t!(gpu_no_batch_fits_beside_data),
+        (0, _) => t!(gpu_no_batch_fits),
+        _ => t!(gpu_batch_that_fits, fitting),
+    };
+    Error::settings(format!("{problem} {remedy}"))
 }
 
 fn size(bytes: u64) -> String {
