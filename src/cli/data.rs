@@ -13,18 +13,19 @@ use crate::train::Event;
 
 pub fn data_command() -> Command {
     Command::new("data")
-        .about("Describe a data set: its classes, its counts and the files that cannot be used")
-        .arg(Arg::new("path").value_name("PATH").help("A file or a folder. Left out, the built-in sample"))
+        .about(t!(data_command_about))
+        .arg(Arg::new("path").value_name("PATH").help(t!(data_command_path)))
 }
 
 pub fn download_command() -> Command {
-    Command::new("download").about("Fetch the full CIFAR-10 (144 MB), unless it is there already").args([
-        Arg::new("folder").value_name("FOLDER").help("Where to keep it. Left out, your cache folder"),
-        Arg::new("from")
-            .long("from")
-            .value_name("URL")
-            .help("Fetch from this copy, not the public addresses"),
-        Arg::new("clear").long("clear").action(ArgAction::SetTrue).conflicts_with("from").help("Delete it"),
+    Command::new("download").about(t!(download_command_about)).args([
+        Arg::new("folder").value_name("FOLDER").help(t!(download_command_folder)),
+        Arg::new("from").long("from").value_name("URL").help(t!(download_command_from)),
+        Arg::new("clear")
+            .long("clear")
+            .action(ArgAction::SetTrue)
+            .conflicts_with("from")
+            .help(t!(download_command_clear)),
     ])
 }
 
@@ -40,13 +41,13 @@ pub async fn describe(matches: &ArgMatches) -> Result<Ending> {
 pub async fn download(matches: &ArgMatches) -> Result<Ending> {
     let download =
         Download { from: matches.get_one("from").cloned(), folder: matches.get_one("folder").cloned() };
-    let place = download.place();
+    let folder = download.cache_folder();
     if matches.get_flag("clear") {
-        let kept = data::kept_download(&download).await;
-        data::forget_download(&download).await;
-        print::line(match kept {
-            Some(bytes) => format!("Deleted {} from {place}.", DecimalBytes(bytes)),
-            None => format!("There is no download in {place}."),
+        let bytes = data::cached_download_bytes(&download).await;
+        data::clear_download(&download).await;
+        print::line(match bytes {
+            Some(bytes) => t!(download_command_deleted, size = DecimalBytes(bytes).to_string(), folder),
+            None => t!(download_command_nothing, folder),
         });
         return Ok(Ending::Finished);
     }
@@ -54,7 +55,7 @@ pub async fn download(matches: &ArgMatches) -> Result<Ending> {
         return Ok(Ending::Stopped);
     };
     show(&dataset);
-    print::line(format!("\nTo train on it: loaderlab train --data \"{place}\""));
+    paragraph(&t!(download_command_next, folder));
     Ok(Ending::Finished)
 }
 
@@ -71,23 +72,27 @@ fn show(dataset: &Dataset) {
     let overview = dataset.counts();
     let (name, train, test, classes) =
         (&overview.name, overview.train, overview.test, overview.classes.len());
-    print::line(format!("{name}: {train} training and {test} test images in {classes} classes."));
+    print::line(t!(data_command_counts, name, train, test, classes));
     print::line(format!("{}\n", overview.storage()));
-    let heading = ["class", "train", "test"].map(String::from).to_vec();
+    let heading = vec![t!(data_command_class), t!(data_command_train), t!(data_command_test)];
     let rows = overview
         .classes
         .iter()
         .map(|class| vec![class.name.clone(), class.train.to_string(), class.test.to_string()]);
     print::table(&std::iter::once(heading).chain(rows).collect::<Vec<_>>());
     if let Some(digest) = overview.digest {
-        print::line(format!("\nDigest of pixels and labels: {digest:016x}"));
+        paragraph(&t!(data_command_digest, digest = format!("{digest:016x}")));
     }
-    overview.notes.iter().for_each(|note| print::line(format!("\n{note}")));
+    overview.notes.iter().for_each(|note| paragraph(note));
     if !overview.skipped.is_empty() {
-        print::line(format!("\n{} file(s) skipped:", overview.skipped.len()));
+        paragraph(&t!(data_command_skipped, files = overview.skipped.len()));
         overview
             .skipped
             .iter()
             .for_each(|skipped| print::line(format!("  {}: {}", skipped.file, skipped.reason)));
     }
+}
+
+fn paragraph(text: &str) {
+    print::line(format!("\n{text}"));
 }

@@ -1,4 +1,4 @@
-//! Downloads, with retries and checksums. A copy of a data set, kept here or hosted by a lecturer, is
+//! Downloads, with retries and checksums. A copy of a data set, cached here or hosted by a lecturer, is
 //! a folder of files with a `SHA256SUMS` list as `sha256sum` writes it. The list is written last.
 
 use std::pin::pin;
@@ -9,14 +9,14 @@ use sha2::{Digest, Sha256};
 
 use super::{Entry, Progress, limits};
 use crate::error::{Error, Result};
-use crate::platform::{self, Draft, File, IN_BROWSER, Response, Store, Yielder};
+use crate::platform::{self, DownloadCache, File, IN_BROWSER, PartialFile, Response, Yielder};
 
 /// Its name in the cache, and beside the site.
 const FOLDER: &str = "cifar-10";
 const LIST: &str = "SHA256SUMS";
 const LIST_BYTES: usize = 1 << 20;
 const ATTEMPTS: u32 = 3;
-const SILENCE_S: f64 = 60.0;
+const TIMEOUT_S: u32 = 60;
 /// Network chunks are gathered into pieces this large before they are written.
 const PIECE_BYTES: usize = 4 << 20;
 
@@ -31,14 +31,14 @@ const TORONTO_LIST: &str =
 /// How to get the full CIFAR-10.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Download {
-    /// The address of a copy, in place of the public ones.
+    /// The address of a copy, instead of the public ones.
     pub from: Option<String>,
-    /// Where to keep it, in place of the cache.
+    /// Where to save it, instead of the cache.
     pub folder: Option<String>,
 }
 
 #[derive(Clone, Debug)]
-struct Listed {
+struct ListedFile {
     name: String,
     sha256: Option<String>,
 }
@@ -57,35 +57,36 @@ impl From<Error> for Failure {
 
 impl Download {
     #[cfg(not(target_arch = "wasm32"))]
-    pub fn place(&self) -> String {
-        self.store().place()
+    pub fn cache_folder(&self) -> String {
+        self.cache().folder()
     }
 
-    fn store(&self) -> Store {
-        Store::new(FOLDER, self.folder.as_deref())
+    fn cache(&self) -> DownloadCache {
+        DownloadCache::new(FOLDER, self.folder.as_deref())
     }
 
-    /// The files, and a note if they could not be kept.
+    /// The files, and a note if they could not be cached.
     pub(super) async fn fetch(&self, progress: &dyn Fn(Progress)) -> Result<(Vec<Entry>, Option<String>)> {
-        let store = self.store();
-        if let Some(entries) = intact_copy(&store, progress).await {
+        let cache = self.cache();
+        if let Some(entries) = intact_copy(&cache, progress).await {
             return Ok((entries, None));
         }
         let mut errors = Vec::new();
         for (base, list) in self.origins().await? {
-            match fetch_all(&base, &list, &store, progress).await {
-                Ok(drafts) => return keep(&store, &list, &drafts).await,
+            match fetch_all(&base, &list, &cache, progress).await {
+                Ok(partials) => return save_all(&cache, &list, &partials).await,
                 Err(error) => errors.push(error.to_string()),
             }
         }
-        let way_out = if IN_BROWSER { "use Open data" } else { "give its path as --data" };
-        Err(Error::file(format!(
-            "{}. Try again, or get the data another way and {way_out}",
-            errors.join("; ")
-        )))
+        let errors = errors.join("; ");
+        Err(Error::file(if IN_BROWSER {
+            t!(download_failed_on_page, errors)
+        } else {
+            t!(download_failed, errors)
+        }))
     }
 
-    async fn origins(&self) -> Result<Vec<(String, Vec<Listed>)>> {
+    async fn origins(&self) -> Result<Vec<(String, Vec<ListedFile>)>> {
         let public = |base: &str, list| (base.to_owned(), parse_list(list).unwrap_or_default());
         if let Some(from) = &self.from {
             // With no list of its own, it is taken for a mirror of Hugging Face.
@@ -103,44 +104,44 @@ impl Download {
     }
 }
 
-/// The size in bytes of the download that is being kept, if there is one.
-pub async fn kept_download(download: &Download) -> Option<u64> {
-    let store = download.store();
+/// The size in bytes of the cached download, if there is one.
+pub async fn cached_download_bytes(download: &Download) -> Option<u64> {
+    let cache = download.cache();
     let mut bytes = 0;
-    for Listed { name, .. } in kept_list(&store).await? {
-        bytes += store.get(&name).await?.size().ok()?;
+    for ListedFile { name, .. } in cached_list(&cache).await? {
+        bytes += cache.get(&name).await?.size().ok()?;
     }
     Some(bytes)
 }
 
-pub async fn forget_download(download: &Download) {
-    let store = download.store();
-    remove(&store, &kept_list(&store).await.unwrap_or_default()).await;
+pub async fn clear_download(download: &Download) {
+    let cache = download.cache();
+    remove(&cache, &cached_list(&cache).await.unwrap_or_default()).await;
 }
 
-/// What the `data` setting names on the page: one file, or a folder if it ends in a slash. Nothing is kept.
+/// What the `data` setting names on the page: one file, or a folder if it ends in a slash. Nothing is cached.
 pub(super) async fn fetch_url(url: &str, progress: &dyn Fn(Progress)) -> Result<Vec<Entry>> {
-    let store = Store::new(FOLDER, None);
+    let cache = DownloadCache::new(FOLDER, None);
     let fetch = async {
         let path = url.split(['?', '#']).next().unwrap_or(url);
         let last_part = path.trim_end_matches('/').rsplit('/').next().unwrap_or(path);
         if !path.ends_with('/') {
-            let listed = Listed { name: last_part.into(), sha256: None };
-            let file = fetch_file(url, &listed, "", &store, progress).await?.unkept();
+            let listed = ListedFile { name: last_part.into(), sha256: None };
+            let file = fetch_file(url, &listed, (1, 1), &cache, progress).await?.as_file();
             return Ok(vec![Entry { path: listed.name, file }]);
         }
         // A static host does not tell what a folder holds.
         let official =
             (1..=5).map(|number| format!("data_batch_{number}.bin")).chain(["test_batch.bin".into()]);
-        let official = official.map(|name| Listed { name, sha256: None }).collect();
+        let official = official.map(|name| ListedFile { name, sha256: None }).collect();
         let list = fetch_list(path).await?.unwrap_or(official);
-        let drafts = fetch_all(path, &list, &store, progress).await?;
-        Ok(entries(last_part, &list, drafts.iter().map(Draft::unkept)))
+        let partials = fetch_all(path, &list, &cache, progress).await?;
+        Ok(entries(last_part, &list, partials.iter().map(PartialFile::as_file)))
     };
-    fetch.await.map_err(|error: Error| Error::file(format!("{error}. Try again, or use Open data")))
+    fetch.await.map_err(|error: Error| Error::file(t!(download_link_failed, error)))
 }
 
-fn entries(folder: &str, list: &[Listed], files: impl IntoIterator<Item = Option<File>>) -> Vec<Entry> {
+fn entries(folder: &str, list: &[ListedFile], files: impl IntoIterator<Item = Option<File>>) -> Vec<Entry> {
     list.iter()
         .zip(files)
         .map(|(listed, file)| Entry { path: format!("{folder}/{}", listed.name), file })
@@ -148,14 +149,14 @@ fn entries(folder: &str, list: &[Listed], files: impl IntoIterator<Item = Option
 }
 
 /// None unless every line is a checksum and a plain file name, which cannot lead out of the folder.
-fn parse_list(text: &str) -> Option<Vec<Listed>> {
+fn parse_list(text: &str) -> Option<Vec<ListedFile>> {
     let lines = text.trim_start_matches('\u{feff}').lines().filter(|line| !line.trim().is_empty());
     let list = lines.map(|line| {
         let (sha256, name) = line.trim().split_once(' ')?;
         let name = name.trim_start_matches([' ', '*']).trim_start_matches("./");
         let plain = !name.starts_with('.') && !name.contains(['/', '\\', ':', '?', '#', '%']);
         (plain && sha256.len() == 64 && sha256.bytes().all(|digit| digit.is_ascii_hexdigit()))
-            .then(|| Listed { name: name.into(), sha256: Some(sha256.to_ascii_lowercase()) })
+            .then(|| ListedFile { name: name.into(), sha256: Some(sha256.to_ascii_lowercase()) })
     });
     let mut list: Vec<_> = list.collect::<Option<_>>()?;
     // `sha256sum * > SHA256SUMS` lists the list too, when it is run a second time.
@@ -164,7 +165,7 @@ fn parse_list(text: &str) -> Option<Vec<Listed>> {
 }
 
 /// None if the host has no list. Some hosts answer any unknown address with a page, or with 403.
-async fn fetch_list(base: &str) -> Result<Option<Vec<Listed>>> {
+async fn fetch_list(base: &str) -> Result<Option<Vec<ListedFile>>> {
     let url = format!("{base}{LIST}");
     let attempt = async || {
         let mut response = connect(&url).await?;
@@ -180,8 +181,7 @@ async fn fetch_list(base: &str) -> Result<Option<Vec<Listed>>> {
         if text.trim_start().starts_with('<') {
             return Ok(None);
         }
-        let unusable =
-            || Error::file("each line should be a SHA-256 checksum and the name of a file beside it");
+        let unusable = || Error::file(t!(download_bad_list));
         Ok(Some(parse_list(&text).ok_or_else(unusable)?))
     };
     with_retries(attempt).await.map_err(|error| error.within(&url))
@@ -189,31 +189,35 @@ async fn fetch_list(base: &str) -> Result<Option<Vec<Listed>>> {
 
 async fn fetch_all(
     base: &str,
-    list: &[Listed],
-    store: &Store,
+    list: &[ListedFile],
+    cache: &DownloadCache,
     progress: &dyn Fn(Progress),
-) -> Result<Vec<Draft>> {
-    let mut drafts = Vec::new();
+) -> Result<Vec<PartialFile>> {
+    let mut partials = Vec::new();
     for (number, listed) in (1..).zip(list) {
-        let place = if list.len() > 1 { format!(" ({number} of {})", list.len()) } else { String::new() };
-        drafts.push(fetch_file(&format!("{base}{}", listed.name), listed, &place, store, progress).await?);
+        let url = format!("{base}{}", listed.name);
+        partials.push(fetch_file(&url, listed, (number, list.len()), cache, progress).await?);
     }
-    Ok(drafts)
+    Ok(partials)
 }
 
 async fn fetch_file(
     url: &str,
-    listed: &Listed,
-    place: &str,
-    store: &Store,
+    listed: &ListedFile,
+    (number, files): (usize, usize),
+    cache: &DownloadCache,
     progress: &dyn Fn(Progress),
-) -> Result<Draft> {
+) -> Result<PartialFile> {
     let report = |done_bytes, total_bytes| {
-        progress(Progress { doing: format!("Downloading {}{place}", listed.name), done_bytes, total_bytes });
+        progress(Progress {
+            doing: t!(download_progress, file = listed.name, number, files),
+            done_bytes,
+            total_bytes,
+        });
     };
     let attempt = async || {
         report(0, None);
-        let mut draft = store.draft()?;
+        let mut partial = cache.partial_file()?;
         let mut response = connect(url).await?;
         check_status(&response)?;
         let (mut hash, mut piece, mut done_bytes, mut yielder) =
@@ -221,13 +225,17 @@ async fn fetch_file(
         let mut reported_percent = None;
         while let Some(chunk) = next_chunk(&mut response).await? {
             done_bytes += chunk.len() as u64;
-            limits::check_bytes("it is", done_bytes.max(response.len.unwrap_or(0)), limits::UNPACKED_BYTES)?;
+            limits::check_bytes(
+                limits::Measure::File,
+                done_bytes.max(response.len.unwrap_or(0)),
+                limits::UNPACKED_BYTES,
+            )?;
             if listed.sha256.is_some() {
                 hash.update(&chunk);
             }
             piece.extend_from_slice(&chunk);
             if piece.len() >= PIECE_BYTES {
-                draft.write(&piece)?;
+                partial.write(&piece)?;
                 piece.clear();
             }
             // Reporting by the clock alone would leave out the last chunks before a stall.
@@ -237,13 +245,11 @@ async fn fetch_file(
                 report(done_bytes, response.len);
             }
         }
-        draft.write(&piece)?;
+        partial.write(&piece)?;
         if listed.sha256.as_ref().is_some_and(|sha256| *sha256 != hex(hash)) {
-            return Err(
-                Error::file("its checksum is wrong, so it is damaged or is not the expected file").into()
-            );
+            return Err(Error::file(t!(download_wrong_checksum)).into());
         }
-        Ok(draft)
+        Ok(partial)
     };
     with_retries(attempt).await.map_err(|error| error.within(url))
 }
@@ -262,81 +268,89 @@ async fn with_retries<T>(attempt: impl AsyncFn() -> Result<T, Failure>) -> Resul
 }
 
 async fn connect(url: &str) -> Result<Response, Failure> {
-    over_network("no connection", Response::get(url)).await
+    over_network("connecting", Response::get(url)).await
 }
 
 async fn next_chunk(response: &mut Response) -> Result<Option<bytes::Bytes>, Failure> {
-    over_network("the connection dropped", response.chunk()).await
+    over_network("receiving", response.chunk()).await
 }
 
-async fn over_network<T>(mishap: &str, work: impl Future<Output = Result<T>>) -> Result<T, Failure> {
-    let cause = match select(pin!(work), pin!(platform::sleep(SILENCE_S * 1e3))).await {
+/// `stage` selects the wording of a failure.
+async fn over_network<T>(stage: &str, work: impl Future<Output = Result<T>>) -> Result<T, Failure> {
+    let message = match select(pin!(work), pin!(platform::sleep(f64::from(TIMEOUT_S) * 1e3))).await {
         Either::Left((Ok(value), _)) => return Ok(value),
-        Either::Left((Err(error), _)) => error.to_string(),
-        Either::Right(_) => format!("nothing came for {SILENCE_S} seconds"),
+        Either::Left((Err(error), _)) => t!(download_network_error, stage, error),
+        Either::Right(_) => t!(download_timed_out, stage, seconds = TIMEOUT_S),
     };
-    Err(Failure { error: Error::file(format!("{mishap} ({cause})")), retry_after_ms: Some(500.0) })
+    Err(Failure { error: Error::file(message), retry_after_ms: Some(500.0) })
 }
 
 fn check_status(response: &Response) -> Result<(), Failure> {
-    let (meaning, passes) = match response.status {
+    let status = response.status;
+    let (message, is_temporary) = match status {
         200 => return Ok(()),
-        401 | 403 => ("the server does not allow it", false),
-        404 | 410 => ("the server has no such file", false),
-        429 => ("the server has had too many requests", true),
-        500.. => ("the server has a fault", true),
-        _ => ("the server did not send the file", false),
+        401 | 403 => (t!(download_forbidden, status), false),
+        404 | 410 => (t!(download_not_found, status), false),
+        429 => (t!(download_rate_limited, status), true),
+        500.. => (t!(download_server_error, status), true),
+        _ => (t!(download_other_status, status), false),
     };
     Err(Failure {
-        error: Error::file(format!("{meaning} (HTTP {})", response.status)),
-        retry_after_ms: passes.then(|| response.retry_after_s.unwrap_or(1).min(10) as f64 * 1e3),
+        error: Error::file(message),
+        retry_after_ms: is_temporary.then(|| response.retry_after_s.unwrap_or(1).min(10) as f64 * 1e3),
     })
 }
 
-/// Keeps all of the files or none. A browser that cannot keep them can still use them this once.
-async fn keep(store: &Store, list: &[Listed], drafts: &[Draft]) -> Result<(Vec<Entry>, Option<String>)> {
+/// Saves all of the files or none. A browser that cannot save them can still use them this once.
+async fn save_all(
+    cache: &DownloadCache,
+    list: &[ListedFile],
+    partials: &[PartialFile],
+) -> Result<(Vec<Entry>, Option<String>)> {
     let put_all = async {
-        let (mut files, mut list_file) = (Vec::new(), store.draft()?);
-        for (Listed { name, sha256 }, draft) in list.iter().zip(drafts) {
-            files.push(Some(store.put(name, draft).await?));
+        let (mut files, mut list_file) = (Vec::new(), cache.partial_file()?);
+        for (ListedFile { name, sha256 }, partial) in list.iter().zip(partials) {
+            files.push(Some(cache.put(name, partial).await?));
             list_file.write(format!("{}  {name}\n", sha256.as_deref().unwrap_or_default()).as_bytes())?;
         }
-        store.put(LIST, &list_file).await.map(|_| files)
+        cache.put(LIST, &list_file).await.map(|_| files)
     };
     let error = match put_all.await {
         Ok(files) => return Ok((entries(FOLDER, list, files), None)),
         Err(error) => error,
     };
-    remove(store, list).await;
-    let files: Vec<_> = drafts.iter().map(Draft::unkept).collect();
+    remove(cache, list).await;
+    let files: Vec<_> = partials.iter().map(PartialFile::as_file).collect();
     if files.contains(&None) {
         return Err(error);
     }
-    let note = format!(
-        "The download was not kept ({error}). Next time it is fetched again, unless you use Open data."
-    );
-    Ok((entries(FOLDER, list, files), Some(note)))
+
+    Ok((entries(FOLDER, list, files), Some(t!(download_not_cached, error))))
 }
 
-async fn remove(store: &Store, list: &[Listed]) {
-    store.remove(LIST).await;
+async fn remove(cache: &DownloadCache, list: &[ListedFile]) {
+    cache.remove(LIST).await;
     for listed in list {
-        store.remove(&listed.name).await;
+        cache.remove(&listed.name).await;
     }
 }
 
-async fn kept_list(store: &Store) -> Option<Vec<Listed>> {
-    parse_list(&store.get(LIST).await?.text().await.ok()?)
+async fn cached_list(cache: &DownloadCache) -> Option<Vec<ListedFile>> {
+    parse_list(&cache.get(LIST).await?.text().await.ok()?)
 }
 
-async fn intact_copy(store: &Store, progress: &dyn Fn(Progress)) -> Option<Vec<Entry>> {
-    let list = kept_list(store).await?;
+async fn intact_copy(cache: &DownloadCache, progress: &dyn Fn(Progress)) -> Option<Vec<Entry>> {
+    let list = cached_list(cache).await?;
     let mut files = Vec::new();
-    for Listed { name, sha256 } in &list {
-        let file = store.get(name).await?;
+    for ListedFile { name, sha256 } in &list {
+        let file = cache.get(name).await?;
         let (mut hash, size) = (Sha256::new(), file.size().ok()?);
         for done_bytes in (0..size).step_by(PIECE_BYTES) {
-            progress(Progress { doing: format!("Checking {name}"), done_bytes, total_bytes: Some(size) });
+            progress(Progress {
+                doing: t!(download_checking, file = name),
+                done_bytes,
+                total_bytes: Some(size),
+            });
             hash.update(file.read(done_bytes, PIECE_BYTES).ok()?);
             platform::yield_now().await;
         }

@@ -17,21 +17,28 @@ pub const FILES: usize = 2_000_000;
 /// For classes that are known only by their numbers. ImageNet-21k has 21,841.
 pub const CLASSES: usize = 100_000;
 
-pub fn check_bytes(what: &str, bytes: u64, limit: u64) -> Result<()> {
-    if bytes > limit {
-        let (bytes, limit) = (bytes.div_ceil(1_000_000), limit / 1_000_000);
-        return Err(Error::file(format!(
-            "{what} {bytes} MB, and the limit is {limit} MB. Use a part of it, or folders of images, which stay on disk"
-        )));
+/// What a number of bytes is the size of.
+pub enum Measure {
+    File,
+    UnpackedArchive,
+    UnpackedImages,
+}
+
+pub fn check_bytes(measure: Measure, bytes: u64, limit: u64) -> Result<()> {
+    if bytes <= limit {
+        return Ok(());
     }
-    Ok(())
+    let (megabytes, limit) = (bytes.div_ceil(1_000_000), limit / 1_000_000);
+    Err(Error::file(match measure {
+        Measure::File => t!(dataset_file_too_large, megabytes, limit),
+        Measure::UnpackedArchive => t!(dataset_archive_too_large, megabytes, limit),
+        Measure::UnpackedImages => t!(dataset_images_too_large, megabytes, limit),
+    }))
 }
 
 pub fn check_files(files: usize) -> Result<()> {
     if files > FILES {
-        return Err(Error::file(format!(
-            "it has more than {FILES} files, which is the limit. Use a part of it"
-        )));
+        return Err(Error::file(t!(dataset_too_many_files, limit = FILES)));
     }
     Ok(())
 }

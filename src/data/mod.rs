@@ -2,11 +2,16 @@
 //! that the loader pays for reading and decoding it on every batch.
 
 mod download;
+mod entry;
 mod limits;
+mod open;
 mod overview;
+mod paths;
 mod picture;
+mod progress;
 mod reader;
 mod record;
+mod reencode;
 mod sample;
 mod source;
 #[cfg(test)]
@@ -14,18 +19,21 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
-pub use download::{Download, forget_download, kept_download};
+pub use download::{Download, cached_download_bytes, clear_download};
+pub use entry::Entry;
+#[cfg(not(target_arch = "wasm32"))]
+pub use open::download;
+pub use open::open;
 pub use overview::Overview;
-pub use picture::{reencode, reencoded_len};
+pub use progress::Progress;
 #[cfg(target_arch = "wasm32")]
 pub use reader::Reader;
 pub use record::Record;
+pub use reencode::{reencode, reencoded_len};
 pub use sample::sample;
-#[cfg(not(target_arch = "wasm32"))]
-pub use source::download;
-pub use source::{Entry, Progress, Source, open};
+pub use source::Source;
 #[cfg(any(target_arch = "wasm32", feature = "desktop"))]
-pub use {limits::FILES as MOST_FILES, reader::is_clutter};
+pub use {limits::FILES as MOST_FILES, paths::is_clutter};
 
 pub const CIFAR10_CLASSES: [&str; 10] =
     ["airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"];
@@ -57,22 +65,10 @@ pub enum Format {
     Images,
 }
 
-impl Format {
-    pub fn words(self) -> &'static str {
-        match self {
-            Self::Sample => "built-in PNGs",
-            Self::CifarBinary => "binary batches",
-            Self::CifarPython => "Python batches",
-            Self::Parquet => "parquet",
-            Self::Images => "folders of images",
-        }
-    }
-}
-
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Split {
     pub records: Vec<Record>,
-    /// Places in `Dataset::classes`, in step with `records`.
+    /// Indices into `Dataset::classes`, in step with `records`.
     pub labels: Vec<u32>,
 }
 

@@ -38,12 +38,20 @@ pub struct Class {
 impl Overview {
     /// A sentence on what the loader will read.
     pub fn storage(&self) -> String {
-        let place = match self.in_files {
-            0 => "held in memory".into(),
-            all if all == self.train + self.test => "read from their files for every batch".into(),
-            some => format!("of which {some} are read from their files for every batch"),
+        let format = match self.format {
+            Format::Sample => "sample",
+            Format::CifarBinary => "binary",
+            Format::CifarPython => "python",
+            Format::Parquet => "parquet",
+            Format::Images => "images",
         };
-        format!("Stored as {}, {:.1} MB, {place}.", self.format.words(), self.stored_bytes as f64 / 1e6)
+        let storage = match self.in_files {
+            0 => "memory",
+            all if all == self.train + self.test => "files",
+            _ => "both",
+        };
+        let megabytes = format!("{:.1}", self.stored_bytes as f64 / 1e6);
+        t!(dataset_storage, format, megabytes, storage, in_files = self.in_files)
     }
 }
 

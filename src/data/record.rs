@@ -1,4 +1,4 @@
-//! One image as it is stored: bytes in memory, or a stretch of a file that a worker reads.
+//! One image as it is stored: bytes in memory, or a range of a file that a worker reads.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use crate::platform::File;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Record {
     layout: Layout,
-    place: Place,
+    storage: Storage,
     /// For errors. A record in memory that has been decoded once cannot fail, and has none.
     name: Option<Arc<str>>,
 }
@@ -30,14 +30,14 @@ enum Layout {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-enum Place {
+enum Storage {
     Memory(Bytes),
-    File(Arc<Stretch>),
+    File(Arc<FileRange>),
 }
 
 /// A whole file, or a member of an archive.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Stretch {
+pub(super) struct FileRange {
     pub file: File,
     pub start: u64,
     pub len: u64,
@@ -45,13 +45,13 @@ pub(super) struct Stretch {
     pub inflated_len: Option<u64>,
 }
 
-impl Stretch {
+impl FileRange {
     pub fn whole(file: File) -> Result<Self> {
         Ok(Self { len: file.size()?, file, start: 0, inflated_len: None })
     }
 
     fn read(&self) -> Result<Bytes> {
-        let changed = || Error::file("the file has changed since it was opened. Open the data again");
+        let changed = || Error::file(t!(dataset_file_changed));
         let stored = self.file.read(self.start, self.len as usize)?;
         if stored.len() as u64 != self.len {
             return Err(changed());
@@ -65,19 +65,19 @@ impl Stretch {
 impl Record {
     /// Pixels that are already decoded.
     pub fn raw(pixels: Bytes) -> Self {
-        Self { layout: Layout::Raw, place: Place::Memory(pixels), name: None }
+        Self { layout: Layout::Raw, storage: Storage::Memory(pixels), name: None }
     }
 
     pub(super) fn planar(pixels: Bytes) -> Self {
-        Self { layout: Layout::Planar, place: Place::Memory(pixels), name: None }
+        Self { layout: Layout::Planar, storage: Storage::Memory(pixels), name: None }
     }
 
     pub(super) fn picture(encoded: Bytes) -> Self {
-        Self { layout: Layout::Picture, place: Place::Memory(encoded), name: None }
+        Self { layout: Layout::Picture, storage: Storage::Memory(encoded), name: None }
     }
 
-    pub(super) fn picture_in(stretch: Stretch, name: &str) -> Self {
-        Self { layout: Layout::Picture, place: Place::File(Arc::new(stretch)), name: Some(name.into()) }
+    pub(super) fn picture_in(range: FileRange, name: &str) -> Self {
+        Self { layout: Layout::Picture, storage: Storage::File(Arc::new(range)), name: Some(name.into()) }
     }
 
     pub(super) fn named(self, name: &str) -> Self {
@@ -86,36 +86,37 @@ impl Record {
 
     /// How many bytes it takes, in memory or in its file.
     pub fn stored_len(&self) -> usize {
-        match &self.place {
-            Place::Memory(bytes) => bytes.len(),
-            Place::File(stretch) => stretch.len as usize,
+        match &self.storage {
+            Storage::Memory(bytes) => bytes.len(),
+            Storage::File(range) => range.len as usize,
         }
     }
 
     pub fn is_in_file(&self) -> bool {
-        matches!(self.place, Place::File(_))
+        matches!(self.storage, Storage::File(_))
     }
 
     /// Blocks while a file is read.
     pub fn read(&self) -> Result<Bytes> {
-        match &self.place {
-            Place::Memory(bytes) => Ok(bytes.clone()),
-            Place::File(stretch) => stretch.read().map_err(|error| self.blame(error)),
+        match &self.storage {
+            Storage::Memory(bytes) => Ok(bytes.clone()),
+            Storage::File(range) => range.read().map_err(|error| self.with_name(error)),
         }
     }
 
     /// Turns what [`Self::read`] returned into 32 × 32 pixels, `[row][column][channel]`.
     pub fn decode(&self, stored: &[u8], out: &mut [u8; IMAGE_LEN]) -> Result<()> {
         let pixels = || {
-            <&[u8; IMAGE_LEN]>::try_from(stored)
-                .map_err(|_| Error::file(format!("an image has {} bytes, not {IMAGE_LEN}", stored.len())))
+            <&[u8; IMAGE_LEN]>::try_from(stored).map_err(|_| {
+                Error::file(t!(dataset_wrong_image_size, bytes = stored.len(), expected = IMAGE_LEN))
+            })
         };
         let decoded = match self.layout {
             Layout::Raw => pixels().map(|pixels| *out = *pixels),
             Layout::Planar => pixels().map(|planes| interleave(planes, out)),
             Layout::Picture => picture::decode(stored, out),
         };
-        decoded.map_err(|error| self.blame(error))
+        decoded.map_err(|error| self.with_name(error))
     }
 
     /// Reads and decodes in one go.
@@ -125,7 +126,7 @@ impl Record {
         Ok(pixels)
     }
 
-    fn blame(&self, error: Error) -> Error {
+    fn with_name(&self, error: Error) -> Error {
         match &self.name {
             Some(name) => error.within(name),
             None => error,
@@ -135,7 +136,7 @@ impl Record {
 
 fn interleave(planes: &[u8; IMAGE_LEN], out: &mut [u8; IMAGE_LEN]) {
     const PLANE_LEN: usize = IMAGE_LEN / 3;
-    for (place, pixel) in out.as_chunks_mut::<3>().0.iter_mut().enumerate() {
-        *pixel = [planes[place], planes[PLANE_LEN + place], planes[2 * PLANE_LEN + place]];
+    for (index, pixel) in out.as_chunks_mut::<3>().0.iter_mut().enumerate() {
+        *pixel = [planes[index], planes[PLANE_LEN + index], planes[2 * PLANE_LEN + index]];
     }
 }

@@ -11,9 +11,7 @@ const TRAIN_IMAGES: usize = 2000;
 const TEST_IMAGES: usize = 500;
 
 pub async fn sample() -> Result<Dataset> {
-    unpack(platform::sample_file().await?).ok_or_else(|| {
-        Error::file("sample.bin, the built-in data, is damaged or cut off; reload the page, or use Open data")
-    })
+    unpack(platform::sample_file().await?).ok_or_else(|| Error::file(t!(dataset_sample_damaged)))
 }
 
 fn unpack(mut file: Bytes) -> Option<Dataset> {
@@ -46,7 +44,7 @@ mod tests {
         let data = block_on(sample()).unwrap();
         assert_eq!((data.train.len(), data.test.len()), (2000, 500));
         for split in [&data.train, &data.test] {
-            assert!(split.labels.iter().enumerate().all(|(place, &label)| label as usize == place % 10));
+            assert!(split.labels.iter().enumerate().all(|(index, &label)| label as usize == index % 10));
         }
     }
 
@@ -57,7 +55,7 @@ mod tests {
     }
 
     #[test]
-    fn a_cut_off_sample_or_a_web_page_in_its_place_is_refused() {
+    fn a_cut_off_sample_or_a_web_page_under_its_name_is_refused() {
         let file = block_on(platform::sample_file()).unwrap();
         assert!(unpack(file.slice(..file.len() - 1)).is_none());
         assert!(unpack(Bytes::from_static(b"<!doctype html>")).is_none());

@@ -116,9 +116,9 @@ impl App {
                 }),
                 Effect::Download { forget } => self.in_background(move || {
                     if forget {
-                        block_on(data::forget_download(&Download::default()));
+                        block_on(data::clear_download(&Download::default()));
                     }
-                    let bytes = block_on(data::kept_download(&Download::default()));
+                    let bytes = block_on(data::cached_download_bytes(&Download::default()));
                     Ok(Box::new(move |dashboard| dashboard.download_kept(bytes)))
                 }),
                 Effect::Fetch(path) => {

@@ -35,7 +35,7 @@ pub trait Service: 'static {
 
 pub type Inbox<T> = mpsc::UnboundedReceiver<T>;
 
-/// The place of the first name that contains `wanted`, in any letter case.
+/// The index of the first name that contains `wanted`, in any letter case.
 pub fn choose_adapter(names: &[String], wanted: &str) -> Option<usize> {
     names.iter().position(|name| name.to_ascii_lowercase().contains(&wanted.to_ascii_lowercase()))
 }

@@ -1,7 +1,6 @@
 //! PNG and JPEG files of any size, to the 32 × 32 RGB that the network takes. The result is that of
 //! `exif_transpose`, `convert("RGB")`, `Resize(32)` and `CenterCrop(32)` in Pillow and torchvision.
 
-mod encode;
 mod resize;
 
 use std::io::Cursor;
@@ -11,9 +10,9 @@ use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-pub use self::encode::{reencode, reencoded_len};
-use self::resize::{Orientation, Raster};
-use super::limits;
+use self::resize::Orientation;
+pub use self::resize::Raster;
+use super::{limits, paths};
 use crate::error::{Error, Result};
 use crate::model::{IMAGE_LEN, IMAGE_SIDE};
 
@@ -29,7 +28,8 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// Goes by a file's first bytes, whatever its name.
+    /// Goes by a file's first bytes, whatever its name. Not `infer`'s tests, which look at 2 bytes for BMP and
+    /// 3 for GIF, and so take a list of classes that starts with "BMW" for a picture.
     pub fn of(head: &[u8]) -> Option<Self> {
         let at = |start: usize, magic: &[u8]| head.get(start..).is_some_and(|rest| rest.starts_with(magic));
         let brand = |brands: &[&[u8; 4]]| at(4, b"ftyp") && brands.iter().any(|brand| at(8, *brand));
@@ -47,6 +47,13 @@ impl Kind {
             _ => return None,
         })
     }
+}
+
+/// Whether it is called what pictures are called, in a format that is supported or not.
+pub fn is_named(path: &str) -> bool {
+    const EXTENSIONS: [&str; 13] =
+        ["png", "jpg", "jpeg", "jpe", "jfif", "heic", "heif", "avif", "webp", "gif", "bmp", "tif", "tiff"];
+    EXTENSIONS.contains(&paths::extension(path).as_str())
 }
 
 pub fn decode(encoded: &[u8], out: &mut [u8; IMAGE_LEN]) -> Result<()> {
@@ -70,37 +77,30 @@ pub fn pixel_count(head: &[u8]) -> Result<u64> {
 }
 
 /// Whether these last bytes are those of a whole PNG or JPEG.
-pub fn ends_well(tail: &[u8]) -> bool {
+pub fn has_end_marker(tail: &[u8]) -> bool {
     tail.ends_with(PNG_END) || tail.ends_with(JPEG_END)
 }
 
 fn refusal(kind: Option<Kind>, encoded: &[u8]) -> Error {
     Error::file(match kind {
-        Some(Kind::Unsupported(format)) => {
-            format!("{format} images are not supported; convert it to JPEG or PNG")
-        }
-        _ if encoded.is_empty() => "the file is empty".into(),
-        _ => "it is not a PNG or JPEG image".into(),
+        Some(Kind::Unsupported(format)) => t!(picture_unsupported, format),
+        _ if encoded.is_empty() => t!(reader_empty_file),
+        _ => t!(picture_not_png_or_jpeg),
     })
 }
 
 fn check_size(width: usize, height: usize) -> Result<()> {
     let pixels = width as u64 * height as u64;
     if pixels == 0 || pixels > limits::IMAGE_PIXELS || width.max(height) > limits::IMAGE_SIDE {
-        return Err(Error::file(format!(
-            "the image is {width} × {height} pixels, and the limit is {} megapixels and {} a side; scale it down",
-            limits::IMAGE_PIXELS / 1_000_000,
-            limits::IMAGE_SIDE,
-        )));
+        let (megapixels, side) = (limits::IMAGE_PIXELS / 1_000_000, limits::IMAGE_SIDE);
+        return Err(Error::file(t!(picture_too_large, width, height, megapixels, side)));
     }
     Ok(())
 }
 
 fn damaged(format: &str, cause: impl std::fmt::Display) -> Error {
-    Error::file(format!(
-        "the {format} is damaged or cut off ({})",
-        cause.to_string().trim().trim_matches('"')
-    ))
+    let cause = cause.to_string();
+    Error::file(t!(picture_damaged, format, cause = cause.trim().trim_matches('"')))
 }
 
 fn png_reader(encoded: &[u8]) -> Result<png::Reader<Cursor<&[u8]>>> {
@@ -147,7 +147,7 @@ fn decode_jpeg(encoded: &[u8], out: &mut [u8; IMAGE_LEN]) -> Result<()> {
     // The decoder would paint what is missing grey. A phone may put a video after the end marker.
     let scans = decoder.inner_reader().position().ok().and_then(|start| encoded.get(start as usize..));
     if !scans.unwrap_or_default().windows(2).rev().any(|pair| pair == JPEG_END) {
-        return Err(damaged("JPEG", "it has no end marker"));
+        return Err(Error::file(t!(picture_no_end_marker)));
     }
     let orientation = orientation(decoder.exif().map(Vec::as_slice));
     let mut pixels = zeroed(width * height * 3)?;
@@ -158,7 +158,7 @@ fn decode_jpeg(encoded: &[u8], out: &mut [u8; IMAGE_LEN]) -> Result<()> {
 
 /// Running out of memory would otherwise end a Web Worker with no word of why.
 fn zeroed(len: usize) -> Result<Vec<u8>> {
-    bytemuck::try_zeroed_vec(len).map_err(|()| Error::file("there is not enough memory to decode the image"))
+    bytemuck::try_zeroed_vec(len).map_err(|()| Error::file(t!(picture_out_of_memory)))
 }
 
 /// Damaged EXIF data leaves a picture as it is stored, as in image viewers.

@@ -1,4 +1,4 @@
-//! Zip and tar archives, read in place. A member that can be found again by its offset stays there.
+//! Zip and tar archives, read without unpacking them. A member that can be found again by its offset stays there.
 
 use std::io::{self, Read};
 
@@ -7,24 +7,27 @@ use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
 use super::kind::{self, Kind};
-use super::scan::{Member, Scan, damaged};
+use super::member::{Member, damaged};
+use super::scan::{Activity, Scan};
 use super::stream::Stream;
-use super::{batches, paths};
-use crate::data::limits;
-use crate::data::record::Stretch;
+use super::{batches, formats};
+use crate::data::limits::{self, Measure};
+use crate::data::paths;
+use crate::data::record::FileRange;
 use crate::error::{Error, Result};
 
 pub async fn read(
     path: &str,
     kind: Kind,
-    whole: &Stretch,
+    whole: &FileRange,
     mut stream: Stream,
     scan: &mut Scan<'_>,
 ) -> Result<()> {
-    scan.announce(path);
+    scan.report_file(path);
     let head = stream.peek(kind::HEAD_BYTES).map_err(damaged);
-    let genuine = head.and_then(|head| kind::check_genuine(&head[..head.len().min(kind::HEAD_BYTES)]));
-    genuine.map_err(|error| error.within(path))?;
+    let checked =
+        head.and_then(|head| kind::check_not_failed_download(&head[..head.len().min(kind::HEAD_BYTES)]));
+    checked.map_err(|error| error.within(path))?;
     match kind {
         Kind::Zip => read_zip(path, whole, stream, scan).await,
         Kind::Tar => {
@@ -42,7 +45,7 @@ pub async fn read(
     }
 }
 
-async fn read_zip(archive: &str, whole: &Stretch, stream: Stream, scan: &mut Scan<'_>) -> Result<()> {
+async fn read_zip(archive: &str, whole: &FileRange, stream: Stream, scan: &mut Scan<'_>) -> Result<()> {
     let fault = |error| zip_error(error).within(archive);
     let mut zip = ZipArchive::new(stream).map_err(fault)?;
     limits::check_files(zip.len()).map_err(|error| error.within(archive))?;
@@ -58,16 +61,16 @@ async fn read_zip(archive: &str, whole: &Stretch, stream: Stream, scan: &mut Sca
         }
         let mut content = zip.by_index(number).map_err(fault)?;
         let len = content.size();
-        let home = content.data_start().map(|start| Stretch {
+        let range = content.data_start().map(|start| FileRange {
             start,
             len: content.compressed_size(),
             inflated_len: (content.compression() != CompressionMethod::Stored).then_some(len),
             file: whole.file.clone(),
         });
-        if home.as_ref().is_some_and(|home| home.start.saturating_add(home.len) > whole.len) {
+        if range.as_ref().is_some_and(|range| range.start.saturating_add(range.len) > whole.len) {
             return Err(damaged(io::ErrorKind::UnexpectedEof.into()).within(archive));
         }
-        match Member::new(&path, len, home, &mut content) {
+        match Member::new(&path, len, range, &mut content) {
             Ok(member) => read_member(member, scan).await?,
             Err(error) if Kind::by_name(&path) == Kind::Picture => scan.skip(&path, &error),
             Err(error) => return Err(error.within(&path)),
@@ -80,14 +83,14 @@ fn zip_error(error: ZipError) -> Error {
     match error {
         ZipError::Io(error) => damaged(error),
         ZipError::InvalidArchive(_) => damaged(io::Error::other(error)),
-        _ => Error::file(format!("this kind of zip is not supported ({error}). Unpack it first")),
+        _ => Error::file(t!(reader_unsupported_zip, cause = error.to_string())),
     }
 }
 
 /// `whole` is the archive's file, if it is not compressed.
 async fn read_tar<R: Read>(
     archive: &str,
-    whole: Option<&Stretch>,
+    whole: Option<&FileRange>,
     entries: io::Result<tar::Entries<'_, R>>,
     scan: &mut Scan<'_>,
 ) -> Result<()> {
@@ -95,7 +98,7 @@ async fn read_tar<R: Read>(
     for (number, entry) in entries.map_err(fault)?.enumerate() {
         let mut entry = entry.map_err(|error| match error.kind() {
             // The tar crate's own complaints quote raw bytes.
-            io::ErrorKind::Other => fault(io::Error::other("it does not read as a tar archive")),
+            io::ErrorKind::Other => Error::file(t!(reader_not_tar)).within(archive),
             _ => fault(error),
         })?;
         let (start, len) = (entry.raw_file_position(), entry.size());
@@ -103,10 +106,10 @@ async fn read_tar<R: Read>(
         let fits = match whole {
             Some(whole) if end > whole.len => Err(damaged(io::ErrorKind::UnexpectedEof.into())),
             Some(_) => Ok(()),
-            None => limits::check_bytes("it unpacks to at least", end, limits::UNPACKED_BYTES),
+            None => limits::check_bytes(Measure::UnpackedArchive, end, limits::UNPACKED_BYTES),
         };
         fits.and(limits::check_files(number + 1)).map_err(|error| error.within(archive))?;
-        scan.report_progress("Reading", archive).await;
+        scan.report_progress(Activity::Reading, archive).await;
         let Some(path) = paths::member(archive, &String::from_utf8_lossy(&entry.path_bytes())) else {
             continue;
         };
@@ -114,12 +117,12 @@ async fn read_tar<R: Read>(
             tar::EntryType::Directory => scan.found.folders.push(path),
             tar::EntryType::XGlobalHeader => {}
             tar::EntryType::Regular | tar::EntryType::Continuous => {
-                let home = whole.map(|whole| Stretch { start, len, ..whole.clone() });
+                let range = whole.map(|whole| FileRange { start, len, ..whole.clone() });
                 let member =
-                    Member::new(&path, len, home, &mut entry).map_err(|error| error.within(&path))?;
+                    Member::new(&path, len, range, &mut entry).map_err(|error| error.within(&path))?;
                 read_member(member, scan).await?;
             }
-            _ => scan.skip(&path, &Error::file("it is a link or a special file. Unpack the archive first")),
+            _ => scan.skip(&path, &Error::file(t!(reader_special_file))),
         }
     }
     Ok(())
@@ -129,7 +132,7 @@ async fn read_tar<R: Read>(
 async fn read_member(member: Member<'_>, scan: &mut Scan<'_>) -> Result<()> {
     let path = member.path;
     let expected = batches::is_named(path) || Kind::by_name(path) == Kind::Picture;
-    match scan.read(member).await {
+    match formats::read(member, scan).await {
         Err(error) if expected => return Err(error.within(path)),
         Err(error) => scan.skip(path, &error),
         Ok(()) => {}

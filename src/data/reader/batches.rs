@@ -2,52 +2,21 @@
 
 use std::collections::BTreeSet;
 
+use super::found::{BatchFile, Family, Found, UNLABELLED};
 use super::kind::Kind;
-use super::scan::Found;
-use super::splits::{self, Part};
-use super::{Index, Sample, paths};
-use crate::data::{CIFAR10_CLASSES, Format, Skipped, limits};
+use super::protocol::{Index, Sample};
+use super::splits::{self, SplitName};
+use crate::data::{CIFAR10_CLASSES, Format, Skipped, limits, paths};
 use crate::error::{Error, Result};
 
-/// What Hugging Face gives the images of a test split whose labels are secret.
-pub const UNLABELLED: i64 = -1;
-
-const NUMBERED: &str = "The files do not name their classes, so they go by number.";
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Family {
-    Cifar10,
-    Cifar100,
-    Unknown,
-}
-
-pub struct BatchFile {
-    path: String,
-    kind: Kind,
-    family: Family,
-    pub class_names: Option<Vec<String>>,
-    pub labels: Vec<i64>,
-    /// In step with `labels`: each image's place, or the reason why it has none.
-    pub records: Vec<Result<u32>>,
-}
-
-/// Class names from a file of their own, for the batches of that kind beside it.
-pub struct ClassNames {
-    pub path: String,
-    pub kind: Kind,
-    pub names: Vec<String>,
-}
-
-impl BatchFile {
-    pub fn new(path: &str, kind: Kind, family: Family) -> Self {
-        Self { path: path.into(), kind, family, class_names: None, labels: Vec::new(), records: Vec::new() }
-    }
-}
-
 /// The folder that the files of one data set share. Each split may have a folder within it.
-pub fn home(path: &str) -> &str {
+pub fn dataset_folder(path: &str) -> &str {
     let folder = paths::folder(path).trim_end_matches('/');
-    if Part::of_folder(paths::name(folder)).is_some() { paths::folder(folder) } else { paths::folder(path) }
+    if SplitName::of_folder(paths::name(folder)).is_some() {
+        paths::folder(folder)
+    } else {
+        paths::folder(path)
+    }
 }
 
 /// Whether it is called what batches are called.
@@ -57,40 +26,40 @@ pub fn is_named(path: &str) -> bool {
         || ["", "bin"].contains(&&*extension) && (name.contains("_batch") || part(path).is_some())
 }
 
-fn part(path: &str) -> Option<Part> {
-    Part::of_file(paths::name(path))
-        .or_else(|| Part::of_folder(paths::name(paths::folder(path).trim_end_matches('/'))))
+fn part(path: &str) -> Option<SplitName> {
+    SplitName::of_file(paths::name(path))
+        .or_else(|| SplitName::of_folder(paths::name(paths::folder(path).trim_end_matches('/'))))
 }
 
-pub fn lay_out(mut found: Found, index: &mut Index) -> Result<()> {
+pub fn build_index(mut found: Found, index: &mut Index) -> Result<()> {
     let mut files = std::mem::take(&mut found.batches);
     // `data_batch_10` comes after `data_batch_9`.
     files.sort_by_cached_key(|file| (!is_named(&file.path), file.kind, file.path.len(), file.path.clone()));
-    let (kind, family, folder) = (files[0].kind, files[0].family, home(&files[0].path).to_owned());
+    let (kind, family, folder) = (files[0].kind, files[0].family, dataset_folder(&files[0].path).to_owned());
     let (mut files, others): (Vec<_>, Vec<_>) = files
         .into_iter()
-        .partition(|file| (file.kind, file.family, home(&file.path)) == (kind, family, &folder));
+        .partition(|file| (file.kind, file.family, dataset_folder(&file.path)) == (kind, family, &folder));
     if !others.is_empty() {
         let others: Vec<_> = others.iter().map(|file| &file.path).collect();
-        index.notes.push(format!("Passed over {}, as part of another data set.", paths::a_few(&others)));
+        index.notes.push(t!(reader_other_batches, files = paths::short_list(&others)));
     }
     if let Some(broken) =
-        found.others.iter().find(|other| home(&other.file) == folder && is_named(&other.file))
+        found.others.iter().find(|other| dataset_folder(&other.file) == folder && is_named(&other.file))
     {
         return Err(Error::file(&broken.reason).within(&broken.file));
     }
     check_numbering(&files, index)?;
     if files.iter().any(|file| file.labels.iter().any(|&label| label != UNLABELLED)) {
         for file in files.extract_if(.., |file| file.labels.iter().all(|&label| label == UNLABELLED)) {
-            index.skipped.push(Skipped { file: file.path, reason: "it has no labelled images".into() });
+            index.skipped.push(Skipped { file: file.path, reason: t!(reader_no_labels) });
         }
     }
 
     let listed = found
         .class_names
         .into_iter()
-        .find(|list| list.kind == kind && home(&list.path) == folder && !list.names.is_empty());
-    let origin = listed.as_ref().map_or(String::new(), |list| format!(" in {}", paths::name(&list.path)));
+        .find(|list| list.kind == kind && dataset_folder(&list.path) == folder && !list.names.is_empty());
+    let list_name = listed.as_ref().map(|list| paths::name(&list.path).to_owned());
     index.classes = match listed.map(|list| list.names).or_else(|| files[0].class_names.clone()) {
         Some(names) => names,
         None => unlisted_classes(&files, index),
@@ -98,19 +67,19 @@ pub fn lay_out(mut found: Found, index: &mut Index) -> Result<()> {
     let (mut train, mut test, mut validation) = (Vec::new(), Vec::new(), Vec::new());
     for file in &files {
         let samples = match part(&file.path) {
-            Some(Part::Test) => &mut test,
-            Some(Part::Validation) => &mut validation,
+            Some(SplitName::Test) => &mut test,
+            Some(SplitName::Validation) => &mut validation,
             _ => &mut train,
         };
-        add_samples(file, &origin, samples, index)?;
+        add_samples(file, list_name.as_deref(), samples, index)?;
     }
     splits::assign(index, train, test, validation);
     if index.train.is_empty() {
-        let first = index
-            .skipped
-            .first()
-            .map_or(String::new(), |first| format!(" ({}: {})", first.file, first.reason));
-        return Err(Error::file(format!("{}: it holds no usable image{first}", files[0].path)));
+        let message = match index.skipped.first() {
+            Some(Skipped { file, reason }) => t!(reader_no_usable_image_because, file, reason),
+            None => t!(reader_no_usable_image),
+        };
+        return Err(Error::file(message).within(&files[0].path));
     }
     note_empty_classes(index);
     index.format = match kind {
@@ -126,21 +95,28 @@ pub fn lay_out(mut found: Found, index: &mut Index) -> Result<()> {
     Ok(())
 }
 
-fn add_samples(file: &BatchFile, origin: &str, samples: &mut Vec<Sample>, index: &mut Index) -> Result<()> {
+/// `list_name` is the file that named the classes.
+fn add_samples(
+    file: &BatchFile,
+    list_name: Option<&str>,
+    samples: &mut Vec<Sample>,
+    index: &mut Index,
+) -> Result<()> {
     let classes = index.classes.len();
-    for (number, (&label, record)) in (1..).zip(file.labels.iter().zip(&file.records)) {
+    for (number, (&label, record)) in (1usize..).zip(file.labels.iter().zip(&file.records)) {
         if !(0..classes as i64).contains(&label) {
-            return Err(Error::file(format!(
-                "{}: image {number} has label {label}, which is out of range: the {classes} classes{origin} are 0 to {}",
-                file.path,
-                classes as i64 - 1
-            )));
+            let (label, last) = (label.to_string(), classes as i64 - 1);
+            let message = match list_name {
+                Some(list) => t!(reader_label_not_in_list, number, label, classes, last, list),
+                None => t!(reader_label_out_of_range, number, label, classes, last),
+            };
+            return Err(Error::file(message).within(&file.path));
         }
         match record {
             Ok(record) => samples.push(Sample { record: *record, label: label as u32 }),
             Err(reason) => {
                 index.skipped.push(Skipped {
-                    file: format!("{}, row {number}", file.path),
+                    file: t!(reader_row, file = file.path, number),
                     reason: reason.to_string(),
                 });
             }
@@ -158,10 +134,8 @@ fn check_numbering(files: &[BatchFile], index: &mut Index) -> Result<()> {
         let present: Vec<_> = (1..=5).filter(|&number| names.contains(&*batch(number))).collect();
         let (Some(&first), Some(&last)) = (present.first(), present.last()) else { continue };
         if let Some(gap) = (first..last).find(|number| !present.contains(number)) {
-            let (folder, gap) = (paths::folder(&files[0].path), batch(gap));
-            return Err(Error::file(format!(
-                "{folder}{gap} is missing. Get it again, or open it with the others"
-            )));
+            let file = paths::folder(&files[0].path).to_owned() + &batch(gap);
+            return Err(Error::file(t!(reader_batch_missing, file)));
         }
         let official = (1..=5).map(batch).chain([format!("test_batch{extension}")]);
         missing.extend(official.filter(|name| !names.contains(name.as_str())));
@@ -175,9 +149,7 @@ fn check_numbering(files: &[BatchFile], index: &mut Index) -> Result<()> {
         missing.extend(absent.map(|shard| shard + end));
     }
     if !missing.is_empty() {
-        index
-            .notes
-            .push(format!("This is only a part of the data set. Missing: {}.", paths::a_few(&missing)));
+        index.notes.push(t!(reader_partial_dataset, files = paths::short_list(&missing)));
     }
     Ok(())
 }
@@ -191,19 +163,19 @@ fn unlisted_classes(files: &[BatchFile], index: &mut Index) -> Vec<String> {
     };
     let called_cifar = files[0].path.to_lowercase().contains("cifar");
     if classes == 10 && called_cifar {
-        index
-            .notes
-            .push("The files do not name their classes, so the names are taken to be CIFAR-10's.".into());
+        index.notes.push(t!(reader_classes_assumed));
         return CIFAR10_CLASSES.map(String::from).into();
     }
-    index.notes.push(NUMBERED.into());
+    index.numbered_note = Some(index.notes.len());
+    index.notes.push(t!(reader_classes_numbered));
     (0..classes).map(|label| label.to_string()).collect()
 }
 
 /// For data that has turned out to be the whole of CIFAR-10, whatever its files call it.
 pub fn name_as_cifar10(index: &mut Index) {
     index.name = "CIFAR-10".into();
-    if index.notes.extract_if(.., |note| note == NUMBERED).count() > 0 {
+    if let Some(note) = index.numbered_note.take() {
+        index.notes.remove(note);
         index.classes = CIFAR10_CLASSES.map(String::from).into();
     }
 }
@@ -213,6 +185,6 @@ fn note_empty_classes(index: &mut Index) {
     let empty: Vec<_> =
         (0..).zip(&index.classes).filter(|(label, _)| !used.contains(label)).map(|(_, name)| name).collect();
     if !empty.is_empty() {
-        index.notes.push(format!("Some classes have no training images: {}.", paths::a_few(&empty)));
+        index.notes.push(t!(reader_classes_untrained, classes = paths::short_list(&empty)));
     }
 }

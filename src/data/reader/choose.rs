@@ -7,20 +7,21 @@ use std::sync::atomic::Ordering;
 use bytes::Bytes;
 
 use super::kind::{self, Kind};
-use super::scan::{Member, Scan};
-use super::{archive, batches, paths, pictures};
-use crate::data::Entry;
-use crate::data::record::Stretch;
+use super::member::Member;
+use super::scan::{Activity, Scan};
+use super::{archive, batches, formats};
+use crate::data::record::FileRange;
+use crate::data::{Entry, paths};
 use crate::error::{Error, Result};
 use crate::platform::File;
 
 /// Small files are read this many at a time.
 const FILES_PER_READ: usize = 256;
 
-struct Loose {
+struct LooseFile {
     path: String,
     kind: Kind,
-    stretch: Stretch,
+    range: FileRange,
 }
 
 /// From the likeliest down.
@@ -40,7 +41,7 @@ pub async fn read_best(entries: Vec<Entry>, scan: &mut Scan<'_>) -> Result<()> {
     let passed_over = candidates.filter(|(rank, _)| *rank != Rank::StrayPictures).map(|(_, files)| files);
     if chosen[0].kind == Kind::Picture {
         for file in passed_over.flatten() {
-            scan.skip(&file.path, &Error::file("it is not an image"));
+            scan.skip(&file.path, &Error::file(t!(reader_not_an_image)));
         }
         return read_files(&chosen, scan).await.map(drop);
     }
@@ -55,13 +56,13 @@ pub async fn read_best(entries: Vec<Entry>, scan: &mut Scan<'_>) -> Result<()> {
     others.extend(unread.iter().map(|file| file.path.clone()));
     if !others.is_empty() {
         let opened = describe(&chosen[..chosen.len() - unread.len()]);
-        scan.found.notes.push(format!("Opened {opened}, and passed over {}.", paths::a_few(&others)));
+        scan.found.notes.push(t!(reader_opened_one, opened, others = paths::short_list(&others)));
     }
     Ok(())
 }
 
 /// A picture's name is believed for now, to save a read: its content is checked when its turn comes.
-async fn identify(mut entries: Vec<Entry>, scan: &mut Scan<'_>) -> Vec<Loose> {
+async fn identify(mut entries: Vec<Entry>, scan: &mut Scan<'_>) -> Vec<LooseFile> {
     // The folder that the user chose may itself be hidden.
     let chosen_parts =
         usize::from(paths::shared_root(entries.iter().map(|entry| entry.path.as_str())).is_some());
@@ -69,42 +70,42 @@ async fn identify(mut entries: Vec<Entry>, scan: &mut Scan<'_>) -> Vec<Loose> {
     entries.sort_by(|a, b| a.path.cmp(&b.path));
     let mut files = Vec::new();
     for Entry { path, file } in entries {
-        scan.report_progress("Listing", &path).await;
+        scan.report_progress(Activity::Listing, &path).await;
         let Some(file) = file else {
             scan.found.folders.push(path);
             continue;
         };
-        let identified = Stretch::whole(file).and_then(|stretch| {
+        let identified = FileRange::whole(file).and_then(|range| {
             if Kind::by_name(&path) == Kind::Picture {
-                return Ok((Kind::Picture, stretch));
+                return Ok((Kind::Picture, range));
             }
-            let head = stretch.file.read(0, kind::HEAD_BYTES)?;
-            match Kind::of(&path, stretch.len, &head) {
+            let head = range.file.read(0, kind::HEAD_BYTES)?;
+            match Kind::of(&path, range.len, &head) {
                 Kind::Other => Err(kind::refusal(&head)),
-                kind => Ok((kind, stretch)),
+                kind => Ok((kind, range)),
             }
         });
         match identified {
-            Ok((kind, stretch)) => files.push(Loose { path, kind, stretch }),
+            Ok((kind, range)) => files.push(LooseFile { path, kind, range }),
             Err(reason) => scan.skip(&path, &reason),
         }
     }
     files
 }
 
-fn candidates(files: &[Loose]) -> Vec<(Rank, Vec<&Loose>)> {
+fn candidates(files: &[LooseFile]) -> Vec<(Rank, Vec<&LooseFile>)> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for file in files {
         let key = match file.kind {
             Kind::Names => continue,
             Kind::Picture => (Kind::Picture, ""),
             kind if kind.is_archive() => (Kind::Zip, ""),
-            kind => (kind, batches::home(&file.path)),
+            kind => (kind, batches::dataset_folder(&file.path)),
         };
         groups.entry(key).or_default().push(file);
     }
     let rank = |((kind, _), mut group): ((Kind, &str), Vec<_>)| {
-        let paths = || group.iter().map(|file: &&Loose| file.path.as_str());
+        let paths = || group.iter().map(|file: &&LooseFile| file.path.as_str());
         let rank = match kind {
             Kind::Picture if paths().map(paths::folder).collect::<BTreeSet<_>>().len() > 1 => {
                 Rank::PicturesInFolders
@@ -125,12 +126,12 @@ fn candidates(files: &[Loose]) -> Vec<(Rank, Vec<&Loose>)> {
     candidates
 }
 
-fn describe(files: &[&Loose]) -> String {
+fn describe(files: &[&LooseFile]) -> String {
     match (files, paths::folder(&files[0].path)) {
         ([file], _) => file.path.clone(),
-        _ if files[0].kind == Kind::Picture => format!("{} images", files.len()),
+        _ if files[0].kind == Kind::Picture => t!(reader_image_count, images = files.len()),
         (_, folder) if folder.is_empty() || files[0].kind.is_archive() => {
-            paths::a_few(&files.iter().map(|file| &file.path).collect::<Vec<_>>())
+            paths::short_list(&files.iter().map(|file| &file.path).collect::<Vec<_>>())
         }
         (_, folder) => folder.trim_end_matches('/').into(),
     }
@@ -138,13 +139,13 @@ fn describe(files: &[&Loose]) -> String {
 
 /// Archives of pictures add up, as `train.zip` and `test.zip` do, but one of batches is a whole
 /// data set. Returns the files that were left unread for that reason.
-async fn read_files<'a>(files: &'a [&'a Loose], scan: &mut Scan<'_>) -> Result<&'a [&'a Loose]> {
-    scan.total_bytes = Some(files.iter().map(|file| file.stretch.len).sum());
+async fn read_files<'a>(files: &'a [&'a LooseFile], scan: &mut Scan<'_>) -> Result<&'a [&'a LooseFile]> {
+    scan.total_bytes = Some(files.iter().map(|file| file.range.len).sum());
     let (mut done_bytes, mut done_files) = (0, 0);
     for group in files.chunks(FILES_PER_READ) {
         for (file, content) in group.iter().zip(read_small(group)) {
             read_file(file, content, scan).await?;
-            (done_bytes, done_files) = (done_bytes + file.stretch.len, done_files + 1);
+            (done_bytes, done_files) = (done_bytes + file.range.len, done_files + 1);
             scan.done_bytes.store(done_bytes, Ordering::Relaxed);
             if file.kind.is_archive() && !scan.found.batches.is_empty() {
                 return Ok(&files[done_files..]);
@@ -155,11 +156,12 @@ async fn read_files<'a>(files: &'a [&'a Loose], scan: &mut Scan<'_>) -> Result<&
 }
 
 /// The content of each small file. It is empty for the others, and for all if any has changed.
-fn read_small(files: &[&Loose]) -> Vec<Bytes> {
-    let len =
-        |file: &Loose| if file.stretch.len <= pictures::SMALL_BYTES { file.stretch.len as usize } else { 0 };
+fn read_small(files: &[&LooseFile]) -> Vec<Bytes> {
+    let len = |file: &LooseFile| {
+        if file.range.len <= formats::SMALL_PICTURE_BYTES { file.range.len as usize } else { 0 }
+    };
     let small: Vec<_> =
-        files.iter().map(|file| (&file.stretch.file, len(file))).filter(|small| small.1 > 0).collect();
+        files.iter().map(|file| (&file.range.file, len(file))).filter(|small| small.1 > 0).collect();
     match File::read_together(&small) {
         Ok(mut all) if all.len() == small.iter().map(|small| small.1).sum::<usize>() => {
             files.iter().map(|file| all.split_to(len(file))).collect()
@@ -168,13 +170,17 @@ fn read_small(files: &[&Loose]) -> Vec<Bytes> {
     }
 }
 
-async fn read_file(Loose { path, kind, stretch }: &Loose, content: Bytes, scan: &mut Scan<'_>) -> Result<()> {
-    let mut stream = scan.stream(stretch.clone(), content);
+async fn read_file(
+    LooseFile { path, kind, range }: &LooseFile,
+    content: Bytes,
+    scan: &mut Scan<'_>,
+) -> Result<()> {
+    let mut stream = scan.stream(range.clone(), content);
     if kind.is_archive() {
-        return archive::read(path, *kind, stretch, stream, scan).await;
+        return archive::read(path, *kind, range, stream, scan).await;
     }
-    match Member::new(path, stretch.len, Some(stretch.clone()), &mut stream) {
-        Ok(member) => scan.read(member).await.map_err(|error| error.within(path))?,
+    match Member::new(path, range.len, Some(range.clone()), &mut stream) {
+        Ok(member) => formats::read(member, scan).await.map_err(|error| error.within(path))?,
         Err(error) if *kind == Kind::Picture => scan.skip(path, &error),
         Err(error) => return Err(error.within(path)),
     }

@@ -3,15 +3,13 @@
 
 use std::collections::BTreeSet;
 
-use super::scan::Found;
-use super::splits::{self, Part};
-use super::{Index, Sample, paths};
-use crate::data::{Format, Skipped};
+use super::found::Found;
+use super::protocol::{Index, Sample};
+use super::splits::{self, SplitName};
+use crate::data::{Format, Skipped, paths};
 use crate::error::{Error, Result};
 
-const UNSORTED: &str = "it is not in a class folder";
-
-pub fn lay_out(mut found: Found, index: &mut Index) -> Result<()> {
+pub fn build_index(mut found: Found, index: &mut Index) -> Result<()> {
     if found.pictures.is_empty() {
         return Err(nothing_found(&found, &index.name));
     }
@@ -28,16 +26,19 @@ pub fn lay_out(mut found: Found, index: &mut Index) -> Result<()> {
     found.pictures.sort_by(|(a, _), (b, _)| sort_key(a).cmp(&sort_key(b)));
     let mut parts = [Vec::new(), Vec::new(), Vec::new()];
     for (path, record) in &found.pictures {
-        let place = folders.iter().zip(&mut parts).find_map(|(folder, samples)| {
+        let class_and_split = folders.iter().zip(&mut parts).find_map(|(folder, samples)| {
             Some((path.strip_prefix(folder.as_deref()?)?.split_once('/')?.0, samples))
         });
-        let reason = match (record, place) {
+        let reason = match (record, class_and_split) {
             (Err(reason), _) => reason.to_string(),
-            (_, None) => UNSORTED.into(),
+            (_, None) => t!(reader_outside_classes),
             (Ok(record), Some((class, samples))) => {
                 let label = label(&index.classes, class).ok_or_else(|| {
-                    Error::file(format!(
-                        "{path}: the class \"{class}\" is empty in training: there is no {train}{class}"
+                    Error::file(t!(
+                        reader_class_not_in_training,
+                        file = path,
+                        class,
+                        folder = format!("{train}{class}")
                     ))
                 })?;
                 samples.push(Sample { record: *record, label });
@@ -46,9 +47,12 @@ pub fn lay_out(mut found: Found, index: &mut Index) -> Result<()> {
         };
         index.skipped.push(Skipped { file: path.clone(), reason });
     }
+    if index.classes.len() < 2 {
+        return Err(too_few_classes(&found, &index.name));
+    }
     index.skipped.append(&mut found.others);
     parts.iter_mut().for_each(|samples| samples.sort_by_key(|sample| sample.label));
-    check_classes(&train, &parts[0], index)?;
+    check_no_class_is_empty(&train, &parts[0], index)?;
     let [train, test, validation] = parts;
     splits::assign(index, train, test, validation);
     Ok(())
@@ -62,40 +66,35 @@ fn sort_key(path: &str) -> (&str, &str) {
     (paths::folder(path).trim_end_matches('/'), paths::name(path))
 }
 
-fn check_classes(folder: &str, train: &[Sample], index: &Index) -> Result<()> {
-    if index.classes.len() < 2 {
-        let broken = index.skipped.iter().find(|skipped| skipped.reason != UNSORTED);
-        let aside =
-            broken.map_or(String::new(), |broken| format!(". Also, {}: {}", broken.file, broken.reason));
-        return Err(Error::file(format!(
-            "{}: put the images in a folder for each class, two or more, such as pets/cat and pets/dog, \
-             and open the folder that holds those{aside}",
-            index.name
-        )));
-    }
+fn too_few_classes(found: &Found, name: &str) -> Error {
+    let picture =
+        found.pictures.iter().find_map(|(file, record)| Some((file, record.as_ref().err()?.to_string())));
+    let other = found.others.first().map(|other| (&other.file, other.reason.clone()));
+    Error::file(match picture.or(other) {
+        Some((file, reason)) => t!(reader_too_few_classes_and_skipped, name, file, reason),
+        None => t!(reader_too_few_classes, name),
+    })
+}
+
+fn check_no_class_is_empty(folder: &str, train: &[Sample], index: &Index) -> Result<()> {
     let used: BTreeSet<_> = train.iter().map(|sample| sample.label).collect();
     let Some((_, class)) = (0..).zip(&index.classes).find(|(label, _)| !used.contains(label)) else {
         return Ok(());
     };
-    let inside = format!("{folder}{class}/");
-    let unusable = index.skipped.iter().find(|skipped| skipped.file.starts_with(&inside));
-    let why =
-        unusable.map_or(String::new(), |first| format!(" ({}: {})", paths::name(&first.file), first.reason));
-    Err(Error::file(format!(
-        "{folder}{class}: the class is empty, with no usable image{why}. Add PNG or JPEG files, or remove the folder"
-    )))
+    let (folder, inside) = (format!("{folder}{class}"), format!("{folder}{class}/"));
+    Err(Error::file(match index.skipped.iter().find(|skipped| skipped.file.starts_with(&inside)) {
+        Some(Skipped { file, reason }) => {
+            t!(reader_empty_class_because, folder, file = paths::name(file), reason)
+        }
+        None => t!(reader_empty_class, folder),
+    }))
 }
 
 fn nothing_found(found: &Found, name: &str) -> Error {
     match &found.others[..] {
+        [] => Error::file(t!(reader_no_data, name)),
         [only] => Error::file(&only.reason).within(&only.file),
-        others => {
-            let first =
-                others.first().map_or(String::new(), |first| format!(" ({}: {})", first.file, first.reason));
-            Error::file(format!(
-                "{name}: no data found{first}. Open CIFAR batches, parquet, or a folder of images for each class"
-            ))
-        }
+        [Skipped { file, reason }, ..] => Error::file(t!(reader_no_data_because, name, file, reason)),
     }
 }
 
@@ -150,12 +149,13 @@ impl Tree {
     /// The folders that hold the classes of the training, test and validation splits. A folder called
     /// `train` with pictures but no folders in it is a class: one of buses, cars and trains.
     fn split_folders(&self) -> [Option<String>; 3] {
-        let is =
-            |part, folder: &str| Part::of_folder(paths::name(folder.trim_end_matches('/'))) == Some(part);
+        let is = |part, folder: &str| {
+            SplitName::of_folder(paths::name(folder.trim_end_matches('/'))) == Some(part)
+        };
         let trains = self
             .with_pictures
             .iter()
-            .filter(|folder| is(Part::Train, folder) && !self.children(folder).is_empty());
+            .filter(|folder| is(SplitName::Train, folder) && !self.children(folder).is_empty());
         let Some(train) = trains.min_by_key(|folder| folder.matches('/').count()) else {
             return [None, None, None];
         };
@@ -163,7 +163,7 @@ impl Tree {
         let siblings: Vec<_> =
             self.children(parent).into_iter().map(|name| format!("{parent}{name}/")).collect();
         let sibling = |part| siblings.iter().find(|folder| is(part, folder));
-        [Some(train), sibling(Part::Test), sibling(Part::Validation)]
+        [Some(train), sibling(SplitName::Test), sibling(SplitName::Validation)]
             .map(|folder| folder.map(|folder| self.innermost(folder)))
     }
 }

@@ -4,26 +4,22 @@
 
 mod archive;
 mod batches;
-mod binary;
 mod choose;
 mod folders;
+mod formats;
+mod found;
 mod kind;
-mod parquet;
-mod paths;
-mod pickle;
-mod pictures;
+mod member;
+mod protocol;
 mod scan;
 mod splits;
 mod stream;
 
 use futures::StreamExt;
-use serde::{Deserialize, Serialize};
 
-pub use self::kind::Kind;
-#[cfg(any(target_arch = "wasm32", feature = "desktop"))]
-pub use self::paths::is_clutter;
-use self::scan::Scan;
-use super::{Download, Entry, Format, Progress, Record, Skipped, Source, download, limits};
+pub use self::protocol::{Index, Reply, Request, Sample};
+use self::scan::{Activity, Scan};
+use super::{Download, Entry, Source, download, limits, paths};
 use crate::error::{Error, Result};
 use crate::platform::{self, IN_BROWSER, Inbox, Service};
 
@@ -31,40 +27,6 @@ use crate::platform::{self, IN_BROWSER, Inbox, Service};
 const CIFAR10_DIGEST: u64 = 0xd91e_4fcb_e5ea_7f9a;
 
 pub struct Reader;
-
-#[derive(Serialize, Deserialize)]
-pub enum Request {
-    Open(Source),
-    Download(Download),
-}
-
-#[derive(Serialize, Deserialize)]
-pub enum Reply {
-    Progress(Progress),
-    /// The file to blame if the worker dies.
-    Reading(String),
-    Records(Vec<Record>),
-    Done(Result<Index>),
-}
-
-/// A data set whose records are given by their places among those sent.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Index {
-    pub name: String,
-    pub format: Format,
-    pub classes: Vec<String>,
-    pub train: Vec<Sample>,
-    pub test: Vec<Sample>,
-    pub notes: Vec<String>,
-    pub skipped: Vec<Skipped>,
-    pub digest: Option<u64>,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Sample {
-    pub record: u32,
-    pub label: u32,
-}
 
 impl Service for Reader {
     const NAME: &'static str = "reader";
@@ -91,43 +53,37 @@ async fn read(request: Request, reply: &dyn Fn(Reply)) -> Result<Index> {
         }
         Request::Open(Source::Location(path)) => (list(&path, &mut scan).await?, None),
         Request::Open(Source::Files(entries)) => (entries, None),
-        Request::Open(Source::Sample) => return Err(Error::worker("the sample needs no reader")),
+        Request::Open(Source::Sample) => return Err(Error::worker(t!(reader_given_sample))),
     };
     scan.found.notes.extend(note);
     let name = paths::shared_root(entries.iter().map(|entry| entry.path.as_str())).map(str::to_owned);
-    let name = name.unwrap_or("your files".into());
+    let name = name.unwrap_or_else(|| t!(reader_unnamed_files));
     limits::check_files(entries.len()).map_err(|error| error.within(&name))?;
     choose::read_best(entries, &mut scan).await?;
 
     let (found, checksums) = scan.finish();
     let mut index = Index { name, notes: found.notes.clone(), ..Index::default() };
     if found.batches.is_empty() {
-        folders::lay_out(found, &mut index)?;
+        folders::build_index(found, &mut index)?;
     } else {
-        batches::lay_out(found, &mut index)?;
+        batches::build_index(found, &mut index)?;
     }
     index.digest = digest(&index, &checksums);
     if index.digest == Some(CIFAR10_DIGEST) {
         batches::name_as_cifar10(&mut index);
     } else if index.digest.is_none() {
-        index.notes.push(
-            "To open quickly, most images were checked only at their start and end. \
-             One that is damaged in between ends the run with its name."
-                .into(),
-        );
+        index.notes.push(t!(reader_partly_checked));
     }
     Ok(index)
 }
 
 async fn list(location: &str, scan: &mut Scan<'_>) -> Result<Vec<Entry>> {
     if location.starts_with("http://") || location.starts_with("https://") {
-        return Err(Error::file(format!(
-            "{location}: only the page opens a URL. Download it and give its path"
-        )));
+        return Err(Error::file(t!(reader_url_needs_page, location)));
     }
     let mut entries = Vec::new();
     for (path, file) in platform::walk(location, paths::is_clutter)?.take(limits::FILES + 1) {
-        scan.report_progress("Listing", &path).await;
+        scan.report_progress(Activity::Listing, &path).await;
         entries.push(Entry { path, file });
     }
     Ok(entries)

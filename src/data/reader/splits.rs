@@ -4,16 +4,16 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_pcg::Pcg32;
 
-use super::{Index, Sample};
+use super::protocol::{Index, Sample};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
+pub enum SplitName {
     Train,
     Test,
     Validation,
 }
 
-impl Part {
+impl SplitName {
     /// As in `test_batch.bin` or `validation-00000-of-00001.parquet`.
     pub fn of_file(name: &str) -> Option<Self> {
         words(name).find_map(|word| Self::of_word(&word))
@@ -49,9 +49,7 @@ pub fn assign(index: &mut Index, train: Vec<Sample>, test: Vec<Sample>, validati
         None => hold_out_a_tenth(index),
     }
     if let Some(unused) = parts.next() {
-        index
-            .notes
-            .push(format!("There is a test split, so the {} validation images are not used.", unused.len()));
+        index.notes.push(t!(reader_validation_unused, images = unused.len()));
     }
 }
 
@@ -60,8 +58,8 @@ fn hold_out_a_tenth(index: &mut Index) {
     let samples = std::mem::take(&mut index.train);
     let mut order: Vec<u32> = (0..samples.len() as u32).collect();
     order.shuffle(&mut Pcg32::seed_from_u64(0));
-    let label = |place: u32| samples[place as usize].label;
-    order.sort_by_key(|&place| label(place));
+    let label = |position: u32| samples[position as usize].label;
+    order.sort_by_key(|&position| label(position));
     // Every tenth in class order is a tenth of each class. A class's first always stays for training.
     let (mut held, mut owed) = (vec![false; samples.len()], 1);
     for pair in order.windows(2) {
@@ -75,11 +73,7 @@ fn hold_out_a_tenth(index: &mut Index) {
         if held { &mut index.test } else { &mut index.train }.push(*sample);
     }
     index.notes.push(match index.test.len() {
-        0 => "There is no test split and too few images to hold out a tenth, so accuracy is not measured."
-            .into(),
-        held => format!(
-            "There is no separate test split, so a seeded tenth ({held} of {}) is held out.",
-            samples.len()
-        ),
+        0 => t!(reader_no_test_images),
+        held => t!(reader_held_out, held, images = samples.len()),
     });
 }

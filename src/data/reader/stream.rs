@@ -1,4 +1,4 @@
-//! `Read` and `Seek` over a stretch of a file. It reads ahead, and keeps what it has read across a
+//! `Read` and `Seek` over a range of a file. It reads ahead, and retains its buffer across a
 //! seek, since archives hop about and each read of a browser's file costs a millisecond.
 
 use std::io::{self, Read, Seek, SeekFrom};
@@ -7,29 +7,29 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use bytes::Bytes;
 
-use crate::data::record::Stretch;
+use crate::data::record::FileRange;
 
 pub const READ_AHEAD_BYTES: usize = 256 << 10;
 const LARGEST_READ_BYTES: usize = 4 << 20;
 
 #[derive(Clone)]
 pub struct Stream {
-    stretch: Arc<Stretch>,
+    range: Arc<FileRange>,
     position: u64,
-    window_start: u64,
-    window: Bytes,
-    /// Counts the bytes read, for progress.
-    meter: Arc<AtomicU64>,
+    buffer_start: u64,
+    buffer: Bytes,
+    /// For progress.
+    bytes_read: Arc<AtomicU64>,
 }
 
 impl Stream {
-    /// `window` is the start of the stretch, where that has been read already.
-    pub fn new(stretch: Stretch, window: Bytes, meter: Arc<AtomicU64>) -> Self {
-        Self { stretch: Arc::new(stretch), position: 0, window_start: 0, window, meter }
+    /// `buffer` is the start of the range, where that has been read already.
+    pub fn new(range: FileRange, buffer: Bytes, bytes_read: Arc<AtomicU64>) -> Self {
+        Self { range: Arc::new(range), position: 0, buffer_start: 0, buffer, bytes_read }
     }
 
     pub fn len(&self) -> u64 {
-        self.stretch.len
+        self.range.len
     }
 
     /// Some of the bytes from the position on: at least one, unless that is the end.
@@ -37,15 +37,15 @@ impl Stream {
         if self.position >= self.len() {
             return Ok(&[]);
         }
-        if !(self.window_start..self.window_start + self.window.len() as u64).contains(&self.position) {
+        if !(self.buffer_start..self.buffer_start + self.buffer.len() as u64).contains(&self.position) {
             let len =
                 (wanted.clamp(READ_AHEAD_BYTES, LARGEST_READ_BYTES) as u64).min(self.len() - self.position);
-            let start = self.stretch.start + self.position;
-            self.window = self.stretch.file.read(start, len as usize).map_err(io::Error::other)?;
-            self.window_start = self.position;
-            self.meter.fetch_add(len, Ordering::Relaxed);
+            let start = self.range.start + self.position;
+            self.buffer = self.range.file.read(start, len as usize).map_err(io::Error::other)?;
+            self.buffer_start = self.position;
+            self.bytes_read.fetch_add(len, Ordering::Relaxed);
         }
-        Ok(&self.window[(self.position - self.window_start) as usize..])
+        Ok(&self.buffer[(self.position - self.buffer_start) as usize..])
     }
 }
 

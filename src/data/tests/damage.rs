@@ -65,7 +65,7 @@ fn one_bad_batch_among_good_ones_is_not_passed_over() {
 }
 
 #[test]
-fn a_label_out_of_range_is_refused_with_its_place() {
+fn a_label_out_of_range_is_refused_with_its_image_number() {
     let mut images = make::images(4, 1);
     images[2].label = 10;
     let forms = [
@@ -97,21 +97,21 @@ fn an_unsupported_archive_is_named_as_such() {
 }
 
 #[derive(Clone, Debug)]
-enum Harm {
+enum Damage {
     /// Near the start, where headers are.
     Head(usize, u8),
-    /// Near the end, where zip and parquet keep their tables.
+    /// Near the end, where zip and parquet have their tables.
     Tail(usize, u8),
     Anywhere(Index, u8),
     Cut(Index),
 }
 
-fn harm() -> impl Strategy<Value = Harm> {
+fn damage() -> impl Strategy<Value = Damage> {
     prop_oneof![
-        3 => (0..700usize, any::<u8>()).prop_map(|(place, byte)| Harm::Head(place, byte)),
-        3 => (0..700usize, any::<u8>()).prop_map(|(place, byte)| Harm::Tail(place, byte)),
-        3 => any::<(Index, u8)>().prop_map(|(place, byte)| Harm::Anywhere(place, byte)),
-        1 => any::<Index>().prop_map(Harm::Cut),
+        3 => (0..700usize, any::<u8>()).prop_map(|(offset, byte)| Damage::Head(offset, byte)),
+        3 => (0..700usize, any::<u8>()).prop_map(|(offset, byte)| Damage::Tail(offset, byte)),
+        3 => any::<(Index, u8)>().prop_map(|(offset, byte)| Damage::Anywhere(offset, byte)),
+        1 => any::<Index>().prop_map(Damage::Cut),
     ]
 }
 
@@ -120,15 +120,15 @@ proptest! {
 
     /// A panic in the reader comes back as "the reader stopped".
     #[test]
-    fn a_damaged_file_is_refused_by_name_or_gives_images_that_decode(harms in prop::collection::vec(harm(), 1..5)) {
+    fn a_damaged_file_is_refused_by_name_or_gives_images_that_decode(harms in prop::collection::vec(damage(), 1..5)) {
         for (name, mut content) in containers() {
-            for harm in &harms {
+            for damage in &harms {
                 let len = content.len();
-                match *harm {
-                    Harm::Head(place, byte) => content[place % len] = byte,
-                    Harm::Tail(place, byte) => content[len - 1 - place % len] = byte,
-                    Harm::Anywhere(place, byte) => content[place.index(len)] = byte,
-                    Harm::Cut(place) => content.truncate(place.index(len) + 1),
+                match *damage {
+                    Damage::Head(offset, byte) => content[offset % len] = byte,
+                    Damage::Tail(offset, byte) => content[len - 1 - offset % len] = byte,
+                    Damage::Anywhere(offset, byte) => content[offset.index(len)] = byte,
+                    Damage::Cut(offset) => content.truncate(offset.index(len) + 1),
                 }
             }
             let folder = Folder::with(&files([(&name, content)]));

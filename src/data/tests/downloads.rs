@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 
 use super::make::{self, files};
 use super::{Folder, assert_mentions};
-use crate::data::{Dataset, Download, download, forget_download, kept_download};
+use crate::data::{Dataset, Download, cached_download_bytes, clear_download, download};
 use crate::error::Result;
 
 const NAMES: [&str; 2] = ["data_batch_1.bin", "test_batch.bin"];
@@ -94,7 +94,7 @@ impl Mirror {
 }
 
 #[test]
-fn a_download_follows_redirects_is_kept_and_can_be_cleared() {
+fn a_download_follows_redirects_is_cached_and_can_be_cleared() {
     let mirror = Mirror::start(|stream, _| answer(stream, "302 Found\r\nLocation: /cdn/blob", 0, b""));
     let mut steps = Vec::new();
     let data = block_on(download(mirror.download.clone(), |step| steps.push(step))).unwrap();
@@ -104,11 +104,11 @@ fn a_download_follows_redirects_is_kept_and_can_be_cleared() {
             .iter()
             .any(|step| step.doing.contains("test_batch.bin (2 of 2)") && step.total_bytes == Some(30730))
     );
-    assert_eq!(block_on(kept_download(&mirror.download)), Some(2 * 30730));
+    assert_eq!(block_on(cached_download_bytes(&mirror.download)), Some(2 * 30730));
 
     assert_eq!(mirror.fetch().unwrap().digest, data.digest);
     assert_eq!(mirror.requests(), 4, "the second time asks for nothing");
-    block_on(forget_download(&mirror.download));
+    block_on(clear_download(&mirror.download));
     assert_eq!(mirror.on_disk(), ["mine.txt"]);
 }
 
@@ -122,7 +122,7 @@ fn progress_counts_the_last_chunk_however_quickly_it_follows_the_others() {
 }
 
 #[test]
-fn a_kept_copy_that_has_changed_is_fetched_again() {
+fn a_cached_copy_that_has_changed_is_fetched_again() {
     let mirror = Mirror::start(|stream, _| send_whole(stream));
     let digest = mirror.fetch().unwrap().digest;
     std::fs::write(mirror.folder.path().join(NAMES[0]), make::binary(&make::images(10, 2))).unwrap();
@@ -154,7 +154,7 @@ fn a_server_that_stays_busy_is_given_up_on() {
 }
 
 #[test]
-fn a_connection_that_keeps_dropping_leaves_nothing() {
+fn a_connection_that_always_drops_leaves_nothing() {
     Mirror::start(|stream, _| answer(stream, "200 OK", batch().len(), &batch()[..9000]))
         .fails_cleanly("connection dropped");
 }

@@ -1,10 +1,10 @@
-//! Folders of pictures as people really keep them.
+//! Folders of pictures as people really arrange them.
 
 use super::make::{self, Files, files, within};
 use super::{Folder, assert_mentions, decoded};
 use crate::data::Dataset;
 
-/// A picture under each name, all one shade: its place in the list.
+/// A picture under each name, all one shade: its position in the list.
 fn pictures(names: &[&str]) -> Files {
     (0..).zip(names).map(|(shade, name)| (name.to_string(), make::png(&[shade; 12], 2, 2))).collect()
 }
@@ -86,7 +86,7 @@ fn classes_and_files_are_sorted_as_image_folder_sorts_them() {
 fn with_no_split_the_same_tenth_of_each_class_is_held_out() {
     let images = make::images(200, 1);
     let (data, _folder) = open(make::class_folders(&images));
-    assert_eq!(data.test.labels, (0..20).map(|place| place / 2).collect::<Vec<_>>());
+    assert_eq!(data.test.labels, (0..20).map(|index| index / 2).collect::<Vec<_>>());
     assert_mentions(&data.notes[0], &["seeded tenth (20 of 200)"]);
     let (mut all, mut images) = ([decoded(&data.train), decoded(&data.test)].concat(), images);
     all.sort();

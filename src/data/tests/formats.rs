@@ -147,3 +147,14 @@ fn the_overview_counts_each_class_and_shows_its_first_images() {
         (9, 0, 98 * 3072)
     );
 }
+
+#[test]
+fn a_list_of_classes_that_starts_like_a_picture_is_still_a_list() {
+    let batch = make::binary(&make::images(2, 1));
+    for first in ["BMW saloon car", "GIFT box"] {
+        let list = format!("{first}\nother\n");
+        let folder =
+            Folder::with(&files([("data_batch_1.bin", batch.clone()), ("batches.meta.txt", list.into())]));
+        assert_eq!(folder.open("").unwrap().classes, [first, "other"]);
+    }
+}

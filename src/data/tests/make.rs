@@ -34,7 +34,7 @@ pub fn within(folder: &str, files: Files) -> Files {
 pub fn images(count: u32, seed: u64) -> Vec<Image> {
     let mut rng = Pcg32::seed_from_u64(seed);
     (0..count)
-        .map(|place| Image { label: place % 10, pixels: (0..IMAGE_LEN).map(|_| rng.random()).collect() })
+        .map(|index| Image { label: index % 10, pixels: (0..IMAGE_LEN).map(|_| rng.random()).collect() })
         .collect()
 }
 
@@ -107,8 +107,8 @@ pub fn heic() -> Vec<u8> {
 }
 
 pub fn class_folders(images: &[Image]) -> Files {
-    let file = |(place, image): (usize, &Image)| {
-        (format!("{}/{place:03}.png", CIFAR10_CLASSES[image.label as usize]), png(&image.pixels, 32, 32))
+    let file = |(index, image): (usize, &Image)| {
+        (format!("{}/{index:03}.png", CIFAR10_CLASSES[image.label as usize]), png(&image.pixels, 32, 32))
     };
     images.iter().enumerate().map(file).collect()
 }

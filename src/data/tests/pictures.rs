@@ -15,8 +15,8 @@ fn decode(file: Vec<u8>) -> Result<[u8; IMAGE_LEN]> {
 
 /// As in `tests/goldens/make_resize_goldens.py`.
 fn pattern(width: usize, height: usize) -> Vec<u8> {
-    let value = |place: usize| {
-        let (x, y, channel) = (place / 3 % width, place / 3 / width, place % 3);
+    let value = |index: usize| {
+        let (x, y, channel) = (index / 3 % width, index / 3 / width, index % 3);
         (x * x / 7 + 5 * y + x * y / 11 + 80 * channel) as u8
     };
     (0..width * height * 3).map(value).collect()
@@ -119,7 +119,7 @@ fn a_picture_past_the_limit_is_refused_from_its_header() {
 }
 
 #[test]
-fn reencoding_keeps_the_picture_and_stays_near_its_estimate() {
+fn reencoding_preserves_the_picture_and_stays_near_its_estimate() {
     let data = futures::executor::block_on(sample()).unwrap();
     let originals: Vec<_> = data.train.records[..10].iter().map(|record| record.pixels().unwrap()).collect();
     let cases = [(Encoding::Raw, 32, 0), (Encoding::Png, 32, 0), (Encoding::Jpeg, 32, 6)];

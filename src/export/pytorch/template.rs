@@ -14,7 +14,7 @@ pub struct Variable {
 
 pub fn render(template: &str, variables: &[Variable]) -> Vec<Line> {
     let mut lines = Vec::new();
-    // For each open `#if`: whether its lines are kept, and the settings that decided.
+    // For each open `#if`: whether its lines are included, and the settings that decided.
     let mut branches: Vec<(bool, Vec<&'static str>)> = Vec::new();
     for text in template.lines() {
         let mut reader = Reader { variables, settings: Vec::new() };
@@ -24,7 +24,7 @@ pub fn render(template: &str, variables: &[Variable]) -> Vec<Line> {
             branches.last_mut().expect("#else follows #if").0 ^= true;
         } else if text == "#end" {
             branches.pop().expect("#end follows #if");
-        } else if branches.iter().all(|(kept, _)| *kept) {
+        } else if branches.iter().all(|(included, _)| *included) {
             let filled = reader.fill(text);
             let mut settings = reader.settings;
             settings.extend(branches.iter().flat_map(|(_, settings)| settings));

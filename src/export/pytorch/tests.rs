@@ -136,7 +136,7 @@ fn the_simulator_predicts_the_loader_wait_that_exported_scripts_measured() {
         };
         let latency_ms = config.read_latency_ms * config.batch_size as f64;
         let cost =
-            |place| Cost { wait_ms: latency_ms * slowdown(&config, place), work_ms: 0.0, device_ms: step_ms };
+            |batch| Cost { wait_ms: latency_ms * slowdown(&config, batch), work_ms: 0.0, device_ms: step_ms };
         let steps = &simulate(&scenario, cost)[8..];
         let simulated_ms =
             steps.iter().map(|step| step.delivered_ms - step.asked_ms).sum::<f64>() / steps.len() as f64;

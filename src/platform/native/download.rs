@@ -1,4 +1,4 @@
-//! Fetching over HTTP, and the folder that keeps what was fetched.
+//! Fetching over HTTP, and the folder that caches what was fetched.
 
 use std::io::{self, Read, Seek, Write};
 use std::path::PathBuf;
@@ -62,22 +62,22 @@ pub fn foreign_site(_url: &str) -> Option<String> {
     None
 }
 
-/// Where a download is kept.
-pub struct Store {
+/// Where a download is saved.
+pub struct DownloadCache {
     folder: PathBuf,
 }
 
 /// A file that is still arriving. It has no name on disk, so even a killed process leaves nothing.
-pub struct Draft(std::fs::File);
+pub struct PartialFile(std::fs::File);
 
-impl Store {
+impl DownloadCache {
     /// In `folder`, or else under `name` in the user's cache folder.
     pub fn new(name: &str, folder: Option<&str>) -> Self {
         let cache = || dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("loaderlab").join(name);
         Self { folder: folder.map_or_else(cache, PathBuf::from) }
     }
 
-    pub fn place(&self) -> String {
+    pub fn folder(&self) -> String {
         self.folder.display().to_string()
     }
 
@@ -85,20 +85,21 @@ impl Store {
         Some(self.folder.join(name)).filter(|path| path.is_file()).map(File)
     }
 
-    pub fn draft(&self) -> Result<Draft> {
-        let draft = std::fs::create_dir_all(&self.folder).and_then(|()| tempfile::tempfile_in(&self.folder));
-        draft.map(Draft).map_err(|error| unwritable(error).within(self.place()))
+    pub fn partial_file(&self) -> Result<PartialFile> {
+        let partial =
+            std::fs::create_dir_all(&self.folder).and_then(|()| tempfile::tempfile_in(&self.folder));
+        partial.map(PartialFile).map_err(|error| unwritable(error).within(self.folder()))
     }
 
-    /// Keeps the whole file or none of it.
-    pub async fn put(&self, name: &str, draft: &Draft) -> Result<File> {
+    /// Saves the whole file or none of it.
+    pub async fn put(&self, name: &str, partial: &PartialFile) -> Result<File> {
         let path = self.folder.join(name);
         let put = || {
             // Made as any file is, so that a web server may read it.
             let mut copy =
                 tempfile::Builder::new().make_in(&self.folder, |path| std::fs::File::create_new(path))?;
-            (&draft.0).rewind()?;
-            io::copy(&mut &draft.0, &mut copy)?;
+            (&partial.0).rewind()?;
+            io::copy(&mut &partial.0, &mut copy)?;
             copy.persist(&path).map_err(|failure| failure.error)
         };
         put().map_err(|error| unwritable(error).within(path.display()))?;
@@ -110,17 +111,17 @@ impl Store {
     }
 }
 
-impl Draft {
+impl PartialFile {
     pub fn write(&mut self, chunk: &[u8]) -> Result<()> {
         self.0.write_all(chunk).map_err(unwritable)
     }
 
-    /// The file as it is, where a platform can read one that it did not keep.
-    pub fn unkept(&self) -> Option<File> {
+    /// The file as it is, where a platform can read one that it did not save.
+    pub fn as_file(&self) -> Option<File> {
         None
     }
 }
 
 fn unwritable(error: io::Error) -> Error {
-    Error::file(format!("it cannot be saved ({error}); free some space or choose another folder"))
+    Error::file(t!(platform_cannot_save, error))
 }

@@ -18,7 +18,7 @@ impl File {
         let metadata = self.0.metadata().map_err(unreadable)?;
         // Reading a pipe or a device could block for ever.
         if !metadata.is_file() {
-            return Err(Error::file("it is not an ordinary file, or may not be read"));
+            return Err(Error::file(t!(platform_not_a_file)));
         }
         Ok(metadata.len())
     }
@@ -48,13 +48,14 @@ impl File {
 
 /// For a file that the user named.
 pub fn read_whole(path: &Path) -> Result<Vec<u8>> {
-    std::fs::read(path).map_err(|error| Error::file(format!("{} cannot be read: {error}.", path.display())))
+    std::fs::read(path)
+        .map_err(|error| Error::file(t!(platform_cannot_read_path, path = path.display(), error)))
 }
 
 fn unreadable(error: io::Error) -> Error {
     Error::file(match error.kind() {
-        io::ErrorKind::NotFound => "there is no such file or folder".into(),
-        _ => format!("it cannot be read ({error})"),
+        io::ErrorKind::NotFound => t!(platform_no_such_file),
+        _ => t!(platform_cannot_read, error),
     })
 }
 

@@ -10,10 +10,10 @@ use crate::error::{Error, Result};
 
 /// Finds out now, rather than after a long run, whether `path` can be written. It changes nothing.
 pub fn check_writable(path: &Path) -> Result<()> {
+    if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
+        return Err(Error::file(t!(platform_cannot_write_folder, path = path.display())));
+    }
     let check = || {
-        if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
-            return Err(io::Error::other("it is a folder"));
-        }
         if path.is_file() {
             fs::OpenOptions::new().append(true).open(path)?;
         }
@@ -42,11 +42,11 @@ pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
 
 /// Whether two paths lead to one file, which need not exist yet.
 pub fn is_same_file(a: &Path, b: &Path) -> bool {
-    let place = |path: &Path| {
+    let location = |path: &Path| {
         let file = target(path);
         (target(folder_of(&file)), file.file_name().map(PathBuf::from))
     };
-    place(a) == place(b)
+    location(a) == location(b)
 }
 
 /// Such as `/dev/stdout`, which must be written to, not replaced.
@@ -69,8 +69,5 @@ fn scratch_beside(path: &Path) -> io::Result<NamedTempFile> {
 }
 
 fn cannot_write(path: &Path, error: &io::Error) -> Error {
-    Error::file(format!(
-        "{} cannot be written: {error}. Choose a file in a folder that you can write to.",
-        path.display()
-    ))
+    Error::file(t!(platform_cannot_write, path = path.display(), error))
 }

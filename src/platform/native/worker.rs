@@ -43,14 +43,16 @@ pub fn spawn<S: Service>(listen: impl Fn(Result<S::Reply>) + Send + Sync + 'stat
         let run = AssertUnwindSafe(|| drop(block_on(select(dropped, pin!(serve)))));
         if let Err(panic) = catch_unwind(run) {
             let text = panic.downcast_ref::<String>().map(String::as_str);
-            let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
-            listen(Err(Error::worker(format!("it panicked ({text})"))));
+            listen(Err(Error::worker(match text.or(panic.downcast_ref::<&str>().copied()) {
+                Some(cause) => t!(platform_panicked, cause),
+                None => t!(platform_panicked_silently),
+            })));
         }
     };
     let thread = std::thread::Builder::new()
         .name(S::NAME.into())
         .spawn(body)
-        .map_err(|error| Error::worker(format!("cannot start a {} thread: {error}", S::NAME)))?;
+        .map_err(|error| Error::worker(t!(platform_cannot_start_thread, name = S::NAME, error)))?;
     Ok(Worker { requests, _ends_on_drop: ends_on_drop, _thread: JoinOnDrop(S::USES_GPU.then_some(thread)) })
 }
 

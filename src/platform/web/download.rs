@@ -1,4 +1,4 @@
-//! Fetching over HTTP, and keeping what was fetched in the browser's cache storage.
+//! Fetching over HTTP, and saving what was fetched in the browser's cache storage.
 
 use bytes::Bytes;
 use js_sys::{Array, Promise, Uint8Array};
@@ -9,7 +9,7 @@ use web_sys::{Blob, Cache, CacheStorage, ReadableStreamDefaultReader, Url};
 use super::{File, describe, property};
 use crate::error::{Error, Result};
 
-/// Its version goes up if what is kept in it changes shape.
+/// Its version goes up if what is saved in it changes shape.
 const CACHE: &str = "loaderlab-data-v1";
 
 #[wasm_bindgen]
@@ -28,9 +28,8 @@ pub struct Response {
 impl Response {
     pub async fn get(url: &str) -> Result<Self> {
         // Browsers do not tell a script which of the two it was.
-        let response: web_sys::Response = settled(fetch(url)).await.map_err(|_| {
-            Error::file("the server is out of reach, or does not let other sites read it (CORS)")
-        })?;
+        let response: web_sys::Response =
+            settled(fetch(url)).await.map_err(|_| Error::file(t!(platform_unreachable)))?;
         let header = |name| response.headers().get(name).ok().flatten();
         let number = |name| header(name)?.parse().ok();
         Ok(Self {
@@ -58,6 +57,21 @@ impl Drop for Response {
     }
 }
 
+pub async fn sample_file() -> Result<Bytes> {
+    let fetch = async {
+        let mut response = Response::get("sample.bin").await?;
+        if response.status != 200 {
+            return Err(Error::file(t!(platform_http_status, status = response.status)));
+        }
+        let mut file = Vec::with_capacity(response.len.unwrap_or(0) as usize);
+        while let Some(chunk) = response.chunk().await? {
+            file.extend_from_slice(&chunk);
+        }
+        Ok(file.into())
+    };
+    fetch.await.map_err(|error| Error::file(t!(platform_cannot_load_sample, error)))
+}
+
 /// The origin that `url` leads to, unless it is the page's own.
 pub fn foreign_site(url: &str) -> Option<String> {
     let here = property(&property(&js_sys::global(), "location"), "href").as_string()?;
@@ -65,39 +79,39 @@ pub fn foreign_site(url: &str) -> Option<String> {
     (origin != Url::new(&here).ok()?.origin()).then_some(origin)
 }
 
-/// Where a download is kept.
-pub struct Store {
+/// Where a download is saved.
+pub struct DownloadCache {
     name: String,
 }
 
 /// A file that is still arriving, as blobs, which the browser may move out of memory.
-pub struct Draft(Array);
+pub struct PartialFile(Array);
 
-impl Store {
+impl DownloadCache {
     /// A browser has no folders, so it is always under `name`.
     pub fn new(name: &str, _folder: Option<&str>) -> Self {
         Self { name: name.into() }
     }
 
     pub async fn get(&self, name: &str) -> Option<File> {
-        let kept: JsValue = settled(cache().await.ok()?.match_with_str(&self.key(name))).await.ok()?;
-        settled(kept.dyn_into::<web_sys::Response>().ok()?.blob().ok()?).await.ok().map(File)
+        let cached: JsValue = settled(cache().await.ok()?.match_with_str(&self.key(name))).await.ok()?;
+        settled(cached.dyn_into::<web_sys::Response>().ok()?.blob().ok()?).await.ok().map(File)
     }
 
-    pub fn draft(&self) -> Result<Draft> {
-        Ok(Draft(Array::new()))
+    pub fn partial_file(&self) -> Result<PartialFile> {
+        Ok(PartialFile(Array::new()))
     }
 
-    /// Keeps the whole file or none of it.
-    pub async fn put(&self, name: &str, draft: &Draft) -> Result<File> {
+    /// Saves the whole file or none of it.
+    pub async fn put(&self, name: &str, partial: &PartialFile) -> Result<File> {
         let put = async {
-            let blob = Blob::new_with_blob_sequence(&draft.0)?;
+            let blob = Blob::new_with_blob_sequence(&partial.0)?;
             let response = web_sys::Response::new_with_opt_blob(Some(&blob))?;
             settled::<JsValue>(cache().await?.put_with_str(&self.key(name), &response)).await?;
             Ok(File(blob))
         };
         put.await.map_err(|error: JsValue| match property(&error, "name").as_string().as_deref() {
-            Some("QuotaExceededError") => Error::file("the browser's storage is full"),
+            Some("QuotaExceededError") => Error::file(t!(platform_storage_full)),
             _ => Error::file(describe(&error)),
         })
     }
@@ -114,15 +128,15 @@ impl Store {
     }
 }
 
-impl Draft {
+impl PartialFile {
     pub fn write(&mut self, chunk: &[u8]) -> Result<()> {
         let blob = Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(chunk)));
         self.0.push(&blob.map_err(|error| Error::file(describe(&error)))?.into());
         Ok(())
     }
 
-    /// The file as it is, where a platform can read one that it did not keep.
-    pub fn unkept(&self) -> Option<File> {
+    /// The file as it is, where a platform can read one that it did not save.
+    pub fn as_file(&self) -> Option<File> {
         Blob::new_with_blob_sequence(&self.0).ok().map(File)
     }
 }
@@ -130,7 +144,7 @@ impl Draft {
 async fn cache() -> Result<Cache, JsValue> {
     let caches = property(&js_sys::global(), "caches");
     if caches.is_undefined() {
-        return Err("browsers keep downloads only for https pages".into());
+        return Err(t!(platform_cache_needs_https).into());
     }
     settled(caches.unchecked_into::<CacheStorage>().open(CACHE)).await
 }

@@ -7,7 +7,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, FileReaderSync};
 
-use super::{Response, attached, describe};
+use super::{attached, describe};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,7 +30,7 @@ impl File {
     }
 
     /// The first bytes of each file, as many as it is paired with, end to end.
-    /// That is one round trip to the browser's main process, in place of one for each.
+    /// That is one round trip to the browser's main process, instead of one for each.
     pub fn read_together(files: &[(&Self, usize)]) -> Result<Bytes> {
         let parts: Result<Array, _> = files.iter().map(|(file, len)| file.slice(0, *len)).collect();
         read(parts.and_then(|parts| Blob::new_with_blob_sequence(&parts)))
@@ -45,32 +45,13 @@ impl File {
 }
 
 fn read(blob: Result<Blob, JsValue>) -> Result<Bytes> {
-    let buffer =
-        blob.and_then(|blob| FileReaderSync::new()?.read_as_array_buffer(&blob)).map_err(|error| {
-            let cause = describe(&error);
-            Error::file(format!("it cannot be read, perhaps because it has moved or changed ({cause})"))
-        })?;
+    let buffer = blob
+        .and_then(|blob| FileReaderSync::new()?.read_as_array_buffer(&blob))
+        .map_err(|error| Error::file(t!(platform_file_moved, cause = describe(&error))))?;
     Ok(Uint8Array::new(&buffer).to_vec().into())
 }
 
 /// A page has no paths.
 pub fn walk(location: &str, _ignored: fn(&str) -> bool) -> Result<std::iter::Empty<(String, Option<File>)>> {
-    Err(Error::file(format!("{location}: a page cannot open a path. Use Open data")))
-}
-
-pub async fn sample_file() -> Result<Bytes> {
-    let fetch = async {
-        let mut response = Response::get("sample.bin").await?;
-        if response.status != 200 {
-            return Err(Error::file(format!("HTTP {}", response.status)));
-        }
-        let mut file = Vec::with_capacity(response.len.unwrap_or(0) as usize);
-        while let Some(chunk) = response.chunk().await? {
-            file.extend_from_slice(&chunk);
-        }
-        Ok(file.into())
-    };
-    fetch.await.map_err(|error| {
-        Error::file(format!("cannot load sample.bin, the built-in data ({error}). Reload the page"))
-    })
+    Err(Error::file(t!(platform_page_has_no_paths, location)))
 }

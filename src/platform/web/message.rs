@@ -1,5 +1,5 @@
 //! Messages between workers. One is an array: the postcard bytes last, and before them the
-//! JavaScript objects (large buffers, files) that the bytes refer to by their place.
+//! JavaScript objects (large buffers, files) that the bytes refer to by their index.
 
 use std::cell::RefCell;
 
@@ -22,11 +22,12 @@ thread_local! {
 pub(super) fn post(port: &MessagePort, message: &impl Serialize) -> Result<()> {
     let bytes = postcard::to_allocvec(message);
     let parts = PARTS.take();
-    let bytes = bytes.map_err(|error| Error::worker(format!("cannot write a message: {error}")))?;
+    let bytes =
+        bytes.map_err(|error| Error::worker(t!(platform_cannot_write_message, cause = error.to_string())))?;
     parts.push(&Uint8Array::from(&bytes[..]).buffer());
     let buffers: Array = parts.iter().filter(JsCast::is_instance_of::<ArrayBuffer>).collect();
     port.post_message_with_transferable(&parts, &buffers)
-        .map_err(|error| Error::worker(format!("cannot send a message: {}", describe(&error))))
+        .map_err(|error| Error::worker(t!(platform_cannot_send_message, cause = describe(&error))))
 }
 
 pub(super) fn read<T: DeserializeOwned>(data: JsValue) -> Result<T> {
@@ -35,7 +36,7 @@ pub(super) fn read<T: DeserializeOwned>(data: JsValue) -> Result<T> {
     PARTS.set(parts);
     let message = postcard::from_bytes(&bytes);
     PARTS.take();
-    message.map_err(|error| Error::worker(format!("cannot read a message ({error}). Reload the page")))
+    message.map_err(|error| Error::worker(t!(platform_cannot_read_message, cause = error.to_string())))
 }
 
 /// `#[serde(with = "attached")]` sends a JavaScript object, such as a `File`, beside the bytes.
@@ -47,8 +48,8 @@ pub mod attached {
     }
 
     pub fn deserialize<'de, T: JsCast, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
-        let place = u32::deserialize(deserializer)?;
-        Ok(PARTS.with_borrow(|parts| parts.get(place)).unchecked_into())
+        let index = u32::deserialize(deserializer)?;
+        Ok(PARTS.with_borrow(|parts| parts.get(index)).unchecked_into())
     }
 }
 

@@ -46,7 +46,7 @@ pub struct Worker<S: Service> {
 
 /// Starts the service. `listen` gets each reply, and an error if the worker dies.
 pub fn spawn<S: Service>(listen: impl Fn(Result<S::Reply>) + 'static) -> Result<Worker<S>> {
-    let refused = |error| Error::worker(format!("cannot start a Web Worker: {}", describe(&error)));
+    let refused = |error| Error::worker(t!(platform_cannot_start_worker, cause = describe(&error)));
     let options = WorkerOptions::new();
     options.set_name(S::NAME);
     let worker = web_sys::Worker::new_with_options(&format!("worker.js?v={BUILD}"), &options);
@@ -65,7 +65,7 @@ pub fn spawn<S: Service>(listen: impl Fn(Result<S::Reply>) + 'static) -> Result<
             // Otherwise an error event goes on to this worker's own parent.
             event.prevent_default();
             let cause = ["data", "message"].iter().find_map(|name| property(&event, name).as_string());
-            fail(Error::worker(cause.unwrap_or("worker.js did not load. Reload the page".into())));
+            fail(Error::worker(cause.unwrap_or_else(|| t!(platform_worker_script_missing))));
         }
     });
     port.set_onmessage(Some(on_reply.as_ref().unchecked_ref()));
@@ -79,8 +79,7 @@ pub fn spawn<S: Service>(listen: impl Fn(Result<S::Reply>) + 'static) -> Result<
             child.post_message_with_transfer(&start, &Array::of1(&channel.port2()))
         });
         if let (Err(error), Some(fail)) = (started, fail_if_wanted.upgrade()) {
-            let cause = describe(&error);
-            fail(Error::worker(format!("cannot load {}_bg.wasm ({cause}). Reload the page", S::NAME)));
+            fail(Error::worker(t!(platform_cannot_load_module, name = S::NAME, cause = describe(&error))));
         }
     });
     Ok(Worker { worker, port, fail, _handlers: [on_reply, on_death], service: PhantomData })
@@ -107,10 +106,10 @@ impl<S: Service> Drop for Worker<S> {
 
 /// Runs the service in this worker: all that a worker's `main` does.
 pub fn serve<S: Service>() {
-    std::panic::set_hook(Box::new(|panic| report_death(&format!("it panicked ({panic})"))));
+    std::panic::set_hook(Box::new(|panic| report_death(&t!(platform_panicked, cause = panic.to_string()))));
     let parent = property(&js_sys::global(), "loaderlabParent");
     if property(&parent, "build") != BUILD {
-        return report_death("the site has been updated since this page was opened. Reload the page");
+        return report_death(&t!(platform_site_updated));
     }
     match_lag(property(&parent, "lagMs").as_f64().unwrap_or_else(lag_ms));
     let port: MessagePort = property(&parent, "port").unchecked_into();
@@ -154,7 +153,7 @@ async fn compile(name: &str) -> Result<JsValue, JsValue> {
     let response: Response =
         JsFuture::from(fetch(&format!("{name}_bg.wasm?v={BUILD}"))).await?.unchecked_into();
     if !response.ok() {
-        return Err(format!("HTTP {}", response.status()).into());
+        return Err(t!(platform_http_status, status = response.status()).into());
     }
     // Streaming lets the browser cache the machine code, but not every host sends the type it needs.
     let compiling = if response.headers().get("content-type")?.as_deref() == Some("application/wasm") {

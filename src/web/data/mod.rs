@@ -86,9 +86,9 @@ pub fn question() -> AnyView {
 pub fn check_download(forget: bool) {
     wasm_bindgen_futures::spawn_local(async move {
         if forget {
-            data::forget_download(&Download::default()).await;
+            data::clear_download(&Download::default()).await;
         }
-        let bytes = data::kept_download(&Download::default()).await;
+        let bytes = data::cached_download_bytes(&Download::default()).await;
         state::update(|dashboard| dashboard.download_kept(bytes));
     });
 }

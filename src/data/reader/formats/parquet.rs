@@ -13,12 +13,13 @@ use parquet::file::metadata::ParquetMetaData;
 use parquet::file::reader::{ChunkReader, FileReader, Length, RowGroupReader, SerializedFileReader};
 use parquet::schema::types::SchemaDescriptor;
 
-use super::batches::{BatchFile, Family, UNLABELLED};
-use super::kind::Kind;
 use super::pictures;
-use super::scan::{Member, Scan};
-use super::stream::Stream;
 use crate::data::limits;
+use crate::data::reader::found::{BatchFile, Family, UNLABELLED};
+use crate::data::reader::kind::Kind;
+use crate::data::reader::member::Member;
+use crate::data::reader::scan::{Activity, Scan};
+use crate::data::reader::stream::Stream;
 use crate::error::{Error, Result};
 
 const ROWS_PER_READ: usize = 64;
@@ -26,8 +27,10 @@ const ROWS_PER_READ: usize = 64;
 const LABEL_COLUMNS: [&str; 6] = ["label", "labels", "fine_label", "class", "target", "category"];
 
 pub async fn read(mut member: Member<'_>, scan: &mut Scan<'_>) -> Result<()> {
-    match member.home.clone().filter(|home| home.inflated_len.is_none()) {
-        Some(home) => read_from(Chunks(Mutex::new(scan.stream(home, Bytes::new()))), member.path, scan).await,
+    match member.range.clone().filter(|range| range.inflated_len.is_none()) {
+        Some(range) => {
+            read_from(Chunks(Mutex::new(scan.stream(range, Bytes::new()))), member.path, scan).await
+        }
         None => read_from(member.take_all()?, member.path, scan).await,
     }
 }
@@ -46,34 +49,39 @@ async fn read_from(chunks: impl ChunkReader + 'static, path: &str, scan: &mut Sc
         let ColumnReader::ByteArrayColumnReader(mut images) =
             group.get_column_reader(image_column).map_err(damaged)?
         else {
-            return Err(damaged("the image column changes its type"));
+            return Err(inconsistent("image_type"));
         };
         let present = schema.column(image_column).max_def_level();
         while let Some(rows) = next_rows(&mut images, present)? {
             for image in rows {
-                let name = format!("{path}, row {}", batch.records.len() + 1);
+                let name = t!(reader_row, file = path, number = batch.records.len() + 1);
                 batch.records.push(match image {
                     Some(image) => pictures::add(Bytes::copy_from_slice(image.data()), &name, None, scan)?,
-                    None => Err(Error::file("the row holds no image, or only a path to one")),
+                    None => Err(Error::file(t!(reader_row_without_image))),
                 });
-                scan.report_progress("Reading", path).await;
+                scan.report_progress(Activity::Reading, path).await;
             }
             limits::check_files(batch.records.len())?;
         }
         read_labels(&*group, label_column, schema.column(label_column).max_def_level(), &mut batch.labels)?;
         if batch.labels.len() != batch.records.len() {
-            return Err(damaged("its columns differ in length"));
+            return Err(inconsistent("lengths"));
         }
     }
     scan.found.batches.push(batch);
     Ok(())
 }
 
-fn damaged(cause: impl std::fmt::Display) -> Error {
-    Error::file(format!("the parquet file is damaged or cut off ({cause}). Get it again"))
+fn damaged(cause: ParquetError) -> Error {
+    Error::file(t!(reader_parquet_damaged, cause = cause.to_string()))
 }
 
-/// The places of the image column and the label column.
+/// `fault` selects the wording.
+fn inconsistent(fault: &str) -> Error {
+    Error::file(t!(reader_parquet_inconsistent, fault))
+}
+
+/// The indices of the image column and the label column.
 fn columns(schema: &SchemaDescriptor) -> Result<(usize, usize)> {
     let find = |name: &str, types: &[Type]| {
         schema.columns().iter().position(|column| {
@@ -86,10 +94,7 @@ fn columns(schema: &SchemaDescriptor) -> Result<(usize, usize)> {
     let label = LABEL_COLUMNS.iter().find_map(|name| find(name, &[Type::INT32, Type::INT64]));
     image.zip(label).ok_or_else(|| {
         let names: Vec<_> = schema.columns().iter().map(|column| column.path().string()).collect();
-        Error::file(format!(
-            "it needs a column of images and a `label` column of whole numbers, but has {}",
-            names.join(", ")
-        ))
+        Error::file(t!(reader_parquet_columns, columns = names.join(", ")))
     })
 }
 
@@ -103,24 +108,22 @@ fn check_chunks(
     let mut unpacked_bytes = 0u64;
     for group in metadata.row_groups() {
         for column in columns {
-            let chunk = group.columns().get(column).ok_or_else(|| damaged("a column is missing"))?;
+            let chunk = group.columns().get(column).ok_or_else(|| inconsistent("missing"))?;
             let start = chunk.dictionary_page_offset().unwrap_or(chunk.data_page_offset());
             let sizes = [start, chunk.compressed_size(), chunk.uncompressed_size()];
             if sizes.iter().any(|&size| size < 0) || start as u64 + sizes[1] as u64 > file_len {
-                return Err(damaged("a column lies outside the file"));
+                return Err(inconsistent("outside"));
             }
             if !matches!(
                 chunk.compression(),
                 Compression::UNCOMPRESSED | Compression::SNAPPY | Compression::GZIP(_)
             ) {
-                return Err(Error::file(
-                    "its compression is not supported. Write it again with snappy, gzip or none",
-                ));
+                return Err(Error::file(t!(reader_parquet_compression)));
             }
             unpacked_bytes = unpacked_bytes.saturating_add(sizes[2] as u64);
         }
     }
-    scan.check_room(unpacked_bytes)
+    scan.check_memory(unpacked_bytes)
 }
 
 fn class_names(metadata: &ParquetMetaData, column: &str) -> Option<Vec<String>> {
@@ -149,7 +152,7 @@ fn read_labels(group: &dyn RowGroupReader, column: usize, present: i16, labels: 
     match group.get_column_reader(column).map_err(damaged)? {
         ColumnReader::Int32ColumnReader(column) => read(column, present, labels),
         ColumnReader::Int64ColumnReader(column) => read(column, present, labels),
-        _ => Err(damaged("the label column changes its type")),
+        _ => Err(inconsistent("label_type")),
     }
 }
 
@@ -195,7 +198,7 @@ impl ChunkReader for Chunks {
     fn get_bytes(&self, start: u64, len: usize) -> Result<Bytes, ParquetError> {
         let mut stream = self.stream();
         if start.saturating_add(len as u64) > stream.len() {
-            return Err(ParquetError::EOF("a page lies outside the file".into()));
+            return Err(ParquetError::EOF(t!(reader_parquet_page_outside)));
         }
         let mut bytes = vec![0; len];
         stream.seek(SeekFrom::Start(start))?;

@@ -2,10 +2,11 @@
 
 use bytes::Bytes;
 
-use super::kind;
-use super::scan::{Member, Scan};
-use super::stream::READ_AHEAD_BYTES;
-use crate::data::record::Stretch;
+use crate::data::reader::kind;
+use crate::data::reader::member::Member;
+use crate::data::reader::scan::Scan;
+use crate::data::reader::stream::READ_AHEAD_BYTES;
+use crate::data::record::FileRange;
 use crate::data::{Record, limits, picture};
 use crate::error::{Error, Result};
 use crate::model::IMAGE_LEN;
@@ -22,28 +23,30 @@ const TAIL_BYTES: usize = 8;
 
 /// The inner error is why the picture is of no use. The outer one ends the reading.
 pub fn read(mut member: Member<'_>, scan: &mut Scan<'_>) -> Result<Result<u32>> {
-    if let Err(reason) = limits::check_bytes("it is", member.len, limits::IMAGE_FILE_BYTES) {
+    if let Err(reason) = limits::check_bytes(limits::Measure::File, member.len, limits::IMAGE_FILE_BYTES) {
         return Ok(Err(reason));
     }
-    if let Some(home) = member.home.clone().filter(|home| is_spent(scan) && file_looks_whole(home)) {
-        return scan.add(Record::picture_in(home, member.path), None).map(Ok);
+    if let Some(range) =
+        member.range.clone().filter(|range| is_over_decode_budget(scan) && file_looks_whole(range))
+    {
+        return scan.add(Record::picture_in(range, member.path), None).map(Ok);
     }
     match member.take_all() {
-        Ok(encoded) => add(encoded, member.path, member.home, scan),
-        // With no home it is in a compressed stream, of which nothing more can be read.
-        Err(error) if member.home.is_none() => Err(error),
+        Ok(encoded) => add(encoded, member.path, member.range, scan),
+        // With no range it is in a compressed stream, of which nothing more can be read.
+        Err(error) if member.range.is_none() => Err(error),
         Err(reason) => Ok(Err(reason)),
     }
 }
 
-pub fn add(encoded: Bytes, name: &str, home: Option<Stretch>, scan: &mut Scan<'_>) -> Result<Result<u32>> {
+pub fn add(encoded: Bytes, name: &str, range: Option<FileRange>, scan: &mut Scan<'_>) -> Result<Result<u32>> {
     let pixels = match check(&encoded, scan) {
         Ok(pixels) => pixels,
         Err(reason) => return Ok(Err(reason)),
     };
     let hold = IN_BROWSER && encoded.len() as u64 <= SMALL_BYTES && scan.held_bytes < SMALL_TOTAL_BYTES;
-    let record = match home {
-        Some(home) if !hold => Record::picture_in(home, name),
+    let record = match range {
+        Some(range) if !hold => Record::picture_in(range, name),
         _ if pixels.is_some() => Record::picture(encoded),
         _ => Record::picture(encoded).named(name),
     };
@@ -52,8 +55,8 @@ pub fn add(encoded: Bytes, name: &str, home: Option<Stretch>, scan: &mut Scan<'_
 
 fn planes(pixels: &[u8; IMAGE_LEN]) -> [[u8; IMAGE_LEN / 3]; 3] {
     let mut planes = [[0; IMAGE_LEN / 3]; 3];
-    for (place, pixel) in pixels.as_chunks::<3>().0.iter().enumerate() {
-        [planes[0][place], planes[1][place], planes[2][place]] = *pixel;
+    for (index, pixel) in pixels.as_chunks::<3>().0.iter().enumerate() {
+        [planes[0][index], planes[1][index], planes[2][index]] = *pixel;
     }
     planes
 }
@@ -61,9 +64,9 @@ fn planes(pixels: &[u8; IMAGE_LEN]) -> [[u8; IMAGE_LEN / 3]; 3] {
 /// The pixels, if it was decoded.
 fn check(encoded: &[u8], scan: &mut Scan<'_>) -> Result<Option<[u8; IMAGE_LEN]>> {
     let head = &encoded[..encoded.len().min(kind::HEAD_BYTES)];
-    let explain = |error: Error| kind::check_genuine(head).err().unwrap_or(error);
+    let explain = |error: Error| kind::check_not_failed_download(head).err().unwrap_or(error);
     let pixel_count = picture::pixel_count(encoded).map_err(explain)?;
-    if is_spent(scan) && picture::ends_well(encoded) {
+    if is_over_decode_budget(scan) && picture::has_end_marker(encoded) {
         return Ok(None);
     }
     scan.decoded_pixels += pixel_count;
@@ -71,14 +74,16 @@ fn check(encoded: &[u8], scan: &mut Scan<'_>) -> Result<Option<[u8; IMAGE_LEN]>>
     picture::decode(encoded, &mut pixels).map(|()| Some(pixels))
 }
 
-fn is_spent(scan: &Scan<'_>) -> bool {
+fn is_over_decode_budget(scan: &Scan<'_>) -> bool {
     scan.decoded_pixels > DECODE_BUDGET_PIXELS
 }
 
 /// Reads only the two ends of a large file.
-fn file_looks_whole(Stretch { file, start, len, inflated_len }: &Stretch) -> bool {
+fn file_looks_whole(FileRange { file, start, len, inflated_len }: &FileRange) -> bool {
     inflated_len.is_none()
         && *len > READ_AHEAD_BYTES as u64
-        && file.read(start + len - TAIL_BYTES as u64, TAIL_BYTES).is_ok_and(|tail| picture::ends_well(&tail))
+        && file
+            .read(start + len - TAIL_BYTES as u64, TAIL_BYTES)
+            .is_ok_and(|tail| picture::has_end_marker(&tail))
         && file.read(*start, READ_AHEAD_BYTES).is_ok_and(|head| picture::pixel_count(&head).is_ok())
 }

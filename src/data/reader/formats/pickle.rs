@@ -1,24 +1,25 @@
 //! CIFAR's Python batches, as torchvision downloads them. A pickle is read as plain values: what
-//! Python would call to build a NumPy array is never looked up, and only its arguments are kept.
+//! Python would call to build a NumPy array is never looked up, and only its arguments are used.
 
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
 use serde_pickle::{DeOptions, HashableValue, Value};
 
-use super::batches::{BatchFile, ClassNames, Family};
-use super::kind::Kind;
-use super::scan::{Member, Scan};
+use crate::data::reader::found::{BatchFile, ClassNames, Family};
+use crate::data::reader::kind::Kind;
+use crate::data::reader::member::Member;
+use crate::data::reader::scan::{Activity, Scan};
 use crate::error::{Error, Result};
 use crate::model::IMAGE_LEN;
 
 const IMAGES_PER_YIELD: usize = 1024;
 
 pub async fn read(mut member: Member<'_>, scan: &mut Scan<'_>) -> Result<()> {
-    scan.check_room(member.len)?;
+    scan.check_memory(member.len)?;
     let options = DeOptions::new().keep_restore_state().replace_unresolved_globals();
     let value = serde_pickle::value_from_slice(&member.take_all()?, options)
-        .map_err(|_| Error::file("the pickle is damaged or cut off. Get it again"))?;
+        .map_err(|_| Error::file(t!(reader_pickle_damaged)))?;
     let Value::Dict(mut fields) = value else { return Err(not_a_batch()) };
 
     if let Some(Value::List(names)) =
@@ -38,16 +39,14 @@ pub async fn read(mut member: Member<'_>, scan: &mut Scan<'_>) -> Result<()> {
         take(&mut fields, "data").and_then(|data| rows(data, batch.labels.len())).ok_or_else(not_a_batch)?;
     for chunk in images.chunks(IMAGES_PER_YIELD * IMAGE_LEN) {
         batch.records.extend(scan.add_planar(&images.slice_ref(chunk), 0)?);
-        scan.report_progress("Reading", member.path).await;
+        scan.report_progress(Activity::Reading, member.path).await;
     }
     scan.found.batches.push(batch);
     Ok(())
 }
 
 fn not_a_batch() -> Error {
-    Error::file(
-        "the pickle is not a CIFAR batch: a dict of `labels`, a list of N numbers, and `data`, an N × 3072 array of bytes",
-    )
+    Error::file(t!(reader_pickle_not_batch))
 }
 
 /// Python 2 wrote its keys as bytes.
@@ -86,7 +85,7 @@ fn rows(array: Value, images: usize) -> Option<Bytes> {
     }
     if by_column {
         return Some(
-            (0..bytes.len()).map(|place| bytes[place % IMAGE_LEN * images + place / IMAGE_LEN]).collect(),
+            (0..bytes.len()).map(|index| bytes[index % IMAGE_LEN * images + index / IMAGE_LEN]).collect(),
         );
     }
     Some(std::mem::take(bytes).into())

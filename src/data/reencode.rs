@@ -2,9 +2,10 @@
 
 use bytes::Bytes;
 
-use super::resize::Raster;
+use super::Record;
+use super::picture::Raster;
 use crate::config::Encoding;
-use crate::data::Record;
+
 use crate::error::{Error, Result};
 use crate::model::{IMAGE_LEN, IMAGE_SIDE};
 
@@ -18,7 +19,7 @@ pub fn reencode(pixels: &[u8; IMAGE_LEN], encoding: Encoding, side: usize) -> Re
         Encoding::Png => png(&enlarged(), side).map_err(|error| error.to_string()),
         Encoding::Jpeg => jpeg(&enlarged(), side).map_err(|error| error.to_string()),
     };
-    let encoded = encoded.map_err(|cause| Error::file(format!("an image could not be encoded: {cause}")))?;
+    let encoded = encoded.map_err(|cause| Error::file(t!(picture_cannot_encode, cause)))?;
     // The copy leaves the encoder's spare capacity behind.
     Ok(Record::picture(Bytes::copy_from_slice(&encoded)))
 }

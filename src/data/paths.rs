@@ -34,11 +34,11 @@ pub fn member(archive: &str, name: &str) -> Option<String> {
 }
 
 /// Such as "a, b, c and 4 more".
-pub fn a_few<T: AsRef<str>>(names: &[T]) -> String {
+pub fn short_list<T: AsRef<str>>(names: &[T]) -> String {
     const SHOWN: usize = 3;
     let shown: Vec<_> = names.iter().take(SHOWN).map(AsRef::as_ref).collect();
     match names.len().saturating_sub(SHOWN) {
         0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
+        more => t!(reader_list_and_more, names = shown.join(", "), more),
     }
 }

@@ -1,47 +1,29 @@
 //! CIFAR's binary batches: for each image its label, then 3,072 bytes of pixels. CIFAR-100 has two
 //! labels, a coarse one and then the fine one that is used here. Class names are in a text file.
 
-use super::batches::{BatchFile, ClassNames, Family};
-use super::kind::Kind;
-use super::paths;
-use super::scan::{Member, Scan};
-use crate::data::limits;
+use crate::data::reader::found::{BatchFile, ClassNames, Family};
+use crate::data::reader::kind::{Kind, holds_whole_records};
+use crate::data::reader::member::Member;
+use crate::data::reader::scan::{Activity, Scan};
+use crate::data::{limits, paths};
 use crate::error::{Error, Result};
 use crate::model::IMAGE_LEN;
 
 const IMAGES_PER_READ: u64 = 1024;
-const COARSE_CLASSES: u8 = 20;
-
-/// The format has no signature, but a file starts with a small number and holds whole records.
-pub fn fits(len: u64, head: &[u8]) -> bool {
-    let is_text =
-        head.iter().all(|byte| *byte >= b' ' || byte.is_ascii_whitespace()) && str::from_utf8(head).is_ok();
-    head.first().is_some_and(|&label| label < COARSE_CLASSES)
-        && !is_text
-        && (divides(len, 1) || divides(len, 2))
-}
-
-fn divides(len: u64, label_bytes: usize) -> bool {
-    len.is_multiple_of((label_bytes + IMAGE_LEN) as u64)
-}
 
 pub async fn read(mut member: Member<'_>, scan: &mut Scan<'_>) -> Result<()> {
     let name = paths::name(member.path).to_ascii_lowercase();
-    let is_cifar100 = match (divides(member.len, 1), divides(member.len, 2)) {
+    let is_cifar100 = match (holds_whole_records(member.len, 1), holds_whole_records(member.len, 2)) {
         _ if name.contains("_batch") => false,
         (one, two) if one != two => two,
         _ => name == "train.bin" || name == "test.bin",
     };
     let (family, label_bytes) = if is_cifar100 { (Family::Cifar100, 2) } else { (Family::Cifar10, 1) };
     let record_len = (label_bytes + IMAGE_LEN) as u64;
-    limits::check_bytes("it is", member.len, limits::FILE_BYTES)?;
-    scan.check_room(member.len)?;
-    if !divides(member.len, label_bytes) {
-        return Err(Error::file(format!(
-            "it is cut off, or is not a CIFAR batch: its {} bytes are not a whole number of {record_len}-byte images. \
-             Get it again",
-            member.len
-        )));
+    limits::check_bytes(limits::Measure::File, member.len, limits::FILE_BYTES)?;
+    scan.check_memory(member.len)?;
+    if !holds_whole_records(member.len, label_bytes) {
+        return Err(Error::file(t!(reader_batch_cut_off, bytes = member.len, image_bytes = record_len)));
     }
     let mut batch = BatchFile::new(member.path, Kind::Binary, family);
     let images = member.len / record_len;
@@ -51,7 +33,7 @@ pub async fn read(mut member: Member<'_>, scan: &mut Scan<'_>) -> Result<()> {
             .labels
             .extend(chunk.chunks(record_len as usize).map(|record| i64::from(record[label_bytes - 1])));
         batch.records.extend(scan.add_planar(&chunk, label_bytes)?);
-        scan.report_progress("Reading", member.path).await;
+        scan.report_progress(Activity::Reading, member.path).await;
     }
     member.check_end()?;
     scan.found.batches.push(batch);
