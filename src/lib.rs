@@ -17,6 +17,11 @@
 #[macro_use]
 mod messages;
 
+#[cfg_attr(
+    not(target_arch = "wasm32"),
+    allow(dead_code, unused_imports, reason = "only the page uses it all")
+)]
+mod app;
 #[cfg(not(target_arch = "wasm32"))]
 mod cli;
 mod config;
@@ -24,6 +29,7 @@ mod data;
 #[cfg(all(not(target_arch = "wasm32"), feature = "desktop"))]
 mod desktop;
 mod device;
+mod diagnosis;
 #[doc(hidden)]
 pub mod entry;
 mod error;
@@ -31,10 +37,9 @@ mod export;
 mod lab;
 mod loader;
 mod model;
-mod order;
 mod platform;
-mod profile;
-mod span;
+mod report;
+mod scheduler;
 mod study;
 mod text;
 mod train;
@@ -48,7 +53,7 @@ mod web;
 
 pub use config::Config;
 pub use error::{Error, ErrorKind, Result};
-pub use profile::{Report, Summary};
+pub use report::{Report, Summary};
 
 /// Trains on this thread until the run is over, and reports where the time went.
 #[cfg(not(target_arch = "wasm32"))]
@@ -56,9 +61,11 @@ pub fn train(config: &Config) -> Result<Report> {
     futures::executor::block_on(async {
         let mut lab = lab::Lab::default();
         lab.open(&data::Source::from_setting(config.data.as_deref()), &drop).await?;
-        let (_never_stops, commands) = futures::channel::mpsc::unbounded();
-        let (commands, outputs) = (&mut train::Commands::new(commands), train::Outputs::events_only(&drop));
-        let (report, outcome) = lab.record(config, train::Start::Fresh, commands, outputs).await;
-        outcome.map(|_| report.expect("a run that finished has begun"))
+        let (mut never_stop, outputs) =
+            (train::Commands::new(futures::stream::pending()), train::Outputs::events_only(&drop));
+        match lab.record(config, train::Start::Fresh, &mut never_stop, outputs).await {
+            (_, Err(train::Halt::Failed(error))) => Err(error),
+            (report, _) => Ok(report.expect("a run that finished has begun")),
+        }
     })
 }

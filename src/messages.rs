@@ -38,8 +38,9 @@ pub mod signatures {
     include!(concat!(env!("OUT_DIR"), "/signatures.rs"));
 }
 
+const SOURCE: &str = include_str!(concat!(env!("OUT_DIR"), "/en.ftl"));
+
 static ENGLISH: LazyLock<FluentBundle<FluentResource>> = LazyLock::new(|| {
-    let source = include_str!(concat!(env!("OUT_DIR"), "/en.ftl"));
     let mut bundle = FluentBundle::new_concurrent(Vec::from_iter("en".parse().ok()));
     // Terminals and reports would show the marks that isolate right-to-left text.
     bundle.set_use_isolating(false);
@@ -48,7 +49,7 @@ static ENGLISH: LazyLock<FluentBundle<FluentResource>> = LazyLock::new(|| {
         _ => FluentValue::Error,
     });
     debug_assert!(added.is_ok());
-    let catalogue = FluentResource::try_new(source.into()).unwrap_or_else(|(parsed, _)| parsed);
+    let catalogue = FluentResource::try_new(SOURCE.into()).unwrap_or_else(|(parsed, _)| parsed);
     bundle.add_resource_overriding(catalogue);
     bundle
 });
@@ -80,7 +81,8 @@ macro_rules! arguments {
 }
 
 arguments! {
-    str, String, Cow<'_, str> => |text| &text[..];
+    str => |text| text;
+    String, Cow<'_, str> => |text| &text[..];
     u8, u16, u32, u64, usize, i32, i64 => |count| *count as f64;
     std::io::Error, std::path::Display<'_>, dyn std::fmt::Display + '_ => |shown| shown.to_string();
 }
@@ -88,5 +90,20 @@ arguments! {
 impl<T: Argument + ?Sized> Argument for &T {
     fn value(&self) -> FluentValue<'_> {
         T::value(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_message_is_used() {
+        let files = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).into_iter().flatten();
+        let code: String = files.filter_map(|file| std::fs::read_to_string(file.path()).ok()).collect();
+        let id_at = |call: &str| call.trim_start().split([',', ')']).next().map(String::from);
+        let used: Vec<_> = code.split("t!(").filter_map(id_at).collect();
+        let ids =
+            super::SOURCE.lines().filter_map(|line| line.split_once(" =").filter(|_| !line.starts_with(' ')));
+        let unused: Vec<_> = ids.map(|(id, _)| id).filter(|id| !used.iter().any(|it| it == id)).collect();
+        assert_eq!(unused, [""; 0]);
     }
 }

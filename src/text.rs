@@ -1,4 +1,4 @@
-//! Users' text in messages and labels, where there is only so much room for it.
+//! Users' text and numbers, as they go into messages and labels. Either may come from a file, at any size.
 
 /// `text`, cut to at most `most` characters.
 pub fn shortened(text: &str, most: usize) -> String {
@@ -23,6 +23,25 @@ pub fn count(number: u64) -> String {
         text.push(digit);
     }
     text
+}
+
+/// With this many decimals, or in short if it is huge.
+pub fn fixed(value: f64, decimals: usize) -> String {
+    if value.abs() < 1e12 { format!("{value:.decimals$}") } else { format!("{value:.2e}") }
+}
+
+pub fn percent(share: f64) -> String {
+    fixed(100.0 * share, 0) + "%"
+}
+
+/// With two or three digits.
+pub fn duration(ms: f64) -> String {
+    match ms {
+        ..0.995 => fixed(ms, 2) + " ms",
+        ..9.95 => fixed(ms, 1) + " ms",
+        ..999.5 => fixed(ms, 0) + " ms",
+        _ => fixed(ms / 1e3, 1) + " s",
+    }
 }
 
 #[cfg(test)]

@@ -52,8 +52,8 @@ async function lessons(bench) {
     const results = await bench.inTurn(Object.fromEntries(contenders));
     const { metric, direction, by } = Object.values(results)[0][0].study.claim;
     rows.push([`\`${name}\``, `\`${metric}\` ${direction} ${by}`, ...Object.values(results).flatMap(cells)]);
-    for (const [where, sittings] of Object.entries(results)) {
-      for (const { study, seconds: taken } of sittings) {
+    for (const [where, attempts] of Object.entries(results)) {
+      for (const { study, seconds: taken } of attempts) {
         seconds.push(taken);
         bench.setUp.add(study.calibration[0].device.name);
         if (study.outcome !== "shown") reasons.add(`- ${where}, ${study.outcome}: ${study.reason}`);

@@ -25,7 +25,7 @@ fn store(index: u32, result: vec4f) {
     value += vec4f(addend[index]);
 #end
 #if RELU
-    // Not `max`, which would i NaN into 0 and hide a run that has diverged.
+    // Not `max`, which would turn NaN into 0 and hide a run that has diverged.
     value = select(value, vec4f(), value < vec4f());
 #end
 #if GATE

@@ -7,18 +7,18 @@ use clap_complete::Shell;
 use super::print;
 use crate::config::{Kind, Setting};
 use crate::error::Result;
-use crate::profile::Ending;
+use crate::train::Halt;
 
 pub fn command() -> Command {
     Command::new("completions")
-        .about("Print a completion script for your shell")
+        .about(t!(help_completions))
         .arg(Arg::new("shell").value_name("SHELL").required(true).value_parser(value_parser!(Shell)))
 }
 
-pub fn run(matches: &ArgMatches) -> Result<Ending> {
+pub fn run(matches: &ArgMatches, program: Command) -> Result<(), Halt> {
     let shell = *matches.get_one::<Shell>("shell").expect("clap requires it");
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut with_words(super::command()), "loaderlab", &mut script);
+    clap_complete::generate(shell, &mut with_words(program), "loaderlab", &mut script);
     print::script(&script)
 }
 

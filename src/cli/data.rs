@@ -3,13 +3,11 @@
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use indicatif::DecimalBytes;
 
-use super::print;
 use super::progress::Progress;
-use super::session::stop_on_ctrl_c;
+use super::{print, signals};
 use crate::data::{self, Dataset, Download, Source};
 use crate::error::Result;
-use crate::profile::Ending;
-use crate::train::Event;
+use crate::train::{Event, Halt};
 
 pub fn data_command() -> Command {
     Command::new("data")
@@ -29,16 +27,14 @@ pub fn download_command() -> Command {
     ])
 }
 
-pub async fn describe(matches: &ArgMatches) -> Result<Ending> {
+pub async fn describe(matches: &ArgMatches) -> Result<(), Halt> {
     let source = Source::from_setting(matches.get_one::<String>("path").map(String::as_str));
-    let Some(dataset) = watch(async |progress| data::open(&source, progress).await).await? else {
-        return Ok(Ending::Stopped);
-    };
+    let dataset = watch(async |progress| data::open(&source, progress).await).await?;
     show(&dataset);
-    Ok(Ending::Finished)
+    Ok(())
 }
 
-pub async fn download(matches: &ArgMatches) -> Result<Ending> {
+pub async fn download(matches: &ArgMatches) -> Result<(), Halt> {
     let download =
         Download { from: matches.get_one("from").cloned(), folder: matches.get_one("folder").cloned() };
     let folder = download.cache_folder();
@@ -49,23 +45,19 @@ pub async fn download(matches: &ArgMatches) -> Result<Ending> {
             Some(bytes) => t!(download_command_deleted, size = DecimalBytes(bytes).to_string(), folder),
             None => t!(download_command_nothing, folder),
         });
-        return Ok(Ending::Finished);
+        return Ok(());
     }
-    let Some(dataset) = watch(async |progress| data::download(download, progress).await).await? else {
-        return Ok(Ending::Stopped);
-    };
+    let dataset = watch(async |progress| data::download(download, progress).await).await?;
     show(&dataset);
     paragraph(&t!(download_command_next, folder));
-    Ok(Ending::Finished)
+    Ok(())
 }
 
-/// Opens under a progress bar. `None` if Ctrl-C came first.
-async fn watch(
-    open: impl AsyncFnOnce(&dyn Fn(data::Progress)) -> Result<Dataset>,
-) -> Result<Option<Dataset>> {
-    let (mut commands, bar) = (stop_on_ctrl_c(), Progress::new());
+/// Opens under a progress bar.
+async fn watch(open: impl AsyncFnOnce(&dyn Fn(data::Progress)) -> Result<Dataset>) -> Result<Dataset, Halt> {
+    let (mut commands, bar) = (signals::commands(), Progress::new());
     let show = |step: data::Progress| bar.show(&Event::Working { done: step.share(), doing: step.doing });
-    commands.unless_stopped(open(&show)).await.transpose()
+    commands.unless_stopped(open(&show)).await
 }
 
 fn show(dataset: &Dataset) {

@@ -6,14 +6,14 @@ use super::{args, print};
 use crate::data::{self, Source};
 use crate::error::Result;
 use crate::export::pytorch::{self, Data};
-use crate::profile::Ending;
 use crate::train::Backend;
+use crate::train::Halt;
 
 pub fn command() -> Command {
-    args::with_settings(Command::new("export").about("Print the same experiment as a PyTorch script"))
+    args::with_settings(Command::new("export").about(t!(help_export)))
 }
 
-pub async fn run(matches: &ArgMatches) -> Result<Ending> {
+pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
     let mut config = args::config(matches)?;
     let source = source_to_inspect(config.data.as_deref());
     let dataset = data::open(&source, |_| {}).await?;

@@ -10,8 +10,8 @@ use crate::device::{Feed, Spec};
 use crate::error::{Error, Result};
 use crate::model::{IMAGE_LEN, Network};
 use crate::platform;
-use crate::profile::Ending;
 use crate::text::shortened;
+use crate::train::Halt;
 
 pub fn command() -> Command {
     let name = Arg::new("name").value_name("NAME").help(t!(kernels_name_help));
@@ -19,16 +19,16 @@ pub fn command() -> Command {
     args::with_settings(Command::new("kernels").about(about).arg(name))
 }
 
-pub async fn run(matches: &ArgMatches) -> Result<Ending> {
+pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
     let config = args::config(matches)?;
     if config.device == DeviceChoice::Cpu || config.dry_run {
-        return Err(Error::settings(t!(kernels_need_gpu)));
+        return Err(Error::settings(t!(kernels_need_gpu)).into());
     }
     let gpu = Gpu::open(config.timing, config.adapter.as_deref()).await?;
     let kernels = gpu.kernels(&spec(&config.resolved_for(&gpu.info(), platform::cores())).await?)?;
     let Some(name) = matches.get_one::<String>("name") else {
         list(&kernels);
-        return Ok(Ending::Finished);
+        return Ok(());
     };
     let kernel = kernels.iter().find(|kernel| kernel.name == *name).ok_or_else(|| {
         let name = shortened(name, 80);

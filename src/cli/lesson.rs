@@ -7,134 +7,119 @@ use std::path::Path;
 use clap::{Arg, ArgMatches, Command};
 use futures::channel::oneshot;
 
-use super::args::{self, file_flag};
-use super::print;
+use super::context::Context;
 use super::progress::Progress;
-use super::session::Session;
-use crate::config::{Config, Setting};
-use crate::error::Result;
-use crate::profile::Ending;
-use crate::study::lesson::{Lesson, Outcome, Sitting};
-use crate::study::{Plan, StudyNews};
-use crate::train::Outputs;
+use super::{args, files, print};
+use crate::config::{Config, SETTINGS};
+use crate::lab::FileKind;
+use crate::study::lesson::{Attempt, Lesson};
+use crate::study::{Outcome, Plan, StudyEvent};
+use crate::train::{Halt, Outputs};
 
-/// A lesson chooses every other setting itself.
-const DEVICE_SETTINGS: [&str; 4] = ["device", "adapter", "kernels", "timing"];
 const LINE_WIDTH: usize = 96;
 
 pub fn command() -> Command {
-    let settings = DEVICE_SETTINGS.iter().filter_map(|name| Setting::named(name).ok());
+    // A lesson chooses every other setting itself.
+    let settings = SETTINGS.iter().filter(|setting| setting.chooses_device());
     Command::new("lesson")
-        .about("List the lessons, or run one")
-        .arg(Arg::new("name").value_name("NAME").help("A lesson's name, or a .toml file of your own"))
-        .arg(file_flag("report", "Write the outcome, with every run's report, as JSON").requires("name"))
+        .about(t!(help_lesson))
+        .arg(Arg::new("name").value_name("NAME").help(t!(help_lesson_name)))
+        .arg(files::flag("report", t!(help_lesson_report)).requires("name"))
         .args(settings.map(args::flag))
 }
 
-pub async fn run(matches: &ArgMatches) -> Result<Ending> {
+pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
     let lesson = match matches.get_one::<String>("name") {
         Some(path) if path.ends_with(".toml") => {
-            args::check_spared(matches, &["report"], Some(path))?;
-            Lesson::from_file(path, &args::read(Path::new(path))?.bytes.0)?
+            files::check_spared(matches, &["report"], Some(path))?;
+            Lesson::from_file(path, &files::read(Path::new(path), FileKind::Lesson)?.bytes.0)?
         }
         Some(name) => Lesson::named(name)?,
         None => {
             let list = |lesson: &Lesson| print::line(format!("{:<22}{}", lesson.name, lesson.title));
             Lesson::built_in().iter().for_each(list);
-            return Ok(Ending::Finished);
+            return Ok(());
         }
     };
-    let mut base = Config::default();
-    for name in DEVICE_SETTINGS {
-        matches.get_one::<String>(name).map_or(Ok(()), |value| base.set(name, value))?;
-    }
-    args::check_outputs(matches, &["report"])?;
+    let base = args::config_over(Config::default(), matches)?;
+    files::check_outputs(matches, &["report"])?;
     print::line(&lesson.title);
     paragraph(&lesson.story);
-    let Some(mut session) = Session::open(&base).await? else { return Ok(Ending::Stopped) };
-    session.progress.talkative = false;
+    let mut context = Context::open(&base).await?;
+    context.progress.talkative = false;
 
-    let (mut sitting, mut prediction) = (Sitting::new(lesson), None);
-    let mut ending = Ok(Ending::Finished);
-    while let (Some(plan), Ok(Ending::Finished)) = (sitting.next_plan(&base), &ending) {
-        if !sitting.results().is_empty() {
-            session.progress.clear();
-            match session.commands.unless_stopped(ask(&sitting)).await {
-                Some(choice) => prediction = choice,
-                None => {
-                    ending = Ok(Ending::Stopped);
-                    break;
-                }
-            }
-        }
-        ending = carry_out(&plan, &mut session, &mut sitting).await;
-    }
-    drop(session);
-    conclude(&sitting, prediction.as_deref());
-    let written =
-        args::write(matches, "report", || Ok(sitting.study(prediction.as_deref()).to_json().into()));
-    ending.and_then(|ending| written.map(|()| ending))
+    let mut attempt = Attempt::new(lesson);
+    let outcome = take(&mut attempt, &base, context).await;
+    conclude(&attempt);
+    files::worst(outcome, files::write(matches, "report", || Ok(attempt.study().to_json().into())))
 }
 
-async fn carry_out(plan: &Plan, session: &mut Session, sitting: &mut Sitting) -> Result<Ending> {
-    let Session { lab, commands, progress } = session;
+async fn take(attempt: &mut Attempt, base: &Config, mut context: Context) -> Result<(), Halt> {
+    while let Some(plan) = Plan::next_of(attempt, base) {
+        if !attempt.results().is_empty() {
+            context.progress.clear();
+            attempt.prediction = context.commands.unless_stopped(async { Ok(ask(attempt).await) }).await?;
+        }
+        carry_out(&plan, &mut context, attempt).await?;
+    }
+    Ok(())
+}
+
+async fn carry_out(plan: &Plan, context: &mut Context, attempt: &mut Attempt) -> Result<(), Halt> {
+    let Context { lab, commands, progress } = context;
     let progress: &Progress = progress;
     let calibration = RefCell::new(None);
-    let tell = |news| match news {
-        StudyNews::Next { label, .. } => progress.label(&label),
-        StudyNews::Calibrated(found) => drop(calibration.replace(Some(found))),
-        StudyNews::Best(..) => {}
+    let tell = |event| match event {
+        StudyEvent::Next { label, .. } => progress.label(&label),
+        StudyEvent::Calibrated(found) => drop(calibration.replace(Some(found))),
+        StudyEvent::Best(..) => {}
     };
     let show = |event| progress.show(&event);
     let (study, ending) = lab.study(plan, commands, Outputs::events_only(&show), &tell).await;
-    study.runs.into_iter().for_each(|report| sitting.add(report));
+    study.runs.into_iter().for_each(|report| attempt.add(report));
     if let Some(calibration) = calibration.take() {
-        sitting.calibration = Some(calibration);
-        progress.above(|| sitting.note().into_iter().for_each(paragraph));
+        attempt.calibration = Some(calibration);
+        progress.above(|| attempt.note().into_iter().for_each(paragraph));
     }
     ending
 }
 
 /// Puts the question. Only a person at a terminal is waited for.
-async fn ask(sitting: &Sitting) -> Option<String> {
-    let choices = &sitting.lesson.choices;
-    paragraph(&sitting.observation());
-    paragraph(&sitting.question());
+async fn ask(attempt: &Attempt) -> Option<usize> {
+    let choices = &attempt.lesson.choices;
+    paragraph(&attempt.observation());
+    paragraph(&attempt.question());
     (1..).zip(choices).for_each(|(number, choice)| print::line(format!("  {number}. {choice}")));
     if !(stdin().is_terminal() && stdout().is_terminal() && stderr().is_terminal()) {
         return None;
     }
-    print::line("\nType your prediction's number, or nothing, and press Enter.");
+    print::line(format!("\n{}", t!(cli_ask_prediction)));
     let _ = stdout().flush();
-    // Read on a thread of its own, so that Ctrl-C is still heard.
+    // Read on a thread of its own, so that Ctrl-C still works.
     let (typed, answer) = oneshot::channel();
     std::thread::spawn(move || typed.send(stdin().lines().next()));
     let number: usize = answer.await.ok()??.ok()?.trim().parse().ok()?;
-    choices.get(number.checked_sub(1)?).cloned()
+    number.checked_sub(1).filter(|&index| index < choices.len())
 }
 
-fn conclude(sitting: &Sitting, prediction: Option<&str>) {
-    let Some((outcome, reason)) = sitting.outcome() else { return };
+fn conclude(attempt: &Attempt) {
+    let Some((outcome, reason)) = attempt.outcome() else { return };
     if outcome != Outcome::Unavailable {
-        let metrics = sitting.metrics();
-        let mut rows =
-            vec![[""].into_iter().chain(metrics.iter().map(|it| it.label)).map(String::from).collect()];
-        for (label, summary) in sitting.results() {
-            rows.push([label.into()].into_iter().chain(metrics.iter().map(|it| it.text(summary))).collect());
-        }
+        let (head, mut rows) = attempt.table();
+        rows.insert(0, head);
         print::line("");
         print::table(&rows);
     }
-    paragraph(&format!("{}. {reason}", outcome.label()));
-    paragraph(&sitting.answer(prediction));
+    paragraph(&t!(outcome_with_reason, outcome = outcome.label(), reason));
+    paragraph(&attempt.answer());
     if outcome == Outcome::Shown {
-        paragraph(&sitting.explanation());
+        paragraph(&attempt.explanation());
     }
     if outcome != Outcome::Unavailable {
-        print::line("\nIn PyTorch:\n");
-        sitting.pytorch().lines().for_each(|line| print::line(format!("  {line}")));
+        print::line(format!("\n{}\n", t!(cli_in_pytorch)));
+        attempt.pytorch().lines().for_each(|line| print::line(format!("  {line}")));
     }
-    if let Some(source) = &sitting.lesson.source {
+    if let Some(source) = &attempt.lesson.source {
         paragraph(&source.says);
         print::line(&source.url);
     }

@@ -2,14 +2,17 @@
 
 mod args;
 mod completions;
+mod context;
 mod data;
 mod export;
+mod files;
 mod kernels;
 mod lesson;
 mod print;
 mod progress;
 mod report;
-mod session;
+mod results;
+mod signals;
 mod study;
 mod train;
 mod window;
@@ -20,10 +23,9 @@ use clap::{ArgMatches, Command};
 use futures::executor::block_on;
 
 use crate::error::{ErrorKind, Result};
-use crate::profile::Ending;
+use crate::train::Halt;
 
 const BAD_SETTINGS: u8 = 2;
-const INTERRUPTED: u8 = 130;
 
 pub fn main() -> ExitCode {
     // Outside a desktop session, Mesa's device-select layer prints errors about not finding one.
@@ -32,10 +34,10 @@ pub fn main() -> ExitCode {
         unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
     match block_on(dispatch(&command().get_matches())) {
-        Ok(Ending::Finished) => ExitCode::SUCCESS,
-        Ok(Ending::Stopped) => INTERRUPTED.into(),
-        Ok(Ending::Failed(error)) | Err(error) => {
-            print::complain("error", &error.to_string());
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Halt::Stopped) => signals::INTERRUPTED.into(),
+        Err(Halt::Failed(error)) => {
+            print::to_stderr(&t!(cli_error, error));
             if error.kind() == ErrorKind::Settings { BAD_SETTINGS.into() } else { ExitCode::FAILURE }
         }
     }
@@ -44,7 +46,7 @@ pub fn main() -> ExitCode {
 fn command() -> Command {
     args::with_settings(Command::new("loaderlab"))
         .version(env!("CARGO_PKG_VERSION"))
-        .about(concat!(env!("CARGO_PKG_DESCRIPTION"), "\nWith no command, it opens the desktop app."))
+        .about(t!(help_loaderlab))
         .args_conflicts_with_subcommands(true)
         .subcommand(train::command())
         .subcommand(study::sweep_command())
@@ -58,7 +60,7 @@ fn command() -> Command {
         .subcommand(completions::command())
 }
 
-async fn dispatch(matches: &ArgMatches) -> Result<Ending> {
+async fn dispatch(matches: &ArgMatches) -> Result<(), Halt> {
     match matches.subcommand() {
         Some(("train", matches)) => train::run(matches).await,
         Some(("sweep", matches)) => study::sweep(matches).await,
@@ -69,7 +71,7 @@ async fn dispatch(matches: &ArgMatches) -> Result<Ending> {
         Some(("download", matches)) => data::download(matches).await,
         Some(("export", matches)) => export::run(matches).await,
         Some(("kernels", matches)) => kernels::run(matches).await,
-        Some(("completions", matches)) => completions::run(matches),
+        Some(("completions", matches)) => completions::run(matches, command()),
         _ => window::run(matches),
     }
 }

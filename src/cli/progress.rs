@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 
-use super::print;
-use crate::profile::{Record, percent};
+use super::{print, results};
+use crate::report::Recorder;
+use crate::text::percent;
 use crate::train::Event;
 
 pub struct Progress {
@@ -43,11 +44,10 @@ impl Progress {
                     .set_message(print::plain(&format!("{doing} {}", done.map(percent).unwrap_or_default())));
             }
             Event::Began(setup) => {
-                let record = Record::new(setup);
-                self.planned_steps.set(record.report().planned_steps());
+                self.planned_steps.set(setup.workload.total_steps);
                 self.showing_steps.set(false);
                 if self.talkative {
-                    self.above(|| print::beginning(record.report()));
+                    self.above(|| results::beginning(Recorder::new(setup).report()));
                 }
             }
             Event::Step(step) if step.trainer == 0 => {
@@ -58,7 +58,7 @@ impl Progress {
                 self.bar.set_position(step.step + 1);
             }
             Event::Evaluated(evaluation) if self.talkative => {
-                self.above(|| print::accuracy(&evaluation.accuracy))
+                self.above(|| results::accuracy(&evaluation.accuracy))
             }
             _ => {}
         }
@@ -83,18 +83,19 @@ impl Progress {
         let template = match self.planned_steps.get() {
             Some(steps) => {
                 self.bar.set_length(steps);
-                "{prefix}{wide_bar} step {pos}/{len}{loss}, {eta} left"
+                format!(
+                    "{{prefix}}{{wide_bar}} {}",
+                    t!(cli_progress_of, step = "{pos}", steps = "{len}", loss = "{loss}", time = "{eta}")
+                )
             }
-            None => "{spinner} {prefix}step {pos}{loss}",
+            None => format!("{{spinner}} {{prefix}}{}", t!(cli_progress, step = "{pos}", loss = "{loss}")),
         };
         let loss_bits = self.loss_bits.clone();
         let loss = move |_: &ProgressState, out: &mut dyn std::fmt::Write| {
             let loss = f32::from_bits(loss_bits.load(Ordering::Relaxed));
-            if loss.is_finite() {
-                let _ = write!(out, ", loss {loss:.3}");
-            }
+            let _ = if loss.is_finite() { write!(out, "{loss:.3}") } else { out.write_str("–") };
         };
-        self.bar.set_style(style(template).with_key("loss", loss));
+        self.bar.set_style(style(&template).with_key("loss", loss));
     }
 }
 

@@ -4,50 +4,55 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgMatches, Command, value_parser};
 
-use super::args::{self, file_flag};
-use super::{print, train};
-use crate::error::{Error, Result};
-use crate::profile::Ending;
+use super::{files, print, results, train};
+use crate::error::Error;
+use crate::lab::FileKind;
+use crate::report::Ending;
 use crate::study::Study;
-use crate::study::lesson::Findings;
+use crate::train::Halt;
 
 pub fn command() -> Command {
-    Command::new("report").about("Show a saved report, or compare several").args([
+    Command::new("report").about(t!(help_report)).args([
         Arg::new("files")
             .value_name("FILE")
             .required(true)
             .num_args(1..)
             .value_parser(value_parser!(PathBuf)),
-        file_flag("csv", "Write the report's steps as CSV"),
-        file_flag("trace", "Write the report's timeline as a trace for Perfetto"),
+        files::flag("csv", t!(help_csv)),
+        files::flag("trace", t!(help_trace)),
     ])
 }
 
-pub fn run(matches: &ArgMatches) -> Result<Ending> {
+pub fn run(matches: &ArgMatches) -> Result<(), Halt> {
     let outputs = ["csv", "trace"];
-    args::check_outputs(matches, &outputs)?;
+    files::check_outputs(matches, &outputs)?;
     let mut reports = Vec::new();
     for path in matches.get_many::<PathBuf>("files").into_iter().flatten() {
-        args::check_spared(matches, &outputs, Some(path))?;
-        let file = args::read(path)?;
+        files::check_spared(matches, &outputs, Some(path))?;
+        let file = files::read(path, FileKind::Report)?;
         let study = Study::from_any_json(&file.bytes.0).map_err(|error| error.within(file.name))?;
-        if let Some(Findings { lesson, outcome, reason, prediction, .. }) = &study.findings {
-            print::line(format!("Lesson {lesson}. {}. {reason}", outcome.label()));
-            prediction.iter().for_each(|prediction| print::line(format!("Predicted: {prediction}")));
+        if let Some(result) = &study.lesson_result {
+            print::line(t!(
+                cli_lesson_result,
+                lesson = result.lesson,
+                outcome = result.outcome.label(),
+                reason = result.reason
+            ));
+            result.prediction.iter().for_each(|prediction| print::line(t!(cli_prediction, prediction)));
         }
         reports.extend(study.runs);
     }
     if let [report] = &reports[..] {
-        print::beginning(report);
-        print::outcome(report);
+        results::beginning(report);
+        results::outcome(report);
         if let Some(Ending::Failed(error)) = &report.ending {
-            print::line(format!("\nThe run failed: {error}"));
+            print::line(format!("\n{}", t!(cli_run_failed, error)));
         }
         train::write_exports(matches, report)?;
     } else if matches.contains_id("csv") || matches.contains_id("trace") {
-        return Err(Error::settings("--csv and --trace are of one run. Give a single report."));
+        return Err(Error::settings(t!(cli_exports_need_one_run)).into());
     } else {
-        print::comparison(&reports);
+        results::comparison(&reports);
     }
-    Ok(Ending::Finished)
+    Ok(())
 }

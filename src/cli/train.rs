@@ -1,111 +1,123 @@
 //! `loaderlab train`.
 
 use std::cell::RefCell;
+use std::cmp::Ordering;
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
-use super::args::{self, file_flag};
-use super::print;
-use super::session::Session;
-use crate::config::Config;
-use crate::error::{Error, Result};
+use super::context::Context;
+use super::{args, files, print, results};
+use crate::config::{Config, Part, SETTINGS};
+use crate::error::{Error, ErrorKind, Result};
 use crate::export;
-use crate::profile::{Ending, Report};
-use crate::train::{Checkpoint, Outputs, Start};
+use crate::lab::FileKind;
+use crate::report::Report;
+use crate::train::{Checkpoint, Halt, Outputs, Start};
 
 pub fn command() -> Command {
-    let command = Command::new("train").about("Train, and say where the time went").args([
-        file_flag("report", "Write the report, with every step, as JSON"),
-        file_flag("csv", "Write the steps as CSV"),
-        file_flag("trace", "Write the timeline as a trace for Perfetto"),
-        file_flag("init", "Start from these weights (a state_dict as safetensors)"),
-        file_flag("save", "Write the weights at the end, as safetensors"),
-        file_flag("checkpoint", "Write the whole run at each epoch's end, at the end and on Ctrl-C"),
-        file_flag("resume", "Go on from a checkpoint, with its settings unless flags say otherwise")
-            .conflicts_with("init"),
-        Arg::new("kernel-times")
-            .long("kernel-times")
-            .action(ArgAction::SetTrue)
-            .help("After the run, time each kernel against the adapter's measured peak"),
+    let command = Command::new("train").about(t!(help_train)).args([
+        files::flag("report", t!(help_train_report)),
+        files::flag("csv", t!(help_csv)),
+        files::flag("trace", t!(help_trace)),
+        files::flag("init", t!(help_init)),
+        files::flag("save", t!(help_save)),
+        files::flag("checkpoint", t!(help_checkpoint)),
+        files::flag("resume", t!(help_resume)).conflicts_with("init"),
+        Arg::new("kernel-times").long("kernel-times").action(ArgAction::SetTrue).help(t!(help_kernel_times)),
     ]);
     args::with_settings(command)
 }
 
-pub async fn run(matches: &ArgMatches) -> Result<Ending> {
-    let resumed = args::path(matches, "resume").map(|path| args::read(path)?.checkpoint()).transpose()?;
-    let base = resumed.as_ref().map(|checkpoint| checkpoint.config.clone()).unwrap_or_default();
-    let config = args::config_over(base, matches)?;
-    config.check()?;
-    let saves = ["save", "checkpoint"].iter().any(|name| args::path(matches, name).is_some());
+pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
+    let read = |flag, kind| files::path(matches, flag).map(|path| files::read(path, kind)).transpose();
+    let resumed = read("resume", FileKind::Checkpoint)?.map(|file| file.checkpoint()).transpose()?;
+    let config = resumed.as_ref().map_or_else(|| args::config(matches), |it| resumed_config(it, matches))?;
+    let saves = ["save", "checkpoint"].iter().any(|flag| files::path(matches, flag).is_some());
     if saves {
         check_savable(&config)?;
     }
     check_files(matches, &config)?;
+    let initial_weights = read("init", FileKind::Weights)?;
 
-    let Some(Session { mut lab, mut commands, progress }) = Session::open(&config).await? else {
-        return Ok(Ending::Stopped);
-    };
-    let start = match (resumed, args::path(matches, "init")) {
+    let Context { mut lab, mut commands, progress } = Context::open(&config).await?;
+    let start = match (resumed, initial_weights) {
         (Some(checkpoint), _) => Start::Checkpoint(Box::new(checkpoint)),
-        (None, Some(path)) => Start::Weights(lab.weights(&config, &args::read(path)?).await?),
+        (None, Some(file)) => Start::Weights(lab.weights(&config, &file).await?),
         (None, None) => Start::Fresh,
     };
     let latest = RefCell::new(None);
-    let keep = |checkpoint: Checkpoint| {
-        let written = args::write(matches, "checkpoint", || checkpoint.to_bytes());
+    let save = |checkpoint: Checkpoint| {
+        let written = files::write(matches, "checkpoint", || checkpoint.to_bytes());
         latest.replace(Some(checkpoint));
         written
     };
     let outputs = Outputs {
         emit: &|event| progress.show(&event),
         previews: false,
-        keep: saves.then_some(&keep),
-        keep_every_ms: if args::path(matches, "checkpoint").is_some() { 0.0 } else { f64::INFINITY },
+        save: saves.then_some(&save),
+        save_every_ms: if files::path(matches, "checkpoint").is_some() { 0.0 } else { f64::INFINITY },
     };
     let (report, mut outcome) = lab.record(&config, start, &mut commands, outputs).await;
     drop(progress);
     let Some(mut report) = report else { return outcome };
-    if matches.get_flag("kernel-times") && outcome == Ok(Ending::Finished) {
-        match commands.unless_stopped(lab.time_kernels(&config)).await {
-            Some(Ok(profile)) => report.kernel_profile = Some(profile),
-            Some(Err(error)) => outcome = Err(error),
-            None => outcome = Ok(Ending::Stopped),
-        }
+    if matches.get_flag("kernel-times") && outcome.is_ok() {
+        outcome = commands
+            .unless_stopped(lab.time_kernels(&config))
+            .await
+            .map(|it| report.kernel_profile = Some(it));
     }
-    print::outcome(&report);
+    results::outcome(&report);
 
-    let saved = latest.take().map_or(Ok(()), |trained| {
-        args::write(matches, "save", || Ok(trained.state.weights.to_safetensors(&trained.network()?)))
-    });
-    let written = saved.and(write_report(matches, &report));
-    outcome.and_then(|ending| written.map(|()| ending))
+    // An earlier epoch's weights are no result of a run that diverged, and `--save` may name its `--init`.
+    let diverged = matches!(&outcome, Err(Halt::Failed(error)) if error.kind() == ErrorKind::Diverged);
+    let saved = latest
+        .take()
+        .filter(|_| !diverged)
+        .map_or(Ok(()), |it| files::write(matches, "save", || it.weights_file()));
+    files::worst(outcome, saved.and(write_report(matches, &report)))
+}
+
+/// The checkpoint's settings, changed by the flags. A length that they give replaces the checkpoint's.
+fn resumed_config(checkpoint: &Checkpoint, matches: &ArgMatches) -> Result<Config> {
+    let gives_length =
+        SETTINGS.iter().any(|setting| setting.builds(Part::Length) && args::is_given(matches, setting.name));
+    let base =
+        checkpoint.config.taking(&Config::default(), |setting| gives_length && setting.builds(Part::Length));
+    let config = args::config_over(base, matches)?;
+    config.check()?;
+    match checkpoint.progress.against(config.length()) {
+        Ordering::Less => {}
+        Ordering::Greater if gives_length => return Err(checkpoint.progress.nothing_left(config.length())),
+        // What was asked for is done, and a job that is requeued must not fail for that.
+        _ => print::note(&checkpoint.progress.nothing_left(config.length()).to_string()),
+    }
+    Ok(config)
 }
 
 /// Weights may replace the weights that they came from, and a checkpoint its checkpoint.
 fn check_files(matches: &ArgMatches, config: &Config) -> Result<()> {
     let outputs = ["report", "csv", "trace", "save", "checkpoint"];
-    args::check_outputs(matches, &outputs)?;
-    args::check_spared(matches, &outputs, config.data.as_ref())?;
+    files::check_outputs(matches, &outputs)?;
+    files::check_spared(matches, &outputs, config.data.as_ref())?;
     let all_but = |kind| Vec::from_iter(outputs.into_iter().filter(|&name| name != kind));
-    args::check_spared(matches, &all_but("save"), args::path(matches, "init"))?;
-    args::check_spared(matches, &all_but("checkpoint"), args::path(matches, "resume"))
+    files::check_spared(matches, &all_but("save"), files::path(matches, "init"))?;
+    files::check_spared(matches, &all_but("checkpoint"), files::path(matches, "resume"))
 }
 
 fn check_savable(config: &Config) -> Result<()> {
     if config.dry_run {
-        return Err(Error::settings(
-            "A dry run trains nothing, so there is nothing to save. Set dry_run=false.",
-        ));
+        Err(Error::settings(t!(cli_dry_run_saves_nothing)))
+    } else {
+        Checkpoint::check_single(config)
     }
-    Checkpoint::check_single(config)
 }
 
-/// One file that cannot be written does not keep the others from being.
+/// One file that cannot be written does not stop the others from being.
 fn write_report(matches: &ArgMatches, report: &Report) -> Result<()> {
-    args::write(matches, "report", || Ok(report.to_json().into())).and(write_exports(matches, report))
+    files::write(matches, "report", || Ok(report.to_json().into())).and(write_exports(matches, report))
 }
 
 pub fn write_exports(matches: &ArgMatches, report: &Report) -> Result<()> {
-    let csv = args::write(matches, "csv", || Ok(export::csv(report).into()));
-    csv.and(args::write(matches, "trace", || Ok(export::trace(report).into())))
+    let csv = files::write(matches, "csv", || Ok(export::csv(report).into()));
+    csv.and(files::write(matches, "trace", || Ok(export::trace(report).into())))
 }

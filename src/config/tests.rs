@@ -75,8 +75,7 @@ fn a_value_from_a_file_is_checked_too() {
 
 #[test]
 fn a_run_takes_only_the_changes_that_it_can() {
-    let changed =
-        Config::default().changed_mid_run(&Config::with("num_workers=1 seed=7 model=tiny")).unwrap();
+    let changed = Config::default().changed_mid_run(&Config::with("num_workers=1 seed=7 model=tiny"));
     assert_eq!(changed, Config::with("num_workers=1"));
 }
 
@@ -90,10 +89,10 @@ fn the_settings_page_is_current() {
         expected += &format!("\n## {}\n\n", group.title());
         expected += "| Setting | Default | Allowed | Mid-run | Meaning |\n| --- | --- | --- | --- | --- |\n";
         for setting in SETTINGS.iter().filter(|setting| setting.group == group) {
-            let mid_run = match setting.mid_run {
-                MidRun::Live => "next step",
-                MidRun::NewEpoch => "new epoch",
-                MidRun::NextRun => "next run",
+            let mid_run = match setting.can_change_mid_run() {
+                true if setting.builds(Part::Batches) => "new epoch",
+                true => "next step",
+                false => "next run",
             };
             let (default, allowed) = (setting.text(&Config::default()), setting.kind.allowed());
             expected +=

@@ -22,15 +22,17 @@ impl Kind {
     /// Completes "it must be …".
     pub fn allowed(&self) -> String {
         match *self {
-            Self::Flag => "true or false".into(),
-            Self::Whole(least, most) => format!("a whole number from {least} to {most}"),
-            Self::WholeOr(word, least, most) => format!("{word}, or a whole number from {least} to {most}"),
-            Self::Number(least, most) if most > 1e9 => format!("a number from {least} to {most:e}"),
-            Self::Number(least, most) => format!("a number from {least} to {most}"),
-            Self::Word(words) => format!("one of {}", words.join(", ")),
-            Self::AugmentList => format!("none, or a comma list of {}", Augment::WORDS.join(", ")),
-            Self::Layers => "auto, a preset or a layer list".into(),
-            Self::Text => "text".into(),
+            Self::Flag => t!(allowed_flag),
+            Self::Whole(least, most) => t!(allowed_whole, least, most),
+            Self::WholeOr(word, least, most) => t!(allowed_whole_or, word, least, most),
+            Self::Number(least, most) => {
+                let most = if most > 1e9 { format!("{most:e}") } else { most.to_string() };
+                t!(allowed_number, least = least.to_string(), most)
+            }
+            Self::Word(words) => t!(allowed_word, words = words.join(", ")),
+            Self::AugmentList => t!(allowed_augments, words = Augment::WORDS.join(", ")),
+            Self::Layers => t!(allowed_layers),
+            Self::Text => t!(allowed_text),
         }
     }
 

@@ -27,6 +27,15 @@ impl Source {
         }
     }
 
+    /// The `data` setting that stands for it. Picked files have none.
+    pub fn setting(&self) -> Option<String> {
+        match self {
+            Self::Location(location) => Some(location.clone()),
+            Self::Cifar10 => Some(Self::CIFAR10_SETTING.into()),
+            Self::Sample | Self::Files(_) => None,
+        }
+    }
+
     /// How many classes it has, if that is known before it is opened.
     pub fn known_classes(&self) -> Option<usize> {
         matches!(self, Self::Sample | Self::Cifar10).then_some(CIFAR10_CLASSES.len())

@@ -6,7 +6,8 @@ use eframe::egui::{
     Ui, UiBuilder, vec2,
 };
 
-use super::{Screen, look};
+use super::look;
+use super::screen::Screen;
 use crate::model::IMAGE_SIDE;
 use crate::view::{Block, Button, Card, CodeLine, Stat, Table, Thumbnail};
 
@@ -33,8 +34,8 @@ impl Screen<'_> {
     fn row(&mut self, ui: &mut Ui, cards: &[Card], width: impl Fn(&Card) -> f32) {
         let mut frames = Vec::new();
         for card in cards {
-            let (_, place) = ui.allocate_space(vec2(width(card), 0.0));
-            let builder = UiBuilder::new().id_salt(&card.title).max_rect(place);
+            let (_, area) = ui.allocate_space(vec2(width(card), 0.0));
+            let builder = UiBuilder::new().id_salt(&card.title).max_rect(area);
             let mut cell = ui.new_child(builder.layout(Layout::top_down(Align::Min)));
             let mut frame = look::card(ui).begin(&mut cell);
             self.card(&mut frame.content_ui, card);
@@ -51,10 +52,10 @@ impl Screen<'_> {
     fn card(&mut self, ui: &mut Ui, card: &Card) {
         ui.take_available_width();
         ui.label(RichText::new(&card.title).size(16.5));
-        for (place, block) in card.blocks.iter().enumerate() {
-            ui.push_id(place, |ui| self.block(ui, block));
+        for (index, block) in card.blocks.iter().enumerate() {
+            ui.push_id(index, |ui| self.block(ui, block));
         }
-        if self.reveal == Some(&card.title) {
+        if card.anchor.is_some() && self.reveal == card.anchor {
             ui.scroll_to_rect(ui.min_rect(), None);
         }
     }
@@ -172,14 +173,14 @@ fn images(ui: &mut Ui, thumbnails: &[Thumbnail]) {
     }
 }
 
-/// Each place on the screen has one texture, which is replaced when its pixels change.
+/// Each thumbnail on the screen has one texture, which is replaced when its pixels change.
 fn texture(ui: &Ui, pixels: &Bytes) -> TextureHandle {
-    let place = ui.unique_id();
-    let kept = ui.data(|data| data.get_temp::<(Bytes, TextureHandle)>(place));
-    kept.filter(|(shown, _)| shown == pixels).map(|(_, texture)| texture).unwrap_or_else(|| {
+    let id = ui.unique_id();
+    let cached = ui.data(|data| data.get_temp::<(Bytes, TextureHandle)>(id));
+    cached.filter(|(shown, _)| shown == pixels).map(|(_, texture)| texture).unwrap_or_else(|| {
         let image = ColorImage::from_rgb([IMAGE_SIDE; 2], pixels);
         let texture = ui.ctx().load_texture("thumbnail", image, TextureOptions::NEAREST);
-        ui.data_mut(|data| data.insert_temp(place, (pixels.clone(), texture.clone())));
+        ui.data_mut(|data| data.insert_temp(id, (pixels.clone(), texture.clone())));
         texture
     })
 }

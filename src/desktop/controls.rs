@@ -1,9 +1,11 @@
-//! Form controls as egui widgets. The dashboard holds each one's text, so they keep no state.
+//! Form controls as egui widgets. The app holds each one's text, so they keep no state.
 
 use eframe::egui::{self, Align, ComboBox, Layout, RichText, TextEdit, TextStyle, Ui, vec2};
 
-use super::{Screen, look};
-use crate::view::{Action, Control, Field, Widget};
+use super::look;
+use super::screen::Screen;
+use crate::app::{Action, Field};
+use crate::view::{Control, Widget};
 
 const VALUE_WIDTH: f32 = 112.0;
 /// In a wide card, a control stays near its label.
@@ -15,6 +17,9 @@ impl Screen<'_> {
             ui.push_id(format!("{:?}", control.field), |ui| {
                 ui.set_max_width(ui.available_width().min(MOST_WIDTH));
                 ui.spacing_mut().item_spacing.y = 3.0;
+                if !control.enabled {
+                    ui.disable();
+                }
                 ui.name_inputs(&control.label, |ui| self.control(ui, control));
                 ui.add_space(4.0);
             });
@@ -41,7 +46,7 @@ impl Screen<'_> {
             true => _ = ui.label(RichText::new(&control.help).small().color(look::BAD.on(ui))),
             false => look::note(ui, &control.help),
         }
-        if let Some(caveat) = control.caveat {
+        if let Some(caveat) = &control.caveat {
             ui.label(RichText::new(caveat).small().color(look::WARM.on(ui)));
         }
     }
@@ -57,15 +62,14 @@ impl Screen<'_> {
             Widget::Stepper(smaller, larger) => {
                 ui.spacing_mut().item_spacing.x = 2.0;
                 ui.spacing_mut().button_padding.x = 8.0;
-                let step = |ui: &mut Ui, sign: &str, word: &str, to: &Option<String>| {
+                let step = |ui: &mut Ui, sign: &str, name: String, to: &Option<String>| {
                     let button = ui.add_enabled(to.is_some(), egui::Button::new(sign));
-                    to.clone()
-                        .filter(|_| button.accessible_name(format!("{word} {}", control.label)).clicked())
+                    to.clone().filter(|_| button.accessible_name(name).clicked())
                 };
                 // The line is laid out from the right.
-                chosen = step(ui, "+", "Larger", larger);
+                chosen = step(ui, "+", t!(button_larger_of, name = control.label), larger);
                 self.text_field(ui, control, width - 58.0);
-                chosen = chosen.or(step(ui, "−", "Smaller", smaller));
+                chosen = chosen.or(step(ui, "−", t!(button_smaller_of, name = control.label), smaller));
             }
             Widget::Menu(words) => {
                 ComboBox::from_id_salt("menu").width(width).truncate().selected_text(&control.text).show_ui(
@@ -83,8 +87,10 @@ impl Screen<'_> {
             }
             Widget::Choices(words) => {
                 ui.spacing_mut().item_spacing.y = 7.0;
-                for word in words.iter().filter(|word| ui.radio(**word == control.text, *word).clicked()) {
-                    chosen = Some(word.clone());
+                for (value, _) in
+                    words.iter().filter(|(value, label)| ui.radio(*value == control.text, label).clicked())
+                {
+                    chosen = Some(value.clone());
                 }
             }
             Widget::Words(words) => {
@@ -127,6 +133,6 @@ fn name(ui: &mut Ui, control: &Control) {
             .wrap(),
     );
     if control.simulated {
-        look::tag(ui, "simulated");
+        look::tag(ui, &t!(label_simulated));
     }
 }

@@ -1,4 +1,4 @@
-//! The system's file dialogs, what their answers mean to the dashboard, and the file of kept runs.
+//! The system's file dialogs, what their answers mean to the app, and the folder for what outlasts the window.
 
 use std::path::{Path, PathBuf};
 
@@ -6,11 +6,15 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use rfd::AsyncFileDialog;
 
-use super::state::Update;
+use crate::app::{Action, App};
 use crate::data::{self, Entry, Source};
 use crate::error::{Error, Result};
+use crate::lab::{FileKind, NamedFile};
 use crate::platform::{self, File};
-use crate::view::{Action, DataAction, FileUse, Pick};
+use crate::view::{Button, Pick};
+
+/// What another thread has to tell the app.
+pub type Update = Box<dyn FnOnce(&mut App) + Send>;
 
 /// Nobody cancels a dialog this soon, so it never opened.
 const QUICKEST_CANCEL_MS: f64 = 300.0;
@@ -18,7 +22,7 @@ const QUICKEST_CANCEL_MS: f64 = 300.0;
 pub enum Ask {
     /// With the name to suggest.
     Save(String),
-    Browse(FileUse),
+    Browse(FileKind),
     Pick(Pick),
 }
 
@@ -35,8 +39,9 @@ impl Dialogs for SystemDialogs {
         let chosen = match ask {
             Ask::Save(name) => dialog.set_file_name(name).save_file().map(Vec::from_iter).boxed(),
             Ask::Browse(purpose) => {
-                let dialog =
-                    dialog.set_title(purpose.label()).add_filter(purpose.extension(), &[purpose.extension()]);
+                let dialog = dialog
+                    .set_title(Button::browse(purpose).label)
+                    .add_filter(purpose.extension(), &[purpose.extension()]);
                 dialog.pick_file().map(Vec::from_iter).boxed()
             }
             Ask::Pick(pick) => {
@@ -50,9 +55,7 @@ impl Dialogs for SystemDialogs {
         };
         let paths = move |files: Vec<rfd::FileHandle>| {
             if files.is_empty() && platform::now_ms() - shown_ms < QUICKEST_CANCEL_MS {
-                return Err(Error::file(
-                    "No file dialog opened. On Linux, install xdg-desktop-portal or zenity, and try again.",
-                ));
+                return Err(Error::file(t!(window_no_dialog)));
             }
             Ok(files.iter().map(|file| file.path().to_owned()).collect())
         };
@@ -60,17 +63,20 @@ impl Dialogs for SystemDialogs {
     }
 }
 
-pub fn open(purpose: FileUse, path: &Path) -> Result<Update> {
-    Ok(acting(Action::Open(purpose, name_of(path), platform::read_whole(path)?.into())))
+pub fn open(purpose: FileKind, path: &Path) -> Result<Update> {
+    Ok(acting(Action::Open(purpose, NamedFile::new(name_of(path), platform::read_whole(path)?))))
 }
 
 /// For files and folders that were picked, or else dropped.
 pub fn choose(pick: Option<Pick>, paths: &[PathBuf]) -> Result<Update> {
     if let [path] = paths {
         let entry = Entry { path: name_of(path), file: path.is_file().then(|| File(path.clone())) };
+        if let Some(kind) = FileKind::by_name(&entry.path).filter(|_| path.is_file()) {
+            return open(kind, path);
+        }
         let is_picture = pick.map_or(entry.is_named_as_picture(), |pick| pick == Pick::Picture);
         return Ok(acting(match is_picture {
-            true => DataAction::Classify(entry).into(),
+            true => Action::Classify(entry),
             // As a location it becomes the `data` setting, which reports and scripts then carry.
             false => Action::OpenData(Source::Location(path.to_string_lossy().into())),
         }));
@@ -84,14 +90,14 @@ pub fn choose(pick: Option<Pick>, paths: &[PathBuf]) -> Result<Update> {
     Ok(acting(Action::OpenData(Source::Files(entries))))
 }
 
-pub fn runs_file() -> Option<PathBuf> {
-    Some(dirs::data_dir()?.join("loaderlab/runs.json"))
+pub fn data_folder() -> Option<PathBuf> {
+    Some(dirs::data_dir()?.join("loaderlab"))
 }
 
 /// `None` if the file cannot be written.
-pub fn store(path: &Path, runs: &str) -> Option<()> {
-    std::fs::create_dir_all(path.parent()?).ok()?;
-    platform::write_atomically(path, runs.as_bytes()).ok()
+pub fn store(folder: &Path, name: &str, bytes: &[u8]) -> Option<()> {
+    std::fs::create_dir_all(folder).ok()?;
+    platform::write_atomically(&folder.join(name), bytes).ok()
 }
 
 fn name_of(path: &Path) -> String {
@@ -99,5 +105,5 @@ fn name_of(path: &Path) -> String {
 }
 
 fn acting(action: Action) -> Update {
-    Box::new(|dashboard| dashboard.act(action))
+    Box::new(|app| app.act(action))
 }

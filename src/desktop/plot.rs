@@ -5,8 +5,9 @@ use eframe::egui::{
     Role, Sense, Stroke, Ui, WidgetInfo, vec2,
 };
 
-use super::{Screen, blocks, look};
-use crate::view::{Action, Align, Chart, FONT_SIZE, Gesture, Ink, KEYBOARD, Point, Shape, Theme};
+use super::screen::Screen;
+use super::{blocks, look};
+use crate::view::{Align, Chart, FONT_SIZE, Gesture, Ink, KEYBOARD, Point, Shape, Theme};
 
 const HATCH_SPACING: f32 = 7.0;
 
@@ -20,24 +21,24 @@ impl Screen<'_> {
             .ctx()
             .read_response(id)
             .and_then(|last| last.hover_pos().map(inside).or(last.has_focus().then_some(KEYBOARD)));
-        let figure = self.dashboard.figure(chart, width, pointer);
+        let figure = self.app.figure(chart, width, pointer);
         let (_, area) = ui.allocate_space(vec2(width as f32, figure.height as f32));
         let response = ui.interact(
             area,
             id,
             if chart.keys().is_some() { Sense::click_and_drag() } else { Sense::hover() },
         );
-        let spoken = [chart.title(), &figure.spoken, chart.keys().unwrap_or_default()].join(". ");
+        let spoken = [chart.title(), figure.spoken.clone(), chart.keys().unwrap_or_default()].join(". ");
         response.widget_info(|| WidgetInfo::labeled(Role::Image, true, &spoken));
         if ui.is_rect_visible(area) {
             let canvas = Canvas { painter: ui.painter(), corner, theme: look::theme(ui) };
             figure.shapes.iter().for_each(|shape| canvas.paint(shape));
         }
         for gesture in gestures(ui, &response, inside) {
-            self.act(Action::Gesture(chart.clone(), width, gesture));
+            self.app.gesture(chart, width, gesture).into_iter().for_each(|action| self.act(action));
         }
-        CollapsingHeader::new(RichText::new("Table").small().weak())
-            .show_unindented(ui, |ui| blocks::table(ui, &self.dashboard.table(chart)));
+        CollapsingHeader::new(RichText::new(t!(button_table)).small().weak())
+            .show_unindented(ui, |ui| blocks::table(ui, &self.app.table(chart)));
     }
 }
 

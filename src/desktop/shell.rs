@@ -5,8 +5,10 @@ use eframe::egui::{
     ScrollArea, Ui, vec2,
 };
 
-use super::{Screen, blocks, look};
-use crate::view::{Action, Button, Chart, Mode, Pick, Tab};
+use super::screen::Screen;
+use super::{blocks, look};
+use crate::app::{Action, Mode, Tab};
+use crate::view::{Button, Chart, Pick};
 
 const SIDE_WIDTH: f32 = 336.0;
 
@@ -28,7 +30,7 @@ impl Screen<'_> {
             ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                 gutter(ui, |ui| {
                     ui.scope_builder(egui::UiBuilder::new().id_salt("lesson"), |ui| {
-                        self.cards(ui, &self.dashboard.lesson_cards())
+                        self.cards(ui, &self.app.lesson_cards())
                     });
                     look::card(ui).show(ui, |ui| self.stage(ui));
                     self.tabs(ui);
@@ -39,16 +41,20 @@ impl Screen<'_> {
 
     fn header(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
-            for (mode, name) in [(Mode::Lessons, "Lessons"), (Mode::Playground, "Playground")] {
-                if ui.selectable_label(self.dashboard.mode() == mode, name).clicked() {
+            for (mode, name) in [(Mode::Lessons, t!(label_lessons)), (Mode::Playground, t!(label_playground))]
+            {
+                if ui.selectable_label(self.app.mode() == mode, name).clicked() {
                     self.act(Action::Switch(mode));
                 }
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                self.button(ui, &self.dashboard.report_button(), 0.0);
+                self.button(ui, &self.app.report_button(), 0.0);
                 // X11 does not tell which theme the system has.
-                let other = if ui.visuals().dark_mode { egui::Theme::Light } else { egui::Theme::Dark };
-                if ui.selectable_label(false, format!("{other:?} theme")).clicked() {
+                let (other, label) = match ui.visuals().dark_mode {
+                    true => (egui::Theme::Light, t!(button_light_theme)),
+                    false => (egui::Theme::Dark, t!(button_dark_theme)),
+                };
+                if ui.selectable_label(false, label).clicked() {
                     ui.ctx().set_theme(other);
                 }
             });
@@ -59,40 +65,40 @@ impl Screen<'_> {
         gutter(ui, |ui| {
             ui.horizontal(|ui| {
                 ui.heading("loaderlab");
-                ui.weak("Why is my GPU idle?");
+                ui.weak(t!(label_tagline));
             });
             ui.add_space(4.0);
             ui.horizontal(|ui| {
                 ui.spacing_mut().button_padding.y = 10.0;
                 let unit = (ui.available_width() - 2.0 * ui.spacing().item_spacing.x) / 3.7;
-                for button in self.dashboard.transport() {
+                for button in self.app.transport() {
                     self.button(ui, &button, if button.primary { 1.7 * unit } else { unit });
                 }
             });
-            let progress = self.dashboard.progress();
+            let progress = self.app.progress();
             let bar = ProgressBar::new(progress.done.unwrap_or(1.0) as f32).desired_height(3.0);
             let fill = look::ACCENT.on(ui).gamma_multiply(if progress.done.is_some() { 1.0 } else { 0.35 });
-            ui.add(bar.fill(fill)).accessible_name("Progress");
+            ui.add(bar.fill(fill)).accessible_name(t!(label_progress));
             ui.add(Label::new(RichText::new(progress.text).small().weak()).truncate());
         });
     }
 
     fn settings(&mut self, ui: &mut Ui) {
-        self.controls(ui, &self.dashboard.main_controls());
-        for (title, controls) in self.dashboard.folded_controls() {
+        self.controls(ui, &self.app.main_controls());
+        for (title, controls) in self.app.folded_controls() {
             ui.separator();
             CollapsingHeader::new(title).show_unindented(ui, |ui| self.controls(ui, &controls));
         }
         ui.separator();
         let mut buttons =
-            vec![Button::pick(Pick::Files), Button::pick(Pick::Folder), self.dashboard.full_cifar10_button()];
-        buttons.extend(self.dashboard.lesson_file_button());
+            vec![Button::pick(Pick::Files), Button::pick(Pick::Folder), self.app.full_cifar10_button()];
+        buttons.extend(self.app.lesson_file_button());
         self.buttons(ui, &buttons);
-        look::note(ui, &self.dashboard.data_line());
+        look::note(ui, &self.app.data_line());
     }
 
     fn alerts(&mut self, ui: &mut Ui) {
-        let alerts = self.dashboard.alerts();
+        let alerts = self.app.problems();
         if alerts.is_empty() {
             // What follows keeps its identity, and so the focus, when an alert comes.
             return ui.skip_ahead_auto_ids(1);
@@ -101,12 +107,12 @@ impl Screen<'_> {
         frame.inner_margin(10).show(ui, |ui| {
             ui.take_available_width();
             alerts.iter().for_each(|alert| _ = ui.label(alert));
-            self.buttons(ui, &self.dashboard.ways_on());
+            self.buttons(ui, &self.app.remedies());
         });
     }
 
     fn stage(&mut self, ui: &mut Ui) {
-        let headline = self.dashboard.headline();
+        let headline = self.app.headline();
         // The heading and its detail keep their room, so that the chart stands still as they change.
         ui.allocate_ui_with_layout(
             vec2(ui.available_width(), 0.0),
@@ -117,19 +123,19 @@ impl Screen<'_> {
                     ui.set_min_height(50.0);
                     ui.horizontal_wrapped(|ui| {
                         ui.heading(&headline.sentence);
-                        headline.verdict.iter().for_each(|verdict| look::tag(ui, verdict));
+                        headline.verdict.iter().for_each(|(_, label)| look::tag(ui, label));
                     });
                     ui.weak(&headline.detail);
                 });
             },
         );
-        self.controls(ui, self.dashboard.trainer_choice().as_slice());
+        self.controls(ui, self.app.trainer_choice().as_slice());
         self.plot(ui, &Chart::Steps);
         ui.separator();
-        blocks::stats(ui, &self.dashboard.stats(), 24.0);
+        blocks::stats(ui, &self.app.stats(), 24.0);
         ui.separator();
-        look::note(ui, &self.dashboard.equipment());
-        let notices = self.dashboard.notices().join("  ");
+        look::note(ui, &self.app.equipment());
+        let notices = self.app.notices().join("  ");
         if !notices.is_empty() {
             ui.label(RichText::new(notices).small().color(look::WARM.on(ui)));
         }
@@ -138,12 +144,12 @@ impl Screen<'_> {
     fn tabs(&mut self, ui: &mut Ui) {
         ui.horizontal_wrapped(|ui| {
             for tab in Tab::ALL {
-                if ui.selectable_label(self.dashboard.tab() == tab, tab.title()).clicked() {
+                if ui.selectable_label(self.app.tab() == tab, tab.title()).clicked() {
                     self.act(Action::Show(tab));
                 }
             }
         });
-        ui.push_id(self.dashboard.tab().title(), |ui| self.cards(ui, &self.dashboard.cards()));
+        ui.push_id(self.app.tab() as usize, |ui| self.cards(ui, &self.app.cards()));
         ui.add_space(12.0);
     }
 }

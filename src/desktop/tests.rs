@@ -11,8 +11,9 @@ use tempfile::TempDir;
 
 use super::files::{Ask, Dialogs};
 use super::*;
-use crate::profile::Report;
-use crate::view::{FileUse, Phase, Tab};
+use crate::app::{App, Phase, Tab};
+use crate::lab::FileKind;
+use crate::report::Report;
 
 const SMALL: &str =
     "model=conv:4:3:4,relu,flatten,linear&device=gpu&batch_size=8&train_limit=80&evaluate=false";
@@ -26,7 +27,7 @@ impl Dialogs for InFolder {
     fn show(&self, ask: Ask) -> BoxFuture<'static, Result<Vec<PathBuf>>> {
         let name = match ask {
             Ask::Save(name) => name,
-            Ask::Browse(FileUse::Checkpoint) => "loaderlab-checkpoint.safetensors".into(),
+            Ask::Browse(FileKind::Checkpoint) => "loaderlab-checkpoint.safetensors".into(),
             Ask::Browse(_) | Ask::Pick(_) => "missing".into(),
         };
         std::future::ready(Ok(vec![self.0.join(name)])).boxed()
@@ -34,17 +35,16 @@ impl Dialogs for InFolder {
 }
 
 struct Window<'a> {
-    harness: Harness<'a, Option<App>>,
+    harness: Harness<'a, Option<AppWindow>>,
     folder: &'a TempDir,
 }
 
 impl<'a> Window<'a> {
     fn open(folder: &'a TempDir, query: &str) -> Self {
         let query = query.to_owned();
-        let frame = move |ui: &mut Ui, app: &mut Option<App>| {
-            let (dialogs, runs) =
-                (Box::new(InFolder(folder.path().into())), folder.path().join("kept/runs.json"));
-            let app = app.get_or_insert_with(|| App::new(ui.ctx(), &query, dialogs, Some(runs)));
+        let frame = move |ui: &mut Ui, app: &mut Option<AppWindow>| {
+            let (dialogs, runs) = (Box::new(InFolder(folder.path().into())), folder.path().join("stored"));
+            let app = app.get_or_insert_with(|| AppWindow::new(ui.ctx(), &query, dialogs, Some(runs)));
             app.catch_up();
             app.draw(ui);
         };
@@ -55,17 +55,17 @@ impl<'a> Window<'a> {
         window
     }
 
-    fn dashboard(&self) -> &Dashboard {
-        &self.harness.state().as_ref().unwrap().dashboard
+    fn app(&self) -> &App {
+        &self.harness.state().as_ref().unwrap().app
     }
 
     fn until(&mut self, reached: impl Fn(&Self) -> bool) {
         let began = Instant::now();
         self.harness.step();
         while !reached(self) {
-            let dashboard = self.dashboard();
-            let stuck = dashboard.phase() == Phase::Error || began.elapsed() > PATIENCE;
-            assert!(!stuck, "{:?}: {:?}", dashboard.progress(), dashboard.alerts());
+            let app = self.app();
+            let stuck = app.phase() == Phase::Error || began.elapsed() > PATIENCE;
+            assert!(!stuck, "{:?}: {:?}", app.progress(), app.problems());
             std::thread::sleep(Duration::from_millis(10));
             self.harness.step();
         }
@@ -73,7 +73,7 @@ impl<'a> Window<'a> {
     }
 
     fn wait_for(&mut self, phase: Phase) {
-        self.until(|window| window.dashboard().phase() == phase);
+        self.until(|window| window.app().phase() == phase);
     }
 
     fn shows(&self, text: &str) -> bool {
@@ -116,15 +116,15 @@ fn start_brings_steps_and_a_change_of_workers_is_marked_in_the_run() {
     assert!(report.steps.iter().all(|step| step.gpu_busy_ms > 0.0 && step.loss.is_some()));
     assert_eq!((report.steps[0].worker, report.steps.back().unwrap().worker), (None, Some(0)));
     for tab in Tab::ALL {
-        window.harness.get_by_role_and_label(egui::Role::Button, tab.title()).click();
+        window.harness.get_by_role_and_label(egui::Role::Button, &tab.title()).click();
         window.harness.run_steps(2);
-        assert!(window.dashboard().cards().iter().all(|card| window.shows(&card.title)), "{tab:?}");
-        assert_eq!(window.dashboard().tab(), tab);
+        assert!(window.app().cards().iter().all(|card| window.shows(&card.title)), "{tab:?}");
+        assert_eq!(window.app().tab(), tab);
     }
 }
 
 #[test]
-fn a_checkpoint_and_the_kept_runs_open_in_the_next_window() {
+fn a_checkpoint_and_the_past_runs_open_in_the_next_window() {
     let folder = TempDir::new().unwrap();
     let mut first = Window::open(&folder, &format!("{SMALL}&steps=100&read_latency_ms=5&num_workers=0"));
     first.press("Start");
@@ -140,7 +140,11 @@ fn a_checkpoint_and_the_kept_runs_open_in_the_next_window() {
     second.press("Compare");
     assert!(second.shows("Run 1"));
     second.press("Files");
+    second.press("Run 1");
+    assert_eq!(second.report(), before);
+    assert!(second.app().trained_run().is_ok(), "the last window's run has its weights");
     second.press("Open checkpoint");
+    second.until(|window| window.app().runs.all().len() == 2);
     second.wait_for(Phase::Finished);
     let losses = |report: &Report| Vec::from_iter(report.steps.iter().map(|step| step.loss.unwrap()));
     let unbroken = crate::train(&before.config).unwrap();
@@ -155,10 +159,11 @@ fn text_and_files_that_cannot_be_used_are_explained() {
     for letter in ["x", "y"] {
         window.harness.step();
         window.harness.event(egui::Event::Text(letter.into()));
-        window.until(|window| window.dashboard().alerts().concat().contains(&format!("{letter}\"")));
+        window.until(|window| window.app().problems().concat().contains(&format!("{letter}\"")));
     }
     assert!(window.shows("\"8xy\""), "the field keeps the focus when the alert appears");
     window.press("Dismiss");
+    assert!(window.app().problems().is_empty() && window.app().form.draft("batch_size") == Some("8xy"));
     window.press("Open data");
     window.until(|window| window.shows("missing: there is no such file"));
     assert!(window.shows("CIFAR-10 sample: 2,000 training images"));

@@ -11,6 +11,7 @@ use futures::future::LocalBoxFuture;
 use serde::{Deserialize, Serialize};
 
 use crate::config::{Kernels, Optimizer, Precision};
+pub use crate::diagnosis::DeviceKind;
 use crate::error::Result;
 use crate::loader::Batch;
 use crate::model::{Network, Weights};
@@ -149,13 +150,6 @@ pub struct DeviceInfo {
     pub software: bool,
     pub timing: Clock,
     pub f16: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum DeviceKind {
-    Gpu,
-    Cpu,
 }
 
 /// Where device times come from.

@@ -1,7 +1,10 @@
 //! The steps as a table for a spreadsheet. Every cell is a number, so none can be taken for a formula.
 
-use crate::profile::{Report, Step};
-use crate::span::Stage;
+use crate::diagnosis::{Stage, Step};
+use crate::report::Report;
+
+/// How every such file begins.
+pub const CSV_OPENING: &str = "trainer,step,epoch,batch,";
 
 type Column = (&'static str, fn(&Step) -> String);
 

@@ -4,5 +4,5 @@ mod csv;
 pub mod pytorch;
 mod trace;
 
-pub use csv::csv;
-pub use trace::trace;
+pub use csv::{CSV_OPENING, csv};
+pub use trace::{TRACE_OPENING, trace};

@@ -1,19 +1,23 @@
 //! The timeline in Chrome's trace event format, which Perfetto opens. A trainer is a process, and
-//! its GPU, its own loop and its workers are that process's threads.
+//! its device, its own loop and its workers are that process's threads.
 
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::profile::{Report, Step};
+use crate::diagnosis::Step;
+use crate::report::Report;
 
-const GPU: usize = 1;
+/// How every such file begins.
+pub const TRACE_OPENING: &str = r#"{"displayTimeUnit":"ms","otherData":"#;
+
+const DEVICE: usize = 1;
 const TRAINER: usize = 2;
 const INLINE_LOADING: usize = 3;
 const FIRST_WORKER: usize = 4;
 
 pub fn trace(report: &Report) -> String {
-    let mut trace = Trace::default();
+    let mut trace = Trace { device: report.device.kind.name(), ..Trace::default() };
     for step in &report.steps {
         trace.add(step);
     }
@@ -27,11 +31,12 @@ pub fn trace(report: &Report) -> String {
     }
     trace.name_lanes();
     let about = json!({"device": report.device, "config": report.config, "notices": report.notices});
-    format!(r#"{{"displayTimeUnit":"ms","otherData":{about},"traceEvents":[{}]}}"#, trace.events.join(",\n"))
+    format!(r#"{TRACE_OPENING}{about},"traceEvents":[{}]}}"#, trace.events.join(",\n"))
 }
 
 #[derive(Default)]
 struct Trace {
+    device: &'static str,
     events: Vec<String>,
     /// Where each lane's last slice ended, by process and thread.
     lane_ends: BTreeMap<(usize, usize), i64>,
@@ -41,14 +46,15 @@ impl Trace {
     fn add(&mut self, step: &Step) {
         let loader = step.worker.map_or(INLINE_LOADING, |worker| FIRST_WORKER + worker);
         for span in &step.load.spans {
-            self.slice(step, loader, span.stage.label(), span.start_ms, span.ms());
+            self.slice(step, loader, &span.stage.label(), span.start_ms, span.ms());
         }
         let mut at_ms = step.start_ms;
+        let device_wait = format!("{} wait", self.device);
         let host = [
             ("loader wait", step.loader_wait_ms),
             ("upload", step.upload_ms),
             ("submit", step.submit_ms),
-            ("GPU wait", step.gpu_wait_ms),
+            (&device_wait, step.gpu_wait_ms),
         ];
         for (name, ms) in host {
             self.slice(step, TRAINER, name, at_ms, ms);
@@ -56,7 +62,7 @@ impl Trace {
         }
         // In eager mode the gaps between a step's submits are known only as a sum, so they come last.
         let busy = if step.estimated { "busy (estimated)" } else { "busy" };
-        self.slice(step, GPU, busy, step.gpu_begin_ms, step.gpu_busy_ms);
+        self.slice(step, DEVICE, busy, step.gpu_begin_ms, step.gpu_busy_ms);
         let (pid, at) = (step.trainer + 1, microseconds(step.start_ms + step.loader_wait_ms));
         self.push(json!({"ph": "C", "pid": pid, "ts": at, "name": "ready", "args": {"batches": step.ready_batches}}));
     }
@@ -75,7 +81,7 @@ impl Trace {
         let lanes: Vec<_> = self.lane_ends.keys().copied().collect();
         for &(pid, lane) in &lanes {
             let name = match lane {
-                GPU => "GPU".into(),
+                DEVICE => self.device.into(),
                 TRAINER => "trainer".into(),
                 INLINE_LOADING => "loading in the trainer".into(),
                 _ => format!("worker {}", lane - FIRST_WORKER),

@@ -1,22 +1,19 @@
-//! The lab on a worker: requests in, news out.
-
-use std::collections::VecDeque;
-use std::pin::pin;
+//! The lab on a worker: requests in, replies out.
 
 use bytes::Bytes;
-use futures::channel::mpsc;
-use futures::future::{Either, select};
+use futures::{StreamExt, future};
 
-use super::{Classified, Kept, Lab, NamedFile, News, Origin, Request, Task};
+use super::protocol::{Classified, Probe, Reply, Request, StartFrom, Task};
+use super::tasks::Lab;
 use crate::config::Config;
 use crate::data::Record;
 use crate::error::Result;
 use crate::platform::{self, Bulk, Inbox, Service};
-use crate::profile::Machine;
-use crate::train::{Checkpoint, Command, Commands, Outputs, Start};
+use crate::report::Machine;
+use crate::train::{Checkpoint, Commands, Halt, Outputs, Start};
 
 /// Reading a large model back takes a while, and on a fast GPU epochs can be very short.
-const KEEP_EVERY_MS: f64 = 5000.0;
+const SAVE_EVERY_MS: f64 = 5000.0;
 
 pub struct LabService;
 
@@ -25,122 +22,75 @@ impl Service for LabService {
     #[cfg(not(target_arch = "wasm32"))]
     const USES_GPU: bool = true;
     type Request = Request;
-    type Reply = News;
+    type Reply = Reply;
 
-    async fn serve(mut requests: Inbox<Request>, reply: impl Fn(News) + 'static) {
-        let mut server = Server { lab: Lab::default(), tell: &reply };
-        let mut waiting = VecDeque::new();
-        loop {
-            let Some(task) = waiting.pop_front() else {
-                match requests.recv().await {
-                    Ok(Request::Task(task)) => waiting.push_back(task),
-                    Ok(Request::Command(_)) => {}
-                    Err(_) => return,
-                }
-                continue;
-            };
-            let (command, inbox) = mpsc::unbounded();
-            let mut cancelled = 0;
-            let route = async {
-                while let Ok(request) = requests.recv().await {
-                    match request {
-                        Request::Task(task) => waiting.push_back(task),
-                        Request::Command(next) => {
-                            if next == Command::Stop {
-                                cancelled += std::mem::take(&mut waiting).len();
-                            }
-                            let _ = command.unbounded_send(next);
-                        }
-                    }
-                }
-            };
-            match select(pin!(route), pin!(server.work(*task, Commands::new(inbox)))).await {
-                Either::Left(_) => return,
-                Either::Right((outcome, _)) => reply(News::Done(outcome)),
-            }
-            (0..cancelled).for_each(|_| reply(News::Done(Ok(()))));
+    async fn serve(mut requests: Inbox<Request>, reply: impl Fn(Reply) + 'static) {
+        let mut lab = Lab::default();
+        while let Ok(request) = requests.recv().await {
+            // A command that finds no task was meant for the one that has just ended.
+            let Request::Task(task) = request else { continue };
+            let mut commands = Commands::new(requests.by_ref().filter_map(|request| {
+                future::ready(if let Request::Command(command) = request { Some(command) } else { None })
+            }));
+            reply(Reply::Done(work(&mut lab, *task, &mut commands, &reply).await));
         }
     }
 }
 
-struct Server<'a> {
-    lab: Lab,
-    tell: &'a dyn Fn(News),
+async fn work(
+    lab: &mut Lab,
+    task: Task,
+    commands: &mut Commands<'_>,
+    reply: &dyn Fn(Reply),
+) -> Result<(), Halt> {
+    let emit = |event| reply(Reply::Run(event));
+    let outputs = Outputs { previews: true, ..Outputs::events_only(&emit) };
+    let answer = match task {
+        Task::Train(config, from) => {
+            let start = match from {
+                StartFrom::Fresh => Start::Fresh,
+                StartFrom::Weights(file) => {
+                    Start::Weights(commands.unless_stopped(lab.weights(&config, &file)).await?)
+                }
+                StartFrom::Checkpoint(file) => Start::Checkpoint(Box::new(file.checkpoint()?)),
+            };
+            let save = |checkpoint: Checkpoint| {
+                reply(Reply::Checkpoint {
+                    step: checkpoint.progress.step,
+                    bytes: Bulk(checkpoint.to_bytes()?),
+                });
+                Ok(())
+            };
+            let outputs = Outputs { save: Some(&save), save_every_ms: SAVE_EVERY_MS, ..outputs };
+            return lab.train(&config, start, commands, outputs).await;
+        }
+        Task::Study(plan) => {
+            return lab.study(&plan, commands, outputs, &|event| reply(Reply::Study(event))).await.1;
+        }
+        Task::Probe(config) => Reply::Probed(commands.unless_stopped(probe(lab, &config)).await?),
+        Task::Open(source) => {
+            let open = async { Ok(lab.open(&source, &emit).await?.dataset.clone()) };
+            // From here on the lab holds the new data, so a stop must not keep the front end from hearing so.
+            Reply::Opened(commands.unless_stopped(open).await?.overview().await)
+        }
+        Task::TimeKernels(config) => {
+            Reply::KernelTimes(commands.unless_stopped(lab.time_kernels(&config)).await?)
+        }
+        Task::Classify(trained, picture) => {
+            let pixels = Bytes::copy_from_slice(&picture.pixels()?);
+            let trained = trained.checkpoint()?;
+            let classes =
+                commands.unless_stopped(lab.classify(&trained, Record::raw(pixels.clone()))).await?;
+            Reply::Classified(Classified { name: picture.path, pixels, classes })
+        }
+    };
+    reply(answer);
+    Ok(())
 }
 
-impl Server<'_> {
-    async fn work(&mut self, task: Task, mut commands: Commands) -> Result<()> {
-        let tell = self.tell;
-        let emit = |event| tell(News::Run(event));
-        let outputs = Outputs { previews: true, ..Outputs::events_only(&emit) };
-        match task {
-            Task::Train(config, origin) => {
-                let (config, start) = self.start(config, origin).await?;
-                let keep = |checkpoint: Checkpoint| {
-                    let (step, bytes) = (checkpoint.progress.step, Bulk(checkpoint.to_bytes()?));
-                    tell(News::Kept(Box::new(Kept { step, config: checkpoint.config, bytes })));
-                    Ok(())
-                };
-                let outputs = Outputs { keep: Some(&keep), keep_every_ms: KEEP_EVERY_MS, ..outputs };
-                self.lab.train(&config, start, &mut commands, outputs).await.map(drop)
-            }
-            Task::Study(plan) => self
-                .lab
-                .study(&plan, &mut commands, outputs, &|news| tell(News::Study(news)))
-                .await
-                .1
-                .map(drop),
-            task => commands
-                .unless_stopped(self.answer(task))
-                .await
-                .transpose()
-                .map(|news| news.into_iter().for_each(tell)),
-        }
-    }
-
-    async fn answer(&mut self, task: Task) -> Result<News> {
-        let tell = self.tell;
-        Ok(match task {
-            Task::Probe(config) => {
-                let adapters = platform::adapter_names().await;
-                let backend = self.lab.backend(&config).await?;
-                backend.compile_ahead(&config);
-                News::Probed {
-                    device: backend.info(),
-                    no_gpu: backend.no_gpu(),
-                    machine: Machine::this(),
-                    adapters,
-                }
-            }
-            Task::Open(source) => {
-                let data = self.lab.open(&source, &|event| tell(News::Run(event))).await?;
-                News::Opened(data.dataset.overview().await)
-            }
-            Task::TimeKernels(config) => News::KernelTimes(self.lab.time_kernels(&config).await?),
-            Task::Classify(trained, picture) => {
-                let pixels = Bytes::copy_from_slice(&picture.pixels()?);
-                let classes = self.lab.classify(&trained.checkpoint()?, Record::raw(pixels.clone())).await?;
-                News::Classified(Classified { name: picture.path, pixels, classes })
-            }
-            Task::SaveWeights(trained) => {
-                let trained = trained.checkpoint()?;
-                let bytes = Bulk(trained.state.weights.to_safetensors(&trained.network()?));
-                News::File(NamedFile { name: "loaderlab-weights.safetensors".into(), bytes })
-            }
-            Task::Train(..) | Task::Study(_) => unreachable!("runs take their own commands"),
-        })
-    }
-
-    async fn start(&mut self, config: Config, origin: Origin) -> Result<(Config, Start)> {
-        let checkpoint = match origin {
-            Origin::Fresh => return Ok((config, Start::Fresh)),
-            Origin::Weights(file) => {
-                let weights = self.lab.weights(&config, &file).await?;
-                return Ok((config, Start::Weights(weights)));
-            }
-            Origin::Checkpoint(file) => file.checkpoint()?,
-        };
-        let config = checkpoint.config.moved_to(&config);
-        Ok((config, Start::Checkpoint(Box::new(checkpoint))))
-    }
+async fn probe(lab: &mut Lab, config: &Config) -> Result<Probe> {
+    let adapters = platform::adapter_names().await;
+    let backend = lab.backend(config).await?;
+    backend.compile_ahead(config);
+    Ok(Probe { device: backend.info(), no_gpu: backend.no_gpu(), machine: Machine::this(), adapters })
 }

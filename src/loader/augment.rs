@@ -127,8 +127,8 @@ impl Draw {
     /// Bilinear, about the centre, with black corners.
     fn rotate(&self, pixels: &[u8; IMAGE_LEN], out: &mut [f32; IMAGE_LEN]) {
         let centre = (SIDE - 1) as f32 / 2.0;
-        for (place, pixel) in out.as_chunks_mut::<3>().0.iter_mut().enumerate() {
-            let (x, y) = ((place % IMAGE_SIDE) as f32 - centre, (place / IMAGE_SIDE) as f32 - centre);
+        for (index, pixel) in out.as_chunks_mut::<3>().0.iter_mut().enumerate() {
+            let (x, y) = ((index % IMAGE_SIDE) as f32 - centre, (index / IMAGE_SIDE) as f32 - centre);
             let source_x = self.cos * x - self.sin * y + centre;
             let source_y = self.sin * x + self.cos * y + centre;
             let (left, top) = (source_x.floor(), source_y.floor());

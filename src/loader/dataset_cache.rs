@@ -1,11 +1,12 @@
 //! The open data set, and the training set that `train_limit`, `encoding` and `cache` make of it.
-//! That work is done before a run and kept for the next, so it never shows as loader wait.
+//! That work is done before a run and reused by the next, so it never shows as loader wait.
 
 use std::sync::Arc;
 
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
+use super::sampler::{batches_per_epoch, samples_in_use};
 use crate::config::{Cache, Config, Encoding};
 use crate::data::{self, Dataset, Record, Split};
 use crate::error::{Error, Result};
@@ -35,7 +36,7 @@ pub struct TrainingSet {
     pub decoded: Option<Bytes>,
 }
 
-/// Hears what is being prepared, and the share of it that is done.
+/// Is told what is being prepared, and the share of it that is done.
 pub type OnProgress<'a> = &'a dyn Fn(&str, f64);
 
 impl DatasetCache {
@@ -43,32 +44,54 @@ impl DatasetCache {
         Self { dataset: Arc::new(dataset), reencoded: None, decoded: None }
     }
 
-    pub async fn training_set(&mut self, config: &Config, progress: OnProgress<'_>) -> Result<TrainingSet> {
-        let train = &self.dataset.train;
-        let samples = super::samples_in_use(config, train.len());
-        if super::batches_per_epoch(config, samples) == 0 {
-            return Err(Error::settings(format!(
-                "drop_last leaves no batch: there are {samples} training images and batch_size is {}. \
-                 Lower batch_size, or turn drop_last off.",
-                config.batch_size
+    /// Fails if these settings leave no batch, or need more memory than the budget.
+    pub fn check(&self, config: &Config) -> Result<()> {
+        let (samples, batch_size) = (samples_in_use(config, self.dataset.train.len()), config.batch_size);
+        if batches_per_epoch(config, samples) == 0 {
+            return Err(Error::settings(t!(drop_last_leaves_nothing, samples, batch_size)));
+        }
+        if config.encoding != Encoding::Stored
+            && let Some((needed, fitting)) =
+                over_budget(samples, data::reencoded_len(config.encoding, config.stored_size))
+        {
+            let size = config.stored_size;
+            return Err(Error::settings(t!(
+                reencoding_over_budget,
+                samples,
+                size,
+                needed,
+                budget = BUDGET_MIB,
+                fitting
             )));
         }
+        match over_budget(samples, IMAGE_LEN as u64).filter(|_| config.cache != Cache::None) {
+            Some((needed, fitting)) => {
+                Err(Error::settings(t!(cache_over_budget, samples, needed, budget = BUDGET_MIB, fitting)))
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub async fn training_set(&mut self, config: &Config, progress: OnProgress<'_>) -> Result<TrainingSet> {
+        self.check(config)?;
+        let train = &self.dataset.train;
+        let samples = samples_in_use(config, train.len());
         let form = Form { samples, encoding: config.encoding, stored_size: config.stored_size };
         let labels = train.labels[..samples].to_vec();
         let mut records = train.records[..samples].to_vec();
 
         if form.encoding != Encoding::Stored {
-            let kept = match self.reencoded.take().filter(|(kept, _)| *kept == form) {
-                Some((_, kept)) => kept,
+            let cached = match self.reencoded.take().filter(|(cached, _)| *cached == form) {
+                Some((_, cached)) => cached,
                 None => reencode(&records, form, progress).await?,
             };
-            records.clone_from(&self.reencoded.insert((form, kept)).1);
+            records.clone_from(&self.reencoded.insert((form, cached)).1);
         }
         if config.cache == Cache::None {
             return Ok(TrainingSet { split: Split { records, labels }, decoded: None });
         }
-        let decoded = match self.decoded.take().filter(|(kept, _)| *kept == form) {
-            Some((_, kept)) => kept,
+        let decoded = match self.decoded.take().filter(|(cached, _)| *cached == form) {
+            Some((_, cached)) => cached,
             None => decode(&records, progress).await?,
         };
         self.decoded = Some((form, decoded.clone()));
@@ -79,14 +102,8 @@ impl DatasetCache {
 }
 
 async fn reencode(records: &[Record], form: Form, progress: OnProgress<'_>) -> Result<Vec<Record>> {
-    let bytes_each = data::reencoded_len(form.encoding, form.stored_size);
-    check_budget(
-        &format!("Storing {} images at stored_size={}", form.samples, form.stored_size),
-        form.samples,
-        bytes_each,
-    )?;
     let mut reencoded = Vec::with_capacity(records.len());
-    each_image(records, "Re-encoding the images", progress, |pixels| {
+    each_image(records, &t!(working_reencoding), progress, |pixels| {
         reencoded.push(data::reencode(pixels, form.encoding, form.stored_size)?);
         Ok(())
     })
@@ -95,9 +112,8 @@ async fn reencode(records: &[Record], form: Form, progress: OnProgress<'_>) -> R
 }
 
 async fn decode(records: &[Record], progress: OnProgress<'_>) -> Result<Bytes> {
-    check_budget(&format!("Caching {} images", records.len()), records.len(), IMAGE_LEN as u64)?;
     let mut decoded = Vec::with_capacity(records.len() * IMAGE_LEN);
-    each_image(records, "Filling the cache", progress, |pixels| {
+    each_image(records, &t!(working_caching), progress, |pixels| {
         decoded.extend_from_slice(pixels);
         Ok(())
     })
@@ -121,14 +137,8 @@ async fn each_image(
     Ok(())
 }
 
-fn check_budget(what: &str, samples: usize, bytes_each: u64) -> Result<()> {
+/// The MiB that the images need, and how many would fit.
+fn over_budget(samples: usize, bytes_each: u64) -> Option<(u64, u64)> {
     let fitting = (BUDGET_MIB << 20) / bytes_each;
-    if samples as u64 <= fitting {
-        return Ok(());
-    }
-    let needed_mib = (samples as u64 * bytes_each) >> 20;
-    Err(Error::settings(format!(
-        "{what} would take about {needed_mib} MiB, and the budget is {BUDGET_MIB} MiB. \
-         Use fewer of them: train_limit={fitting} fits."
-    )))
+    (samples as u64 > fitting).then_some(((samples as u64 * bytes_each) >> 20, fitting))
 }

@@ -3,13 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::augment::Draw;
+use super::batch::{Batch, Images};
 use super::busy_work::BusyWork;
-use super::{Batch, Images};
 use crate::data::Record;
+use crate::diagnosis::{Load, Span, Stage};
 use crate::error::Result;
 use crate::model::IMAGE_LEN;
 use crate::platform::{self, Bulk, Inbox, Service, Yielder};
-use crate::span::{Span, Stage};
 
 /// Files are read this much at a time, so that a batch of large photos is never held whole.
 const READ_AHEAD_BYTES: usize = 32 << 20;
@@ -24,16 +24,6 @@ pub struct Job {
     pub read_latency_ms: f64,
     pub busy_work: BusyWork,
     pub queued_ms: f64,
-}
-
-/// How one batch was loaded.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Load {
-    /// When the job was handed out.
-    pub queued_ms: f64,
-    pub spans: Vec<Span>,
-    /// The thread's CPU time in the stages that compute, where the platform tells it.
-    pub cpu_ms: Option<f64>,
 }
 
 impl Job {
@@ -123,38 +113,34 @@ impl Load {
         self.spans.push(Span { stage, start_ms, end_ms: platform::now_ms() });
         result
     }
-
-    pub fn ms(&self, counts: impl Fn(Stage) -> bool) -> f64 {
-        self.spans.iter().filter(|span| counts(span.stage)).fold(0.0, |sum, span| sum + span.ms())
-    }
 }
 
 /// A loader worker.
 pub struct LoaderService;
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Order {
+pub enum LoaderRequest {
     Start { spawned_ms: f64, extra_ms: f64 },
     Load { batch: usize, job: Job },
 }
 
 impl Service for LoaderService {
     const NAME: &'static str = "loader";
-    type Request = Order;
+    type Request = LoaderRequest;
     type Reply = (usize, Result<(Batch, Load)>);
 
-    async fn serve(mut orders: Inbox<Order>, reply: impl Fn(Self::Reply) + 'static) {
+    async fn serve(mut requests: Inbox<LoaderRequest>, reply: impl Fn(Self::Reply) + 'static) {
         let mut starting = None;
-        while let Ok(order) = orders.recv().await {
-            match order {
-                Order::Start { spawned_ms, extra_ms } => {
+        while let Ok(request) = requests.recv().await {
+            match request {
+                LoaderRequest::Start { spawned_ms, extra_ms } => {
                     if extra_ms > 0.0 {
                         platform::sleep(extra_ms).await;
                     }
                     let end_ms = platform::now_ms().max(spawned_ms);
                     starting = Some(Span { stage: Stage::Starting, start_ms: spawned_ms, end_ms });
                 }
-                Order::Load { batch, job } => {
+                LoaderRequest::Load { batch, job } => {
                     // Lets the worker be stopped between jobs, and unchains a browser's timeouts,
                     // which would otherwise be stretched to 4 ms.
                     platform::yield_now().await;

@@ -7,8 +7,6 @@ mod dataset_cache;
 mod job;
 mod pool;
 mod sampler;
-mod scheduler;
-pub mod simulate;
 #[cfg(test)]
 mod tests;
 
@@ -18,17 +16,17 @@ use augment::Draw;
 pub use batch::{Batch, Images};
 use busy_work::BusyWork;
 pub use dataset_cache::{DatasetCache, TrainingSet};
+pub use job::Job;
 #[cfg(target_arch = "wasm32")]
 pub use job::LoaderService;
-pub use job::{Job, Load};
 use pool::Pool;
 use sampler::Sampler;
-pub use sampler::batches_per_epoch;
-pub use scheduler::Policy;
+pub use sampler::{batches_per_epoch, samples_in_use};
 use serde::{Deserialize, Serialize};
 
-use crate::config::{AugmentOn, Cache, Config, MidRun};
+use crate::config::{AugmentOn, Cache, Config, Part};
 use crate::data::Split;
+use crate::diagnosis::{Load, is_straggler};
 use crate::error::Result;
 use crate::platform;
 
@@ -39,11 +37,11 @@ pub struct Position {
     pub delivered: BTreeSet<usize>,
 }
 
-pub struct Delivery {
-    pub batch: Batch,
+/// Which batch was delivered, and how it came to be.
+pub struct BatchOrigin {
     pub epoch: u32,
-    /// The batch's place in the epoch's sampler order.
-    pub place: usize,
+    /// In the epoch's sampler order.
+    pub index: usize,
     pub worker: Option<usize>,
     pub load: Load,
     /// Loaded batches that were still waiting after this one was taken.
@@ -67,35 +65,32 @@ impl Loader {
     }
 
     /// The epoch's next batch; there must be one left. Nothing is lost if this is dropped half way.
-    pub async fn next(&mut self) -> Result<Delivery> {
+    pub async fn next(&mut self) -> Result<(Batch, BatchOrigin)> {
         let Self { config, split, position, sampler, pool } = self;
         let epoch = position.epoch;
         if sampler.is_none() && config.workers() > 0 {
             let batches = 0..batches_per_epoch(config, split.len());
             let workers = pool.take().map_or_else(|| Pool::start(config), Ok)?;
-            pool.insert(workers).begin_epoch(batches.filter(|place| !position.delivered.contains(place)));
+            pool.insert(workers).begin_epoch(batches.filter(|index| !position.delivered.contains(index)));
         }
         let sampler = sampler.get_or_insert_with(|| Sampler::new(config, split.len(), epoch));
-        let job = |place| job(config, split, epoch, place, sampler.indices(place));
+        let job = |index| job(config, split, epoch, index, sampler.indices(index));
 
-        let delivery = if let Some(pool) = pool {
+        let (batch, origin) = if let Some(pool) = pool {
             let (turn, batch, load) = pool.next(job).await?;
             let ready_batches = pool.ready_batches();
-            Delivery { batch, epoch, place: turn.batch, worker: Some(turn.worker), load, ready_batches }
+            (batch, BatchOrigin { epoch, index: turn.batch, worker: Some(turn.worker), load, ready_batches })
         } else {
-            let place = position.first_undelivered();
+            let index = position.first_undelivered();
             let (batch, load) = if config.cache == Cache::Gpu {
-                resident(job(place), sampler.indices(place))
+                resident(job(index), sampler.indices(index))
             } else {
-                job(place)
-                    .run()
-                    .await
-                    .map_err(|error| error.within(format!("Loading batch {place} failed")))?
+                job(index).run().await.map_err(|error| error.within(t!(batch_failed, batch = index)))?
             };
-            Delivery { batch, epoch, place, worker: None, load, ready_batches: 0 }
+            (batch, BatchOrigin { epoch, index, worker: None, load, ready_batches: 0 })
         };
-        position.delivered.insert(delivery.place);
-        Ok(delivery)
+        position.delivered.insert(origin.index);
+        Ok((batch, origin))
     }
 
     pub fn begin_next_epoch(&mut self) {
@@ -126,7 +121,7 @@ impl Loader {
 impl Position {
     /// Where to go on with other settings: at a new epoch, if they make different batches.
     pub fn after_change(&self, before: &Config, after: &Config) -> Self {
-        let new_batches = before.differences(after).any(|setting| setting.mid_run == MidRun::NewEpoch);
+        let new_batches = before.rebuilds(after, Part::Batches);
         if new_batches && !self.delivered.is_empty() { self.next_epoch() } else { self.clone() }
     }
 
@@ -138,26 +133,22 @@ impl Position {
         match self.delivered.last() {
             // The usual case, which must not cost more as the epoch goes on.
             Some(last) if last + 1 == self.delivered.len() => last + 1,
-            _ => self.delivered.iter().enumerate().take_while(|&(rank, &place)| rank == place).count(),
+            _ => self.delivered.iter().enumerate().take_while(|&(rank, &index)| rank == index).count(),
         }
     }
 }
 
-pub fn samples_in_use(config: &Config, samples: usize) -> usize {
-    samples.min(config.train_limit.unwrap_or(usize::MAX))
+/// How many times the batch at `index` pays the simulated costs.
+pub fn slowdown(config: &Config, index: usize) -> f64 {
+    if is_straggler(index, config.slow_every) { config.slow_factor } else { 1.0 }
 }
 
-/// How many times the batch at `place` pays the simulated costs.
-pub fn slowdown(config: &Config, place: usize) -> f64 {
-    if (place + 1).is_multiple_of(config.slow_every) { config.slow_factor } else { 1.0 }
-}
-
-fn job(config: &Config, split: &Split, epoch: u32, place: usize, indices: &[u32]) -> Job {
-    let paid = indices.len() as f64 * slowdown(config, place);
+fn job(config: &Config, split: &Split, epoch: u32, index: usize, indices: &[u32]) -> Job {
+    let paid = indices.len() as f64 * slowdown(config, index);
     Job {
-        records: indices.iter().map(|&index| split.records[index as usize].clone()).collect(),
-        labels: indices.iter().map(|&index| split.labels[index as usize]).collect(),
-        draws: indices.iter().map(|&index| Draw::new(&config.augment, config.seed, epoch, index)).collect(),
+        records: indices.iter().map(|&sample| split.records[sample as usize].clone()).collect(),
+        labels: indices.iter().map(|&sample| split.labels[sample as usize]).collect(),
+        draws: indices.iter().map(|&sample| Draw::new(&config.augment, config.seed, epoch, sample)).collect(),
         as_bytes: config.augment_on == AugmentOn::Gpu,
         // A cache has already done the reading.
         read_latency_ms: if config.cache == Cache::None { paid * config.read_latency_ms } else { 0.0 },

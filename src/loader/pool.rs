@@ -6,12 +6,13 @@ use std::pin::pin;
 use futures::channel::mpsc;
 use futures::future::{Either, select};
 
-use super::Batch;
-use super::job::{Job, Load, LoaderService, Order};
-use super::scheduler::{Assignment, Policy, Scheduler};
+use super::batch::Batch;
+use super::job::{Job, LoaderRequest, LoaderService};
 use crate::config::Config;
+use crate::diagnosis::Load;
 use crate::error::{Error, Result};
 use crate::platform::{self, Inbox, Service, Worker};
+use crate::scheduler::{Assignment, Policy, Scheduler};
 
 /// What worker `.0` said, or why it died.
 type Arrival = (usize, Result<<LoaderService as Service>::Reply>);
@@ -33,10 +34,10 @@ impl Pool {
             let (arrive, spawned_ms) = (arrive.clone(), platform::now_ms());
             let worker =
                 platform::spawn::<LoaderService>(move |reply| drop(arrive.unbounded_send((index, reply))))?;
-            worker.send(Order::Start { spawned_ms, extra_ms: config.worker_start_ms });
+            worker.send(LoaderRequest::Start { spawned_ms, extra_ms: config.worker_start_ms });
             Ok(worker)
         };
-        let policy = Policy::from(config);
+        let policy = config.policy();
         Ok(Self {
             workers: (0..policy.workers).map(spawn).collect::<Result<_>>()?,
             arrivals,
@@ -61,8 +62,8 @@ impl Pool {
             if let Some(turn) = self.scheduler.deliver() {
                 self.hand_out(&job);
                 let loaded = self.loaded.remove(&turn.batch).expect("only loaded batches are delivered");
-                let place = || format!("Loader worker {} failed on batch {}", turn.worker, turn.batch);
-                let (batch, load) = loaded.map_err(|error| error.within(place()))?;
+                let subject = || t!(worker_failed, worker = turn.worker, batch = turn.batch);
+                let (batch, load) = loaded.map_err(|error| error.within(subject()))?;
                 return Ok((turn, batch, load));
             }
             let arrival = self.next_arrival().await?;
@@ -77,7 +78,7 @@ impl Pool {
 
     fn hand_out(&mut self, job: &impl Fn(usize) -> Job) {
         while let Some(Assignment { batch, worker }) = self.scheduler.hand_out() {
-            self.workers[worker].send(Order::Load { batch, job: job(batch) });
+            self.workers[worker].send(LoaderRequest::Load { batch, job: job(batch) });
         }
     }
 
@@ -98,27 +99,21 @@ impl Pool {
             }
         };
         match select(self.arrivals.recv(), pin!(timer)).await {
-            Either::Left((arrival, _)) => {
-                arrival.map_err(|_| Error::worker("All loader workers have ended."))
-            }
+            Either::Left((arrival, _)) => arrival.map_err(|_| Error::worker(t!(workers_ended))),
             Either::Right(_) => {
                 let late = self.scheduler.unfinished().next().expect("a wait is for an unfinished batch");
-                Err(Error::worker(format!(
-                    "Loader worker {} did not deliver batch {} within timeout={timeout_s} seconds. \
-                     Raise timeout, or set it to 0 for no limit.",
-                    late.worker, late.batch
-                )))
+                let (worker, batch, timeout) = (late.worker, late.batch, timeout_s.to_string());
+                Err(Error::worker(t!(worker_timed_out, worker, batch, timeout)))
             }
         }
     }
 
     fn receive(&mut self, (worker, reply): Arrival) -> Result<()> {
         let (batch, loaded) = reply.map_err(|cause| {
-            let when = match self.scheduler.unfinished().find(|job| job.worker == worker) {
-                Some(job) => format!("while loading batch {}", job.batch),
-                None => "between batches".into(),
-            };
-            Error::worker(format!("Loader worker {worker} died {when}: {cause}. Start the run again."))
+            Error::worker(match self.scheduler.unfinished().find(|job| job.worker == worker) {
+                Some(job) => t!(worker_died_loading, worker, batch = job.batch, cause),
+                None => t!(worker_died_idle, worker, cause),
+            })
         })?;
         self.scheduler.loaded(batch);
         self.loaded.insert(batch, loaded);

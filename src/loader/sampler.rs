@@ -32,3 +32,7 @@ impl Sampler {
 pub fn batches_per_epoch(config: &Config, samples: usize) -> usize {
     if config.drop_last { samples / config.batch_size } else { samples.div_ceil(config.batch_size) }
 }
+
+pub fn samples_in_use(config: &Config, samples: usize) -> usize {
+    samples.min(config.train_limit.unwrap_or(usize::MAX))
+}

@@ -2,25 +2,46 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Halt, Runner, Series, briefly};
-use crate::config::{Config, Kind, Setting};
+use super::series::Trial;
+use crate::config::{Config, Kind, Part, Setting};
 use crate::error::{Error, Result};
 
 const MOST_RUNS: usize = 256;
 
+/// A study is about speed, so a run whose length the user did not give lasts seconds and is not evaluated.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RunDefaults {
+    sets_length: bool,
+    skips_evaluation: bool,
+}
+
+impl RunDefaults {
+    const SECONDS: f64 = 3.0;
+
+    pub fn new(base: &Config, given: impl Fn(&str) -> bool) -> Self {
+        let sets_length = !given("epochs") && base.length() == Config::default().length();
+        Self { sets_length, skips_evaluation: sets_length && !given("evaluate") }
+    }
+
+    pub fn applied_to(self, config: &Config) -> Config {
+        let seconds = if self.sets_length { Self::SECONDS } else { config.seconds };
+        Config { seconds, evaluate: config.evaluate && !self.skips_evaluation, ..config.clone() }
+    }
+}
+
 /// A setting to vary, and its values as [`Setting::text`] writes them.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug)]
 pub struct Axis {
-    pub setting: String,
-    pub values: Vec<String>,
+    setting: &'static Setting,
+    values: Vec<String>,
 }
 
 impl Axis {
     /// Values are separated by commas, or by semicolons where they hold commas themselves.
     pub fn new(name: &str, values: &str) -> Result<Self> {
         let setting = Setting::named(name)?;
-        if setting.name == "data" {
-            return Err(Error::settings("A sweep runs on one data set, so data cannot be varied."));
+        if setting.builds(Part::Dataset) {
+            return Err(Error::settings(t!(sweep_varies_data)));
         }
         let lists = matches!(setting.kind, Kind::Layers | Kind::AugmentList) && values.contains(';');
         let read = |text| {
@@ -30,47 +51,43 @@ impl Axis {
         let values = values.split(if lists { ';' } else { ',' }).filter(|text| !text.trim().is_empty());
         let values: Vec<_> = values.map(read).collect::<Result<_>>()?;
         if values.is_empty() {
-            return Err(Error::settings(format!(
-                "There are no values for {name}. Give some, such as 0,2,4."
-            )));
+            return Err(Error::settings(t!(sweep_no_values, name)));
         }
-        Ok(Self { setting: setting.name.into(), values })
+        Ok(Self { setting, values })
     }
 }
 
-pub(super) async fn run(
-    series: &mut Series<'_, impl Runner>,
-    base: &Config,
-    axes: &[Axis],
-) -> Result<(), Halt> {
-    let runs = combinations(base, axes)?;
-    for (config, label) in &runs {
-        series.measure(&briefly(config), label.trim().into(), Some(runs.len())).await?;
+/// One run for each combination of the axes' values; the last axis changes fastest.
+pub(super) fn trials(base: &Config, given: impl Fn(&str) -> bool, axes: &[Axis]) -> Result<Vec<Trial>> {
+    let varies = |name: &str| axes.iter().filter(|axis| axis.setting.name == name).count();
+    let mut configs = vec![base.clone()];
+    for Axis { setting, values } in axes {
+        if varies(setting.name) > 1 {
+            return Err(Error::settings(t!(sweep_varies_twice, name = setting.name)));
+        }
+        if configs.len() * values.len() > MOST_RUNS {
+            return Err(Error::settings(t!(sweep_too_large, most = MOST_RUNS)));
+        }
+        let pairs = configs.iter().flat_map(|config| values.iter().map(move |value| (config.clone(), value)));
+        configs = pairs
+            .map(|(mut config, value)| setting.assign(&mut config, value).map(|()| config))
+            .collect::<Result<_>>()?;
     }
-    Ok(())
-}
-
-/// All are checked before the first one runs.
-fn combinations(base: &Config, axes: &[Axis]) -> Result<Vec<(Config, String)>> {
-    let mut runs = vec![(base.clone(), String::new())];
-    for (place, Axis { setting, values }) in axes.iter().enumerate() {
-        if axes[..place].iter().any(|earlier| earlier.setting == *setting) {
-            return Err(Error::settings(format!(
-                "{setting} is varied twice. Give all its values in one list."
+    let varied = || axes.iter().map(|axis| axis.setting);
+    let trial = |config: Config| {
+        config.check()?;
+        let ends_by = config.length().setting();
+        let is_overridden =
+            |it: &&Setting| it.builds(Part::Length) && it.name != ends_by && ends_by != "epochs";
+        if let Some(overridden) = varied().find(is_overridden) {
+            return Err(Error::settings(t!(
+                sweep_length_overridden,
+                name = overridden.name,
+                other = ends_by
             )));
         }
-        if runs.len() * values.len() > MOST_RUNS {
-            return Err(Error::settings(format!(
-                "That sweep has more than {MOST_RUNS} runs. Give fewer values."
-            )));
-        }
-        let combine = |((config, label), value): (&(Config, String), &String)| {
-            let mut config = config.clone();
-            config.set(setting, value).map(|()| (config, format!("{label} {setting}={value}")))
-        };
-        let pairs = runs.iter().flat_map(|run| values.iter().map(move |value| (run, value)));
-        runs = pairs.map(combine).collect::<Result<_>>()?;
-    }
-    runs.iter().try_for_each(|(config, _)| config.check())?;
-    Ok(runs)
+        let defaults = RunDefaults::new(&config, |name| given(name) || varies(name) > 0);
+        Ok(Trial { label: config.describe(varied()), config: defaults.applied_to(&config) })
+    };
+    configs.into_iter().map(trial).collect()
 }

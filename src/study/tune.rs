@@ -3,10 +3,13 @@
 
 use std::collections::BTreeMap;
 
-use super::{Halt, Runner, Series, StudyNews, briefly};
-use crate::config::{Cache, Config};
-use crate::error::Error;
-use crate::profile::{Summary, percent};
+use super::format::Study;
+use super::series::{Runner, Series, StudyEvent};
+use super::sweep::RunDefaults;
+use crate::config::Config;
+use crate::report::Summary;
+use crate::text::{fixed, percent};
+use crate::train::Halt;
 
 const CLOSE_ENOUGH: f64 = 0.95;
 /// With less starvation than this, no loader can be noticeably faster.
@@ -14,11 +17,29 @@ const FED: f64 = 0.02;
 const MOST_WORKERS: usize = 64;
 const DEEP_PREFETCH: usize = 8;
 
-pub(super) async fn run(series: &mut Series<'_, impl Runner>, base: &Config) -> Result<(), Halt> {
-    if base.cache == Cache::Gpu {
-        return Err(Error::settings("With cache=gpu there are no workers to tune. Set cache=none.").into());
+impl Study {
+    /// Tune's answer in a sentence, with the figures of the run that it rests on.
+    pub fn conclusion(&self) -> Option<String> {
+        let best = self.best.as_ref()?;
+        let key = |config: &Config| (config.num_workers, config.prefetch_factor);
+        let summary = self.runs.iter().find(|run| key(&run.config) == key(best))?.summary()?;
+        let (speed, cores) = (fixed(summary.images_per_s, 0), fixed(summary.cpu_cores_used, 1));
+        Some(t!(
+            tune_conclusion,
+            settings = label(key(best)),
+            speed,
+            busy = percent(summary.gpu_utilization),
+            cores
+        ))
     }
-    let mut search = Search { series, base, tried: BTreeMap::new() };
+}
+
+pub(super) async fn run(
+    series: &mut Series<'_, impl Runner>,
+    base: &Config,
+    defaults: RunDefaults,
+) -> Result<(), Halt> {
+    let mut search = Search { series, base, defaults, tried: BTreeMap::new() };
 
     // Double the workers until the device is fed, or two doublings have gained nothing.
     let (mut workers, mut in_vain) = (0, 0);
@@ -58,6 +79,7 @@ pub(super) async fn run(series: &mut Series<'_, impl Runner>, base: &Config) -> 
 struct Search<'a, 'b, R> {
     series: &'a mut Series<'b, R>,
     base: &'a Config,
+    defaults: RunDefaults,
     /// By workers and prefetch, so the cheapest comes first.
     tried: BTreeMap<(usize, usize), Summary>,
 }
@@ -66,7 +88,8 @@ impl<R: Runner> Search<'_, '_, R> {
     async fn measure(&mut self, num_workers: usize, prefetch_factor: usize) -> Result<&Summary, Halt> {
         let key = (num_workers, prefetch_factor);
         if !self.tried.contains_key(&key) {
-            let config = briefly(&Config { num_workers, prefetch_factor, ..self.base.clone() });
+            let config =
+                self.defaults.applied_to(&Config { num_workers, prefetch_factor, ..self.base.clone() });
             self.tried.insert(key, self.series.measure(&config, label(key), None).await?);
         }
         Ok(&self.tried[&key])
@@ -86,17 +109,10 @@ impl<R: Runner> Search<'_, '_, R> {
     }
 
     fn conclude(self) {
-        let key @ (num_workers, prefetch_factor) = self.cheapest();
-        let best = &self.tried[&key];
-        let sentence = format!(
-            "{} is the cheapest setting within 5% of the best: {:.0} images/s, utilization {}, {:.1} cores.",
-            label(key),
-            best.images_per_s,
-            percent(best.gpu_utilization),
-            best.cpu_cores_used,
-        );
-        let config = Config { num_workers, prefetch_factor, ..self.base.clone() };
-        self.series.announce(StudyNews::Best(Box::new(config), sentence));
+        let (num_workers, prefetch_factor) = self.cheapest();
+        let best = Config { num_workers, prefetch_factor, ..self.base.clone() };
+        self.series.study.best = Some(best.clone());
+        (self.series.emit)(StudyEvent::Best(Box::new(best)));
     }
 }
 

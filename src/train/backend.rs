@@ -6,6 +6,7 @@ use crate::data::Source;
 use crate::device::gpu::Gpu;
 use crate::device::{Device, DeviceInfo, DeviceKind, Feed, Spec, State, cpu};
 use crate::error::Result;
+use crate::loader::TrainingSet;
 use crate::model::Network;
 use crate::platform::{self, IN_BROWSER};
 
@@ -33,10 +34,8 @@ impl Backend {
         }
     }
 
-    /// Whether a backend that was opened for `before` will do for `now`.
-    pub fn still_suits(&self, before: &Config, now: &Config) -> bool {
-        let choice = |config: &Config| (config.dry_run, config.device, config.timing, config.adapter.clone());
-        choice(before) == choice(now) && !matches!(self, Self::Gpu(gpu) if gpu.is_lost())
+    pub fn is_lost(&self) -> bool {
+        matches!(self, Self::Gpu(gpu) if gpu.is_lost())
     }
 
     pub fn info(&self) -> DeviceInfo {
@@ -73,7 +72,7 @@ impl Backend {
     pub fn compile_ahead(&self, config: &Config) {
         if let Self::Gpu(gpu) = self
             && IN_BROWSER
-            && config.cache != Cache::Gpu
+            && !config.holds_data_on_device()
             && let Some(classes) = Source::from_setting(config.data.as_deref()).known_classes()
             && let Ok(network) = self.network(config, classes)
         {
@@ -100,6 +99,17 @@ impl Backend {
 }
 
 impl Config {
+    pub(super) fn holds_data_on_device(&self) -> bool {
+        self.cache == Cache::Gpu
+    }
+
+    pub(super) fn feed(&self, set: &TrainingSet) -> Feed {
+        match &set.decoded {
+            Some(pixels) if self.holds_data_on_device() => Feed::Resident(pixels.clone()),
+            _ => self.batch_feed(),
+        }
+    }
+
     /// How batches reach a device that does not hold the data itself.
     pub(crate) fn batch_feed(&self) -> Feed {
         if self.augment_on == AugmentOn::Gpu { Feed::Bytes } else { Feed::Normalized }

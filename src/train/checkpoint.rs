@@ -1,24 +1,32 @@
 //! A whole run at rest, as a safetensors file: the tensors under their own names, and everything
 //! else as JSON in the metadata. docs/formats.md describes it.
 
+use std::cmp::Ordering;
 use std::collections::HashMap;
 
-use safetensors::tensor::{Dtype, SafeTensors, TensorView};
+use safetensors::tensor::{Dtype, Metadata, SafeTensors, TensorView};
 use serde::{Deserialize, Serialize};
 
-use crate::config::Config;
+use crate::config::{Config, Length, Part};
 use crate::data::Dataset;
 use crate::device::State;
 use crate::error::{Error, Result};
 use crate::loader::{self, Position};
 use crate::model::{Network, Weights};
-use crate::profile::read_versioned;
-use crate::text::quoted;
+use crate::report::read_versioned;
+use crate::text::{fixed, quoted};
 
 const FORMAT: &str = "loaderlab-checkpoint";
 const VERSION: u32 = 1;
 const METADATA_KEY: &str = "loaderlab";
 const PREFIXES: [&str; 3] = ["model.", "optimizer.first_moment.", "optimizer.second_moment."];
+
+/// What a run starts from.
+pub enum Start {
+    Fresh,
+    Weights(Weights),
+    Checkpoint(Box<Checkpoint>),
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Checkpoint {
@@ -35,7 +43,30 @@ pub struct Progress {
     pub step: u64,
     /// An epoch that a change of settings cut short is not counted.
     pub epochs_done: u32,
+    /// How much of its `seconds` a run that was cut short has used.
+    #[serde(default)]
+    pub timed_ms: f64,
     pub position: Position,
+}
+
+impl Progress {
+    /// Whether a run of this length has steps to go, has just ended, or would have ended earlier.
+    pub fn against(&self, length: Length) -> Ordering {
+        match length {
+            Length::Steps(steps) => self.step.cmp(&steps),
+            Length::Epochs(epochs) => (self.epochs_done, self.position.delivered.len()).cmp(&(epochs, 0)),
+            Length::Seconds(seconds) => self.timed_ms.total_cmp(&(1e3 * seconds)),
+        }
+    }
+
+    /// For a run that this progress leaves no step of.
+    pub fn nothing_left(&self, length: Length) -> Error {
+        Error::settings(match length {
+            Length::Steps(steps) => t!(resume_steps_reached, done = self.step, steps),
+            Length::Epochs(epochs) => t!(resume_epochs_reached, done = self.epochs_done, epochs),
+            Length::Seconds(_) => t!(resume_seconds_reached, done = fixed(self.timed_ms / 1e3, 1)),
+        })
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -62,9 +93,7 @@ impl Checkpoint {
     pub fn check_single(config: &Config) -> Result<()> {
         match config.trainers {
             1 => Ok(()),
-            trainers => Err(Error::settings(format!(
-                "Saving needs a single trainer, and trainers is {trainers}. Set trainers=1."
-            ))),
+            trainers => Err(Error::settings(t!(saving_needs_one_trainer, trainers))),
         }
     }
 
@@ -83,8 +112,7 @@ impl Checkpoint {
             loss_scale: state.loss_scale,
             steps_at_scale: state.steps_at_scale,
         };
-        let failed =
-            |error: &dyn std::fmt::Display| Error::file(format!("cannot write the checkpoint: {error}"));
+        let failed = |error: &dyn std::fmt::Display| Error::file(t!(checkpoint_unwritable, cause = error));
         let mut views = Vec::new();
         for (prefix, tensors) in
             PREFIXES.iter().zip([&state.weights.tensors, &state.first_moments, &state.second_moments])
@@ -100,13 +128,21 @@ impl Checkpoint {
             .map_err(|error| failed(&error))
     }
 
+    pub fn weights_file(&self) -> Result<Vec<u8>> {
+        Ok(self.state.weights.to_safetensors(&self.network()?))
+    }
+
+    /// What tells a checkpoint from plain weights.
+    pub fn header_in(metadata: &Metadata) -> Option<&String> {
+        metadata.metadata().as_ref()?.get(METADATA_KEY)
+    }
+
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let unreadable = |error| Error::file(format!("it is not a whole safetensors file ({error})."));
+        let unreadable = |error: safetensors::SafeTensorError| {
+            Error::file(t!(checkpoint_unreadable, cause = error.to_string()))
+        };
         let (_, metadata) = SafeTensors::read_metadata(bytes).map_err(unreadable)?;
-        let header = metadata.metadata().as_ref().and_then(|metadata| metadata.get(METADATA_KEY));
-        let header = header.ok_or_else(|| {
-            Error::file("it holds weights, not a checkpoint. Start from it as initial weights (--init).")
-        })?;
+        let header = Self::header_in(&metadata).ok_or_else(|| Error::file(t!(checkpoint_is_weights)))?;
         let header: Header = read_versioned(header.as_bytes(), FORMAT, VERSION)?;
         header.config.check()?;
         let network = Network::new(&header.config.model, header.classes.len())?;
@@ -126,38 +162,32 @@ impl Checkpoint {
         Ok(Self { config, classes, train_images, progress, state })
     }
 
-    /// Where to go on with `config`, which may differ from the checkpoint's in all that does not
-    /// give the tensors their meaning.
-    pub(super) fn resume(self, config: &Config, dataset: &Dataset) -> Result<(State, Progress)> {
-        let fixed = ["model", "optimizer", "seed"];
-        if let Some(setting) = self.config.differences(config).find(|setting| fixed.contains(&setting.name)) {
-            let (name, value) = (setting.name, setting.text(&self.config));
-            return Err(Error::settings(format!(
-                "The checkpoint has {name}={value}, which cannot change on resuming."
-            )));
+    /// `config` may differ from the checkpoint's in all that does not give the tensors their meaning.
+    pub fn check_settings(&self, config: &Config) -> Result<()> {
+        let is_auto = |name| name == "model" && config.model == "auto";
+        match self.config.differences(config).find(|it| it.builds(Part::Weights) && !is_auto(it.name)) {
+            Some(setting) => {
+                Err(Error::settings(t!(resume_fixed_setting, setting = self.config.describe([setting]))))
+            }
+            None => Ok(()),
         }
-        if (self.train_images, self.classes.len()) != (dataset.train.len(), dataset.classes.len()) {
-            return Err(Error::settings(format!(
-                "The checkpoint was trained on {} images in {} classes, and the data in use has {} in {}. \
-                 Open the same data to resume.",
-                self.train_images,
-                self.classes.len(),
-                dataset.train.len(),
-                dataset.classes.len(),
-            )));
+    }
+
+    /// Where to go on with `config`.
+    pub(super) fn resume(self, config: &Config, dataset: &Dataset) -> Result<(State, Progress)> {
+        self.check_settings(config)?;
+        let (images, classes) = (self.train_images, self.classes.len());
+        let (images_now, classes_now) = (dataset.train.len(), dataset.classes.len());
+        if (images, classes) != (images_now, classes_now) {
+            return Err(Error::settings(t!(resume_other_data, images, classes, images_now, classes_now)));
         }
         if let Some((then, now)) = self.classes.iter().zip(&dataset.classes).find(|(then, now)| then != now) {
-            let (then, now) = (quoted(then), quoted(now));
-            return Err(Error::settings(format!(
-                "The checkpoint has the class {then} where the data in use has {now}. Open the same data to resume."
-            )));
+            return Err(Error::settings(t!(resume_other_class, then = quoted(then), now = quoted(now))));
         }
         let position = self.progress.position.after_change(&self.config, config);
         let batches = loader::batches_per_epoch(config, loader::samples_in_use(config, self.train_images));
         if position.delivered.len() >= batches || position.delivered.last() >= Some(&batches) {
-            return Err(Error::file(
-                "The checkpoint is damaged: it lists batches that its epoch does not have.",
-            ));
+            return Err(Error::file(t!(checkpoint_stray_batches)));
         }
         Ok((self.state, Progress { position, ..self.progress }))
     }
@@ -172,10 +202,7 @@ fn read_tensors(file: &SafeTensors, prefix: &str, network: &Network) -> Result<V
                 Ok(bytemuck::pod_collect_to_vec(view.data()))
             }
             Err(_) if prefix != PREFIXES[0] => Ok(Vec::new()),
-            _ => Err(Error::file(format!(
-                "the checkpoint is damaged: {name} should be f32 of shape {:?}.",
-                spec.shape
-            ))),
+            _ => Err(Error::file(t!(checkpoint_wrong_tensor, name, shape = format!("{:?}", spec.shape)))),
         }
     };
     network.tensors.iter().map(read).collect()

@@ -51,7 +51,7 @@ impl Device for DryRun {
     }
 
     fn logits<'a>(&'a mut self, _: &'a Batch) -> LocalBoxFuture<'a, Result<Vec<f32>>> {
-        async { Err(Error::settings("A dry run has no network to ask. Set dry_run=false.")) }.boxed_local()
+        async { Err(Error::settings(t!(dry_run_has_no_network))) }.boxed_local()
     }
 
     fn state(&mut self) -> LocalBoxFuture<'_, Result<State>> {

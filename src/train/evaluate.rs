@@ -10,7 +10,7 @@ use crate::device::Device;
 use crate::error::Result;
 use crate::loader::Job;
 use crate::platform::Yielder;
-use crate::profile::Accuracy;
+use crate::report::Accuracy;
 
 const EXAMPLES: usize = 24;
 

@@ -1,26 +1,14 @@
-//! What goes into a run and what comes out of it. Every front end folds the same events.
+//! What comes out of a run. Every front end folds the same events.
 
-use std::collections::VecDeque;
-use std::pin::pin;
-
-use futures::future::{Either, select};
 use serde::{Deserialize, Serialize};
 
+use super::checkpoint::Checkpoint;
 use super::evaluate::Evaluation;
+use super::preview::Preview;
 use crate::config::Config;
-use crate::device::Footprint;
-use crate::error::Error;
-use crate::platform::Inbox;
-use crate::profile::{Ending, Record, Setup, Step};
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Command {
-    Pause,
-    Resume,
-    Stop,
-    /// Go on with these settings, as far as they can change during a run. The weights are kept.
-    Change(Box<Config>),
-}
+use crate::diagnosis::Step;
+use crate::error::{Error, Result};
+use crate::report::{Ending, Recorder, Setup, Workload};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Event {
@@ -36,10 +24,13 @@ pub enum Event {
         revision: usize,
         step: u64,
         config: Box<Config>,
-        footprint: Footprint,
+        workload: Workload,
     },
     /// The run goes on with the settings that it had.
-    ChangeRefused(Error),
+    ChangeRefused {
+        wanted: Box<Config>,
+        error: Error,
+    },
     Evaluated(Box<Evaluation>),
     Paused,
     Resumed,
@@ -47,59 +38,38 @@ pub enum Event {
     Ended(Ending),
 }
 
-/// The first images of a recent batch, as the network got them.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Preview {
-    pub step: u64,
-    /// Each is 32 × 32 bytes of red, green and blue, `[row][column][channel]`.
-    pub images: Vec<bytes::Bytes>,
-    pub labels: Vec<u32>,
-}
-
 impl Event {
-    /// Folds the event into the run's record. `Began` starts a new one.
-    pub fn record_into(&self, record: &mut Option<Record>) {
-        match (self, record) {
-            (Self::Began(setup), record) => *record = Some(Record::new(setup)),
-            (Self::Step(step), Some(record)) => record.push(Step::clone(step)),
-            (Self::Changed { revision, step, config, footprint }, Some(record)) => {
-                record.change(*revision, *step, config, *footprint);
+    /// Folds the event into the report of the run that has begun.
+    pub fn record(&self, recorder: &mut Recorder) {
+        match self {
+            Self::Step(step) => recorder.push(Step::clone(step)),
+            Self::Changed { revision, step, config, workload } => {
+                recorder.change(*revision, *step, config, *workload);
             }
-            (Self::Evaluated(evaluation), Some(record)) => record.evaluated(evaluation.accuracy),
-            (Self::Ended(ending), Some(record)) => record.end(ending.clone()),
+            Self::Evaluated(evaluation) => recorder.evaluated(evaluation.accuracy),
+            Self::Ended(ending) => recorder.end(ending.clone()),
             _ => {}
         }
     }
 }
 
-/// The commands for a run. When nobody is left to send any, that means stop.
-pub struct Commands {
-    inbox: Inbox<Command>,
-    /// Those that arrived during work that only a stop interrupts.
-    put_off: VecDeque<Command>,
+/// Where a run's results go.
+#[derive(Clone, Copy)]
+pub struct Outputs<'a> {
+    pub emit: &'a dyn Fn(Event),
+    pub previews: bool,
+    /// Gets the first trainer's checkpoint when the run finishes or is stopped, or a worker fails.
+    pub save: Option<&'a dyn Fn(Checkpoint) -> Result<()>>,
+    /// It also gets one at each epoch's end, unless the last was less than this long ago.
+    pub save_every_ms: f64,
 }
 
-impl Commands {
-    pub fn new(inbox: Inbox<Command>) -> Self {
-        Self { inbox, put_off: VecDeque::new() }
+impl<'a> Outputs<'a> {
+    pub fn events_only(emit: &'a dyn Fn(Event)) -> Self {
+        Self { emit, previews: false, save: None, save_every_ms: f64::INFINITY }
     }
 
-    pub async fn next(&mut self) -> Command {
-        match self.put_off.pop_front() {
-            Some(command) => command,
-            None => self.inbox.recv().await.unwrap_or(Command::Stop),
-        }
-    }
-
-    /// Does `work`, or drops it and gives `None` if a stop comes first.
-    pub async fn unless_stopped<T>(&mut self, work: impl Future<Output = T>) -> Option<T> {
-        let mut work = pin!(work);
-        loop {
-            match select(self.inbox.recv(), &mut work).await {
-                Either::Left((Ok(Command::Stop) | Err(_), _)) => return None,
-                Either::Left((Ok(command), _)) => self.put_off.push_back(command),
-                Either::Right((done, _)) => return Some(done),
-            }
-        }
+    pub(super) fn working(&self, doing: &str, done: Option<f64>) {
+        (self.emit)(Event::Working { doing: doing.into(), done });
     }
 }

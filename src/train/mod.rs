@@ -2,51 +2,26 @@
 
 mod backend;
 mod checkpoint;
+mod commands;
 mod dry_run;
 mod evaluate;
 mod event;
-mod lanes;
+mod group;
 mod preview;
-mod team;
+mod replica;
 #[cfg(test)]
 mod tests;
+mod timer;
 mod trainer;
 
 pub use backend::Backend;
-pub use checkpoint::Checkpoint;
+#[cfg(test)]
+pub use checkpoint::Progress;
+pub use checkpoint::{Checkpoint, Start};
+pub use commands::{Command, Commands, Halt};
 pub use evaluate::{Evaluation, Example, classify};
-pub use event::{Command, Commands, Event, Preview};
+pub use event::{Event, Outputs};
+pub use group::{check, run};
+pub use preview::Preview;
 #[cfg(target_arch = "wasm32")]
-pub use team::ReplicaService;
-pub use team::run;
-
-use crate::error::Result;
-use crate::model::Weights;
-
-/// What a run starts from.
-pub enum Start {
-    Fresh,
-    Weights(Weights),
-    Checkpoint(Box<Checkpoint>),
-}
-
-/// Where a run's results go.
-#[derive(Clone, Copy)]
-pub struct Outputs<'a> {
-    pub emit: &'a dyn Fn(Event),
-    pub previews: bool,
-    /// Gets the first trainer's checkpoint when the run finishes or is stopped, or a worker fails.
-    pub keep: Option<&'a dyn Fn(Checkpoint) -> Result<()>>,
-    /// It also gets one at each epoch's end, unless the last was less than this long ago.
-    pub keep_every_ms: f64,
-}
-
-impl<'a> Outputs<'a> {
-    pub fn events_only(emit: &'a dyn Fn(Event)) -> Self {
-        Self { emit, previews: false, keep: None, keep_every_ms: f64::INFINITY }
-    }
-
-    fn working(&self, doing: &str, done: Option<f64>) {
-        (self.emit)(Event::Working { doing: doing.into(), done });
-    }
-}
+pub use replica::ReplicaService;

@@ -1,6 +1,7 @@
 //! Turns the start of a batch back into pictures.
 
-use super::Preview;
+use serde::{Deserialize, Serialize};
+
 use crate::data::Split;
 use crate::error::Result;
 use crate::loader::augment::Draw;
@@ -8,6 +9,15 @@ use crate::loader::{Batch, Images};
 use crate::model::IMAGE_LEN;
 
 const IMAGES: usize = 12;
+
+/// The first images of a recent batch, as the network got them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Preview {
+    pub step: u64,
+    /// Each is 32 × 32 bytes of red, green and blue, `[row][column][channel]`.
+    pub images: Vec<bytes::Bytes>,
+    pub labels: Vec<u32>,
+}
 
 /// Where the device augments, the same draws are applied here, which gives the same pixels.
 pub fn preview(step: u64, batch: &Batch, split: &Split) -> Result<Preview> {

@@ -8,21 +8,26 @@ use futures::executor::block_on;
 use super::*;
 use crate::config::Config;
 use crate::data;
-use crate::error::ErrorKind;
+use crate::error::{Error, ErrorKind};
 use crate::loader::DatasetCache;
-use crate::profile::{Ending, Record, Report};
+use crate::report::{Ending, Recorder, Report};
 
 const SMALL: &str =
     "model=conv:4:3:4,relu,flatten,linear batch_size=8 train_limit=44 evaluate=false num_workers=2";
 
 struct Ran {
-    outcome: Result<Ending>,
+    outcome: Result<(), Halt>,
     report: Report,
     events: Vec<Event>,
     checkpoints: Vec<Checkpoint>,
 }
 
 impl Ran {
+    fn error(&self) -> Error {
+        let Err(Halt::Failed(error)) = &self.outcome else { panic!("{:?}", self.outcome) };
+        error.clone()
+    }
+
     fn losses(&self, trainer: usize) -> Vec<f32> {
         self.report
             .steps
@@ -45,19 +50,22 @@ fn steered(words: &str, start: Start, react: impl Fn(&Event) -> Option<Command>)
         react(&event).into_iter().for_each(|command| send.unbounded_send(command).unwrap());
         events.borrow_mut().push(event);
     };
-    let keep = |checkpoint: Checkpoint| {
+    let save = |checkpoint: Checkpoint| {
         checkpoints.borrow_mut().push(Checkpoint::from_bytes(&checkpoint.to_bytes()?)?);
         Ok(())
     };
-    let outputs = Outputs { emit: &emit, previews: true, keep: Some(&keep), keep_every_ms: 0.0 };
+    let outputs = Outputs { emit: &emit, previews: true, save: Some(&save), save_every_ms: 0.0 };
     let outcome = block_on(async {
         let (config, mut data) = (config(words), DatasetCache::new(data::sample().await?));
         run(&Backend::open(&config).await?, &mut data, &config, start, &mut Commands::new(inbox), outputs)
             .await
     });
-    let (events, mut record) = (events.take(), None);
-    events.iter().for_each(|event| event.record_into(&mut record));
-    let report = record.map(Record::into_report).unwrap_or_else(|| panic!("{outcome:?}"));
+    let events = events.take();
+    let began =
+        events.iter().find_map(|event| if let Event::Began(setup) = event { Some(setup) } else { None });
+    let mut recorder = Recorder::new(began.unwrap_or_else(|| panic!("{outcome:?}")));
+    events.iter().for_each(|event| event.record(&mut recorder));
+    let report = recorder.into_report();
     Ran { outcome, report, events, checkpoints: checkpoints.take() }
 }
 
@@ -144,8 +152,8 @@ fn a_change_during_set_up_is_recorded() {
 #[test]
 fn a_change_that_cannot_be_had_is_refused_and_the_run_goes_on() {
     let ran = steered("device=cpu steps=9", Start::Fresh, at_step(1, change("precision=f16")));
-    assert!(ran.events.iter().any(|event| matches!(event, Event::ChangeRefused(_))));
-    assert_eq!((ran.outcome, ran.report.steps.len(), ran.report.changes.len()), (Ok(Ending::Finished), 9, 0));
+    assert!(ran.events.iter().any(|event| matches!(event, Event::ChangeRefused { .. })));
+    assert_eq!((ran.outcome, ran.report.steps.len(), ran.report.changes.len()), (Ok(()), 9, 0));
 }
 
 #[test]
@@ -165,7 +173,7 @@ fn a_stop_does_not_wait_for_a_slow_batch() {
     });
     assert_eq!(
         (ran.outcome, ran.report.ending, ran.report.summary),
-        (Ok(Ending::Stopped), Some(Ending::Stopped), None)
+        (Err(Halt::Stopped), Some(Ending::Stopped), None)
     );
 }
 
@@ -176,7 +184,7 @@ fn resuming_gives_the_losses_of_a_run_that_never_stopped() {
     {
         let words = format!("{words} epochs=4 model=conv:4:3:4,batchnorm,relu,flatten,dropout:0.2,linear");
         let mut stopped = steered(&words, Start::Fresh, at_step(7, Command::Stop));
-        assert_eq!(stopped.outcome, Ok(Ending::Stopped));
+        assert_eq!(stopped.outcome, Err(Halt::Stopped));
         let resumed =
             steered(&words, Start::Checkpoint(Box::new(stopped.checkpoints.pop().unwrap())), |_| None);
         assert_eq!([stopped.losses(0), resumed.losses(0)].concat(), plain(&words).losses(0), "{words}");
@@ -186,10 +194,10 @@ fn resuming_gives_the_losses_of_a_run_that_never_stopped() {
 #[test]
 fn each_trainer_gives_the_losses_of_a_single_run_with_its_seed() {
     for device in ["gpu", "cpu"] {
-        let team = plain(&format!("device={device} steps=8 seed=5 trainers=3"));
+        let group = plain(&format!("device={device} steps=8 seed=5 trainers=3"));
         for trainer in 0..3 {
             assert_eq!(
-                team.losses(trainer),
+                group.losses(trainer),
                 plain(&format!("device={device} steps=8 seed={}", 5 + trainer)).losses(0)
             );
         }
@@ -210,7 +218,7 @@ fn data_on_the_gpu_needs_no_workers_and_gives_the_same_losses() {
 fn a_loss_that_is_no_longer_a_number_stops_the_run_with_a_hint() {
     for device in ["gpu", "cpu"] {
         let ran = plain(&format!("device={device} steps=200 optimizer=sgd lr=1e30"));
-        let error = ran.outcome.unwrap_err();
+        let error = ran.error();
         assert_eq!(error.kind(), ErrorKind::Diverged);
         assert!(error.to_string().contains("lower than lr=1e30"), "{error}");
         assert!(
@@ -222,7 +230,7 @@ fn a_loss_that_is_no_longer_a_number_stops_the_run_with_a_hint() {
 #[test]
 fn a_timeout_keeps_the_steps_so_far() {
     let ran = plain("device=gpu read_latency_ms=2 slow_every=4 slow_factor=10000 timeout=2");
-    let error = ran.outcome.unwrap_err();
+    let error = ran.error();
     assert!(error.to_string().contains("worker 1 did not deliver batch 3"), "{error}");
     assert_eq!((ran.report.steps.len(), ran.report.ending), (3, Some(Ending::Failed(error))));
     assert_eq!(ran.checkpoints[0].progress.step, 3);
@@ -238,4 +246,59 @@ fn a_preview_shows_the_batchs_own_pixels() {
     let train = block_on(data::sample()).unwrap().train;
     assert_eq!(preview.unwrap().labels, train.labels[..8]);
     assert_eq!(preview.unwrap().images[3], train.records[3].pixels().unwrap()[..]);
+}
+
+#[test]
+fn weights_that_the_last_step_ruins_are_never_saved() {
+    for device in ["gpu", "cpu"] {
+        let ran = plain(&format!("device={device} steps=1 optimizer=sgd lr=1e30 weight_decay=1000"));
+        let start = Start::Weights(ran.checkpoints[0].state.weights.clone());
+        let ran = steered(
+            &format!("device={device} steps=1 optimizer=sgd lr=1e30 weight_decay=1000"),
+            start,
+            |_| None,
+        );
+        assert_eq!((ran.error().kind(), ran.checkpoints.len()), (ErrorKind::Diverged, 0));
+    }
+}
+
+#[test]
+fn the_planned_steps_are_those_that_are_run_whatever_changes() {
+    let planned = |ran: &Ran| {
+        let workload = |event: &Event| match event {
+            Event::Began(setup) => Some(setup.workload),
+            Event::Changed { workload, .. } => Some(*workload),
+            _ => None,
+        };
+        (
+            ran.events.iter().filter_map(workload).next_back().unwrap().total_steps.unwrap(),
+            ran.report.steps.back().unwrap().step + 1,
+        )
+    };
+    for words in ["batch_size=22", "batch_size=2", "num_workers=0", "train_limit=9"] {
+        let (planned, run) =
+            planned(&steered("device=cpu epochs=3", Start::Fresh, at_step(7, change(words))));
+        assert_eq!(planned, run, "{words}");
+    }
+    let stopped = plain("device=cpu steps=8").checkpoints.pop().unwrap();
+    assert_eq!(
+        planned(&steered("device=cpu epochs=3", Start::Checkpoint(Box::new(stopped)), |_| None)),
+        (18, 18)
+    );
+}
+
+#[test]
+fn one_cycle_spans_a_run_of_seconds() {
+    // Each step is an epoch, so a cycle that followed `epochs` would be over after five of them.
+    let words = "device=cpu seconds=2 schedule=one-cycle train_limit=8 read_latency_ms=2 num_workers=0";
+    let checkpoints = plain(words).checkpoints;
+    // Adam moves a weight by about the learning rate.
+    let moved = |step: usize| {
+        let [before, after] = [step - 1, step].map(|step| &checkpoints[step].state.weights.tensors[0]);
+        before.iter().zip(after).map(|(before, after)| (after - before).abs()).sum::<f32>()
+    };
+    let near_peak = checkpoints.iter().position(|it| it.progress.timed_ms > 600.0).unwrap();
+    let last = checkpoints.len() - 1;
+    assert!(moved(near_peak.max(1)) > 10.0 * moved(last));
+    assert_eq!(checkpoints[last].progress.timed_ms, 0.0, "only a run that was cut short has used time");
 }

@@ -2,7 +2,12 @@
 
 use bytes::Bytes;
 
-use super::{Action, Chart, Control, Download, FileUse};
+use super::charts::{Chart, Gesture};
+use super::controls::Control;
+use super::table::Table;
+use crate::app::{Action, Anchor, Download};
+use crate::data::Source;
+use crate::lab::FileKind;
 use crate::platform::IN_BROWSER;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -11,6 +16,7 @@ pub struct Card {
     /// How many of three columns it takes, where there is room for columns.
     pub columns: usize,
     pub blocks: Vec<Block>,
+    pub anchor: Option<Anchor>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -38,15 +44,7 @@ pub enum Block {
 pub struct Stat {
     pub label: String,
     pub value: String,
-    pub unit: &'static str,
-}
-
-/// The first column names the rows.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Table {
-    pub caption: String,
-    pub head: Vec<String>,
-    pub rows: Vec<Vec<String>>,
+    pub unit: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -75,11 +73,13 @@ pub struct Button {
 pub enum Press {
     Act(Action),
     /// Asks for a file, which comes back as [`Action::Open`].
-    Browse(FileUse),
+    Browse(FileKind),
     Pick(Pick),
+    /// A gesture that is not in pixels, so that any width will do.
+    MoveTimeline(Gesture),
 }
 
-/// Files that stay where they are. A picture comes back as [`super::DataAction::Classify`], the rest as
+/// Files that stay where they are. A picture comes back as [`Action::Classify`], the rest as
 /// [`Action::OpenData`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pick {
@@ -89,34 +89,28 @@ pub enum Pick {
 }
 
 impl Pick {
-    pub fn label(self) -> &'static str {
+    pub fn label(self) -> String {
         match self {
-            Self::Files => "Open data",
-            Self::Folder => "Open folder",
-            Self::Picture => "Classify a picture",
+            Self::Files => t!(button_open_data),
+            Self::Folder => t!(button_open_folder),
+            Self::Picture => t!(button_classify),
         }
     }
 }
 
 impl Card {
     pub fn new(title: impl Into<String>, columns: usize, blocks: Vec<Block>) -> Self {
-        Self { title: title.into(), columns, blocks }
+        Self { title: title.into(), columns, blocks, anchor: None }
+    }
+
+    pub fn anchored(self, anchor: Anchor) -> Self {
+        Self { anchor: Some(anchor), ..self }
     }
 }
 
 impl Stat {
     pub fn new(label: impl Into<String>, value: impl Into<String>) -> Self {
-        Self { label: label.into(), value: value.into(), unit: "" }
-    }
-}
-
-impl Table {
-    pub fn new(caption: &str, head: &[&str]) -> Self {
-        Self {
-            caption: caption.into(),
-            head: head.iter().map(|&name| name.into()).collect(),
-            rows: Vec::new(),
-        }
+        Self { label: label.into(), value: value.into(), unit: String::new() }
     }
 }
 
@@ -126,19 +120,38 @@ impl Button {
     }
 
     /// A page downloads what a window saves.
-    pub fn download(what: &str, download: Download) -> Self {
-        Self::new(
-            format!("{} {what}", if IN_BROWSER { "Download" } else { "Save" }),
-            Action::Download(download),
-        )
+    pub fn download(download: Download) -> Self {
+        let verb = if IN_BROWSER { "download" } else { "save" };
+        let label = match download {
+            Download::Report => t!(button_save_report, verb),
+            Download::Csv => t!(button_save_csv, verb),
+            Download::Trace => t!(button_save_trace, verb),
+            Download::Chart => t!(button_save_chart, verb),
+            Download::Timeline => t!(button_save_timeline, verb),
+            Download::Study => t!(button_save_study, verb),
+            Download::Script => t!(button_save_script, verb),
+            Download::Weights => t!(button_save_weights),
+            Download::Checkpoint => t!(button_save_checkpoint),
+        };
+        Self::new(label, Action::Download(download))
     }
 
-    pub fn browse(file: FileUse) -> Self {
-        Self { label: file.label().into(), press: Press::Browse(file), enabled: true, primary: false }
+    pub fn use_sample() -> Self {
+        Self::new(t!(button_use_sample), Action::OpenData(Source::Sample))
+    }
+
+    pub fn browse(kind: FileKind) -> Self {
+        let label = match kind {
+            FileKind::Lesson => t!(button_open_lesson),
+            FileKind::Report => t!(button_open_report),
+            FileKind::Weights => t!(button_open_weights),
+            FileKind::Checkpoint => t!(button_open_checkpoint),
+        };
+        Self { label, press: Press::Browse(kind), enabled: true, primary: false }
     }
 
     pub fn pick(pick: Pick) -> Self {
-        Self { label: pick.label().into(), press: Press::Pick(pick), enabled: true, primary: false }
+        Self { label: pick.label(), press: Press::Pick(pick), enabled: true, primary: false }
     }
 
     pub fn enabled(self, enabled: bool) -> Self {

@@ -1,7 +1,8 @@
 //! The form: a control for each row of the table of settings, a few in front and the rest in groups.
 
-use super::{Dashboard, Field, Mode};
-use crate::config::{Augment, Choice, Group, Kind, MidRun, SETTINGS, Setting};
+use crate::app::{Activity, App, Field, Mode};
+use crate::config::{Augment, Choice, Group, Kind, Part, SETTINGS, Setting};
+use crate::lab::Task;
 use crate::platform::{IN_BROWSER, choose_adapter};
 
 const MAIN: [&str; 5] =
@@ -20,7 +21,8 @@ pub struct Control {
     pub text: String,
     pub help: String,
     /// Why it will not do what it says just now.
-    pub caveat: Option<&'static str>,
+    pub caveat: Option<String>,
+    pub enabled: bool,
     pub refused: bool,
     pub simulated: bool,
 }
@@ -36,8 +38,8 @@ pub enum Widget {
     Text,
     Lines,
     Menu(Vec<String>),
-    /// Like a menu, with every entry on show and perhaps none chosen.
-    Choices(Vec<String>),
+    /// Like a menu, with every entry on show and perhaps none chosen. Each has a value and a label.
+    Choices(Vec<(String, String)>),
     /// Each word, whether it is chosen, and the text after a click on it.
     Words(Vec<(&'static str, bool, String)>),
 }
@@ -52,19 +54,20 @@ impl Control {
             text,
             help: String::new(),
             caveat: None,
+            enabled: true,
             refused: false,
             simulated: false,
         }
     }
 }
 
-impl Dashboard {
+impl App {
     /// The controls that show at first: the usual few, or those that the link chose.
     pub fn main_controls(&self) -> Vec<Control> {
         if self.mode() == Mode::Lessons {
-            return Vec::from_iter(self.page.controls.is_none().then(|| self.lesson_menu()));
+            return Vec::from_iter(self.page().controls.is_none().then(|| self.lesson_menu()));
         }
-        let names = self.page.controls.clone().unwrap_or_else(|| self.main_names());
+        let names = self.page().controls.clone().unwrap_or_else(|| self.main_names());
         names
             .iter()
             .filter_map(|name| Setting::named(name).ok())
@@ -73,30 +76,45 @@ impl Dashboard {
     }
 
     /// The other controls by group, unless the link chose which show.
-    pub fn folded_controls(&self) -> Vec<(&'static str, Vec<Control>)> {
+    pub fn folded_controls(&self) -> Vec<(String, Vec<Control>)> {
         let main = &self.main_names();
         let of = |group| {
             SETTINGS.iter().filter(move |setting| setting.group == group && !main.contains(&setting.name))
         };
         let groups = Group::ALL
             .into_iter()
-            .filter(|_| self.page.controls.is_none() && self.mode() == Mode::Playground);
+            .filter(|_| self.page().controls.is_none() && self.mode() == Mode::Playground);
         groups
             .map(|group| (group.title(), of(group).map(|setting| self.control(setting)).collect()))
             .collect()
     }
 
-    fn main_names(&self) -> Vec<&'static str> {
-        MAIN.into_iter().chain((self.adapters.len() > 1).then_some("adapter")).collect()
+    /// Stands in for the settings.
+    fn lesson_menu(&self) -> Control {
+        let syllabus = self.course.syllabus();
+        let lessons = (1..)
+            .zip(syllabus)
+            .map(|(number, (name, title))| (name.clone(), t!(lesson_numbered, number, title)));
+        let current = self.course.built_in_index().map(|index| syllabus[index].0.clone());
+        Control::new(
+            Field::Lesson,
+            t!(label_lesson),
+            Widget::Choices(lessons.collect()),
+            current.unwrap_or_default(),
+        )
     }
 
-    pub(super) fn control(&self, setting: &'static Setting) -> Control {
-        let value = setting.text(&self.form.config);
+    fn main_names(&self) -> Vec<&'static str> {
+        MAIN.into_iter().chain((self.adapters().len() > 1).then_some("adapter")).collect()
+    }
+
+    fn control(&self, setting: &'static Setting) -> Control {
+        let value = setting.text(self.form.config());
         let text =
             self.form.draft(setting.name).map_or_else(|| value.clone(), |draft| draft.replace('\n', ","));
-        let (widget, text) = if setting.name == "adapter" && self.adapters.len() > 1 {
-            let chosen = choose_adapter(&self.adapters, &text).map(|place| self.adapters[place].clone());
-            (Widget::Menu(self.adapters.clone()), chosen.unwrap_or(text))
+        let (widget, text) = if setting.name == "adapter" && self.adapters().len() > 1 {
+            let chosen = choose_adapter(self.adapters(), &text).map(|index| self.adapters()[index].clone());
+            (Widget::Menu(self.adapters().to_vec()), chosen.unwrap_or(text))
         } else {
             (widget(setting, &value), text)
         };
@@ -104,28 +122,38 @@ impl Dashboard {
         Control {
             help: refusal.unwrap_or(setting.help).into(),
             caveat: self.caveat(setting),
+            enabled: self.check_editable().is_ok(),
             refused: refusal.is_some(),
             simulated: setting.group == Group::Simulated,
             ..Control::new(Field::Setting(setting.name), setting.name, widget, text)
         }
     }
 
-    fn caveat(&self, setting: &Setting) -> Option<&'static str> {
-        let config = &self.form.config;
-        let waits =
-            self.started_with.as_ref().is_some_and(|started| setting.text(started) != setting.text(config));
-        match setting.name {
-            "precision" if self.probe.as_ref().is_some_and(|probe| !probe.device.f16) => {
-                Some("This device has no f16, so a run that asks for it is refused.")
+    fn caveat(&self, setting: &Setting) -> Option<String> {
+        let config = self.form.config();
+        let waits = match self.queue.activity() {
+            Activity::Running { job, .. } if let Task::Train(started, _) = &job.task => {
+                setting.text(started) != setting.text(config)
             }
-            "threads" | "adapter" if IN_BROWSER => Some("This has no effect in a browser."),
-            "num_workers" if config.workers() != config.num_workers => Some("Unused with cache=gpu."),
+            _ => false,
+        };
+        let ends_by = config.length().setting();
+        Some(match setting.name {
+            "precision" if self.probe().is_some_and(|probe| !probe.device.f16) => t!(caveat_no_f16),
+            "threads" | "adapter" if IN_BROWSER => t!(caveat_browser),
+            "num_workers" if config.workers() != config.num_workers => t!(caveat_cache_gpu),
             "prefetch_factor" | "persistent_workers" | "in_order" if config.workers() == 0 => {
-                Some("Unused with no workers.")
+                t!(caveat_no_workers)
             }
-            _ if waits && setting.mid_run == MidRun::NextRun => Some("This applies from the next run."),
-            _ => None,
-        }
+            name if setting.builds(Part::Length)
+                && ![name, "epochs"].contains(&ends_by)
+                && name != "steps" =>
+            {
+                t!(caveat_other_length, other = ends_by)
+            }
+            _ if waits && !setting.can_change_mid_run() => t!(caveat_next_run),
+            _ => return None,
+        })
     }
 }
 

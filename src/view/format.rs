@@ -1,7 +1,6 @@
 //! Numbers as people read them: about three digits, with their units.
 
-pub use crate::profile::percent;
-pub use crate::text::{count, shortened};
+pub use crate::text::{count, fixed, percent, shortened};
 
 /// Stands in for a figure that is not known yet.
 pub const UNKNOWN: &str = "–";
@@ -13,7 +12,7 @@ pub fn number(value: f64) -> String {
         1e12.. => format!("{value:.2e}"),
         99.95.. => count(value.round() as u64),
         9.995.. => format!("{value:.1}"),
-        _ => format!("{value:.2}"),
+        _ => fixed(value, 2),
     }
 }
 

@@ -1,32 +1,22 @@
-//! What every front end shows, with no UI toolkit. A [`Dashboard`] folds the lab's news and the user's
-//! actions into state, says which [`Effect`]s follow, and describes the screen as plain data.
+//! What the page and the window show, as plain data: an `App` read off into cards, controls and shapes.
+//! Nothing here changes it.
 
-mod action;
 mod blocks;
 mod charts;
 mod controls;
-mod dashboard;
 mod figure;
-mod form;
 mod format;
-mod kept;
-mod link;
 mod panels;
 mod readout;
-mod run;
-mod sweep;
+mod table;
 #[cfg(test)]
 mod tests;
-mod trend;
 
-pub use action::*;
 pub use blocks::*;
 pub use charts::{Chart, Gesture, KEYBOARD};
 pub use controls::{Control, Widget};
-pub use dashboard::{Dashboard, DataAction, Phase};
 pub use figure::*;
-pub use link::Mode;
-pub use panels::Tab;
+pub use table::Table;
 
 /// Steps may come by the thousand each second. Drawing takes a core from the loader, so it is rationed.
 pub const DRAW_EVERY_MS: u32 = 125;

@@ -1,15 +1,23 @@
 //! What stands around the main chart: the run's buttons and progress, the verdict, the figures and the caveats.
 
-use super::dashboard::Job;
-use super::run::Run;
-use super::{Action, Button, Control, Dashboard, Download, Field, FileUse, Phase, Stat, Widget, format};
+use super::blocks::{Button, Pick, Stat};
+use super::charts::Chart;
+use super::controls::{Control, Widget};
+use super::format;
+use crate::app::{Action, Activity, App, Download, Field, Phase, Purpose, Run, Tab};
+use crate::data::Source;
 use crate::device::DeviceKind;
-use crate::profile::{self, CpuSource, Ending, Summary, Verdict};
+use crate::diagnosis::{CpuSource, Verdict};
+use crate::lab::{FileKind, NamedFile, Task};
+use crate::report::{self, Ending, Summary};
+use crate::text::fixed;
+
+const PICTURE_WIDTH: f64 = 1000.0;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Headline {
-    /// Such as `loader-bound`.
-    pub verdict: Option<&'static str>,
+    /// With its label.
+    pub verdict: Option<(Verdict, String)>,
     pub sentence: String,
     /// What the latest change did, or else the cause.
     pub detail: String,
@@ -23,200 +31,291 @@ pub struct Progress {
     pub done: Option<f64>,
 }
 
-impl Dashboard {
+impl App {
     /// Start, Pause and Stop, which are always there.
     pub fn transport(&self) -> Vec<Button> {
         let phase = self.phase();
-        let stoppable = self.jobs.iter().any(|(job, _)| !matches!(job, Job::Probe));
         vec![
-            Button::new("Start", Action::Start).primary().enabled(phase != Phase::Running),
-            Button::new("Pause", Action::Pause).enabled(phase == Phase::Running && self.live_run().is_some()),
-            Button::new("Stop", Action::Stop).enabled(stoppable),
+            Button::new(t!(button_start), Action::Start).primary().enabled(phase != Phase::Running),
+            Button::new(t!(button_pause), Action::Pause)
+                .enabled(phase == Phase::Running && self.live_run().is_some()),
+            Button::new(t!(button_stop), Action::Stop).enabled(self.queue.jobs().any(|job| !job.is_probe())),
         ]
     }
 
     pub fn report_button(&self) -> Button {
-        Button::download("report", Download::Report).enabled(
-            self.run.is_some() || self.course.sitting.as_ref().is_some_and(|it| it.calibration.is_some()),
-        )
+        let is_calibrated = self.course.attempt().is_some_and(|attempt| attempt.calibration.is_some());
+        Button::download(Download::Report).enabled(self.run().is_some() || is_calibrated)
     }
 
     /// What can be done about the alerts.
-    pub fn ways_on(&self) -> Vec<Button> {
+    pub fn remedies(&self) -> Vec<Button> {
         let mut buttons = Vec::new();
-        if self.phase() == Phase::Error {
-            let failed =
-                self.run.as_ref().is_some_and(|run| matches!(run.report().ending, Some(Ending::Failed(_))));
-            buttons.push(Button::new("Try again", Action::Start));
-            match self.checkpoint_step().filter(|_| failed) {
-                Some(step) => buttons
-                    .insert(0, Button::new(format!("Carry on from step {step}"), Action::Recover).primary()),
-                None if failed && self.tab != super::Tab::Files => {
-                    buttons.push(Button::browse(FileUse::Checkpoint))
-                }
-                None => {}
+        if let Some(failure) = self.alerts.failure() {
+            let failed_run = self.run().filter(|run| failure.run == Some(run.id));
+            if let Some(saved) = failed_run.and_then(|run| run.checkpoint.as_ref()) {
+                buttons.push(
+                    Button::new(t!(button_carry_on_from, step = saved.step), Action::CarryOn).primary(),
+                );
+            }
+            buttons.extend(failure.can_retry().then(|| Button::new(t!(button_retry), Action::Retry)));
+            if failed_run.is_some_and(|run| run.checkpoint.is_none()) && self.tab() != Tab::Files {
+                buttons.push(Button::browse(FileKind::Checkpoint));
+            }
+            if let Some(source) = failure.source() {
+                buttons.push(Button::pick(Pick::Files));
+                buttons.extend(
+                    (self.data.overview().is_none() && *source != Source::Sample).then(Button::use_sample),
+                );
             }
         }
-        buttons.extend(self.data_ways_on());
-        buttons.push(Button::new("Dismiss", Action::Dismiss));
+        buttons.push(Button::new(t!(button_dismiss), Action::Dismiss));
         buttons
     }
 
+    /// What to ask before a link's data is fetched, with the answers.
+    pub fn data_question(&self) -> Option<(String, Vec<Button>)> {
+        let text = match (self.data.source(), self.data.site_in_question()?) {
+            (Source::Location(url), site) => {
+                t!(question_foreign_data, site, url = format::shortened(url, 200))
+            }
+            (_, site) => t!(question_full_cifar10, site),
+        };
+        Some((
+            text,
+            vec![Button::new(t!(button_fetch_data), Action::AllowData).primary(), Button::use_sample()],
+        ))
+    }
+
+    /// One line on the data that is open.
+    pub fn data_line(&self) -> String {
+        let Some(data) = self.data.overview() else { return String::new() };
+        t!(
+            data_line,
+            name = format::shortened(&data.name, 40),
+            images = data.train,
+            skipped = data.skipped.len()
+        )
+    }
+
+    pub fn full_cifar10_button(&self) -> Button {
+        Button::new(t!(button_full_cifar10), Action::OpenData(Source::Cifar10))
+    }
+
     pub fn progress(&self) -> Progress {
-        let (text, done) = match (&self.working, self.jobs.front().map(|(job, _)| job), self.live_run()) {
-            (Some((doing, done)), ..) => (format!("{doing}…"), *done),
-            (_, _, Some(run)) if self.phase() == Phase::Paused => (
-                format!("Paused after {} steps. Start carries on.", format::count(run.trend().steps().end)),
-                position(run).1,
-            ),
-            (_, _, Some(run)) => (self.sweep.status.clone().unwrap_or(position(run).0), position(run).1),
-            (_, Some(Job::Probe), _) => ("Looking for a GPU…".into(), None),
-            (_, Some(Job::Open(_)), _) => ("Opening the data…".into(), None),
-            (_, Some(Job::TimeKernels(_)), _) => ("Timing each kernel…".into(), None),
-            (_, Some(_), _) => ("Working…".into(), None),
-            (_, None, _) => self.run.as_ref().map_or(("Ready.".into(), Some(0.0)), outcome),
+        let live = self.live_run();
+        let (text, done) = match (self.queue.activity(), &self.queue.progress, live) {
+            (_, Some((doing, done)), _) => (t!(progress_doing, doing), *done),
+            (_, _, Some(run)) if self.queue.is_paused() => {
+                (t!(progress_paused, steps = run.trend().steps().end), share_done(run))
+            }
+            (Activity::Studying { job, study }, ..) if let Some((label, of)) = &study.label => {
+                let text = match (job.purpose, of) {
+                    (Purpose::Lesson, _) => t!(progress_doing, doing = label),
+                    (_, Some(runs)) => {
+                        t!(run_of_several, number = (study.runs_done + 1).min(*runs), runs, label)
+                    }
+                    (_, None) => t!(progress_study_run, number = study.runs_done + 1, label),
+                };
+                (text, live.and_then(share_done))
+            }
+            (_, _, Some(run)) => (position(run), share_done(run)),
+            (Activity::Idle, ..) => self.run().map_or((t!(progress_ready), Some(0.0)), outcome),
+            _ => match self.queue.current().map(|job| &job.task) {
+                Some(Task::Probe(_)) => (t!(progress_probing), None),
+                Some(Task::Open(_)) => (t!(progress_opening), None),
+                Some(Task::TimeKernels(_)) => (t!(progress_timing_kernels), None),
+                _ => (t!(progress_working), None),
+            },
         };
         Progress { text, done }
     }
 
+    /// In a lesson it has no advice, which would give the answer away.
     pub fn headline(&self) -> Headline {
-        match &self.course.sitting {
-            Some(sitting) => self.lesson_headline(sitting, self.run_headline()),
-            None => self.run_headline(),
+        let headline = self.run_headline();
+        let Some(attempt) = self.course.attempt() else { return headline };
+        match self.run() {
+            None => Headline { detail: String::new(), ..headline },
+            Some(_) if attempt.calibration.is_none() => {
+                Headline { sentence: t!(progress_doing, doing = t!(calibrating)), ..Headline::default() }
+            }
+            Some(run) => {
+                let index = attempt
+                    .results()
+                    .len()
+                    .saturating_sub(usize::from(run.report().ending == Some(Ending::Finished)));
+                let (trial, runs) = (attempt.trials().get(index), attempt.trials().len());
+                let detail =
+                    trial.map(|trial| t!(run_of_several, number = index + 1, runs, label = trial.label));
+                Headline { detail: detail.unwrap_or_default(), suggestion: None, ..headline }
+            }
         }
     }
 
     fn run_headline(&self) -> Headline {
-        let plain = |sentence: &str, detail: &str| Headline {
-            sentence: sentence.into(),
-            detail: detail.into(),
-            ..Headline::default()
-        };
-        let Some(run) = &self.run else {
+        let plain = |sentence, detail| Headline { sentence, detail, ..Headline::default() };
+        let Some(run) = self.run() else {
             return plain(
-                "Does your GPU work, or wait for data?",
-                "Press Start to train a real CNN here, then change the loader and watch the bars.",
+                t!(headline_before_a_run, device = self.device_kind().name()),
+                t!(headline_press_start),
             );
         };
-        let change = run.report().changes.last().map(|change| format::shortened(&change.label(), 80));
+        let config = run.config();
+        let change = |before| Some(config.describe(config.differences(before))).filter(|it| !it.is_empty());
+        let change = run
+            .baseline
+            .as_ref()
+            .and_then(|(before, summary)| Some((format::shortened(&change(before)?, 80), summary)));
         let Some(summary) = run.summary() else {
             return match (self.live_run(), change) {
-                _ if run.latest_steps().next().is_some_and(|step| step.away.is_some()) => plain(
-                    "These steps were not timed.",
-                    "They trained while the tab was hidden or the machine slept, which would skew the figures.",
+                _ if run.latest_steps().next().is_some_and(|step| step.away.is_some()) => {
+                    plain(t!(headline_not_timed), t!(headline_not_timed_detail))
+                }
+                (Some(_), Some((change, _))) => plain(t!(headline_measuring_change, change), String::new()),
+                (Some(_), None) => plain(t!(headline_measuring), String::new()),
+                (None, _) if run.report().ending == Some(Ending::Finished) => plain(
+                    t!(headline_nothing_left),
+                    t!(headline_nothing_left_detail, setting = config.length().setting()),
                 ),
-                (Some(_), Some(change)) => plain(&format!("Measuring with {change}…"), ""),
-                (Some(_), None) => plain("Measuring the first steps…", ""),
-                (None, _) => plain("The run ended before these settings could be measured.", ""),
+                (None, _) => plain(t!(headline_no_steps), String::new()),
             };
         };
-        let detail = match change.zip(run.before_change.as_ref()) {
+        let detail = match change {
             Some((change, before)) => effect_of_change(&change, before, summary),
             None => summary.advice.first().cloned().unwrap_or_default(),
         };
-        let is_news = |name: &str, value: &str| self.form.config.get(name).is_ok_and(|now| now != value);
-        let suggestion = summary.suggestion.as_ref().filter(|it| is_news(&it.setting, &it.value));
-        let suggestion = suggestion.filter(|_| run.file_name().is_none() && !self.is_studying()).map(|it| {
-            let action = Action::Try(vec![(it.setting.clone(), it.value.clone())]);
-            let button = Button::new(format!("Try {}={}", it.setting, it.value), action);
-            Button { primary: summary.verdict != Verdict::GpuBound, ..button }
-        });
-        let verdict = (!run.report().config.dry_run).then(|| summary.verdict.word());
-        Headline { verdict, sentence: summary.headline.clone(), detail, suggestion }
+        let verdict =
+            (!config.dry_run).then(|| (summary.verdict, summary.verdict.label(run.report().device.kind)));
+        Headline { verdict, sentence: summary.headline.clone(), detail, suggestion: self.suggestion(run) }
+    }
+
+    fn suggestion(&self, run: &Run) -> Option<Button> {
+        let diagnosis = run.diagnosis().filter(|_| !self.queue.has(Purpose::Sweep))?;
+        let (name, value) = diagnosis.suggestion()?.setting();
+        if self.form.config().get(name).is_ok_and(|now| now == value) {
+            return None;
+        }
+        let button =
+            Button::new(t!(button_try, change = format!("{name}={value}")), Action::Try(vec![(name, value)]));
+        Some(Button { primary: diagnosis.figures.verdict != Verdict::GpuBound, ..button })
     }
 
     /// Chooses whose steps the chart shows, where there are several trainers.
     pub fn trainer_choice(&self) -> Option<Control> {
-        let run = self.run.as_ref().filter(|run| run.trends.len() > 1)?;
+        let run = self.run().filter(|run| run.trends.len() > 1)?;
         let menu = Widget::Menu((0..run.trends.len()).map(|trainer| trainer.to_string()).collect());
-        Some(Control::new(Field::Trainer, "Trainer in the chart", menu, run.focus.trainer.to_string()))
+        Some(Control::new(Field::Trainer, t!(label_trainer_choice), menu, run.focus.trainer.to_string()))
     }
 
     pub fn stats(&self) -> Vec<Stat> {
-        let run = self.run.as_ref();
+        let run = self.run();
         let summary = run.and_then(Run::summary);
-        let stat = |label: &str, unit, value: Option<String>| match value {
+        let stat = |label, unit, value: Option<String>| match value {
             Some(value) => Stat { unit, ..Stat::new(label, value) },
             None => Stat::new(label, format::UNKNOWN),
         };
-        let on_cpu = run.is_some_and(|run| run.report().device.kind == DeviceKind::Cpu);
-        let utilization = summary.map(|summary| format!("{:.0}", 100.0 * summary.gpu_utilization));
+        let utilization = summary.map(|summary| fixed(100.0 * summary.gpu_utilization, 0));
         let loss = run.and_then(|run| run.trend().stretches().last()?.mean_loss());
         let accuracy = run.and_then(|run| run.report().test_accuracy());
         let from_spans = summary.is_some_and(|summary| summary.cpu_source == CpuSource::Spans);
-        let cpu_load = if from_spans { "CPU load, from spans" } else { "CPU load" };
+        let cpu_load = if from_spans { t!(label_cpu_load_from_spans) } else { t!(label_cpu_load) };
         vec![
-            stat(if on_cpu { "Device utilization" } else { "GPU utilization" }, "%", utilization),
-            stat("Throughput", "images/s", summary.map(|summary| format::number(summary.images_per_s))),
-            stat("Loader wait", "ms a step", summary.map(|summary| format::number(summary.loader_wait_ms))),
-            stat(cpu_load, "cores", summary.map(|summary| format::number(summary.cpu_cores_used))),
-            stat("Loss", "", loss.map(format::number)),
-            stat("Test accuracy", "%", accuracy.map(|accuracy| format!("{:.1}", 100.0 * accuracy))),
+            stat(t!(label_device_utilization, device = self.device_kind().name()), "%".into(), utilization),
+            stat(
+                t!(label_throughput),
+                t!(unit_images_per_s),
+                summary.map(|summary| format::number(summary.images_per_s)),
+            ),
+            stat(
+                t!(label_loader_wait),
+                t!(unit_ms_a_step),
+                summary.map(|summary| format::number(summary.loader_wait_ms)),
+            ),
+            stat(cpu_load, t!(unit_cores), summary.map(|summary| format::number(summary.cpu_cores_used))),
+            stat(t!(label_loss), String::new(), loss.map(format::number)),
+            stat(t!(label_test_accuracy), "%".into(), accuracy.map(|accuracy| fixed(100.0 * accuracy, 1))),
         ]
     }
 
-    /// The adapter, model and data of the run on show, or else of the next one.
+    /// The adapter, model and data of the selected run, or else of the next one.
     pub fn equipment(&self) -> String {
-        let (device, cores, model, data) = match (&self.run, &self.probe) {
-            (Some(run), _) if self.phase() != Phase::Ready => {
-                let report = run.report();
+        let (device, cores, model, data) = match (self.run().map(Run::report), self.probe()) {
+            (Some(report), _) => {
                 let data = Some((&report.data.name, report.data.train));
                 (&report.device, report.machine.cores, report.config.model.clone(), data)
             }
-            (_, Some(probe)) => {
-                let data = self.data.as_ref().map(|data| (&data.name, data.train));
+            (None, Some(probe)) => {
+                let data = self.data.overview().map(|data| (&data.name, data.train));
                 (&probe.device, probe.machine.cores, self.resolved_config().model, data)
             }
-            _ => return String::new(),
+            (None, None) => return String::new(),
         };
-        let mut parts = vec![match device.kind {
-            DeviceKind::Gpu => format!("GPU: {}", device.name),
-            DeviceKind::Cpu => format!("Device: {}", device.name),
-        }];
-        parts.push(format!("{cores} cores"));
-        parts.push(format!("model: {}", format::shortened(&model, 40)));
+        let name = format::shortened(&device.name, 120);
+        let mut parts = vec![
+            if device.kind == DeviceKind::Gpu { t!(equipment_gpu, name) } else { t!(equipment_cpu, name) },
+            t!(equipment_cores, cores),
+            t!(equipment_model, model = format::shortened(&model, 40)),
+        ];
         parts.extend(
-            data.map(|(name, train)| format!("{name}, {} training images", format::count(train as u64))),
+            data.map(|(name, images)| t!(equipment_data, name = format::shortened(name, 80), images)),
         );
-        parts.extend(self.weights.iter().map(|(name, _)| format!("runs begin from {name}")));
+        parts.extend(self.form.initial_weights().map(|file| t!(equipment_weights, name = file.name)));
         parts.join(" · ")
     }
 
     /// What a reader must know to trust the figures.
     pub fn notices(&self) -> Vec<String> {
-        if let Some(report) = self.run.as_ref().map(Run::report) {
-            return report.notices.iter().map(|notice| notice.text.clone()).collect();
-        }
-        let Some(probe) = &self.probe else { return Vec::new() };
-        let notices =
-            profile::notices(&self.config_on_show(), &probe.device, probe.machine, probe.no_gpu.as_deref());
+        let notices = match (self.run(), self.probe()) {
+            (Some(run), _) => run.report().notices.clone(),
+            (None, Some(probe)) => report::notices(
+                &self.experiment().config,
+                &probe.device,
+                probe.machine,
+                probe.no_gpu.as_deref(),
+            ),
+            (None, None) => Vec::new(),
+        };
         notices.into_iter().map(|notice| notice.text).collect()
+    }
+
+    /// The answer to `Effect::SavePicture`. A picture that is passed around has its verdict and its caveats.
+    pub fn picture(&self, download: Download) -> NamedFile {
+        let (name, chart) = match download {
+            Download::Timeline => ("loaderlab-timeline.svg", Chart::Timeline),
+            _ => ("loaderlab-chart.svg", Chart::Steps),
+        };
+        let mut captions = vec![self.headline().sentence, self.equipment()];
+        captions.extend(self.notices());
+        NamedFile::new(name, self.figure(&chart, PICTURE_WIDTH, None).svg_file(&captions).into())
     }
 }
 
-fn position(run: &Run) -> (String, Option<f64>) {
-    let (steps, planned) = (run.trend().steps().end, run.report().planned_steps());
-    let of = planned.map(|planned| format!(" of {}", format::count(planned))).unwrap_or_default();
+fn share_done(run: &Run) -> Option<f64> {
+    run.planned_steps().map(|planned| (run.trend().steps().end as f64 / planned.max(1) as f64).min(1.0))
+}
+
+fn position(run: &Run) -> String {
+    let steps = run.trend().steps().end;
     let epoch = run.latest_steps().next().map_or(1, |step| u64::from(step.epoch) + 1);
-    let done = planned.map(|planned| (steps as f64 / planned.max(1) as f64).min(1.0));
-    (format!("{}{of} steps, epoch {epoch}", format::count(steps)), done)
+    match run.planned_steps() {
+        Some(planned) => t!(progress_steps_of, steps, planned, epoch),
+        None => t!(progress_steps, steps, epoch),
+    }
 }
 
 fn outcome(run: &Run) -> (String, Option<f64>) {
-    let steps = format::count(run.trend().steps().end);
-    let done = position(run).1.or(Some(0.0));
+    let (steps, done) = (run.trend().steps().end, share_done(run).or(Some(0.0)));
     match (run.file_name(), &run.report().ending) {
-        (Some(name), _) => (format!("Showing {name}."), Some(1.0)),
-        (_, Some(Ending::Finished)) => (format!("Finished {steps} steps."), Some(1.0)),
-        (_, Some(Ending::Failed(_))) => (format!("Failed after {steps} steps."), done),
-        _ => (format!("Stopped after {steps} steps."), done),
+        (Some(name), _) => (t!(progress_showing, name), Some(1.0)),
+        (_, Some(Ending::Finished)) => (t!(progress_finished, steps), Some(1.0)),
+        (_, Some(Ending::Failed(_))) => (t!(progress_failed, steps), done),
+        _ => (t!(progress_stopped, steps), done),
     }
 }
 
 fn effect_of_change(change: &str, before: &Summary, after: &Summary) -> String {
     let [busy_before, busy] = [before, after].map(|summary| format::percent(summary.gpu_utilization));
     let [speed_before, speed] = [before, after].map(|summary| format::number(summary.images_per_s));
-    format!(
-        "With {change}, utilization went from {busy_before} to {busy}, and images a second from {speed_before} to {speed}."
-    )
+    t!(headline_effect_of_change, change, busy_before, busy, speed_before, speed)
 }

@@ -1,4 +1,4 @@
-//! Cards and their blocks as HTML. What can hold the focus is made once and updated in place.
+//! Cards and their blocks as HTML. What can hold the focus is made once and updated where it stands.
 
 use std::mem::discriminant;
 
@@ -7,14 +7,14 @@ use wasm_bindgen::{Clamped, JsCast};
 use web_sys::{CanvasRenderingContext2d, ImageData};
 
 use super::reactive::{each, memo};
-use super::{browser, controls, plot, state};
+use super::table::table;
+use super::{browser, controls, files, plot, state};
 use crate::model::IMAGE_SIDE;
-use crate::platform::describe;
-use crate::view::{Action, Block, Button, Card, FileUse, Press, Stat, Table, Thumbnail};
+use crate::view::{Block, Button, Card, Chart, Press, Stat, Thumbnail};
 
 pub fn card(card: Memo<Card>) -> AnyView {
     view! {
-        <section class=move || format!("card columns-{}", card.read().columns)>
+        <section id=move || card.read().anchor.map(browser::anchor_id) class=move || format!("card columns-{}", card.read().columns)>
             <h2>{move || card.read().title.clone()}</h2>
             {each(memo(move || card.read().blocks.clone()), block)}
         </section>
@@ -82,25 +82,6 @@ pub fn stats(stats: Memo<Vec<Stat>>) -> AnyView {
     view! { <dl class="stats">{move || stats.get().into_iter().map(stat).collect_view()}</dl> }.into_any()
 }
 
-pub fn table(table: Memo<Table>) -> AnyView {
-    let row = |cells: Vec<String>| {
-        let mut cells = cells.into_iter();
-        view! { <tr><th scope="row">{cells.next()}</th>{cells.map(|cell| view! { <td>{cell}</td> }).collect_view()}</tr> }
-    };
-    let head =
-        move || table.get().head.into_iter().map(|name| view! { <th scope="col">{name}</th> }).collect_view();
-    view! {
-        <div class="table" tabindex="0">
-            <table>
-                <caption class="unseen">{move || table.read().caption.clone()}</caption>
-                <thead><tr>{head}</tr></thead>
-                <tbody>{move || table.get().rows.into_iter().map(row).collect_view()}</tbody>
-            </table>
-        </div>
-    }
-    .into_any()
-}
-
 fn image(thumbnail: Memo<Thumbnail>) -> AnyView {
     let canvas = NodeRef::<leptos::html::Canvas>::new();
     Effect::new(move |_| {
@@ -123,39 +104,23 @@ pub fn buttons(buttons: Memo<Vec<Button>>) -> AnyView {
     view! { <div class="buttons">{each(buttons, button)}</div> }.into_any()
 }
 
-/// One that cannot be pressed still takes the focus, so that pressing Start does not lose a keyboard's place.
+/// One that cannot be pressed still takes the focus, so that pressing Start does not lose a keyboard's focus.
 pub fn button(button: Memo<Button>) -> AnyView {
     let browses = memo(move || if let Press::Browse(file) = button.read().press { Some(file) } else { None });
     let press = move |_| match button.get_untracked() {
         Button { press: Press::Act(action), enabled: true, .. } => state::act(action),
-        Button { press: Press::Pick(pick), enabled: true, .. } => super::data::pick(pick),
+        Button { press: Press::Pick(pick), enabled: true, .. } => files::pick(pick),
+        Button { press: Press::MoveTimeline(gesture), .. } => plot::gesture(&Chart::Timeline, 0.0, gesture),
         _ => {}
     };
     let class = move || if button.read().primary { "button primary" } else { "button" };
     let disabled = move || (!button.read().enabled).then_some("true");
     let label = move || button.read().label.clone();
     let draw = move || match browses.get() {
-        Some(file) => file_button(file),
+        Some(kind) => files::button(kind),
         None => {
             view! { <button class=class aria-disabled=disabled on:click=press>{label}</button> }.into_any()
         }
     };
     draw.into_any()
-}
-
-fn file_button(purpose: FileUse) -> AnyView {
-    let open = move |event| {
-        let Some(file) = browser::take_files(&event_target(&event)).pop() else { return };
-        wasm_bindgen_futures::spawn_local(async move {
-            match browser::read(&file).await {
-                Ok(bytes) => state::act(Action::Open(purpose, file.name(), bytes.into())),
-                Err(error) => state::update(|dashboard| {
-                    dashboard.complain(format!("{}: {}", file.name(), describe(&error)))
-                }),
-            }
-        });
-    };
-    let accept = format!(".{}", purpose.extension());
-    view! { <label class="button">{purpose.label()} <input type="file" accept=accept class="unseen" on:change=open /></label> }
-        .into_any()
 }

@@ -1,13 +1,16 @@
-//! The few things that the page asks of the browser: its address, storage, files and clipboard.
+//! The few things that the page asks of the browser: its address, scrolling, files and clipboard.
 
 use gloo_timers::callback::Timeout;
 use js_sys::{Array, Uint8Array};
-use leptos::prelude::{document, window};
+use leptos::prelude::{document, request_animation_frame, window};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, EventTarget, File, HtmlAnchorElement, HtmlInputElement, Url};
+use web_sys::{
+    Blob, EventTarget, File, HtmlAnchorElement, HtmlInputElement, ScrollIntoViewOptions,
+    ScrollLogicalPosition, Url,
+};
 
-const RUNS_KEY: &str = "loaderlab-runs";
+use crate::app::Anchor;
 
 #[wasm_bindgen]
 extern "C" {
@@ -52,22 +55,30 @@ pub fn address(query: &str) -> String {
 }
 
 /// In a frame, Back belongs to the page around it. A sandbox may refuse either call, which costs only the address.
-pub fn set_query(query: &str) {
+pub fn set_query(query: &str, replace: bool) {
     let Ok(history) = window().history() else { return };
     let address = Some(address(query));
-    let _ = match window().top().ok().flatten() == Some(window()) {
+    let _ = match !replace && window().top().ok().flatten() == Some(window()) {
         true => history.push_state_with_url(&JsValue::NULL, "", address.as_deref()),
         false => history.replace_state_with_url(&JsValue::NULL, "", address.as_deref()),
     };
 }
 
-pub fn stored_runs() -> Option<String> {
-    window().local_storage().ok()??.get_item(RUNS_KEY).ok()?
+/// Scrolls no further than it takes to show the card.
+pub fn reveal(anchor: Anchor) {
+    request_animation_frame(move || {
+        let options = ScrollIntoViewOptions::new();
+        options.set_block(ScrollLogicalPosition::Nearest);
+        let card = document().get_element_by_id(anchor_id(anchor));
+        card.iter().for_each(|card| card.scroll_into_view_with_scroll_into_view_options(&options));
+    });
 }
 
-/// `None` if storage is blocked or full.
-pub fn store_runs(runs: &str) -> Option<()> {
-    window().local_storage().ok()??.set_item(RUNS_KEY, runs).ok()
+pub fn anchor_id(anchor: Anchor) -> &'static str {
+    match anchor {
+        Anchor::Timeline => "timeline",
+        Anchor::Picture => "picture",
+    }
 }
 
 pub fn save(name: &str, bytes: &[u8]) -> Result<(), JsValue> {
@@ -89,16 +100,16 @@ pub fn take_files(input: &HtmlInputElement) -> Vec<File> {
     let files = input
         .files()
         .into_iter()
-        .flat_map(|list| (0..list.length()).filter_map(move |place| list.get(place)));
+        .flat_map(|list| (0..list.length()).filter_map(move |index| list.get(index)));
     let files = files.collect();
     input.set_value("");
     files
 }
 
-pub async fn read(file: &File) -> Result<Vec<u8>, JsValue> {
+pub async fn read(file: &Blob) -> Result<Vec<u8>, JsValue> {
     // The page and the trainer each hold a copy, in an address space of 4 GB.
     if file.size() > 1e9 {
-        return Err("it is over 1 GB, which is more than a page can hold".into());
+        return Err(t!(page_file_too_large).into());
     }
     Ok(Uint8Array::new(&JsFuture::from(file.array_buffer()).await?).to_vec())
 }

@@ -8,7 +8,8 @@ use web_sys::KeyboardEvent;
 
 use super::reactive::{each, memo};
 use super::state::act;
-use crate::view::{Action, Control, Widget};
+use crate::app::Action;
+use crate::view::{Control, Widget};
 
 pub fn unique_id() -> String {
     static NEXT: AtomicU32 = AtomicU32::new(0);
@@ -24,19 +25,19 @@ fn control(control: Memo<Control>) -> AnyView {
         (unique_id(), memo(move || (control.read().field, discriminant(&control.read().widget))));
     let (help_id, label_for) = (format!("{id}-help"), id.clone());
     view! {
-        <div class="control">
+        <fieldset class="control" disabled=move || !control.read().enabled>
             <span class="name">
                 <label for=label_for>{move || control.read().label.clone()}</label>
-                <span class="tag">{move || control.read().simulated.then_some("simulated")}</span>
+                <span class="tag">{move || control.read().simulated.then(|| t!(label_simulated))}</span>
             </span>
             {move || {
                 let _ = kind.get();
                 widget(memo(move || control.get()), id.clone())
             }}
             <p id=help_id class="help">
-                {move || control.read().help.clone()}" "<em>{move || control.read().caveat}</em>
+                {move || control.read().help.clone()}" "<em>{move || control.read().caveat.clone()}</em>
             </p>
-        </div>
+        </fieldset>
     }
     .into_any()
 }
@@ -72,18 +73,18 @@ fn widget(control: Memo<Control>, id: String) -> AnyView {
         Widget::Text => input("wide", "text"),
         Widget::Stepper(..) => {
             // The arrow keys do the same, so these are left out of the tab order.
-            let button = |larger, sign: &'static str, name: &'static str| {
+            let button = |larger, sign: &'static str, name: String| {
                 view! {
                     <button tabindex="-1" aria-label=name disabled=move || neighbour(larger).is_none()
                         on:click=move |_| step(larger).unwrap_or_default()>{sign}</button>
                 }
             };
-            let (smaller, larger) = (button(false, "−", "Smaller"), button(true, "+", "Larger"));
+            let (smaller, larger) = (button(false, "−", t!(button_smaller)), button(true, "+", t!(button_larger)));
             view! { <span class="stepper">{smaller}{input("", "decimal")}{larger}</span> }.into_any()
         }
         Widget::Words(words) => {
-            let chip = |(place, (word, ..)): (usize, (&'static str, bool, String))| {
-                let now = move || if let Widget::Words(words) = &control.read().widget { words.get(place).cloned() } else { None };
+            let chip = |(index, (word, ..)): (usize, (&'static str, bool, String))| {
+                let now = move || if let Widget::Words(words) = &control.read().widget { words.get(index).cloned() } else { None };
                 let toggle = move |_| untrack(now).into_iter().for_each(|(.., text)| act(Action::Fill(field, text)));
                 let pressed = move || now().map(|(_, chosen, _)| chosen.to_string());
                 view! { <button aria-pressed=pressed on:click=toggle>{word}</button> }
@@ -101,7 +102,7 @@ fn widget(control: Memo<Control>, id: String) -> AnyView {
                 autocapitalize="off" spellcheck="false" prop:value=text on:input=type_in on:change=fill></textarea>
         }
         .into_any(),
-        Widget::Choices(_) => super::lesson::choices(control, id),
+        Widget::Choices(_) => choices(control, id),
         Widget::Menu(_) => {
             let words = memo(move || if let Widget::Menu(words) = &control.read().widget { words.clone() } else { Vec::new() });
             let option = move |word: String| {
@@ -112,4 +113,30 @@ fn widget(control: Memo<Control>, id: String) -> AnyView {
             view! { <select id=id aria-describedby=help_id on:change=fill>{options}</select> }.into_any()
         }
     }
+}
+
+/// Radio buttons, named by the control's label.
+fn choices(control: Memo<Control>, id: String) -> AnyView {
+    let field = control.read_untracked().field;
+    let words = memo(move || match &control.read().widget {
+        Widget::Choices(words) => words.clone(),
+        _ => Vec::new(),
+    });
+    let group = id.clone();
+    let choice = move |(value, label): (String, String)| {
+        let (own, chosen) = (value.clone(), value);
+        view! {
+            <label>
+                <input type="radio" name=group.clone() prop:checked=move || control.read().text == own
+                    on:change=move |_| act(Action::Fill(field, chosen.clone())) />
+                {label}
+            </label>
+        }
+    };
+    view! {
+        <div id=id class="choices wide" role="radiogroup" aria-label=move || control.read().label.clone()>
+            {move || words.get().into_iter().map(choice.clone()).collect_view()}
+        </div>
+    }
+    .into_any()
 }

@@ -1,15 +1,18 @@
-//! The page. It only draws: what to show and what an action means are decided in `view`, and the
+//! The page. It only draws: what to show and what an action means are decided in `app` and `view`, and the
 //! training happens in workers.
 
 mod blocks;
 mod browser;
 mod controls;
-mod data;
-mod lesson;
+mod dropping;
+mod fetch;
+mod files;
 mod plot;
 mod reactive;
 mod shell;
 mod state;
+mod storage;
+mod table;
 
 pub fn main() {
     std::panic::set_hook(Box::new(|panic| browser::show_crash(&panic.to_string())));

@@ -5,8 +5,8 @@ use wasm_bindgen::prelude::*;
 use web_sys::{KeyboardEvent, PointerEvent, ResizeObserver, WheelEvent};
 
 use super::reactive::memo;
-use super::{blocks, browser, controls, state};
-use crate::view::{Action, Chart, Gesture, KEYBOARD, Point, Theme};
+use super::{browser, controls, state, table};
+use crate::view::{Chart, Gesture, KEYBOARD, Point, Theme};
 
 /// A press that moves less than this is a click.
 const DRAG_PIXELS: f64 = 4.0;
@@ -24,17 +24,20 @@ thread_local! {
     };
 }
 
+pub fn gesture(chart: &Chart, width: f64, gesture: Gesture) {
+    untrack(|| state::read(|app| app.gesture(chart, width, gesture))).into_iter().for_each(state::act);
+}
+
 pub fn plot(chart: Memo<Chart>) -> AnyView {
     let area = NodeRef::<leptos::html::Div>::new();
     let width = width_of(area);
     let pointer = RwSignal::new(None::<Point>);
     let drawn = memo(move || {
-        let figure = state::read(|dashboard| dashboard.figure(&chart.read(), width.get(), pointer.get()));
+        let figure = state::read(|app| app.figure(&chart.read(), width.get(), pointer.get()));
         (figure.svg(THEME.with(Get::get)), figure.spoken)
     });
 
-    let gesture =
-        move |gesture| state::act(Action::Gesture(chart.get_untracked(), width.get_untracked(), gesture));
+    let gesture = move |gesture| self::gesture(&chart.get_untracked(), width.get_untracked(), gesture);
     let at = |event: &web_sys::MouseEvent| [event.offset_x(), event.offset_y()].map(f64::from);
     // The x at which the pointer is held down, and whether it has dragged.
     let held = StoredValue::new(None::<(f64, bool)>);
@@ -73,14 +76,14 @@ pub fn plot(chart: Memo<Chart>) -> AnyView {
     let keys_id = controls::unique_id();
     let table_is_open = RwSignal::new(false);
     let table = move || {
-        table_is_open.get().then(|| blocks::table(memo(move || state::read(|it| it.table(&chart.read())))))
+        table_is_open.get().then(|| table::table(memo(move || state::read(|it| it.table(&chart.read())))))
     };
     view! {
         <div class="chart">
             <div class="plot" node_ref=area inner_html=move || drawn.read().0.clone()
                 role=move || if keys().is_some() { "application" } else { "img" }
                 tabindex=move || keys().map(|_| "0")
-                aria-label=move || chart.read().title().to_owned() aria-describedby=keys_id.clone()
+                aria-label=move || chart.read().title() aria-describedby=keys_id.clone()
                 on:pointerdown=move |event| held.set_value(Some((at(&event)[0], false)))
                 on:pointermove=on_move on:pointerleave=move |_| pointer.set(None)
                 on:click=on_click on:wheel=on_wheel on:keydown=on_key on:focus=on_focus
@@ -88,7 +91,7 @@ pub fn plot(chart: Memo<Chart>) -> AnyView {
             <p id=keys_id hidden>{keys}</p>
             <p class="unseen" aria-live="polite">{move || drawn.read().1.clone()}</p>
             <details on:toggle=move |_| table_is_open.update(|open| *open = !*open)>
-                <summary>"Table"</summary>
+                <summary>{t!(button_table)}</summary>
                 {table}
             </details>
         </div>

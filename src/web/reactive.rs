@@ -23,27 +23,27 @@ where
     boxed(Box::new(compute))
 }
 
-/// Draws each place in a list once, and lets what is there change.
+/// Draws each position in a list once, and lets what is there change.
 pub fn each<T>(items: Memo<Vec<T>>, draw: fn(Memo<T>) -> AnyView) -> AnyView
 where
     T: Clone + PartialEq + Send + Sync + 'static,
 {
-    let item = move |place: usize| {
-        // A place that has gone may be asked once more before it is removed.
-        let first = items.with_untracked(|items| items[place].clone());
-        draw(memo(move || items.with(|items| items.get(place).unwrap_or(&first).clone())))
+    let item = move |index: usize| {
+        // A position that has gone may be asked once more before it is removed.
+        let first = items.with_untracked(|items| items[index].clone());
+        draw(memo(move || items.with(|items| items.get(index).unwrap_or(&first).clone())))
     };
-    places(Arc::new(move || items.with(Vec::len)), Arc::new(item))
+    positions(Arc::new(move || items.with(Vec::len)), Arc::new(item))
 }
 
-fn places(
+fn positions(
     count: Arc<dyn Fn() -> usize + Send + Sync>,
     draw: Arc<dyn Fn(usize) -> AnyView + Send + Sync>,
 ) -> AnyView {
-    let row = move |_, place| {
+    let row = move |_, index| {
         // Its parent is dropped at once, so only the row's view holds it.
         let owner = Owner::new().child();
-        (drop, OwnedView::new_with_owner(owner.with(|| draw(place)), owner))
+        (drop, OwnedView::new_with_owner(owner.with(|| draw(index)), owner))
     };
-    (move || keyed(0..count(), |place| *place, row.clone())).into_any()
+    (move || keyed(0..count(), |index| *index, row.clone())).into_any()
 }

@@ -6,18 +6,19 @@ use leptos::prelude::*;
 use super::controls::controls;
 use super::reactive::{each, memo};
 use super::state::{self, act, watch};
-use super::{blocks, browser, data, lesson, plot};
-use crate::view::{Action, Chart, Control, Dashboard, Mode, Tab};
+use super::{blocks, browser, dropping, files, plot};
+use crate::app::{Action, App, Mode, Tab};
+use crate::view::{Chart, Control, Pick};
 
 pub fn shell() -> AnyView {
-    let embedded = watch(Dashboard::is_embedded);
+    let embedded = watch(|app| app.page().embed);
     view! {
         {move || (!embedded.get()).then(header)}
         <main class=move || if embedded.get() { "embedded" } else { "" }>
             {move || embedded.get().then(|| view! { <h1 class="unseen">"loaderlab"</h1> })}
             <div class="side">{transport()}{settings(embedded)}</div>
-            <div class="stage">{alerts()}{data::question()}{lesson::cards()}{stage()}</div>
-            {data::drop_target()}
+            <div class="stage">{alerts()}{question()}{lesson()}{stage()}</div>
+            {dropping::drop_target()}
             {move || (!embedded.get()).then(tabs)}
         </main>
     }
@@ -25,16 +26,16 @@ pub fn shell() -> AnyView {
 }
 
 fn header() -> AnyView {
-    let current = watch(Dashboard::mode);
-    let mode = move |mode, name: &'static str| {
+    let current = watch(App::mode);
+    let mode = move |mode, name: String| {
         let pressed = move || (current.get() == mode).to_string();
         view! { <button aria-pressed=pressed on:click=move |_| act(Action::Switch(mode))>{name}</button> }
     };
     view! {
         <header>
-            <h1>"loaderlab " <span>"Why is my GPU idle?"</span></h1>
-            <nav class="modes" aria-label="Mode">{mode(Mode::Lessons, "Lessons")}{mode(Mode::Playground, "Playground")}</nav>
-            <div class="buttons">{copy_link()}{blocks::button(watch(Dashboard::report_button))}</div>
+            <h1>"loaderlab " <span>{t!(label_tagline)}</span></h1>
+            <nav class="modes" aria-label=t!(label_mode)>{mode(Mode::Lessons, t!(label_lessons))}{mode(Mode::Playground, t!(label_playground))}</nav>
+            <div class="buttons">{copy_link()}{blocks::button(watch(App::report_button))}</div>
         </header>
     }
     .into_any()
@@ -43,12 +44,10 @@ fn header() -> AnyView {
 fn copy_link() -> AnyView {
     let copied = RwSignal::new(false);
     let copy = move |_| {
-        let address = browser::address(&untrack(|| state::read(Dashboard::query)));
+        let address = browser::address(&untrack(|| state::read(App::query)));
         wasm_bindgen_futures::spawn_local(async move {
             if browser::copy(&address).await.is_err() {
-                return state::update(|it| {
-                    it.complain(format!("The clipboard is closed to this page. The link is {address}"))
-                });
+                return state::update(|it| it.complain(t!(page_no_clipboard, address)));
             }
             copied.try_set(true);
             TimeoutFuture::new(2000).await;
@@ -56,18 +55,18 @@ fn copy_link() -> AnyView {
         });
     };
     view! {
-        <span class="note copied" aria-live="polite">{move || copied.get().then_some("Copied")}</span>
-        <button class="button" on:click=copy>"Copy link"</button>
+        <span class="note copied" aria-live="polite">{move || copied.get().then(|| t!(label_copied))}</span>
+        <button class="button" on:click=copy>{t!(button_copy_link)}</button>
     }
     .into_any()
 }
 
 fn transport() -> AnyView {
-    let progress = watch(Dashboard::progress);
+    let progress = watch(App::progress);
     let width = move || progress.read().done.map(|done| format!("width: {:.1}%", 100.0 * done));
     view! {
         <div class="transport">
-            {blocks::buttons(watch(Dashboard::transport))}
+            {blocks::buttons(watch(App::transport))}
             <div class="progress"><div style=width></div></div>
             <p class="note">{move || progress.read().text.clone()}</p>
         </div>
@@ -76,28 +75,60 @@ fn transport() -> AnyView {
 }
 
 fn settings(embedded: Memo<bool>) -> AnyView {
-    fn group(group: Memo<(&'static str, Vec<Control>)>) -> AnyView {
+    fn group(group: Memo<(String, Vec<Control>)>) -> AnyView {
         let controls = controls(memo(move || group.read().1.clone()));
-        view! { <details><summary>{move || group.read().0}</summary>{controls}</details> }.into_any()
+        view! { <details><summary>{move || group.read().0.clone()}</summary>{controls}</details> }.into_any()
     }
-    let whole_page =
-        || state::read(|dashboard| browser::address(&dashboard.query().replace("&embed=true", "")));
+    let whole_page = || state::read(|app| browser::address(&app.query().replace("&embed=true", "")));
     let last = move || match embedded.get() {
-        true => view! { <a href=whole_page target="_blank">"Open in loaderlab"</a> }.into_any(),
-        false => (data::picker(), lesson::file_button()).into_any(),
+        true => view! { <a href=whole_page target="_blank">{t!(label_open_whole_page)}</a> }.into_any(),
+        false => (data_picker(), each(watch(|app| Vec::from_iter(app.lesson_file_button())), blocks::button))
+            .into_any(),
     };
     view! {
-        <section class="settings" aria-label="Settings">
-            {controls(watch(Dashboard::main_controls))}
-            {each(watch(Dashboard::folded_controls), group)}
+        <section class="settings" aria-label=t!(label_settings)>
+            {controls(watch(App::main_controls))}
+            {each(watch(App::folded_controls), group)}
             <div class="buttons">{last}</div>
         </section>
     }
     .into_any()
 }
 
+fn data_picker() -> AnyView {
+    let line = watch(App::data_line);
+    view! {
+        {files::data_button()}
+        {blocks::button(watch(App::full_cifar10_button))}
+        <p class="note data-line">
+            {move || line.get()}" " <button on:click=|_| files::pick(Pick::Folder)>{t!(button_pick_folder)}</button>
+        </p>
+    }
+    .into_any()
+}
+
+fn question() -> AnyView {
+    let question = watch(App::data_question);
+    let draw = move || {
+        question.get().map(|(text, answers)| {
+            view! {
+                <div class="alert question" role="alertdialog" aria-labelledby="question">
+                    <p id="question">{text}</p>
+                    {blocks::buttons(memo(move || answers.clone()))}
+                </div>
+            }
+        })
+    };
+    draw.into_any()
+}
+
+fn lesson() -> AnyView {
+    view! { <div class="lesson" aria-live="polite">{each(watch(App::lesson_cards), blocks::card)}</div> }
+        .into_any()
+}
+
 fn alerts() -> AnyView {
-    let alerts = watch(Dashboard::alerts);
+    let alerts = watch(App::problems);
     let any = memo(move || !alerts.read().is_empty());
     let frame = NodeRef::<leptos::html::Div>::new();
     // A button far down the page may be the cause. Someone who is typing sees the reason beside the field.
@@ -109,53 +140,59 @@ fn alerts() -> AnyView {
             .inspect(|frame| frame.scroll_into_view());
     });
     let draw = move || {
-        let alerts = watch(Dashboard::alerts);
+        let alerts = watch(App::problems);
         let texts = move || alerts.get().into_iter().map(|text| view! { <p>{text}</p> }).collect_view();
-        view! { <div class="alert" node_ref=frame><div role="alert">{texts}</div>{blocks::buttons(watch(Dashboard::ways_on))}</div> }
+        view! { <div class="alert" node_ref=frame><div role="alert">{texts}</div>{blocks::buttons(watch(App::remedies))}</div> }
     };
     (move || any.get().then(draw)).into_any()
 }
 
 fn stage() -> AnyView {
-    let headline = watch(Dashboard::headline);
-    let equipment = watch(Dashboard::equipment);
+    let headline = watch(App::headline);
+    let equipment = watch(App::equipment);
     view! {
-        <section class="card hero" aria-label="The run">
+        <section class="card hero" aria-label=t!(label_the_run)>
             <div class="verdict">
                 <h2>
                     {move || headline.read().sentence.clone()}" "
-                    <span class="tag" data-verdict=move || headline.read().verdict>{move || headline.read().verdict}</span>
+                    <span class="tag" data-verdict=move || headline.read().verdict.as_ref().map(|(verdict, _)| verdict.word())>
+                        {move || headline.read().verdict.clone().map(|(_, label)| label)}
+                    </span>
                 </h2>
                 <p>{move || headline.read().detail.clone()}</p>
                 {blocks::buttons(memo(move || Vec::from_iter(headline.read().suggestion.clone())))}
             </div>
-            {controls(watch(|dashboard| Vec::from_iter(dashboard.trainer_choice())))}
+            {controls(watch(|app| Vec::from_iter(app.trainer_choice())))}
             {plot::plot(memo(|| Chart::Steps))}
-            {blocks::stats(watch(Dashboard::stats))}
+            {blocks::stats(watch(App::stats))}
             <div class="caveats">
                 <p>{move || equipment.get()}</p>
-                {blocks::list("", watch(Dashboard::notices))}
+                {blocks::list("", watch(App::notices))}
             </div>
         </section>
     }
     .into_any()
 }
 
+fn tab_id(tab: Tab) -> String {
+    format!("tab-{}", tab as usize)
+}
+
 fn tabs() -> AnyView {
-    let current = watch(Dashboard::tab);
+    let current = watch(App::tab);
     let tab = move |tab: Tab| {
         let selected = move || (current.get() == tab).to_string();
-        view! { <button role="tab" id=tab.title() aria-selected=selected on:click=move |_| act(Action::Show(tab))>{tab.title()}</button> }
+        view! { <button role="tab" id=tab_id(tab) aria-selected=selected on:click=move |_| act(Action::Show(tab))>{tab.title()}</button> }
     };
     // Each tab gets fresh cards, so that an open table does not carry over.
     let panel = move || {
         let _ = current.get();
-        each(watch(Dashboard::cards), blocks::card)
+        each(watch(App::cards), blocks::card)
     };
     view! {
         <div class="panels">
             <div role="tablist">{Tab::ALL.map(tab).collect_view()}</div>
-            <div role="tabpanel" class="cards" aria-labelledby=move || current.get().title()>{panel}</div>
+            <div role="tabpanel" class="cards" aria-labelledby=move || tab_id(current.get())>{panel}</div>
         </div>
     }
     .into_any()

@@ -1,106 +1,131 @@
-//! The page's one [`Dashboard`], joined to the lab's worker, the browser and Leptos's reactivity.
+//! The page's one [`App`], joined to the lab's worker, the browser and Leptos's reactivity.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use gloo_timers::callback::Interval;
 use leptos::prelude::*;
+use wasm_bindgen_futures::spawn_local;
 
-use super::browser;
 use super::reactive::memo;
+use super::{browser, fetch, storage};
+use crate::app::{Action, App, Effect};
+use crate::data::{self, Download};
 use crate::error::Result;
-use crate::lab::{LabService, News, Request};
+use crate::lab::{LabService, NamedFile, Reply, Request};
 use crate::platform::{self, Worker};
-use crate::view::{Action, DRAW_EVERY_MS, Dashboard, Effect};
+use crate::view::DRAW_EVERY_MS;
 
 thread_local! {
-    static DASHBOARD: RefCell<Dashboard> = RefCell::new(Dashboard::new(&browser::query()));
+    static APP: RefCell<App> = RefCell::new(App::new(&browser::query()));
     static LAB: RefCell<Option<Rc<Worker<LabService>>>> = RefCell::default();
     static REDRAW: ArcTrigger = ArcTrigger::new();
-    static HEARD_NEWS: Cell<bool> = Cell::default();
+    static HAS_REPLIES: Cell<bool> = Cell::default();
 }
 
 pub fn start() {
-    let restore =
-        || update(|dashboard| browser::stored_runs().iter().for_each(|runs| dashboard.restore(runs)));
-    restore();
-    browser::listen("storage", restore);
+    let restore_history =
+        || update(|app| storage::history().iter().for_each(|runs| app.restore_history(runs)));
+    restore_history();
+    browser::listen("storage", restore_history);
+    if let Some(snapshot) = storage::snapshot() {
+        spawn_local(async move {
+            let checkpoint = storage::checkpoint().await;
+            update(|app| app.restore(&snapshot, checkpoint));
+        });
+    }
+    browser::listen("pagehide", || _ = APP.with_borrow_mut(|app| storage::store_snapshot(&app.snapshot().0)));
     browser::listen("popstate", || act(Action::Visit(browser::query())));
     let hide = || act(Action::Hide(document().hidden(), platform::now_ms()));
     hide();
     browser::listen_to(&document(), "visibilitychange", hide);
     let tick = || {
-        if DASHBOARD.with_borrow_mut(|dashboard| dashboard.tick(platform::now_ms())) | HEARD_NEWS.take() {
+        if APP.with_borrow_mut(|app| app.tick(platform::now_ms())) | HAS_REPLIES.take() {
             update(|_| {});
         }
     };
     Interval::new(DRAW_EVERY_MS, tick).forget();
 }
 
-/// Looks at the dashboard. A reactive scope that does so runs again when the page is redrawn.
-pub fn read<T>(look: impl FnOnce(&Dashboard) -> T) -> T {
+/// Looks at the app. A reactive scope that does so runs again when the page is redrawn.
+pub fn read<T>(look: impl FnOnce(&App) -> T) -> T {
     REDRAW.with(Track::track);
-    DASHBOARD.with_borrow(look)
+    APP.with_borrow(look)
 }
 
 /// A part of the screen, which touches the DOM only when it has changed.
-pub fn watch<T: PartialEq + Send + Sync + 'static>(look: fn(&Dashboard) -> T) -> Memo<T> {
+pub fn watch<T: PartialEq + Send + Sync + 'static>(look: fn(&App) -> T) -> Memo<T> {
     memo(move || read(look))
 }
 
 pub fn act(action: Action) {
-    update(|dashboard| dashboard.act(action));
+    update(|app| app.act(action));
 }
 
-pub fn update(change: impl FnOnce(&mut Dashboard)) {
-    DASHBOARD.with_borrow_mut(change);
+pub fn update(change: impl FnOnce(&mut App)) {
+    APP.with_borrow_mut(change);
     carry_out_effects();
-    browser::show_state(DASHBOARD.with_borrow(Dashboard::phase).word());
+    browser::show_state(APP.with_borrow(App::phase).word());
     REDRAW.with(Notify::notify);
 }
 
-fn hear(news: Result<News>) {
-    let phase_changed = DASHBOARD.with_borrow_mut(|dashboard| {
-        let before = dashboard.phase();
-        dashboard.hear(news);
-        dashboard.phase() != before
+fn receive(reply: Result<Reply>) {
+    let phase_changed = APP.with_borrow_mut(|app| {
+        let before = app.phase();
+        app.receive(reply);
+        app.phase() != before
     });
-    HEARD_NEWS.set(true);
+    HAS_REPLIES.set(true);
     if phase_changed { update(|_| {}) } else { carry_out_effects() }
 }
 
 fn carry_out_effects() {
-    for effect in DASHBOARD.with_borrow_mut(Dashboard::take_effects) {
+    for effect in APP.with_borrow_mut(App::take_effects) {
         match effect {
             Effect::Send(request) => send(request),
             Effect::CloseLab => drop(LAB.take()),
-            Effect::Save { name, bytes } => {
-                if let Err(error) = browser::save(&name, &bytes) {
-                    update(|dashboard| {
-                        dashboard.complain(format!("Cannot save {name}: {}", platform::describe(&error)))
-                    });
+            Effect::Save(file) => save(file),
+            Effect::SavePicture(download) => save(APP.with_borrow(|app| app.picture(download))),
+            Effect::CheckDownload { forget } => spawn_local(check_download(forget)),
+            Effect::Fetch(path) => spawn_local(async move {
+                let bytes = fetch::lesson(&path).await;
+                update(|app| app.lesson_fetched(&path, bytes));
+            }),
+            Effect::Reveal(anchor) => browser::reveal(anchor),
+            Effect::Address { query, replace } => browser::set_query(&query, replace),
+            Effect::StoreHistory(runs) => {
+                if storage::store_history(&runs).is_none() {
+                    update(App::storing_failed);
                 }
             }
-            Effect::Download { forget } => super::data::check_download(forget),
-            Effect::Fetch(path) => super::lesson::fetch(path),
-            Effect::Reveal(title) => super::data::reveal(title),
-            Effect::Address(query) => browser::set_query(&query),
-            Effect::Store(runs) => {
-                if browser::store_runs(&runs).is_none() {
-                    update(Dashboard::storing_failed);
-                }
+            Effect::StoreCheckpoint(bytes) => {
+                spawn_local(async { _ = storage::store_checkpoint(bytes).await })
             }
         }
     }
 }
 
+fn save(NamedFile { name, bytes }: NamedFile) {
+    if let Err(error) = browser::save(&name, &bytes.0) {
+        update(|app| app.complain(t!(page_cannot_save, name, cause = platform::describe(&error))));
+    }
+}
+
+async fn check_download(forget: bool) {
+    if forget {
+        data::clear_download(&Download::default()).await;
+    }
+    let bytes = data::cached_download_bytes(&Download::default()).await;
+    update(|app| app.download_found(bytes));
+}
+
 fn send(request: Request) {
-    let lab = LAB.with_borrow(Clone::clone).map_or_else(|| platform::spawn(hear).map(Rc::new), Ok);
+    let lab = LAB.with_borrow(Clone::clone).map_or_else(|| platform::spawn(receive).map(Rc::new), Ok);
     match lab {
         Ok(lab) => {
             LAB.set(Some(lab.clone()));
             lab.send(request);
         }
-        Err(error) => hear(Err(error)),
+        Err(error) => receive(Err(error)),
     }
 }

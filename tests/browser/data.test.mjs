@@ -94,7 +94,7 @@ test("after a run the page shows the confusion matrix and classifies a dropped p
   const lab = await open(t, { ...QUICK, steps: 20 }, { webgpu: false });
   const folder = await onDisk(t, "mine", { "photo.png": photo(1), "photo.heic": HEIC });
   await drop(lab, join(folder, "photo.png"));
-  assert.match(await lab.alert(), /first finish or stop a run/);
+  assert.match(await lab.alert(), /Finish or stop a run first/);
   const { summary } = await run(lab);
 
   await drop(lab, join(folder, "photo.png"));

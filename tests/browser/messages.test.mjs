@@ -44,8 +44,6 @@ test("weights of the wrong shape are refused with both shapes", async (t) => {
   await lab.visit({ ...SHORT, model: "conv:6,relu,flatten,linear" });
   await lab.showTab("Files");
   await lab.chooseFile("Open weights", "narrow.safetensors", weights);
-  await lab.page.getByText("Runs begin from narrow.safetensors.").waitFor();
-  await lab.press("Start");
   assert.match(await lab.alert(), /narrow\.safetensors.*conv1\.weight.*\[4, 3, 3, 3\].*\[6, 3, 3, 3\]/);
 });
 

@@ -17,6 +17,30 @@ fn a_checkpoint_refuses_another_model() {
     folder.fails("train --resume c --model tiny", 2, &["The checkpoint has model=conv:4"]);
 }
 
+#[test]
+fn a_length_that_is_given_on_resuming_is_run_or_refused() {
+    let folder = Folder::new();
+    folder.run(&format!("train {SMALL} --device cpu --train-limit 32 --steps 6 --checkpoint c"));
+    folder.run("train --resume c --epochs 3 --report r.json");
+    assert_eq!(column(&folder.json("r.json"), "step"), [6.0, 7.0, 8.0, 9.0, 10.0, 11.0]);
+    folder.fails("train --resume c --epochs 1", 2, &["has done 1 epoch", "Raise epochs"]);
+    folder.fails("train --resume c --steps 5", 2, &["has done 6 steps"]);
+    // A job that is requeued after its end has done what it was asked.
+    folder.fails("train --resume c --steps 6", 0, &["leaves none to train"]);
+}
+
+#[test]
+fn weights_that_diverge_do_not_replace_those_that_they_came_from() {
+    let folder = Folder::new();
+    folder.run(&format!("train {SMALL} --steps 1 --save w"));
+    let before = std::fs::read(folder.path("w")).unwrap();
+    let words = "--init w --save w --optimizer sgd --lr 1e30 --weight-decay 1000 --steps 2";
+    for more in ["--device cpu", "--device gpu", "--device cpu --train-limit 8 --checkpoint c"] {
+        folder.fails(&format!("train {SMALL} {words} {more}"), 1, &["NaN or infinite", "lower than lr=1e30"]);
+        assert_eq!(std::fs::read(folder.path("w")).unwrap(), before);
+    }
+}
+
 #[cfg(unix)]
 mod signals {
     use std::process::{Child, Command, Stdio};
@@ -85,6 +109,36 @@ mod signals {
     }
 
     #[test]
+    fn a_schedulers_or_a_terminals_signal_saves_as_ctrl_c_does_even_if_it_comes_twice() {
+        for name in ["-TERM", "-HUP"] {
+            let folder = Folder::new();
+            let mut child =
+                running(&folder, &format!("train {SMALL} --train-limit 8 --report r.json --save w"));
+            signal(&child, name);
+            signal(&child, name);
+            assert_eq!(child.wait().unwrap().code(), Some(130));
+            assert!(folder.json("r.json")["ending"] == "stopped" && folder.path("w").exists());
+        }
+    }
+
+    #[test]
+    fn under_nohup_a_closed_terminal_does_not_stop_the_run() {
+        let folder = Folder::new();
+        let words = format!("train {SMALL} --device cpu --train-limit 8 --epochs 1000000 --checkpoint c");
+        let mut command = Command::new("nohup");
+        command.arg(env!("CARGO_BIN_EXE_loaderlab")).args(words.split(' ')).current_dir(folder.path(""));
+        let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        await_checkpoint(&folder, &mut child);
+        signal(&child, "-HUP");
+        for _ in 0..5 {
+            std::fs::remove_file(folder.path("c")).unwrap();
+            await_checkpoint(&folder, &mut child);
+        }
+        signal(&child, "-TERM");
+        assert_eq!(child.wait().unwrap().code(), Some(130));
+    }
+
+    #[test]
     fn a_kill_during_a_save_leaves_the_old_checkpoint_whole() {
         let folder = Folder::new();
         let saving = || std::fs::read_dir(folder.path("")).unwrap().count() > 1;
@@ -101,6 +155,6 @@ mod signals {
             child.kill().unwrap();
             child.wait().unwrap();
         }
-        folder.run("train --resume c --epochs 1");
+        folder.run("train --resume c --seconds 0.01");
     }
 }

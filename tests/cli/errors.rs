@@ -2,7 +2,7 @@ use crate::{Folder, SMALL};
 
 #[test]
 fn bad_settings_exit_with_2_and_name_the_cause() {
-    let cases: [(&str, &[&str]); 10] = [
+    let cases: [(&str, &[&str]); 12] = [
         ("train --num-workers 99", &["num_workers", "99", "0 to 64"]),
         ("train --num-workers -1", &["num_workers", "0 to 64"]),
         ("train --num-worker 2", &["--num-worker", "--num-workers"]),
@@ -15,6 +15,9 @@ fn bad_settings_exit_with_2_and_name_the_cause() {
             &["batch_size"],
         ),
         ("train --trainers 2 --save w", &["single trainer"]),
+        ("sweep --steps 2 --vary epochs=1,2", &["steps sets the length"]),
+        // The first run would take hours.
+        ("sweep --device cpu --read-latency-ms 10000 --vary cache=none,gpu,memory", &["cache=gpu"]),
         ("sweep --vary num_workers", &["has no values"]),
     ];
     for (words, expected) in cases {

@@ -3,6 +3,7 @@
 mod checkpoints;
 mod data;
 mod errors;
+mod files;
 mod kernels;
 mod lessons;
 mod reports;

@@ -50,8 +50,8 @@ fn the_summary_the_csv_and_the_trace_agree_with_the_steps() {
     for (field, slice) in
         [("gpu_busy_ms", "busy"), ("loader_wait_ms", "loader wait"), ("gpu_wait_ms", "GPU wait")]
     {
-        let place = rows[0].iter().position(|name| *name == field).unwrap();
-        assert!(rows[1..].iter().map(|row| row[place].parse::<f64>().unwrap()).eq(column(&report, field)));
+        let index = rows[0].iter().position(|name| *name == field).unwrap();
+        assert!(rows[1..].iter().map(|row| row[index].parse::<f64>().unwrap()).eq(column(&report, field)));
         let named = |event: &&Value| event["name"].as_str().unwrap().starts_with(slice);
         let slices = trace["traceEvents"].as_array().unwrap().iter().filter(named);
         assert!(slices.map(|event| event["dur"].as_f64().unwrap() / 1e3).eq(column(&report, field)));
@@ -82,6 +82,10 @@ fn sweep_and_tune_write_studies() {
         .map(|run| json!([run["config"]["num_workers"], run["config"]["fuse"]]));
     assert_eq!(Value::from_iter(runs), json!([[0, true], [0, false], [2, true], [2, false]]));
     assert!(folder.run("report s.json").contains("4. num_workers=2 fuse=false"));
+
+    folder.run(&format!("sweep {SMALL} --device cpu --train-limit 8 --vary epochs=4,5,6 --report e.json"));
+    let steps = [0, 1, 2].map(|run| column(&folder.json("e.json")["runs"][run], "step").len());
+    assert_eq!(steps, [4, 5, 6]);
 
     folder.run(&format!("tune {SMALL} --steps 8 --report t.json"));
     let study = folder.json("t.json");
@@ -122,7 +126,7 @@ fn assert_holds(new: &Value, old: &Value) {
     match old {
         Value::Object(fields) => fields.iter().for_each(|(name, old)| assert_holds(&new[name], old)),
         Value::Array(items) => {
-            items.iter().enumerate().for_each(|(place, old)| assert_holds(&new[place], old))
+            items.iter().enumerate().for_each(|(index, old)| assert_holds(&new[index], old))
         }
         _ => assert_eq!(new, old),
     }

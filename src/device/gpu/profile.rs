@@ -14,7 +14,6 @@ use super::uniforms::BatchUniform;
 use crate::device::{Clock, KernelProfile, KernelTime, Rates, Spec, State};
 use crate::error::Result;
 use crate::model::Weights;
-use crate::order::sorted;
 use crate::platform::now_ms;
 
 /// Each figure is the median of this many runs, or of as many as start within `ENOUGH_MS`.
@@ -130,7 +129,8 @@ impl Gpu {
             runs.push(times_ms);
         }
         let median = |command: usize| {
-            let times_ms = sorted(runs.iter().map(|run| run[command]));
+            let mut times_ms: Vec<_> = runs.iter().map(|run| run[command]).collect();
+            tiny_sort::unstable::sort_by(&mut times_ms, f64::total_cmp);
             times_ms[times_ms.len() / 2]
         };
         Ok(((0..commands.len()).map(median).collect(), timing))

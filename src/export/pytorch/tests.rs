@@ -2,8 +2,8 @@
 
 use super::*;
 use crate::config::Setting;
-use crate::loader::simulate::{Cost, Scenario, simulate};
 use crate::loader::{batches_per_epoch, slowdown};
+use crate::scheduler::simulate::{Cost, Scenario, simulate};
 
 /// For each setting that PyTorch has a counterpart of, a value unlike that in `BASE`.
 const CHANGES: &str = "data=/photos train_limit=100 encoding=jpeg stored_size=64 augment=crop,cutout augment_on=gpu \
@@ -124,7 +124,7 @@ fn the_simulator_predicts_the_loader_wait_that_exported_scripts_measured() {
     for Recorded { settings, loader_wait_ms, step_ms } in runs {
         let config = Config::with(&settings);
         let scenario = Scenario {
-            policy: (&config).into(),
+            policy: config.policy(),
             persistent_workers: config.persistent_workers,
             steps_in_flight: 1,
             batches_per_epoch: batches_per_epoch(&config, 50_000),

@@ -95,8 +95,8 @@ proptest! {
     fn rotation_keeps_a_plain_images_middle_and_darkens_only_its_rim(seed: u64) {
         let draw = Draw::new(&[Augment::Rotate], seed, 0, 0);
         prop_assert!(draw.sin.abs() <= MAX_ROTATION_DEGREES.to_radians().sin());
-        for (place, value) in applied(draw, &[255; IMAGE_LEN]).into_iter().step_by(3).enumerate() {
-            let radius = ((place % IMAGE_SIDE) as f32 - 15.5).hypot((place / IMAGE_SIDE) as f32 - 15.5);
+        for (index, value) in applied(draw, &[255; IMAGE_LEN]).into_iter().step_by(3).enumerate() {
+            let radius = ((index % IMAGE_SIDE) as f32 - 15.5).hypot((index / IMAGE_SIDE) as f32 - 15.5);
             prop_assert!(value <= 1.0 + 1e-5 && (radius > 15.5 || value >= 1.0 - 1e-5));
         }
     }
@@ -113,9 +113,9 @@ proptest! {
     fn cutout_greys_one_whole_square_and_nothing_else(seed: u64) {
         let (draw, pixels) = (Draw::new(&[Augment::Cutout], seed, 0, 0), noise(seed));
         let (cut, whole) = (applied(draw, &pixels), applied(Draw::IDENTITY, &pixels));
-        let changed: Vec<usize> = (0..IMAGE_LEN).filter(|&place| cut[place] != whole[place]).collect();
+        let changed: Vec<usize> = (0..IMAGE_LEN).filter(|&index| cut[index] != whole[index]).collect();
         prop_assert_eq!(changed.len(), 8 * 8 * 3);
         prop_assert_eq!(changed[changed.len() - 1] - changed[0], 7 * ROW_LEN + 8 * 3 - 1);
-        prop_assert!(changed.iter().all(|&place| cut[place] == 0.0));
+        prop_assert!(changed.iter().all(|&index| cut[index] == 0.0));
     }
 }

@@ -1,21 +1,18 @@
 //! The loader on real threads.
 
-mod pytorch_table;
-mod scheduling;
-
 use futures::executor::block_on;
 
 use super::*;
 use crate::data::{self, Record};
+use crate::diagnosis::Stage;
 use crate::model::IMAGE_LEN;
-use crate::span::Stage;
 
 /// A job that holds this label panics, which kills its worker.
 pub const FATAL_LABEL: u32 = u32::MAX;
 
 /// Image `i` has the label `i`.
 fn numbered(samples: u32) -> Split {
-    let pixels = |label: u32| (0..IMAGE_LEN as u32).map(|place| (label + place * 7) as u8).collect();
+    let pixels = |label: u32| (0..IMAGE_LEN as u32).map(|index| (label + index * 7) as u8).collect();
     (0..samples).map(|label| (Record::raw(pixels(label)), label)).collect()
 }
 
@@ -23,18 +20,18 @@ fn loader(words: &str, split: Split) -> Loader {
     Loader::new(&Config::with(words), split, Position::default())
 }
 
-fn rest_of_epoch(loader: &mut Loader) -> Vec<Delivery> {
+fn rest_of_epoch(loader: &mut Loader) -> Vec<(Batch, BatchOrigin)> {
     let deliveries = (0..loader.batches_left()).map(|_| block_on(loader.next()).unwrap()).collect();
     loader.begin_next_epoch();
     deliveries
 }
 
-fn labels(deliveries: &[Delivery]) -> Vec<u32> {
-    deliveries.iter().flat_map(|delivery| delivery.batch.labels.clone()).collect()
+fn labels(deliveries: &[(Batch, BatchOrigin)]) -> Vec<u32> {
+    deliveries.iter().flat_map(|delivery| delivery.0.labels.clone()).collect()
 }
 
-fn values(deliveries: &[Delivery]) -> Vec<f32> {
-    let values = |delivery: &Delivery| match &delivery.batch.images {
+fn values(deliveries: &[(Batch, BatchOrigin)]) -> Vec<f32> {
+    let values = |delivery: &(Batch, BatchOrigin)| match &delivery.0.images {
         Images::Normalized(values) => values.0.clone(),
         other => panic!("expected normalised images, got {other:?}"),
     };
@@ -64,7 +61,7 @@ fn each_sample_arrives_once_an_epoch_in_a_new_order() {
 fn without_shuffle_batches_come_in_file_order_from_workers_in_turn() {
     let deliveries = rest_of_epoch(&mut loader("batch_size=8 shuffle=false num_workers=3", numbered(50)));
     assert_eq!(labels(&deliveries), Vec::from_iter(0..50));
-    let workers: Vec<_> = deliveries.iter().map(|delivery| delivery.worker.unwrap()).collect();
+    let workers: Vec<_> = deliveries.iter().map(|delivery| delivery.1.worker.unwrap()).collect();
     assert_eq!(workers, [0, 1, 2, 0, 1, 2, 0]);
 }
 
@@ -99,7 +96,7 @@ fn only_persistent_workers_start_just_once() {
     let starts_in_second_epoch = |words| {
         let mut loader = loader(&format!("batch_size=4 num_workers=2 {words}"), numbered(16));
         let epochs = [(); 2].map(|()| rest_of_epoch(&mut loader));
-        let spans = epochs[1].iter().flat_map(|delivery| &delivery.load.spans);
+        let spans = epochs[1].iter().flat_map(|delivery| &delivery.1.load.spans);
         spans.filter(|span| span.stage == Stage::Starting).count()
     };
     assert_eq!(starts_in_second_epoch("persistent_workers=true"), 0);
@@ -109,9 +106,9 @@ fn only_persistent_workers_start_just_once() {
 #[test]
 fn a_straggler_pays_the_simulated_costs_several_times_and_a_cache_pays_no_latency() {
     let latency_ms =
-        |words, place| job(&Config::with(words), &numbered(4), 0, place, &[0, 1]).read_latency_ms;
-    let places = [0, 1, 2, 3, 5].map(|place| latency_ms("read_latency_ms=2 slow_every=3", place));
-    assert_eq!(places, [4.0, 4.0, 20.0, 4.0, 20.0]);
+        |words, index| job(&Config::with(words), &numbered(4), 0, index, &[0, 1]).read_latency_ms;
+    let latencies = [0, 1, 2, 3, 5].map(|index| latency_ms("read_latency_ms=2 slow_every=3", index));
+    assert_eq!(latencies, [4.0, 4.0, 20.0, 4.0, 20.0]);
     assert_eq!(latency_ms("read_latency_ms=2 cache=memory", 0), 0.0);
 }
 

@@ -1,17 +1,16 @@
 //! Calibration: a few short runs find a workload whose step suits this machine, and the lesson's
 //! costs are then set as multiples of that step.
 
-use serde::{Deserialize, Serialize};
-
+use super::definition::{Lesson, LoadBy, Run};
 use super::workload::Workload;
-use super::{Lesson, LoadBy, Run};
-use crate::config::{Config, Encoding, Precision};
+use crate::config::{Config, Encoding, Part, Precision, SETTINGS};
 use crate::device::{DeviceInfo, DeviceKind};
+use crate::diagnosis::{Stage, Step};
 use crate::error::Result;
-use crate::order;
-use crate::profile::{Machine, Report, Step, duration};
-use crate::span::Stage;
-use crate::study::{Halt, Runner, Series, StudyNews};
+use crate::report::{Machine, Report};
+use crate::study::series::{Calibration, Runner, Series, StudyEvent, Trial};
+use crate::text::duration;
+use crate::train::Halt;
 
 /// Shorter steps drown in the noise of timers, and longer ones make a lesson drag.
 const LEAST_STEP_MS: f64 = 5.0;
@@ -24,24 +23,6 @@ const PROBE_SIDE: f64 = 256.0;
 const LARGEST_SIDE: f64 = 512.0;
 /// Real decoding will do if it comes to this share of the load that the lesson asks for.
 const NEAR_ENOUGH: f64 = 0.75;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Calibration {
-    /// The runs to make, and what was chosen for them in a sentence or two.
-    Scaled {
-        trials: Vec<Trial>,
-        note: String,
-    },
-    Unavailable {
-        reason: String,
-    },
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Trial {
-    pub label: String,
-    pub config: Config,
-}
 
 /// What one short run found out.
 struct Probe {
@@ -62,7 +43,7 @@ pub(in crate::study) async fn calibrate(
     let mut tried = vec![Workload::first_try()];
     let calibration = loop {
         let config = lesson.probe_config(base, &tried[tried.len() - 1])?;
-        series.measure(&config, "Measuring this machine".into(), None).await?;
+        series.measure(&config, t!(calibrating), None).await?;
         let probe = Probe::of(series.study.runs.last().expect("a run was just measured"));
         if let Some(reason) = lesson.obstacle(base, &probe)? {
             break Calibration::Unavailable { reason };
@@ -72,13 +53,17 @@ pub(in crate::study) async fn calibrate(
             _ => break lesson.scaled(base, &probe)?,
         }
     };
-    series.announce(StudyNews::Calibrated(calibration));
+    (series.emit)(StudyEvent::Calibrated(calibration));
     Ok(())
 }
 
 impl Probe {
     fn of(report: &Report) -> Self {
-        let sorted = |of: fn(&Step) -> f64| order::sorted(report.steps.iter().map(of));
+        let sorted = |of: fn(&Step) -> f64| {
+            let mut values: Vec<_> = report.steps.iter().map(of).collect();
+            tiny_sort::unstable::sort_by(&mut values, f64::total_cmp);
+            values
+        };
         let steps_ms = sorted(|step| step.gpu_span_ms);
         let decodes_ms = sorted(|step| step.load.ms(|stage| stage == Stage::Decoding) / step.samples as f64);
         // Early steps are slow while code warms up and clocks rise, so lower figures are nearer the truth.
@@ -107,12 +92,12 @@ impl Probe {
 }
 
 impl Lesson {
-    /// The first run's step with nothing beside it: no workers, no overlap and no simulated costs.
     /// With the network and the batch size that calibration begins with.
     pub fn first_workload(base: &Config) -> Config {
         with_workload(base, &Workload::first_try())
     }
 
+    /// The first run's step with nothing beside it: no workers, no overlap and no simulated costs.
     fn probe_config(&self, base: &Config, workload: &Workload) -> Result<Config> {
         let first = self.config(&self.runs[0], &with_workload(base, workload), 1)?;
         let Config { model, batch_size, device, optimizer, fuse, .. } = first;
@@ -133,20 +118,15 @@ impl Lesson {
         let configs =
             self.runs.iter().map(|run| self.config(run, base, cores)).collect::<Result<Vec<_>>>()?;
         Ok(Some(if (needs.gpu || needs.hardware_gpu) && device.kind == DeviceKind::Cpu {
-            "This lesson is about a GPU that works beside the trainer, and here the CPU does the training."
-                .into()
+            t!(lesson_needs_gpu)
         } else if needs.hardware_gpu && device.software {
-            format!(
-                "This lesson needs a hardware GPU. The one here ({}) is a program that runs on the CPU, \
-                 so whatever it does is still the CPU's work.",
-                device.name
-            )
+            t!(lesson_needs_hardware, adapter = device.name)
         } else if cores < needs.least_cores {
-            format!("This lesson needs {} cores or more, and this machine has {cores}.", needs.least_cores)
+            t!(lesson_needs_more_cores, least = needs.least_cores, cores)
         } else if let Some(most) = needs.most_cores.filter(|&most| cores > most) {
-            format!("This lesson has to use up every core. It can on {most}, but this machine has {cores}.")
+            t!(lesson_needs_fewer_cores, most, cores)
         } else if !device.f16 && configs.iter().any(|config| config.precision == Precision::F16) {
-            "This lesson needs f16, which this device does not have.".into()
+            t!(lesson_needs_f16)
         } else {
             return Ok(None);
         }))
@@ -191,10 +171,10 @@ impl Lesson {
         let steps = self.scale.steps.max(5 * most_workers as u64);
 
         let (step, batch_size) = (duration(probe.step_ms), probe.workload.batch_size);
-        let mut notes = vec![format!("Here a training step on {batch_size} images takes {step}.")];
+        let mut notes = vec![t!(calibration_step, batch_size, step)];
         let mut trials: Vec<Trial> = Vec::new();
         for (run, mut config) in self.runs.iter().zip(configs) {
-            if !["steps", "seconds", "epochs"].iter().any(|name| self.fixes(run, name)) {
+            if !SETTINGS.iter().any(|setting| setting.builds(Part::Length) && self.fixes(run, setting.name)) {
                 config.steps = Some(steps);
             }
             for note in self.add_costs(run, &mut config, probe, steps) {
@@ -206,16 +186,16 @@ impl Lesson {
             trials.push(Trial { label: run.label.clone(), config });
         }
         if notes.len() == 1 && trials.iter().all(|trial| trial.config.simulated().is_empty()) {
-            notes.push("All the work is real; nothing is simulated.".into());
+            notes.push(t!(calibration_all_real));
         }
         // A run in between may be no different here, as with `threads` in a browser.
         let resolved = |trial: &Trial| trial.config.resolved_for(&probe.device, cores);
-        for place in (1..trials.len() - 1).rev() {
-            if [place - 1, place + 1]
+        for index in (1..trials.len() - 1).rev() {
+            if [index - 1, index + 1]
                 .iter()
-                .any(|&other| resolved(&trials[other]) == resolved(&trials[place]))
+                .any(|&other| resolved(&trials[other]) == resolved(&trials[index]))
             {
-                trials.remove(place);
+                trials.remove(index);
             }
         }
         Ok(Calibration::Scaled { trials, note: notes.join(" ") })
@@ -237,15 +217,15 @@ impl Lesson {
                     (config.encoding, config.stored_size) = (Encoding::Jpeg, side);
                     // Re-encoding is slow, so only the images that the run will read are stored.
                     batches = batches.or(Some(steps as usize));
-                    format!("The load is real: each image is decoded from a JPEG {side} pixels wide.")
+                    t!(calibration_real_load, side)
                 }
                 LoadBy::Waiting => {
                     config.read_latency_ms = each_ms;
-                    format!("Slow storage is simulated, by a wait of {load} for each batch{why_not_real}.")
+                    t!(calibration_simulated_wait, load, why = why_not_real)
                 }
                 LoadBy::Computing => {
                     config.cpu_work_ms = each_ms;
-                    format!("Decoding is simulated, by {load} of arithmetic for each batch{why_not_real}.")
+                    t!(calibration_simulated_work, load, why = why_not_real)
                 }
             });
         }
@@ -255,24 +235,24 @@ impl Lesson {
         if self.scale.worker_start > 0.0 {
             config.worker_start_ms = rounded(self.scale.worker_start * probe.step_ms).min(600_000.0);
             let start = duration(config.worker_start_ms);
-            notes.push(format!("A slow start is simulated: each new worker takes {start} longer."));
+            notes.push(t!(calibration_slow_start, start));
         }
         notes
     }
 
-    /// With a clause that says why, if real decoding was passed over.
+    /// With the word that selects the reason, if real decoding was passed over.
     fn way_to_load(&self, run: &Run, probe: &Probe, load_ms: f64) -> (LoadBy, &'static str) {
         let (way, fallback) = match *self.load_by(run) {
             [LoadBy::Decoding, fallback, ..] => (LoadBy::Decoding, fallback),
-            [way, ..] => return (way, ""),
+            [way, ..] => return (way, "chosen"),
             [] => unreachable!("a lesson's file is checked for an empty load_by"),
         };
         if probe.spare_cores() < self.scale.spare_cores {
-            (fallback, ", as too few cores are free here for real decoding")
+            (fallback, "cores")
         } else if probe.batch_decode_ms(LARGEST_SIDE, probe.workload.batch_size) < NEAR_ENOUGH * load_ms {
-            (fallback, ", as real decoding is too quick here")
+            (fallback, "quick")
         } else {
-            (way, "")
+            (way, "chosen")
         }
     }
 }

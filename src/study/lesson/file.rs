@@ -2,7 +2,9 @@
 
 use serde::Deserialize;
 
-use super::{Lesson, Metric, words};
+use super::definition::Lesson;
+use super::metric::Metric;
+use super::placeholders;
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::text::quoted;
@@ -45,17 +47,14 @@ impl Lesson {
         let found = BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(&wanted));
         let (name, text) = found.ok_or_else(|| {
             let (name, names) = (quoted(name), BUILT_IN.map(|(name, _)| name));
-            Error::settings(format!(
-                "There is no lesson {name}. Name a .toml file, or one of: {}.",
-                names.join(", ")
-            ))
+            Error::settings(t!(lesson_unknown, name, names = names.join(", ")))
         })?;
         Self::read(name, text)
     }
 
     pub fn from_file(path: &str, bytes: &[u8]) -> Result<Self> {
         let name = path.rsplit(['/', '\\']).next().unwrap_or(path).trim_end_matches(".toml");
-        let text = str::from_utf8(bytes).map_err(|_| Error::file("it is not text. Save it as UTF-8."));
+        let text = str::from_utf8(bytes).map_err(|_| Error::file(t!(lesson_not_text)));
         text.and_then(|text| Self::read(name, text)).map_err(|error| error.within(path))
     }
 
@@ -67,13 +66,11 @@ impl Lesson {
         let unreadable = |error: toml::de::Error| {
             let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
             let (line, cause) = (1 + before.matches('\n').count(), error.message());
-            Error::file(format!("line {line}: {cause}. docs/teaching.md describes a lesson's file."))
+            Error::file(t!(lesson_unreadable, line, cause))
         };
         let Header { version } = toml::from_str(text).map_err(unreadable)?;
         if version > VERSION {
-            return Err(Error::file(format!(
-                "it has version {version}, and this loaderlab reads up to {VERSION}. Update loaderlab."
-            )));
+            return Err(Error::file(t!(file_too_new, version, newest = VERSION)));
         }
         let mut lesson = Self { name: name.into(), ..toml::from_str(text).map_err(unreadable)? };
         let Self { story, observation, question, explanation, source, .. } = &mut lesson;
@@ -85,44 +82,35 @@ impl Lesson {
     }
 
     fn check(&self) -> Result<()> {
-        let require = |holds: bool, rule: &str| if holds { Ok(()) } else { Err(Error::file(rule)) };
+        let require = |holds: bool, rule: String| if holds { Ok(()) } else { Err(Error::file(rule)) };
         let Self { choices, runs, scale, claim, .. } = self;
-        let distinct = choices.iter().enumerate().all(|(place, choice)| !choices[..place].contains(choice));
-        require(choices.len() >= 2 && distinct, "choices must list two or more different answers.")?;
-        require((1..=choices.len()).contains(&self.answer), "answer must be a choice's number, from 1.")?;
-        require((2..=MOST_RUNS).contains(&runs.len()), "there must be from 2 to 6 [[run]] tables.")?;
-        require((8..=10_000).contains(&scale.steps), "scale.steps must be from 8 to 10000.")?;
+        let distinct = choices.iter().enumerate().all(|(index, choice)| !choices[..index].contains(choice));
+        require(choices.len() >= 2 && distinct, t!(lesson_rule_choices))?;
+        require((1..=choices.len()).contains(&self.answer), t!(lesson_rule_answer))?;
+        require((2..=MOST_RUNS).contains(&runs.len()), t!(lesson_rule_runs))?;
+        require((8..=10_000).contains(&scale.steps), t!(lesson_rule_steps))?;
         let epoch_fits = scale.batches_per_epoch.is_none_or(|batches| (1..=10_000).contains(&batches));
-        require(epoch_fits, "scale.batches_per_epoch must be from 1 to 10000.")?;
+        require(epoch_fits, t!(lesson_rule_batches))?;
         require(
             [scale.load, scale.load_per_core, scale.worker_start].iter().all(|it| (0.0..=100.0).contains(it)),
-            "scale.load, load_per_core and worker_start must be from 0 to 100.",
+            t!(lesson_rule_scale),
         )?;
-        require(claim.by > 1.0 && claim.by.is_finite(), "claim.by must be a factor above 1.")?;
+        require(claim.by > 1.0 && claim.by.is_finite(), t!(lesson_rule_claim))?;
         Metric::named(&claim.metric)?;
         if let Some(holds) = &self.holds {
-            require(
-                holds.at_least > 0.0 && holds.at_least <= 1.0,
-                "holds.at_least must be a share up to 1.",
-            )?;
+            require(holds.at_least > 0.0 && holds.at_least <= 1.0, t!(lesson_rule_holds))?;
             Metric::named(&holds.metric)?;
         }
         let on_the_web = |url: &str| url.starts_with("https://") || url.starts_with("http://");
-        require(
-            self.source.iter().all(|source| on_the_web(&source.url)),
-            "source.url must begin with https://.",
-        )?;
+        require(self.source.iter().all(|source| on_the_web(&source.url)), t!(lesson_rule_source))?;
         for run in runs {
-            require(!self.load_by(run).is_empty(), "load_by must list decoding, waiting or computing.")?;
-            require(
-                !self.fixes(run, "data"),
-                "a lesson runs on the data that is open, so it cannot set data.",
-            )?;
+            require(!self.load_by(run).is_empty(), t!(lesson_rule_load_by))?;
+            require(!self.fixes(run, "data"), t!(lesson_rule_data))?;
             self.config(run, &Config::default(), 1)?.check()?;
         }
-        words::check("observation", &self.observation, false)?;
-        words::check("question", &self.question, false)?;
-        words::check("explanation", &self.explanation, true)?;
-        words::check("pytorch", &self.pytorch, true)
+        placeholders::check("observation", &self.observation, false)?;
+        placeholders::check("question", &self.question, false)?;
+        placeholders::check("explanation", &self.explanation, true)?;
+        placeholders::check("pytorch", &self.pytorch, true)
     }
 }

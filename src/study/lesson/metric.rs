@@ -1,18 +1,19 @@
 //! The fields of a summary that a lesson can make a claim about, or quote.
 
 use crate::error::{Error, Result};
-use crate::profile::{Summary, duration, percent};
+use crate::report::Summary;
+use crate::text::{duration, fixed, percent, quoted};
 
 pub struct Metric {
     pub name: &'static str,
-    pub label: &'static str,
+    pub label: fn() -> String,
     pub of: fn(&Summary) -> f64,
     pub show: fn(f64) -> String,
 }
 
 const fn metric(
     name: &'static str,
-    label: &'static str,
+    label: fn() -> String,
     of: fn(&Summary) -> f64,
     show: fn(f64) -> String,
 ) -> Metric {
@@ -20,17 +21,27 @@ const fn metric(
 }
 
 static METRICS: [Metric; 9] = [
-    metric("images_per_s", "Throughput", |it| it.images_per_s, |speed| format!("{speed:.0} images/s")),
-    metric("gpu_utilization", "Utilization", |it| it.gpu_utilization, percent),
-    metric("gpu_starved_share", "Starved time", |it| it.gpu_starved_share, percent),
-    metric("cpu_cores_used", "CPU load", |it| it.cpu_cores_used, |cores| format!("{cores:.2} cores")),
-    metric("step_ms", "Time per step", |it| it.step_ms, duration),
-    metric("gpu_busy_ms", "GPU time per step", |it| it.gpu_busy_ms, duration),
-    metric("loader_wait_ms", "Loader wait", |it| it.loader_wait_ms, duration),
-    metric("load_ms", "Time to load a batch", |it| it.load_ms.values().sum(), duration),
+    metric(
+        "images_per_s",
+        || t!(metric_images_per_s),
+        |it| it.images_per_s,
+        |speed| t!(images_per_second, speed = fixed(speed, 0)),
+    ),
+    metric("gpu_utilization", || t!(metric_gpu_utilization), |it| it.gpu_utilization, percent),
+    metric("gpu_starved_share", || t!(metric_gpu_starved_share), |it| it.gpu_starved_share, percent),
+    metric(
+        "cpu_cores_used",
+        || t!(metric_cpu_cores_used),
+        |it| it.cpu_cores_used,
+        |cores| t!(cores_in_use, cores = fixed(cores, 2)),
+    ),
+    metric("step_ms", || t!(metric_step_ms), |it| it.step_ms, duration),
+    metric("gpu_busy_ms", || t!(metric_gpu_busy_ms), |it| it.gpu_busy_ms, duration),
+    metric("loader_wait_ms", || t!(metric_loader_wait_ms), |it| it.loader_wait_ms, duration),
+    metric("load_ms", || t!(metric_load_ms), |it| it.load_ms.values().sum(), duration),
     metric(
         "prefetch_bytes",
-        "Memory in waiting batches",
+        || t!(metric_prefetch_bytes),
         |it| it.prefetch_bytes as f64,
         |bytes| format!("{:.2} MB", bytes / 1e6),
     ),
@@ -40,7 +51,7 @@ impl Metric {
     pub fn named(name: &str) -> Result<&'static Self> {
         METRICS.iter().find(|metric| metric.name == name).ok_or_else(|| {
             let names: Vec<_> = METRICS.iter().map(|metric| metric.name).collect();
-            Error::file(format!("there is no metric \"{name}\". The metrics are: {}.", names.join(", ")))
+            Error::file(t!(metric_unknown, name = quoted(name), names = names.join(", ")))
         })
     }
 

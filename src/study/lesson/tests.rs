@@ -4,10 +4,12 @@ use futures::executor::block_on;
 
 use super::workload::Workload;
 use super::*;
-use crate::config::{AugmentOn, Cache, DeviceChoice, Encoding};
+use crate::config::{AugmentOn, Cache, Config, DeviceChoice, Encoding};
 use crate::device::DeviceKind;
-use crate::profile::{Ending, Imagined, Report, simulated_report};
-use crate::study::{self, Runner, Study, StudyNews};
+use crate::error::Result;
+use crate::report::{Ending, Imagined, Report, simulated_report};
+use crate::study::{self, Outcome, Plan, Runner, Study, StudyEvent};
+use crate::train::Halt;
 
 /// A machine in virtual time.
 #[derive(Clone, Copy, Debug)]
@@ -39,11 +41,14 @@ impl Virtual {
         let launches = if config.fuse { 1.0 } else { 3.0 };
         let decode_ms = 0.02 + 0.5 * (config.stored_size as f64 / 256.0).powi(2);
         let augment_ms = if config.augment_on == AugmentOn::Gpu { 0.0 } else { 0.01 };
+        // One core does `tiny` at batch 64 in 10 ms, and threads share three quarters of that.
+        let on_cpu_ms = 10.0 * work * (0.25 + 0.75 / config.threads.unwrap_or(self.cores) as f64);
+        let on_gpu_ms = launches * self.fixed_ms + work * self.tiny_ms;
         Imagined {
             cores: self.cores,
             software: self.software,
             train_images: 2000,
-            device_ms: launches * self.fixed_ms + work * self.tiny_ms,
+            device_ms: if config.device == DeviceChoice::Cpu { on_cpu_ms } else { on_gpu_ms },
             decode_ms: config.batch_size as f64 * (decode_ms + augment_ms),
             host_ms: 0.1,
         }
@@ -51,49 +56,47 @@ impl Virtual {
 }
 
 impl Runner for Virtual {
-    async fn run(&mut self, config: &Config) -> (Option<Report>, Result<Ending>) {
+    async fn check(&mut self, _: &Config) -> Result<(), Halt> {
+        Ok(())
+    }
+
+    async fn run(&mut self, config: &Config) -> (Option<Report>, Result<(), Halt>) {
         let imagined = self.imagine(config);
         let timed_steps = (1e3 * config.seconds / imagined.device_ms).clamp(12.0, 200.0) as u64;
         let config = Config { steps: config.steps.or(Some(timed_steps)), ..config.clone() };
         let mut report = simulated_report(&config, &imagined);
         self.elapsed_ms += report.steps.back().map_or(0.0, |step| step.gpu_end_ms());
         report.device.f16 = self.f16;
-        if !self.has_gpu || config.device == DeviceChoice::Cpu {
+        if !self.has_gpu {
             report.device.kind = DeviceKind::Cpu;
         }
-        (Some(report), Ok(Ending::Finished))
+        (Some(report), Ok(()))
     }
 }
 
-fn advance(sitting: &mut Sitting, machine: &mut Virtual) -> bool {
-    let Some(plan) = sitting.next_plan(&Config::default()) else { return false };
-    let calibration = RefCell::new(sitting.calibration.clone());
-    let tell = |news| {
-        if let StudyNews::Calibrated(found) = news {
+fn advance(attempt: &mut Attempt, machine: &mut Virtual) -> bool {
+    let Some(plan) = Plan::next_of(attempt, &Config::default()) else { return false };
+    let calibration = RefCell::new(attempt.calibration.clone());
+    let tell = |event| {
+        if let StudyEvent::Calibrated(found) = event {
             calibration.replace(Some(found));
         }
     };
     let (study, ending) = block_on(study::run(&plan, machine, &tell));
-    assert_eq!(ending, Ok(Ending::Finished));
-    study.runs.into_iter().for_each(|report| sitting.add(report));
-    sitting.calibration = calibration.take();
+    assert_eq!(ending, Ok(()));
+    study.runs.into_iter().for_each(|report| attempt.add(report));
+    attempt.calibration = calibration.take();
     true
 }
 
-fn sit(lesson: Lesson, machine: &mut Virtual) -> Sitting {
-    let mut sitting = Sitting::new(lesson);
-    while advance(&mut sitting, machine) {}
-    sitting
+fn take(lesson: Lesson, machine: &mut Virtual) -> Attempt {
+    let mut attempt = Attempt::new(lesson);
+    while advance(&mut attempt, machine) {}
+    attempt
 }
 
-fn sit_named(name: &str, mut machine: Virtual) -> Sitting {
-    sit(Lesson::named(name).unwrap(), &mut machine)
-}
-
-/// The simulator has one trainer, so it cannot show what several do.
-fn of_one_trainer() -> impl Iterator<Item = Lesson> {
-    let single = |lesson: &Lesson| !lesson.runs.iter().any(|run| lesson.fixes(run, "trainers"));
-    Lesson::built_in().into_iter().filter(single)
+fn take_named(name: &str, mut machine: Virtual) -> Attempt {
+    take(Lesson::named(name).unwrap(), &mut machine)
 }
 
 pub const OWN_LESSON: &str = include_str!("../../../docs/lesson-example.toml");
@@ -116,13 +119,13 @@ fn lessons_show_their_effect_within_a_minute_for_steps_of_half_a_millisecond_to_
     // The fastest does `classic` at batch 64 in half a millisecond, and the slowest needs 2 s for `tiny`.
     let speeds = [(0.1, 0.008), (0.3, 0.2), (0.5, 4.0), (2.0, 35.0), (5.0, 200.0), (30.0, 1970.0)];
     let mut faults = Vec::new();
-    for lesson in of_one_trainer() {
+    for lesson in Lesson::built_in() {
         for ((fixed_ms, tiny_ms), cores) in
             speeds.into_iter().flat_map(|speed| [2, 8, 32].map(|it| (speed, it)))
         {
             // Only a program is as slow as the last three.
             let mut machine = Virtual { cores, fixed_ms, tiny_ms, software: tiny_ms > 30.0, ..LAPTOP };
-            let (outcome, reason) = sit(lesson.clone(), &mut machine).outcome().unwrap();
+            let (outcome, reason) = take(lesson.clone(), &mut machine).outcome().unwrap();
             let unavailable = lesson.needs.hardware_gpu && machine.software;
             // Dozens of workers on the slowest device need many steps, which nothing can shorten.
             let in_time = machine.elapsed_ms < 60e3 || (tiny_ms > 1e3 && cores > 2);
@@ -137,32 +140,32 @@ fn lessons_show_their_effect_within_a_minute_for_steps_of_half_a_millisecond_to_
 #[test]
 fn a_step_that_no_workload_can_change_still_gets_a_load_to_match() {
     for fixed_ms in [0.5, 20.0, 2000.0] {
-        let sitting = sit_named("starved-gpu", Virtual { fixed_ms, tiny_ms: 0.0, ..LAPTOP });
+        let attempt = take_named("starved-gpu", Virtual { fixed_ms, tiny_ms: 0.0, ..LAPTOP });
         // Three steps are asked for, and the images' own decoding comes on top.
-        let before = sitting.results()[0].1;
+        let before = attempt.results()[0].1;
         let load = before.load_ms.values().sum::<f64>() / fixed_ms;
         assert!((2.9..4.1).contains(&load), "{load} steps at {fixed_ms} ms");
-        assert_eq!(sitting.outcome().unwrap().0, Outcome::Shown);
+        assert_eq!(attempt.outcome().unwrap().0, Outcome::Shown);
     }
 }
 
 #[test]
 fn jobs_follow_the_cores_and_a_run_that_would_repeat_another_is_left_out() {
     for (cores, expected) in [(2, vec![1, 1, 2, 4]), (6, vec![1, 1, 6, 12]), (32, vec![1, 1, 16])] {
-        let mut sitting = Sitting::new(Lesson::named("whole-cpu").unwrap());
-        advance(&mut sitting, &mut Virtual { cores, ..LAPTOP });
-        assert_eq!(sitting.trials().iter().map(|trial| trial.config.trainers).collect::<Vec<_>>(), expected);
+        let mut attempt = Attempt::new(Lesson::named("whole-cpu").unwrap());
+        advance(&mut attempt, &mut Virtual { cores, ..LAPTOP });
+        assert_eq!(attempt.trials().iter().map(|trial| trial.config.trainers).collect::<Vec<_>>(), expected);
     }
 }
 
 #[test]
 fn real_decoding_is_preferred_and_a_simulated_cost_is_named_with_its_reason() {
-    let real = sit_named("starved-gpu", LAPTOP);
+    let real = take_named("starved-gpu", LAPTOP);
     let config = &real.trials()[0].config;
     assert_eq!((config.encoding, config.simulated()), (Encoding::Jpeg, Vec::new()));
     assert!(real.note().unwrap().contains("The load is real"));
 
-    let simulated = sit_named("starved-gpu", Virtual { cores: 2, ..LAPTOP });
+    let simulated = take_named("starved-gpu", Virtual { cores: 2, ..LAPTOP });
     assert!(simulated.trials()[0].config.read_latency_ms > 0.0);
     let note = simulated.note().unwrap();
     assert!(note.contains("simulated") && note.contains("too few cores"), "{note}");
@@ -182,8 +185,8 @@ fn a_machine_that_cannot_show_a_lesson_says_why_and_runs_nothing() {
         (Lesson::named("storage-or-decoding").unwrap(), Virtual { cores: 96, ..LAPTOP }, "has 96"),
         (with_f16, Virtual { f16: false, ..LAPTOP }, "f16"),
     ] {
-        let study = sit(lesson, &mut machine).study(None);
-        let findings = study.findings.unwrap();
+        let study = take(lesson, &mut machine).study();
+        let findings = study.lesson_result.unwrap();
         assert_eq!((findings.outcome, study.runs.len()), (Outcome::Unavailable, 0));
         assert!(findings.reason.contains(cause), "{}", findings.reason);
     }
@@ -191,7 +194,7 @@ fn a_machine_that_cannot_show_a_lesson_says_why_and_runs_nothing() {
 
 #[test]
 fn the_outcome_follows_the_measured_runs() {
-    let outcome = |from, to| sit(own_with(from, to).unwrap(), &mut { LAPTOP }).outcome().unwrap().0;
+    let outcome = |from, to| take(own_with(from, to).unwrap(), &mut { LAPTOP }).outcome().unwrap().0;
     assert_eq!(outcome("cache=memory", "cache=memory"), Outcome::Shown);
     assert_eq!(outcome("cache=memory", "shuffle=false"), Outcome::NotShown);
     assert_eq!(outcome("\"up\"", "\"down\""), Outcome::NotShown);
@@ -203,8 +206,9 @@ fn the_outcome_follows_the_measured_runs() {
 #[test]
 fn a_prediction_is_called_right_only_if_the_runs_bore_it_out() {
     let answer = |by, choice: usize| {
-        let sitting = sit(own_with("by = 1.5", by).unwrap(), &mut { LAPTOP });
-        sitting.answer(Some(&sitting.lesson.choices[choice]))
+        let mut attempt = take(own_with("by = 1.5", by).unwrap(), &mut { LAPTOP });
+        attempt.prediction = Some(choice);
+        attempt.answer()
     };
     assert!(answer("by = 1.5", 1).starts_with("You predicted it"));
     assert!(answer("by = 1.5", 0).starts_with("You chose"));
@@ -213,20 +217,20 @@ fn a_prediction_is_called_right_only_if_the_runs_bore_it_out() {
 
 #[test]
 fn a_run_that_was_stopped_does_not_count_and_is_planned_again() {
-    let (mut sitting, mut machine) = (Sitting::new(Lesson::named("starved-gpu").unwrap()), LAPTOP);
-    advance(&mut sitting, &mut machine);
-    advance(&mut sitting, &mut machine);
-    let plan = sitting.next_plan(&Config::default());
-    let mut report = block_on(machine.run(&sitting.trials()[1].config)).0.unwrap();
+    let (mut attempt, mut machine) = (Attempt::new(Lesson::named("starved-gpu").unwrap()), LAPTOP);
+    advance(&mut attempt, &mut machine);
+    advance(&mut attempt, &mut machine);
+    let plan = Plan::next_of(&attempt, &Config::default());
+    let mut report = block_on(machine.run(&attempt.trials()[1].config)).0.unwrap();
     report.ending = Some(Ending::Stopped);
-    sitting.add(report);
-    assert_eq!((sitting.outcome(), sitting.next_plan(&Config::default())), (None, plan));
-    assert_eq!(sitting.study(None).findings.unwrap().outcome, Outcome::NotShown);
+    attempt.add(report);
+    assert_eq!((attempt.outcome(), Plan::next_of(&attempt, &Config::default())), (None, plan));
+    assert_eq!(attempt.study().lesson_result.unwrap().outcome, Outcome::NotShown);
 }
 
 #[test]
 fn the_study_file_has_the_claim_and_keeps_calibration_out_of_the_runs() {
-    let study = sit_named("decode-once", LAPTOP).study(Some("A guess."));
+    let study = take_named("decode-once", LAPTOP).study();
     let json: serde_json::Value = serde_json::from_str(&study.to_json()).unwrap();
     assert_eq!((&json["format"], &json["outcome"]), (&"loaderlab-study".into(), &"shown".into()));
     assert_eq!(json["claim"], serde_json::json!({"metric": "images_per_s", "direction": "up", "by": 1.4}));
@@ -235,22 +239,22 @@ fn the_study_file_has_the_claim_and_keeps_calibration_out_of_the_runs() {
         [Cache::None, Cache::Memory]
     );
     assert!(!study.calibration.is_empty());
-    assert_eq!(Study::from_any_json(study.to_json().as_bytes()).unwrap().findings, study.findings);
+    assert_eq!(Study::from_any_json(study.to_json().as_bytes()).unwrap().lesson_result, study.lesson_result);
 }
 
 #[test]
 fn texts_quote_the_students_own_numbers() {
-    for lesson in of_one_trainer() {
-        let sitting = sit(lesson, &mut { LAPTOP });
-        for text in [sitting.observation(), sitting.question(), sitting.explanation(), sitting.pytorch()] {
-            assert!(!text.is_empty() && !text.contains('{'), "{}: {text}", sitting.lesson.name);
+    for lesson in Lesson::built_in() {
+        let attempt = take(lesson, &mut { LAPTOP });
+        for text in [attempt.observation(), attempt.question(), attempt.explanation(), attempt.pytorch()] {
+            assert!(!text.is_empty() && !text.contains('{'), "{}: {text}", attempt.lesson.name);
         }
     }
-    let sitting = sit_named("starved-gpu", LAPTOP);
-    let speed = format!("to {:.0} images/s", sitting.results()[1].1.images_per_s);
-    assert!(sitting.explanation().contains(&speed), "{}", sitting.explanation());
+    let attempt = take_named("starved-gpu", LAPTOP);
+    let speed = format!("to {:.0} images/s", attempt.results()[1].1.images_per_s);
+    assert!(attempt.explanation().contains(&speed), "{}", attempt.explanation());
     let python = "print(f\"{loss:.3f}\", {'a': 1}) {";
-    assert_eq!(words::fill(python, &[]).unwrap(), python);
+    assert_eq!(placeholders::fill(python, &[]).unwrap(), python);
 }
 
 #[test]

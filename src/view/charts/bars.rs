@@ -46,6 +46,6 @@ impl Bars {
 
     pub(super) fn table(&self) -> Table {
         let rows = self.bars.iter().map(|bar| vec![bar.label.clone(), bar.text.clone()]).collect();
-        Table { rows, ..Table::new(&self.title, &["Bar", "Value"]) }
+        Table { rows, ..Table::new(self.title.clone(), vec![t!(column_bar), t!(column_value)]) }
     }
 }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use crate::order::sort_by_number;
 use crate::view::figure::{Align, Figure, Ink, Point, Rect, Tip, text_width};
 use crate::view::{Table, format};
 
@@ -10,6 +9,8 @@ const MOST_CLASSES: usize = 20;
 const ROW_HEIGHT: f64 = 26.0;
 /// Room for the names of the columns, in two staggered rows.
 const HEAD_HEIGHT: f64 = 34.0;
+const NUMBER_WIDTH: f64 = 24.0;
+const LEAST_CELL_WIDTH: f64 = 30.0;
 const RIGHT_SERIES: usize = 0;
 const WRONG_SERIES: usize = 4;
 
@@ -23,7 +24,7 @@ pub struct Confusion {
 }
 
 impl Confusion {
-    /// Of many classes, keeps those with a part in the most mistakes.
+    /// Of many classes, shows those with a part in the most mistakes.
     pub fn new(counts: &BTreeMap<(u32, u32), u32>, classes: &[String]) -> Self {
         let (mut mistakes, mut totals) = (BTreeMap::<u32, u32>::new(), BTreeMap::<u32, u32>::new());
         for (&(truth, predicted), &count) in counts {
@@ -33,9 +34,11 @@ impl Confusion {
             }
         }
         let mut shown: Vec<u32> = (0..classes.len() as u32).collect();
-        sort_by_number(&mut shown, |label| -f64::from(*mistakes.get(label).unwrap_or(&0)));
+        tiny_sort::unstable::sort_by_key(&mut shown, |label| {
+            (std::cmp::Reverse(mistakes.get(label)), *label)
+        });
         shown.truncate(MOST_CLASSES);
-        sort_by_number(&mut shown, |&label| label.into());
+        tiny_sort::unstable::sort(&mut shown);
         let row = |&truth: &u32| {
             shown.iter().map(|&predicted| *counts.get(&(truth, predicted)).unwrap_or(&0)).collect()
         };
@@ -48,23 +51,43 @@ impl Confusion {
 
     pub(super) fn figure(&self, width: f64, pointer: Option<Point>) -> Figure {
         let side = self.classes.len() as f64;
-        let left =
-            self.classes.iter().map(|name| text_width(name)).fold(0.0, f64::max).min(0.22 * width) + 8.0;
+        let widest = self.classes.iter().map(|name| text_width(name)).fold(0.0, f64::max);
+        // Where the columns have no room for names they are numbered, and the rows get what room there is.
+        let numbered = widest > (0.22 * width).min(2.0 * (width - widest - 8.0) / side);
+        let left = if numbered {
+            (widest + NUMBER_WIDTH).min((width - LEAST_CELL_WIDTH * side).max(0.4 * width))
+        } else {
+            widest
+        } + 8.0;
         let cell_width = ((width - left) / side).min(110.0);
         let mut figure = Figure::new(width, HEAD_HEIGHT + ROW_HEIGHT * side);
         let cell = |row: usize, column: usize| {
             let (x, y) = (left + column as f64 * cell_width, HEAD_HEIGHT + row as f64 * ROW_HEIGHT);
             Rect::new([x, x + cell_width - 1.0], [y, y + ROW_HEIGHT - 1.0])
         };
-        let staggered = self.classes.iter().any(|name| text_width(name) > cell_width);
         let mut pointed = None;
         for (row, name) in self.classes.iter().enumerate() {
             let [x, y] = cell(row, row).middle();
-            figure.text(Ink::Muted, [left - 8.0, y], Align::Right, fitted(name, left - 8.0));
-            let (room, raised) =
-                if staggered { (2.0 * cell_width, row % 2 == 0) } else { (cell_width, false) };
-            let name = fitted(name, room.min(2.0 * (width - x)));
-            figure.text(Ink::Muted, [x, HEAD_HEIGHT - if raised { 25.0 } else { 10.0 }], Align::Centre, name);
+            let heading = if numbered { (row + 1).to_string() } else { name.clone() };
+            let indent = if numbered { NUMBER_WIDTH } else { 0.0 };
+            figure.text(
+                Ink::Muted,
+                [left - 8.0 - indent, y],
+                Align::Right,
+                fitted(name, left - 8.0 - indent),
+            );
+            if numbered {
+                figure.strong([left - 8.0, y], Align::Right, &heading);
+            }
+            let raised =
+                row % 2 == 0 && if numbered { NUMBER_WIDTH > 1.5 * cell_width } else { widest > cell_width };
+            let x = x.min(width - text_width(&heading) / 2.0);
+            figure.text(
+                Ink::Muted,
+                [x, HEAD_HEIGHT - if raised { 25.0 } else { 10.0 }],
+                Align::Centre,
+                heading,
+            );
             for (column, &count) in self.counts[row].iter().enumerate() {
                 let (rect, share) =
                     (cell(row, column), f64::from(count) / f64::from(self.totals[row].max(1)));
@@ -80,9 +103,9 @@ impl Confusion {
                 }
                 if pointer.is_some_and(|pointer| rect.contains(pointer)) {
                     let value = format!("{count} ({})", format::percent(share));
-                    let name = |place: usize| format::shortened(&self.classes[place], 20);
-                    let rows = vec![(None, format!("predicted {}", name(column)), value)];
-                    pointed = Some((rect, Tip { title: format!("Truly {}", name(row)), rows }));
+                    let name = |index: usize| fitted(&self.classes[index], 0.45 * width);
+                    let rows = vec![(None, t!(tip_predicted, class = name(column)), value)];
+                    pointed = Some((rect, Tip { title: t!(tip_truly, class = name(row)), rows }));
                 }
             }
         }
@@ -98,16 +121,23 @@ impl Confusion {
             std::iter::once(name.clone()).chain(counts.iter().map(u32::to_string)).collect()
         };
         Table {
-            caption: "Test images by true class, in rows, and predicted class, in columns".into(),
-            head: std::iter::once("True class".into()).chain(self.classes.iter().cloned()).collect(),
+            caption: t!(table_confusion),
+            head: std::iter::once(t!(column_true_class)).chain(self.classes.iter().cloned()).collect(),
             rows: self.classes.iter().zip(&self.counts).map(row).collect(),
         }
     }
 }
 
+/// Shortened in the middle, as long names often begin alike.
 fn fitted(name: &str, room: f64) -> String {
-    let mut shorter = (2..=name.chars().count().min(40)).rev().map(|most| format::shortened(name, most));
-    shorter.find(|name| text_width(name) <= room).unwrap_or_else(|| name.chars().take(1).collect())
+    let letters: Vec<_> = name.chars().collect();
+    let ends =
+        |each: usize| letters[..each].iter().chain(&['…']).chain(&letters[letters.len() - each..]).collect();
+    let shorter = (1..letters.len().div_ceil(2).min(60)).rev().map(ends);
+    std::iter::once(name.to_owned())
+        .chain(shorter)
+        .find(|name| text_width(name) <= room + 1e-6)
+        .unwrap_or("…".into())
 }
 
 #[cfg(test)]
@@ -115,7 +145,27 @@ mod tests {
     use super::*;
 
     #[test]
-    fn rows_are_true_classes_and_the_most_mixed_up_are_kept() {
+    fn long_names_stand_whole_beside_numbered_columns_and_differ_even_on_a_phone() {
+        let classes =
+            ["early_blight", "late_blight", "leaf_mould"].map(|it| format!("Tomato_plant_leaves___{it}"));
+        let texts = |width| {
+            let shapes = Confusion::new(&BTreeMap::new(), &classes).figure(width, None).shapes.into_iter();
+            Vec::from_iter(shapes.filter_map(|it| {
+                if let crate::view::Shape::Text { text, .. } = it { Some(text) } else { None }
+            }))
+        };
+        assert!(
+            classes.iter().chain([&"3".into()]).all(|name| texts(600.0).contains(name)),
+            "{:?}",
+            texts(600.0)
+        );
+        for end in ["y_blight", "e_blight", "f_mould"] {
+            assert!(texts(330.0).iter().any(|text| text.ends_with(end)), "{:?}", texts(330.0));
+        }
+    }
+
+    #[test]
+    fn rows_are_true_classes_and_the_most_mixed_up_are_shown() {
         let classes: Vec<_> = (0..30).map(|label| format!("c{label}")).collect();
         let table = Confusion::new(&BTreeMap::from([((0, 0), 7), ((29, 25), 3)]), &classes).table();
         assert_eq!(table.head[18..], ["c17", "c25", "c29"]);

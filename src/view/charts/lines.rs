@@ -11,7 +11,7 @@ pub struct Lines {
     pub title: String,
     pub x_title: String,
     pub y_title: String,
-    /// If there are any, x counts places in this list.
+    /// If there are any, x is an index into this list.
     pub x_labels: Vec<String>,
     /// The axis reaches at least this far.
     pub y_top: f64,
@@ -77,9 +77,9 @@ impl Lines {
             &self.x_title,
         );
 
-        let place = |point: &Point| [x.pixel(point[0]), y.pixel(point[1])];
+        let pixel = |point: &Point| [x.pixel(point[0]), y.pixel(point[1])];
         for series in &self.series {
-            let points: Vec<_> = series.points.iter().map(place).collect();
+            let points: Vec<_> = series.points.iter().map(pixel).collect();
             if series.stroke == Stroke::Dotted || points.len() == 1 {
                 let radius = if points.len() == 1 { 4.5 } else { 3.0 };
                 points.iter().for_each(|&point| figure.dot(series.ink, point, radius));
@@ -91,16 +91,16 @@ impl Lines {
         }
         if let Some(pointer) = pointer.filter(|&point| plot.contains(point)) {
             let distance = |point: &Point| {
-                (place(point)[0] - pointer[0]).abs() + (place(point)[1] - pointer[1]).abs() / 4.0
+                (pixel(point)[0] - pointer[0]).abs() + (pixel(point)[1] - pointer[1]).abs() / 4.0
             };
             let all =
                 self.series.iter().flat_map(|series| series.points.iter().map(move |point| (series, point)));
             if let Some((series, point)) = all.min_by(|a, b| distance(a.1).total_cmp(&distance(b.1))) {
-                figure.dot(series.ink, place(point), 4.5);
+                figure.dot(series.ink, pixel(point), 4.5);
                 let row =
                     (Some(series.swatch()), format::shortened(&series.label, 28), format::number(point[1]));
                 let title = format!("{} {}", self.x_title, self.x_label(point[0]));
-                figure.tip(place(point), &Tip { title, rows: vec![row] });
+                figure.tip(pixel(point), &Tip { title, rows: vec![row] });
             }
         }
         figure
@@ -111,7 +111,8 @@ impl Lines {
     }
 
     pub(super) fn table(&self) -> Table {
-        let mut table = Table::new(&self.title, &["Line", &self.x_title, &self.y_title]);
+        let mut table =
+            Table::new(self.title.clone(), vec![t!(column_line), self.x_title.clone(), self.y_title.clone()]);
         for series in &self.series {
             let every = series.points.len().div_ceil(TABLE_ROWS_EACH).max(1);
             let row = |&[x, y]: &Point| vec![series.label.clone(), self.x_label(x), format::number(y)];

@@ -2,10 +2,11 @@
 //! the lengths are schematic, so that the picture is the same on every machine.
 
 use crate::config::{Cache, Config, DeviceChoice};
-use crate::loader::simulate::{Cost, Moments, Scenario, simulate};
-use crate::loader::{self, Policy};
-use crate::order::sort_by_number;
-use crate::span::Stage;
+use crate::device::DeviceKind;
+use crate::diagnosis::Stage;
+use crate::loader;
+use crate::scheduler::Policy;
+use crate::scheduler::simulate::{Cost, Moments, Scenario, simulate};
 use crate::view::Table;
 use crate::view::figure::{Align, Figure, Ink, Rect, Swatch};
 
@@ -26,6 +27,7 @@ const LOADING: Ink = Ink::Loading(Stage::Decoding);
 pub struct Sequence {
     /// The workers, then the trainer, then the device.
     lanes: Vec<String>,
+    pub device_name: &'static str,
     bars: Vec<Bar>,
     /// In the order of time.
     events: Vec<Event>,
@@ -58,7 +60,7 @@ impl Sequence {
         let steps_in_flight = if on_cpu { 1 } else { config.steps_in_flight };
         let steps = (workers + 4).max(config.slow_every.min(8) + 3).max(6);
         let scenario = Scenario {
-            policy: Policy { workers, ..config.into() },
+            policy: Policy { workers, ..config.policy() },
             persistent_workers: true,
             steps_in_flight,
             batches_per_epoch: steps,
@@ -77,15 +79,22 @@ impl Sequence {
         let steps =
             simulate(&scenario, |batch| Cost { wait_ms: load_of(batch), work_ms: 0.0, device_ms: 1.0 });
 
-        let mut lanes: Vec<_> = (0..workers).map(|worker| format!("Worker {worker}")).collect();
-        lanes.extend(["Trainer", if on_cpu { "CPU" } else { "GPU" }].map(String::from));
-        let mut sequence =
-            Self { lanes, bars: Vec::new(), events: Vec::new(), moment: None, terms: terms(config, load) };
+        let mut lanes: Vec<_> = (0..workers).map(|worker| t!(lane_worker_name, worker)).collect();
+        let device_name = if on_cpu { DeviceKind::Cpu } else { DeviceKind::Gpu }.name();
+        lanes.extend([t!(column_trainer), device_name.into()]);
+        let mut sequence = Self {
+            lanes,
+            device_name,
+            bars: Vec::new(),
+            events: Vec::new(),
+            moment: None,
+            terms: terms(config, load),
+        };
         // Stable sorting then puts a cause before its effect at the same instant.
         (0..steps.len()).for_each(|step| sequence.add_ends(&steps, step));
         (0..steps.len()).for_each(|step| sequence.add_hand_over(&steps, step, steps_in_flight));
         steps.iter().for_each(|step| sequence.add_load(step));
-        sort_by_number(&mut sequence.events, |event| (event.time / INSTANT).round());
+        tiny_sort::stable::sort_by_key(&mut sequence.events, |event| (event.time / INSTANT).round() as u64);
         sequence.moment = moment.map(|moment| moment.min(sequence.moments() - 1));
         sequence
     }
@@ -113,63 +122,58 @@ impl Sequence {
         self.bar(lane, [step.load_begin_ms, step.load_end_ms], LOADING, Some(batch));
         if step.load_end_ms - step.load_begin_ms > INSTANT {
             let sentence = match step.worker {
-                Some(worker) => format!("Worker {worker} begins to load batch {batch}."),
-                None => format!("The trainer loads batch {batch} itself, and can do nothing else meanwhile."),
+                Some(worker) => t!(moment_worker_loads, worker, batch),
+                None => t!(moment_trainer_loads, batch),
             };
             self.event(step.load_begin_ms, [lane; 2], sentence);
         }
     }
 
     /// A load's end, and the end of the step on the device.
-    fn add_ends(&mut self, steps: &[Moments], place: usize) {
-        let (step, device) = (&steps[place], self.device());
-        let (batch, name) = (step.batch, self.lanes[device].clone());
+    fn add_ends(&mut self, steps: &[Moments], index: usize) {
+        let (step, device) = (&steps[index], self.device());
+        let (batch, name) = (step.batch, self.device_name);
         if let Some(worker) = step.worker.filter(|_| step.delivered_ms - step.load_end_ms > INSTANT) {
-            let sentence =
-                format!("Worker {worker} has finished batch {batch}, which waits in memory for its turn.");
+            let sentence = t!(moment_loaded, worker, batch);
             self.event(step.load_end_ms, [worker; 2], sentence);
         }
-        let free_since = place.checked_sub(1).map_or(0.0, |before| steps[before].device_end_ms);
+        let free_since = index.checked_sub(1).map_or(0.0, |before| steps[before].device_end_ms);
         self.bar(device, [free_since, step.delivered_ms], Ink::Starved, None);
         self.bar(device, [free_since.max(step.delivered_ms), step.device_begin_ms], Ink::Idle, None);
         self.bar(device, [step.device_begin_ms, step.device_end_ms], Ink::Busy, Some(batch));
-        let then = match steps.get(place + 1) {
-            None => "That was the last step here.",
-            Some(next) if next.device_begin_ms - step.device_end_ms < INSTANT => {
-                "The next step is queued already."
-            }
-            Some(next) if next.delivered_ms - step.device_end_ms > INSTANT => {
-                "With no batch to work on, it starves."
-            }
-            Some(_) => "It idles until the trainer hands it the next step.",
+        let then = match steps.get(index + 1) {
+            None => "last",
+            Some(next) if next.device_begin_ms - step.device_end_ms < INSTANT => "queued",
+            Some(next) if next.delivered_ms - step.device_end_ms > INSTANT => "starves",
+            Some(_) => "idles",
         };
-        let sentence = format!("The {name} has trained on batch {batch}, and sends back the loss. {then}");
+        let sentence = t!(moment_trained, device = name, batch, then);
         self.event(step.device_end_ms, [device, self.trainer()], sentence);
     }
 
     /// The trainer's part: it asks for a batch, takes it and submits a step.
-    fn add_hand_over(&mut self, steps: &[Moments], place: usize, steps_in_flight: usize) {
-        let (step, trainer, device) = (&steps[place], self.trainer(), self.device());
-        let (batch, name) = (step.batch, self.lanes[device].clone());
+    fn add_hand_over(&mut self, steps: &[Moments], index: usize, steps_in_flight: usize) {
+        let (step, trainer, device) = (&steps[index], self.trainer(), self.device());
+        let (batch, name) = (step.batch, self.device_name);
         if let Some(worker) = step.worker {
             if step.delivered_ms - step.asked_ms > INSTANT {
                 self.bar(trainer, [step.asked_ms, step.delivered_ms], Ink::LoaderWait, None);
-                let sentence = "The trainer asks for the next batch, and has to wait for it.";
-                self.event(step.asked_ms, [trainer; 2], sentence.into());
+                let sentence = t!(moment_asks);
+                self.event(step.asked_ms, [trainer; 2], sentence);
             }
-            let sentence = format!("The trainer takes batch {batch} from worker {worker}.");
+            let sentence = t!(moment_takes, batch, worker);
             self.event(step.delivered_ms, [worker, trainer], sentence);
         }
         self.bar(trainer, [step.delivered_ms, step.submitted_ms], Ink::Trainer, None);
-        let free_at = steps.get(place + 1).map_or(step.device_end_ms, |next| next.asked_ms);
+        let free_at = steps.get(index + 1).map_or(step.device_end_ms, |next| next.asked_ms);
         self.bar(trainer, [step.submitted_ms, free_at], Ink::DeviceWait, None);
         let then = match steps_in_flight {
-            _ if free_at - step.submitted_ms < INSTANT => "It goes on without waiting.".into(),
-            _ if place + 1 == steps.len() => "It waits for the last results.".into(),
-            1 => "It waits for the loss, as loss.item() does.".into(),
-            most => format!("{most} steps are now unfinished, so it waits."),
+            _ if free_at - step.submitted_ms < INSTANT => "goes_on",
+            _ if index + 1 == steps.len() => "last",
+            1 => "item",
+            _ => "full",
         };
-        let sentence = format!("The trainer queues a step with batch {batch} on the {name}. {then}");
+        let sentence = t!(moment_submitted, batch, device = name, then, steps = steps_in_flight);
         self.event(step.submitted_ms, [trainer, device], sentence);
     }
 
@@ -179,10 +183,14 @@ impl Sequence {
 
     pub fn caption(&self) -> String {
         match self.moment {
-            Some(moment) => format!("{} of {}. {}", moment + 1, self.moments(), self.events[moment].sentence),
+            Some(moment) => t!(
+                moment_numbered,
+                number = moment + 1,
+                of = self.moments(),
+                sentence = self.events[moment].sentence
+            ),
             None => {
-                "Time runs to the right, and the numbers are batches. Press Next moment to walk through it."
-                    .into()
+                t!(sequence_caption)
             }
         }
     }
@@ -190,17 +198,17 @@ impl Sequence {
     pub(super) fn figure(&self, width: f64) -> Figure {
         let mut figure = Figure::new(width, 0.0);
         let key = [
-            (LOADING, "loading"),
-            (Ink::LoaderWait, "loader wait"),
-            (Ink::Trainer, "upload, submit"),
-            (Ink::DeviceWait, "GPU wait"),
-            (Ink::Busy, "busy"),
-            (Ink::Starved, "starved"),
-            (Ink::Idle, "idle"),
+            (LOADING, t!(lane_loading)),
+            (Ink::LoaderWait, t!(ink_loader_wait)),
+            (Ink::Trainer, t!(ink_trainer)),
+            (Ink::DeviceWait, t!(ink_device_wait, device = self.device_name)),
+            (Ink::Busy, t!(ink_busy, device = self.device_name)),
+            (Ink::Starved, t!(ink_starved)),
+            (Ink::Idle, t!(ink_idle)),
         ];
         let used = key.iter().filter(|(ink, _)| self.bars.iter().any(|bar| bar.ink == *ink));
         let top =
-            figure.legend(&used.map(|&(ink, label)| (Swatch::Area(ink), label.into())).collect::<Vec<_>>());
+            figure.legend(&used.map(|(ink, label)| (Swatch::Area(*ink), label.clone())).collect::<Vec<_>>());
         figure.height = top + LANE_HEIGHT * self.lanes.len() as f64;
         let end = self.events.last().map_or(1.0, |event| event.time);
         let x = |time: f64| LABEL_WIDTH + (width - LABEL_WIDTH - 8.0) * time / end;
@@ -224,8 +232,8 @@ impl Sequence {
                 figure.text(Ink::Paper, past.middle(), Align::Centre, batch.to_string());
             }
         }
-        for (place, event) in shown.iter().enumerate() {
-            let is_now = self.moment == Some(place);
+        for (index, event) in shown.iter().enumerate() {
+            let is_now = self.moment == Some(index);
             let (ink, weight) = if is_now { (Ink::Text, 2.0) } else { (Ink::Muted, 1.0) };
             let (x, [from, to]) = (x(event.time), event.lanes.map(y));
             if event.lanes[0] != event.lanes[1] {
@@ -250,21 +258,19 @@ impl Sequence {
         let rows = (1..).zip(&self.events).map(|(number, event)| {
             vec![format!("{number}. {}", event.sentence), format!("{:.1}", event.time)]
         });
-        Table { rows: rows.collect(), ..Table::new("How a step works", &["What happens", "Time, in steps"]) }
+        Table {
+            rows: rows.collect(),
+            ..Table::new(t!(tab_step), vec![t!(column_event), t!(column_time_in_steps)])
+        }
     }
 }
 
 fn terms(config: &Config, load: f64) -> String {
     let followed = ["num_workers", "prefetch_factor", "in_order", "steps_in_flight", "cache", "slow_every"];
     let followed = followed.map(|name| format!("{name}={}", config.get(name).unwrap_or_default()));
-    let cut = if config.workers() > MOST_WORKERS {
-        format!(" It has only {MOST_WORKERS} workers.")
-    } else {
-        String::new()
-    };
-    format!(
-        "A schematic, not a measurement: loading a batch takes {load} times as long as training on it. \
-         It follows {}.{cut}",
-        followed.join(", ")
-    )
+    let (load, settings) = (load.to_string(), followed.join(", "));
+    match config.workers() > MOST_WORKERS {
+        true => t!(sequence_terms_fewer_workers, load, settings, workers = MOST_WORKERS),
+        false => t!(sequence_terms, load, settings),
+    }
 }

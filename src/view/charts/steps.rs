@@ -1,11 +1,10 @@
 //! The main chart. Each step is a bar of the device's time, and loader wait is a line over the bars:
 //! it is the host's time, which runs beside the device's. A strip underneath shows the whole run.
 
-use super::{Gesture, KEYBOARD};
-use crate::order::sorted;
-use crate::profile::{Away, Step};
+use super::gesture::{Gesture, KEYBOARD};
+use crate::app::{Focus, Run};
+use crate::diagnosis::{Away, Step};
 use crate::view::figure::{Align, Figure, Ink, Point, Rect, Scale, Swatch, Tip, round_up, text_width};
-use crate::view::run::{Focus, Run};
 use crate::view::{Table, format};
 
 const HEIGHT: f64 = 320.0;
@@ -26,14 +25,14 @@ struct Layout<'a> {
 impl<'a> Layout<'a> {
     fn new(run: &'a Run, width: f64) -> Self {
         let mut figure = Figure::new(width, HEIGHT);
-        let top = figure.legend(&legend(run.device_word()));
+        let top = figure.legend(&legend(run.device_name()));
         let plot = Rect::new([44.0, width - 1.0], [top + 28.0, HEIGHT - 62.0]);
         let strip = Rect::new([plot.left, plot.right], [HEIGHT - 20.0, HEIGHT - 2.0]);
         let most = (plot.width() / LEAST_BAR_WIDTH) as usize;
         let end = run.focus.end_step.unwrap_or(u64::MAX);
         let mut steps: Vec<_> = run.latest_steps().skip_while(|step| step.step >= end).take(most).collect();
         if steps.len() < most {
-            // The window has reached the oldest steps that are kept.
+            // The window has reached the oldest steps that are held.
             let oldest = run.report().steps.iter().filter(|step| step.trainer == run.focus.trainer);
             steps = oldest.take(most).collect();
         } else {
@@ -116,7 +115,7 @@ impl<'a> Layout<'a> {
         for stretch in self.steps.chunk_by(|step, next| step.away == next.away) {
             let label = stretch[0].away.map(Away::label);
             if let Some((at, label)) =
-                label.and_then(|label| room_for(self.slot(stretch[0].step)[0], label)).zip(label)
+                label.as_ref().and_then(|label| room_for(self.slot(stretch[0].step)[0], label)).zip(label)
             {
                 self.figure.strong(at, Align::Left, label);
             }
@@ -132,7 +131,7 @@ impl<'a> Layout<'a> {
         for pair in self.steps.windows(2).filter(|pair| pair[0].epoch != pair[1].epoch) {
             let x = self.slot(pair[1].step)[0].round() - 0.5;
             self.figure.dashes(Ink::Muted, 1.0, vec![[x, plot.top - 8.0], [x, plot.bottom]]);
-            let label = format!("epoch {}", u64::from(pair[1].epoch) + 1);
+            let label = t!(mark_epoch, epoch = u64::from(pair[1].epoch) + 1);
             if let Some(at) = room_for(x - 1.0, &label).filter(|at| (at[0] - x).abs() < 60.0) {
                 self.figure.text(Ink::Muted, at, Align::Left, label);
             }
@@ -160,7 +159,7 @@ impl<'a> Layout<'a> {
             let window = self.x.values.map(|step| self.strip_x.pixel(step));
             self.figure.outline(Ink::Text, 1.5, Rect::new(window, [strip.top - 1.0, strip.bottom + 1.0]));
         }
-        self.figure.text(Ink::Muted, [strip.left - 7.0, strip.middle()[1]], Align::Right, "all");
+        self.figure.text(Ink::Muted, [strip.left - 7.0, strip.middle()[1]], Align::Right, t!(mark_whole_run));
     }
 }
 
@@ -168,10 +167,10 @@ const Y_TITLE: &str = "ms";
 
 fn legend(device: &str) -> [(Swatch, String); 4] {
     [
-        (Swatch::Area(Ink::Busy), format!("{device} busy")),
-        (Swatch::Area(Ink::Starved), "starved of data".into()),
-        (Swatch::Area(Ink::Idle), "idle".into()),
-        (Swatch::Line(Ink::LoaderWait), "loader wait".into()),
+        (Swatch::Area(Ink::Busy), t!(ink_busy, device)),
+        (Swatch::Area(Ink::Starved), t!(ink_starved)),
+        (Swatch::Area(Ink::Idle), t!(ink_idle)),
+        (Swatch::Line(Ink::LoaderWait), t!(ink_loader_wait)),
     ]
 }
 
@@ -181,7 +180,9 @@ fn tallest_ms(step: &Step) -> f64 {
 
 /// A rare tall bar, such as the first with its starting workers, is cut off rather than flatten the rest.
 fn top_ms(steps: &[&Step]) -> f64 {
-    let heights = sorted(steps.iter().filter(|step| step.away.is_none()).map(|step| tallest_ms(step)));
+    let mut heights: Vec<_> =
+        steps.iter().filter(|step| step.away.is_none()).map(|step| tallest_ms(step)).collect();
+    tiny_sort::unstable::sort_by(&mut heights, f64::total_cmp);
     let usual = heights.get(heights.len().saturating_sub(1) * 19 / 20).copied().unwrap_or(0.0);
     round_up(heights.into_iter().rfind(|&ms| ms <= 2.5 * usual).unwrap_or(0.0))
 }
@@ -199,12 +200,12 @@ pub fn figure(run: &Run, width: f64, pointer: Option<Point>) -> Figure {
     layout.figure.y_axis(plot, &layout.y, Y_TITLE);
     let ticks = layout.x.ticks(70.0, 1.0).into_iter().filter(|(step, _)| *step < layout.x.values[1]);
     let ticks = ticks.map(|(step, label)| (layout.x.pixel(step + 0.5), label)).collect();
-    layout.figure.x_axis(plot, ticks, "step");
+    layout.figure.x_axis(plot, ticks, &t!(axis_step));
     layout.draw_bars();
     layout.draw_marks(run);
     layout.draw_strip(run);
-    if run.simulated().is_some() {
-        layout.figure.text(Ink::Muted, [plot.left, plot.bottom + 28.0], Align::Left, "with simulated costs");
+    if run.has_simulated_costs() {
+        layout.figure.text(Ink::Muted, [plot.left, plot.bottom + 28.0], Align::Left, t!(mark_simulated));
     }
     if let Some(step) = chosen {
         let [left, right] = layout.slot(step.step).map(f64::round);
@@ -220,51 +221,44 @@ pub fn figure(run: &Run, width: f64, pointer: Option<Point>) -> Figure {
 
 fn tip(run: &Run, step: &Step) -> Tip {
     let times = [step.gpu_busy_ms, step.gpu_starved_ms, step.gpu_idle_ms, step.loader_wait_ms];
-    let rows = legend(run.device_word()).into_iter().zip(times);
+    let rows = legend(run.device_name()).into_iter().zip(times);
     let mut rows: Vec<_> = rows.map(|((swatch, label), ms)| (Some(swatch), label, format::ms(ms))).collect();
-    rows.push((None, "upload and submit".into(), format::ms(step.upload_ms + step.submit_ms)));
-    rows.extend(step.loss.map(|loss| (None, "loss".into(), format!("{loss:.3}"))));
-    rows.extend(step.skipped.then(|| (None, "overflow".into(), "skipped".into())));
-    rows.extend(step.away.map(|why| (None, why.label().into(), "not counted".into())));
-    let estimated = if step.estimated { ", estimated" } else { "" };
+    rows.push((None, t!(ink_trainer), format::ms(step.upload_ms + step.submit_ms)));
+    rows.extend(step.loss.map(|loss| (None, t!(tip_loss), format!("{loss:.3}"))));
+    rows.extend(step.skipped.then(|| (None, t!(tip_overflow), t!(tip_skipped))));
+    rows.extend(step.away.map(|why| (None, why.label(), t!(tip_not_counted))));
+    let (number, epoch) = (step.step, u64::from(step.epoch) + 1);
     Tip {
-        title: format!("Step {}, epoch {}{estimated}", format::count(step.step), u64::from(step.epoch) + 1),
+        title: if step.estimated {
+            t!(tip_step_estimated, number, epoch)
+        } else {
+            t!(tip_step, number, epoch)
+        },
         rows,
     }
 }
 
-/// What stands in the chart's place before the first step: one bar, with its parts explained.
-pub fn key(width: f64) -> Figure {
+/// What stands in for the chart before the first step: one bar, with its parts explained.
+pub fn key(width: f64, device: &str) -> Figure {
     let mut figure = Figure::new(width, HEIGHT);
     let left = ((width - 520.0) / 2.0).max(4.0);
     let (bar, words) = ([left + 8.0, left + 48.0], [left + 76.0, width.min(left + 540.0)]);
-    figure.text(Ink::Muted, [left, 14.0], Align::Left, "Each training step will draw one bar:");
+    figure.text(Ink::Muted, [left, 14.0], Align::Left, t!(key_title));
     let parts = [
-        (Ink::Idle, [44.0, 74.0], 50.0, "Idle", "Launch and sync overhead."),
-        (
-            Ink::Starved,
-            [74.0, 210.0],
-            166.0,
-            "Starved",
-            "The GPU has nothing to do, because its batch is late.",
-        ),
-        (Ink::Busy, [210.0, 300.0], 246.0, "Busy", "The GPU computes. You want the bar to be all this."),
+        (Ink::Idle, [44.0, 74.0], 50.0, t!(key_idle_name), t!(key_idle)),
+        (Ink::Starved, [74.0, 210.0], 166.0, t!(key_starved_name), t!(key_starved, device)),
+        (Ink::Busy, [210.0, 300.0], 246.0, t!(key_busy_name), t!(key_busy, device)),
     ];
     for (ink, heights, y, name, meaning) in parts {
         figure.rect(ink, Rect::new(bar, heights));
         figure.strong([words[0], y], Align::Left, name);
-        figure.paragraph(Ink::Muted, words, y + 8.0, meaning);
+        figure.paragraph(Ink::Muted, words, y + 8.0, &meaning);
     }
     let wait = vec![[left, 102.0], [left + 66.0, 102.0]];
     figure.line(Ink::Paper, 4.5, wait.clone());
     figure.line(Ink::LoaderWait, 2.5, wait);
-    figure.strong([words[0], 102.0], Align::Left, "Loader wait");
-    figure.paragraph(
-        Ink::Muted,
-        words,
-        110.0,
-        "The loop waits for its next batch, while the GPU may still work.",
-    );
+    figure.strong([words[0], 102.0], Align::Left, t!(label_loader_wait));
+    figure.paragraph(Ink::Muted, words, 110.0, &t!(key_loader_wait, device));
     figure.rect(Ink::Muted, Rect::new([left, left + 56.0], [300.0, 301.0]));
     figure
 }
@@ -276,11 +270,11 @@ pub fn gesture(run: &Run, width: f64, gesture: Gesture) -> Focus {
         return run.focus;
     };
     let (end, shown) = (last.step.saturating_add(1), layout.steps.len() as u64);
-    let kept = |step: u64| step.min(run.trend().steps().end.saturating_sub(1)).max(oldest.step);
+    let held = |step: u64| step.min(run.trend().steps().end.saturating_sub(1)).max(oldest.step);
     let released = Focus { trainer: run.focus.trainer, ..Focus::default() };
     let (step, end) = match gesture {
         Gesture::Click(point) if point[1] >= layout.strip.top - 4.0 => {
-            let step = kept(layout.strip_x.value(point[0]) as u64);
+            let step = held(layout.strip_x.value(point[0]) as u64);
             (step, step.saturating_add(shown / 2 + 1))
         }
         Gesture::Click(point) => match layout.step_at(point) {
@@ -288,7 +282,7 @@ pub fn gesture(run: &Run, width: f64, gesture: Gesture) -> Focus {
             _ => return released,
         },
         Gesture::Move(by) => {
-            let step = kept(run.focus.step.map_or(last.step, |step| step.saturating_add_signed(by)));
+            let step = held(run.focus.step.map_or(last.step, |step| step.saturating_add_signed(by)));
             let end = if step < first.step { step.saturating_add(shown) } else { end };
             (step, end.max(step.saturating_add(1)))
         }
@@ -299,8 +293,16 @@ pub fn gesture(run: &Run, width: f64, gesture: Gesture) -> Focus {
 }
 
 pub fn table(run: Option<&Run>) -> Table {
-    let head = ["Step", "Epoch", "Busy, ms", "Starved, ms", "Idle, ms", "Loader wait, ms", "Loss"];
-    let mut table = Table::new("The latest steps in the chart", &head);
+    let head = vec![
+        t!(column_step),
+        t!(column_epoch),
+        t!(column_busy),
+        t!(column_starved),
+        t!(column_idle),
+        t!(column_loader_wait),
+        t!(label_loss),
+    ];
+    let mut table = Table::new(t!(table_steps), head);
     let Some(run) = run else { return table };
     let end = run.focus.end_step.unwrap_or(u64::MAX);
     for step in run.latest_steps().skip_while(|step| step.step >= end).take(TABLE_STEPS) {

@@ -3,11 +3,12 @@
 
 use std::collections::BTreeSet;
 
-use super::Gesture;
-use crate::order::sort_by_number;
-use crate::profile::{Ending, Step};
+use super::gesture::Gesture;
+use crate::app::{Focus, Run};
+use crate::config::Length;
+use crate::diagnosis::Step;
+use crate::report::Ending;
 use crate::view::figure::{Align, Figure, Ink, Point, Rect, Scale, Swatch, Tip};
-use crate::view::run::{Focus, Run};
 use crate::view::{Table, format};
 
 /// The window, in mean steps: at first, and at most. The limit keeps drawing quick.
@@ -61,13 +62,13 @@ fn legs(step: &Step) -> Vec<Leg> {
 
 fn name(ink: Ink, device: &str) -> String {
     match ink {
-        Ink::Loading(stage) => stage.label().into(),
-        Ink::LoaderWait => "loader wait".into(),
-        Ink::Trainer => "upload and submit".into(),
-        Ink::DeviceWait => format!("waiting for the {device}"),
-        Ink::Starved => "starved of data".into(),
-        Ink::Idle => "idle".into(),
-        _ => format!("{device} busy"),
+        Ink::Loading(stage) => stage.label(),
+        Ink::LoaderWait => t!(ink_loader_wait),
+        Ink::Trainer => t!(ink_trainer),
+        Ink::DeviceWait => t!(ink_device_wait, device),
+        Ink::Starved => t!(ink_starved),
+        Ink::Idle => t!(ink_idle),
+        _ => t!(ink_busy, device),
     }
 }
 
@@ -88,7 +89,7 @@ fn queued_ms(step: &Step) -> Option<[f64; 2]> {
 /// The stretch of time on show.
 struct Window {
     ms: [f64; 2],
-    /// What is kept in detail.
+    /// What is held in detail.
     whole_ms: [f64; 2],
     widest_ms: f64,
     /// A batch is recorded with its step, so after this the workers may have done more than is known.
@@ -103,7 +104,7 @@ impl Window {
             recent.iter().map(|step| step.device_lane_ms()).sum::<f64>() / recent.len().max(1) as f64;
         let first_ms = report.steps.front().map_or(0.0, begins_ms);
         let last_ms = report.steps.iter().rev().take(64).map(ends_ms).fold(first_ms, f64::max);
-        let by_epochs = report.config.steps.is_none() && report.config.seconds == 0.0;
+        let by_epochs = matches!(report.config.length(), Length::Epochs(_));
         let ran_dry = report.ending == Some(Ending::Finished) && by_epochs;
         let handed_out = recent.first().filter(|step| step.worker.is_some() && !ran_dry);
         let known_until_ms = handed_out.map_or(last_ms, |step| step.load.queued_ms);
@@ -155,14 +156,14 @@ impl<'a> Layout<'a> {
         let mut figure = Figure::new(width, 0.0);
         let always = [Ink::LoaderWait, Ink::Trainer, Ink::DeviceWait, Ink::Busy, Ink::Starved, Ink::Idle];
         let legend =
-            inks.into_iter().chain(always).map(|ink| (Swatch::Area(ink), name(ink, run.device_word())));
+            inks.into_iter().chain(always).map(|ink| (Swatch::Area(ink), name(ink, run.device_name())));
         let top = figure.legend(&legend.collect::<Vec<_>>()) + 6.0;
         let workers = used.iter().filter(|(_, lane)| matches!(lane, Lane::Worker(_))).count();
         let worker_height = (320.0 / workers as f64).floor().clamp(3.0, 20.0);
         let (mut lanes, mut y, mut previous) = (Vec::new(), top, None);
         for (trainer, lane) in used {
             if config.trainers > 1 && previous.replace(trainer) != Some(trainer) {
-                figure.strong([0.0, y + 12.0], Align::Left, format!("Trainer {trainer}"));
+                figure.strong([0.0, y + 12.0], Align::Left, t!(trainer_numbered, trainer));
                 y += 24.0;
             }
             let height = if matches!(lane, Lane::Worker(_)) { worker_height } else { 26.0 };
@@ -179,8 +180,8 @@ impl<'a> Layout<'a> {
     }
 
     fn rect(&self, trainer: usize, lane: Lane, ms: [f64; 2]) -> Rect {
-        let place = self.lanes.binary_search_by_key(&(trainer, lane), |(key, _)| *key);
-        let lane = place.map_or(Rect::default(), |place| self.lanes[place].1);
+        let index = self.lanes.binary_search_by_key(&(trainer, lane), |(key, _)| *key);
+        let lane = index.map_or(Rect::default(), |index| self.lanes[index].1);
         Rect::new(ms.map(|ms| self.x.pixel(ms)), [lane.top, lane.bottom])
     }
 
@@ -197,10 +198,10 @@ impl<'a> Layout<'a> {
         }
         for &((_, lane), rect) in self.lanes.iter().filter(|(_, rect)| rect.height() >= 10.0) {
             let label = match lane {
-                Lane::Worker(worker) => format!("worker {worker}"),
-                Lane::Inline => "loading".into(),
-                Lane::Queue => "ready".into(),
-                Lane::Trainer => "trainer".into(),
+                Lane::Worker(worker) => t!(lane_worker, worker),
+                Lane::Inline => t!(lane_loading),
+                Lane::Queue => t!(lane_ready),
+                Lane::Trainer => t!(lane_trainer),
                 Lane::Device => device.into(),
             };
             self.figure.text(Ink::Muted, [rect.left - 7.0, rect.middle()[1]], Align::Right, label);
@@ -213,7 +214,7 @@ impl<'a> Layout<'a> {
                 rects.push((leg.ink, Rect { right: rect.right - f64::from(rect.width() > 8.0), ..rect }));
             }
         }
-        rects.sort_unstable_by_key(|(ink, _)| *ink);
+        tiny_sort::unstable::sort_by_key(&mut rects, |(ink, _)| *ink);
         rects.into_iter().for_each(|(ink, rect)| self.figure.rect(ink, rect));
     }
 
@@ -221,7 +222,7 @@ impl<'a> Layout<'a> {
         let waits =
             self.steps.iter().filter(|step| step.trainer == trainer).filter_map(|step| queued_ms(step));
         let mut moves: Vec<_> = waits.flat_map(|[from, to]| [(from, 1.0), (to, -1.0)]).collect();
-        sort_by_number(&mut moves, |change| change.0);
+        tiny_sort::stable::sort_by(&mut moves, |a, b| a.0.total_cmp(&b.0));
         let (mut levels, mut level) = (Vec::new(), 0.0);
         for pair in moves.windows(2) {
             level += pair[0].1;
@@ -264,15 +265,15 @@ impl<'a> Layout<'a> {
 pub fn figure(run: &Run, width: f64, pointer: Option<Point>) -> Figure {
     let mut layout = Layout::new(run, width);
     let plot = layout.plot;
-    layout.draw_lanes(run.device_word());
+    layout.draw_lanes(run.device_name());
     (0..run.trends.len()).for_each(|trainer| layout.draw_queue(trainer));
     let seconds = Scale { values: layout.window.ms.map(|ms| ms / 1e3), ..layout.x };
     let ticks = seconds.ticks(80.0, 0.0).into_iter().map(|(at, label)| (seconds.pixel(at), label));
-    layout.figure.x_axis(plot, ticks.collect(), "seconds");
+    layout.figure.x_axis(plot, ticks.collect(), &t!(axis_seconds));
     let unknown = layout.x.pixel(layout.window.known_until_ms);
     if unknown < plot.right - 1.0 && layout.window.known_until_ms < layout.window.whole_ms[1] {
         layout.figure.dashes(Ink::Muted, 1.0, vec![[unknown, plot.top], [unknown, plot.bottom]]);
-        let note = "past the dashes, later batches are missing";
+        let note = t!(mark_missing_batches);
         layout.figure.text(Ink::Muted, [0.0, plot.bottom + 28.0], Align::Left, note);
     }
     if let Some(step) = run.chosen_step() {
@@ -281,15 +282,17 @@ pub fn figure(run: &Run, width: f64, pointer: Option<Point>) -> Figure {
     if let Some((point, (step, leg))) = pointer.and_then(|point| Some((point, layout.leg_at(point)?))) {
         let row = (
             Some(Swatch::Area(leg.ink)),
-            name(leg.ink, run.device_word()),
+            name(leg.ink, run.device_name()),
             format::ms(leg.ms[1] - leg.ms[0]),
         );
-        layout
-            .figure
-            .tip(point, &Tip { title: format!("Step {}", format::count(step.step)), rows: vec![row] });
+        layout.figure.tip(point, &Tip { title: t!(tip_step_alone, number = step.step), rows: vec![row] });
     }
     if run.focus.timeline_end_ms.is_some() {
-        layout.figure.spoken = format!("From {:.3} to {:.3} seconds.", seconds.values[0], seconds.values[1]);
+        layout.figure.spoken = t!(
+            timeline_window,
+            from = format::fixed(seconds.values[0], 3),
+            to = format::fixed(seconds.values[1], 3)
+        );
     }
     layout.figure
 }
@@ -323,24 +326,30 @@ pub fn gesture(run: &Run, width: f64, gesture: Gesture) -> Focus {
 
 /// A batch's way from the loader to the device, in words.
 pub fn journey(step: &Step, device: &str) -> String {
-    let loader = step.worker.map_or("The trainer".into(), |worker| format!("Worker {worker}"));
-    let load_ms = step.load.spans.iter().map(|span| span.ms()).sum();
-    let mut text = format!("Step {}. {loader} loaded its batch in {}", step.step, format::ms(load_ms));
-    if let Some([from, to]) = queued_ms(step) {
-        text += &format!(", and it lay ready for {}", format::ms(to - from));
-    }
+    let load = format::ms(step.load.ms(|_| true));
     let [wait, starved, busy] = [step.loader_wait_ms, step.gpu_starved_ms, step.gpu_busy_ms].map(format::ms);
-    text + &format!(
-        ". The trainer waited {wait} for it. The {device} starved for {starved}, then computed for {busy}."
-    )
+    let loading = match step.worker.zip(queued_ms(step)) {
+        Some((worker, [from, to])) => {
+            t!(journey_from_worker, step = step.step, worker, load, ready = format::ms(to - from))
+        }
+        None => t!(journey_inline, step = step.step, load),
+    };
+    [loading, t!(journey_to_device, wait, device, starved, busy)].join(" ")
 }
 
 pub fn table(run: Option<&Run>) -> Table {
-    let head =
-        ["Step", "Trainer", "Worker", "Load began, s", "Taken, s", "Device began, s", "Device ended, s"];
-    let mut table = Table::new("The first batches in the timeline", &head);
+    let head = vec![
+        t!(column_step),
+        t!(column_trainer),
+        t!(column_worker),
+        t!(column_load_began),
+        t!(column_taken),
+        t!(column_device_began),
+        t!(column_device_ended),
+    ];
+    let mut table = Table::new(t!(table_timeline), head);
     for step in run.map(|run| Window::new(run).steps(run)).unwrap_or_default().into_iter().take(60) {
-        let worker = step.worker.map_or("none".into(), |worker| worker.to_string());
+        let worker = step.worker.map_or(t!(cell_no_worker), |worker| worker.to_string());
         let moments =
             [begins_ms(step), step.start_ms + step.loader_wait_ms, step.gpu_begin_ms, step.gpu_end_ms()];
         let mut row = vec![format::count(step.step), step.trainer.to_string(), worker];

@@ -49,7 +49,7 @@ impl Scale {
             _ => format!("{value:.decimals$}"),
         };
         let first = (from / step).ceil();
-        let values = (0..=most as usize).map(|place| (first + place as f64) * step);
+        let values = (0..=most as usize).map(|index| (first + index as f64) * step);
         values.take_while(|value| *value <= to + step * 1e-6).map(|value| (value, label(value))).collect()
     }
 }

@@ -1,6 +1,6 @@
 //! What a colour means. Each meaning has one colour in light and one in dark, wherever it is drawn.
 
-use crate::span::Stage;
+use crate::diagnosis::Stage;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Theme {
@@ -65,14 +65,14 @@ impl Ink {
             Self::Loading(Stage::Reading | Stage::SimulatedRead) => (0x72c7b4, 0x7ad4c0),
             Self::Loading(Stage::Decoding) => (0x12806a, 0x1d9179),
             Self::Loading(Stage::Augmenting | Stage::SimulatedWork) => (0x8571dc, 0x9d8cf0),
-            Self::Series(place) => SERIES[place % SERIES.len()],
+            Self::Series(index) => SERIES[index % SERIES.len()],
             Self::Tint { series, percent } => {
                 let (paper, ink) = (Self::Paper.rgb(theme), Self::Series(series).rgb(theme));
                 let (of_ink, of_paper) = (u16::from(percent), u16::from(100 - percent));
-                let mix = |place: usize| {
-                    (of_ink * u16::from(ink[place]) + of_paper * u16::from(paper[place])) / 100
+                let mix = |index: usize| {
+                    (of_ink * u16::from(ink[index]) + of_paper * u16::from(paper[index])) / 100
                 };
-                return std::array::from_fn(|place| mix(place) as u8);
+                return std::array::from_fn(|index| mix(index) as u8);
             }
         };
         let [_, red, green, blue] = if theme == Theme::Dark { dark } else { light }.to_be_bytes();

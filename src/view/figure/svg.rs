@@ -20,8 +20,8 @@ impl Figure {
         const MARGIN: f64 = 20.0;
         let mut page = self.clone();
         let mut bottom = self.height + 8.0;
-        for (place, caption) in captions.iter().enumerate() {
-            let ink = if place == 0 { Ink::Text } else { Ink::Muted };
+        for (index, caption) in captions.iter().enumerate() {
+            let ink = if index == 0 { Ink::Text } else { Ink::Muted };
             bottom = page.paragraph(ink, [0.0, self.width], bottom, caption);
         }
         let mut svg = self.opening(MARGIN, bottom);

@@ -1,14 +1,12 @@
 //! The open data set and what the network makes of it: counts and samples, the confusion matrix,
 //! test images with their predictions, and a picture of the user's own.
 
-use crate::data::{Overview, Source};
+use crate::app::{Action, Anchor, App, Run};
+use crate::data::Overview;
 use crate::train::{Evaluation, Example};
 use crate::view::charts::{Bar, Bars, Confusion};
-use crate::view::dashboard::DataState;
 use crate::view::figure::Ink;
-use crate::view::{
-    Action, Block, Button, Card, Chart, Dashboard, DataAction, Pick, Stat, Table, Thumbnail, format,
-};
+use crate::view::{Block, Button, Card, Chart, Pick, Stat, Table, Thumbnail, format};
 
 /// Up to this many classes get a card each.
 const CLASS_CARDS: usize = 12;
@@ -16,22 +14,21 @@ const LISTED_CLASSES: usize = 1000;
 const LISTED_FILES: usize = 200;
 const LIKELIEST: usize = 5;
 
-pub fn cards(dashboard: &Dashboard) -> Vec<Card> {
-    let not_open = || Card::new("Data", 2, vec![Block::Note("The data is opened when a run starts.".into())]);
-    let mut cards = vec![dashboard.data.as_ref().map_or_else(not_open, summary), sources(dashboard)];
-    cards.extend(dashboard.data.as_ref().and_then(skipped));
-    let evaluated =
-        dashboard.run.as_ref().and_then(|run| Some((run.evaluation.as_ref()?, &run.report().data)));
-    match evaluated {
-        Some((evaluation, data)) => cards.extend([
+pub fn cards(app: &App) -> Vec<Card> {
+    let data = app.data.overview();
+    let not_open = || Card::new(t!(tab_data), 2, vec![Block::Note(t!(data_not_open))]);
+    let mut cards = vec![data.map_or_else(not_open, summary), sources(app)];
+    cards.extend(data.and_then(skipped));
+    match app.run().map(|run| (run, &run.evaluation, &run.report().data)) {
+        Some((run, Some(evaluation), data)) => cards.extend([
             confusion(evaluation, &data.name, &data.classes),
-            classifier(dashboard, 1),
+            classifier(run, 1),
             predictions(&evaluation.examples, &data.classes),
         ]),
-        None if dashboard.checkpoint_step().is_some() => cards.push(classifier(dashboard, 3)),
-        None => {}
+        Some((run, None, _)) if run.checkpoint.is_some() => cards.push(classifier(run, 3)),
+        _ => {}
     }
-    cards.extend(dashboard.data.iter().flat_map(classes));
+    cards.extend(data.into_iter().flat_map(classes));
     cards
 }
 
@@ -40,35 +37,39 @@ fn count(number: usize) -> String {
 }
 
 fn summary(data: &Overview) -> Card {
-    let counts =
-        [("Training images", data.train), ("Test images", data.test), ("Classes", data.classes.len())];
+    let counts = [
+        (t!(label_training_images), data.train),
+        (t!(label_test_images), data.test),
+        (t!(label_classes), data.classes.len()),
+    ];
     let stats = counts.map(|(label, number)| Stat::new(label, count(number)));
     let mut blocks = vec![Block::Stats(stats.into()), Block::Text(data.storage())];
     blocks.extend((!data.notes.is_empty()).then(|| Block::List(data.notes.clone())));
     if data.name.starts_with("CIFAR-10") {
-        let credit = "From Alex Krizhevsky, “Learning Multiple Layers of Features from Tiny Images”, 2009.";
-        blocks.push(Block::Note(credit.into()));
+        let credit = t!(data_credit);
+        blocks.push(Block::Note(credit));
     }
-    blocks
-        .extend(data.digest.map(|digest| Block::Note(format!("Digest of pixels and labels: {digest:016x}"))));
+    blocks.extend(data.digest.map(|digest| Block::Note(t!(view_digest, digest = format!("{digest:016x}")))));
     Card::new(&data.name, 2, blocks)
 }
 
-fn sources(dashboard: &Dashboard) -> Card {
-    let help = "Drop files or a folder anywhere: CIFAR batches, parquet, or PNG and JPEG images in a folder for \
-                each class, loose or in a zip or tar. Nothing is uploaded.";
+fn sources(app: &App) -> Card {
     let mut buttons = vec![Button::pick(Pick::Folder)];
-    if dashboard.data.as_ref().is_none_or(|data| data.format != crate::data::Format::Sample) {
-        buttons.push(Button::new("Use the sample", Action::OpenData(Source::Sample)));
+    if app.data.overview().is_none_or(|data| data.format != crate::data::Format::Sample) {
+        buttons.push(Button::use_sample());
     }
-    let download = match dashboard.data_state.download_bytes {
+    let download = match app.data.download_bytes {
         Some(bytes) => {
-            buttons.push(Button::new("Clear download", DataAction::ForgetDownload.into()));
-            format!("The full CIFAR-10 is kept here, and takes {}.", format::bytes(bytes))
+            buttons.push(Button::new(t!(button_clear_download), Action::ForgetDownload));
+            t!(data_download_stored, size = format::bytes(bytes))
         }
-        None => "The full CIFAR-10 is 144 MB, from this site's copy or else from Hugging Face.".into(),
+        None => t!(data_download_offer),
     };
-    Card::new("Other data", 1, vec![Block::Note(help.into()), Block::Note(download), Block::Buttons(buttons)])
+    Card::new(
+        t!(card_other_data),
+        1,
+        vec![Block::Note(t!(data_drop_help)), Block::Note(download), Block::Buttons(buttons)],
+    )
 }
 
 fn skipped(data: &Overview) -> Option<Card> {
@@ -77,13 +78,9 @@ fn skipped(data: &Overview) -> Option<Card> {
         data.skipped.iter().take(LISTED_FILES).map(|file| format!("{}: {}.", file.file, file.reason));
     let mut blocks = vec![Block::List(listed.collect())];
     if files > LISTED_FILES {
-        blocks.push(Block::Note(format!(
-            "And {} more. `loaderlab data` lists them all.",
-            count(files - LISTED_FILES)
-        )));
+        blocks.push(Block::Note(t!(data_more_skipped, files = files - LISTED_FILES)));
     }
-    let title = format!("{} {} skipped", count(files), if files == 1 { "file" } else { "files" });
-    (files > 0).then(|| Card::new(title, 3, blocks))
+    (files > 0).then(|| Card::new(t!(card_skipped, files), 3, blocks))
 }
 
 fn classes(data: &Overview) -> Vec<Card> {
@@ -91,7 +88,7 @@ fn classes(data: &Overview) -> Vec<Card> {
         |pixels: &bytes::Bytes, caption: &str| Thumbnail { pixels: pixels.clone(), caption: caption.into() };
     if data.classes.len() <= CLASS_CARDS {
         let cards = data.classes.iter().map(|class| {
-            let counts = format!("{} training, {} test", count(class.train), count(class.test));
+            let counts = t!(data_class_counts, train = class.train, test = class.test);
             let images = class.thumbnails.iter().map(|pixels| thumbnail(pixels, "")).collect();
             Card::new(&class.name, 1, vec![Block::Note(counts), Block::Images(images)])
         });
@@ -101,35 +98,38 @@ fn classes(data: &Overview) -> Vec<Card> {
         data.classes.iter().filter_map(|class| Some(thumbnail(class.thumbnails.first()?, &class.name)));
     let rows = data.classes.iter().take(LISTED_CLASSES);
     let rows = rows.map(|class| vec![class.name.clone(), count(class.train), count(class.test)]).collect();
-    let mut counts =
-        vec![Block::Table(Table { rows, ..Table::new("Images by class", &["Class", "Training", "Test"]) })];
+    let mut counts = vec![Block::Table(Table {
+        rows,
+        ..Table::new(t!(card_images_by_class), vec![t!(column_class), t!(column_training), t!(column_test)])
+    })];
     if data.classes.len() > LISTED_CLASSES {
-        counts.push(Block::Note(format!("These are the first {}.", count(LISTED_CLASSES))));
+        counts.push(Block::Note(t!(data_first_classes, classes = LISTED_CLASSES)));
     }
     vec![
-        Card::new("Classes", 2, vec![Block::Images(firsts.collect())]),
-        Card::new("Images by class", 1, counts),
+        Card::new(t!(label_classes), 2, vec![Block::Images(firsts.collect())]),
+        Card::new(t!(card_images_by_class), 1, counts),
     ]
 }
 
 fn confusion(evaluation: &Evaluation, data: &str, classes: &[String]) -> Card {
     let chart = Confusion::new(&evaluation.confusion, classes);
-    let (accuracy, steps) = (100.0 * evaluation.accuracy.accuracy, format::count(evaluation.accuracy.step));
-    let mut note = format!(
-        "{data}, after {steps} steps: {accuracy:.1}% right. Rows are true classes, columns predictions."
+    let (accuracy, steps) =
+        (format::fixed(100.0 * evaluation.accuracy.accuracy, 1), evaluation.accuracy.step);
+    let mut note = vec![t!(confusion_note, data, steps, accuracy)];
+    note.extend(
+        (chart.classes.len() < classes.len()).then(|| t!(confusion_abridged, classes = chart.classes.len())),
     );
-    if chart.classes.len() < classes.len() {
-        note += &format!(" These are the {} classes that are most often mixed up.", chart.classes.len());
-    }
-    Card::new("Confusion matrix", 2, vec![Block::Note(note), Block::Chart(Chart::Confusion(chart))])
+    Card::new(
+        t!(chart_confusion),
+        2,
+        vec![Block::Note(note.join(" ")), Block::Chart(Chart::Confusion(chart))],
+    )
 }
 
 fn predictions(examples: &[Example], classes: &[String]) -> Card {
     let name = |label: u32| classes.get(label as usize).map_or("?", String::as_str);
     let mut blocks = Vec::new();
-    for (right, heading) in
-        [(true, "Right, and how sure the network was"), (false, "Wrong: the prediction, then the truth")]
-    {
+    for (right, heading) in [(true, t!(data_right)), (false, t!(data_wrong))] {
         let examples = examples.iter().filter(|example| (example.predicted == example.label) == right);
         let images = examples.map(|example| {
             let below =
@@ -141,16 +141,16 @@ fn predictions(examples: &[Example], classes: &[String]) -> Card {
         });
         let images: Vec<_> = images.collect();
         if !images.is_empty() {
-            blocks.extend([Block::Note(heading.into()), Block::Images(images)]);
+            blocks.extend([Block::Note(heading), Block::Images(images)]);
         }
     }
-    Card::new("Test images", 3, blocks)
+    Card::new(t!(label_test_images), 3, blocks)
 }
 
-fn classifier(dashboard: &Dashboard, columns: usize) -> Card {
-    let help = "Drop a PNG or JPEG anywhere. The network sees its centre, at 32 × 32.";
-    let mut blocks = vec![Block::Note(help.into()), Block::Buttons(vec![Button::pick(Pick::Picture)])];
-    if let Some(result) = &dashboard.data_state.classified {
+fn classifier(run: &Run, columns: usize) -> Card {
+    let help = t!(data_picture_help);
+    let mut blocks = vec![Block::Note(help), Block::Buttons(vec![Button::pick(Pick::Picture)])];
+    if let Some(result) = &run.classified {
         let bars = result.classes.iter().take(LIKELIEST).map(|(name, probability)| {
             let value = f64::from(*probability);
             Bar { label: name.clone(), ink: Ink::Series(0), value, text: format::percent(value) }
@@ -158,13 +158,9 @@ fn classifier(dashboard: &Dashboard, columns: usize) -> Card {
         let likeliest = result.classes.first().map_or("", |(name, _)| name);
         blocks.extend([
             Block::Images(vec![Thumbnail { pixels: result.pixels.clone(), caption: String::new() }]),
-            Block::Text(format!("The likeliest class for {} is {likeliest}.", result.name)),
-            Block::Chart(Chart::Bars(Bars {
-                title: "Likeliest classes".into(),
-                full: 1.0,
-                bars: bars.collect(),
-            })),
+            Block::Text(t!(data_likeliest, name = result.name, class = likeliest)),
+            Block::Chart(Chart::Bars(Bars { title: t!(chart_likeliest), full: 1.0, bars: bars.collect() })),
         ]);
     }
-    Card::new(DataState::PICTURE_CARD, columns, blocks)
+    Card::new(t!(card_own_picture), columns, blocks).anchored(Anchor::Picture)
 }

@@ -1,57 +1,64 @@
-//! What can be saved and opened: measurements, weights and checkpoints.
+//! What can be saved and opened: measurements, weights and checkpoints, and the runs that they can be taken from.
 
-use crate::view::{Action, Block, Button, Card, Dashboard, Download, FileUse, format};
+use crate::app::{Action, App, Download, MOST_OF_AN_ORIGIN, Run};
+use crate::lab::FileKind;
+use crate::view::blocks::{Block, Button, Card};
 
-pub fn cards(dashboard: &Dashboard) -> Vec<Card> {
-    let download = |label, download| Button::new(label, Action::Download(download));
-    let has_steps = dashboard.run.as_ref().is_some_and(|run| !run.report().steps.is_empty());
-    let exports = [
-        ("CSV", Download::Csv),
-        ("trace", Download::Trace),
-        ("chart", Download::Chart),
-        ("timeline", Download::Timeline),
-    ];
-    let mut exports: Vec<_> =
-        exports.map(|(what, file)| Button::download(what, file).enabled(has_steps)).into();
-    exports.push(Button::browse(FileUse::Report));
-    let mut about_exports = "Every step as CSV, a trace for Perfetto, or a chart as an SVG image.".to_owned();
-    if let Some(report) =
-        dashboard.run.as_ref().map(|run| run.report()).filter(|report| report.omitted_steps > 0)
-    {
-        about_exports +=
-            &format!(" Files hold the latest {} steps.", format::count(report.steps.len() as u64));
-    }
-
-    let kept = dashboard.checkpoint_step().filter(|_| !dashboard.is_training());
-    let when = match kept {
-        Some(step) => format!("Saving takes the state after {} steps.", format::count(step)),
-        None => "Finish or stop a run to save.".into(),
+pub fn cards(app: &App) -> Vec<Card> {
+    let report = app.run().map(Run::report);
+    let has_steps = report.is_some_and(|report| !report.steps.is_empty());
+    let exports = [Download::Csv, Download::Trace, Download::Chart, Download::Timeline];
+    let mut exports: Vec<_> = exports.map(|file| Button::download(file).enabled(has_steps)).into();
+    exports.push(Button::browse(FileKind::Report));
+    let about_exports = match report.filter(|report| report.omitted_steps > 0) {
+        Some(report) => t!(files_exports_abridged, steps = report.steps.len()),
+        None => t!(files_exports),
     };
-    let mut weights = vec![
-        download("Save weights", Download::Weights).enabled(kept.is_some()),
-        Button::browse(FileUse::Weights),
-    ];
-    let about_weights = match &dashboard.weights {
-        Some((name, _)) => {
-            weights.push(Button::new("Use the seed's weights", Action::ForgetWeights));
-            Block::Text(format!("Runs begin from {name}."))
+
+    let saved = app.trained_run().map(|run| run.checkpoint.as_ref().map_or(0, |saved| saved.step));
+    let can_save = saved.is_ok();
+    let when =
+        Block::Note(saved.map_or_else(|reason| reason.to_string(), |steps| t!(files_saved_state, steps)));
+    let mut weights =
+        vec![Button::download(Download::Weights).enabled(can_save), Button::browse(FileKind::Weights)];
+    let about_weights = match app.form.initial_weights() {
+        Some(file) => {
+            weights.push(Button::new(t!(button_forget_weights), Action::ForgetWeights));
+            Block::Text(t!(files_initial_weights, name = file.name))
         }
-        None => Block::Note(format!("A state_dict as safetensors, to or from PyTorch. {when}")),
+        None => Block::Note(t!(files_weights)),
     };
     let checkpoints = vec![
-        download("Save checkpoint", Download::Checkpoint).enabled(kept.is_some()),
-        Button::browse(FileUse::Checkpoint),
-        Button::new("Carry on", Action::Recover).enabled(kept.is_some() && !has_finished(dashboard)),
+        Button::download(Download::Checkpoint).enabled(can_save),
+        Button::browse(FileKind::Checkpoint),
+        Button::new(t!(button_carry_on), Action::CarryOn).enabled(can_save),
     ];
-    let about_checkpoints =
-        format!("The whole run, optimizer and all. Opening one carries on with it at once. {when}");
-    vec![
-        Card::new("Measurements", 1, vec![Block::Note(about_exports), Block::Buttons(exports)]),
-        Card::new("Weights", 1, vec![about_weights, Block::Buttons(weights)]),
-        Card::new("Checkpoint", 1, vec![Block::Note(about_checkpoints), Block::Buttons(checkpoints)]),
-    ]
+    let mut cards = vec![
+        Card::new(t!(card_measurements), 1, vec![Block::Note(about_exports), Block::Buttons(exports)]),
+        Card::new(t!(card_weights), 1, vec![about_weights, Block::Buttons(weights), when]),
+        Card::new(
+            t!(card_checkpoint),
+            1,
+            vec![Block::Note(t!(files_checkpoint)), Block::Buttons(checkpoints)],
+        ),
+    ];
+    cards.extend(app.runs.all().iter().any(|run| !is_selected(app, run)).then(|| runs(app)));
+    cards
 }
 
-fn has_finished(dashboard: &Dashboard) -> bool {
-    dashboard.run.as_ref().is_some_and(|run| run.report().ending == Some(crate::profile::Ending::Finished))
+fn is_selected(app: &App, run: &Run) -> bool {
+    app.run().is_some_and(|selected| selected.id == run.id)
+}
+
+fn runs(app: &App) -> Card {
+    let button = |run: &Run| {
+        let button = Button::new(run.name(), Action::Select(run.id)).enabled(!app.queue.is_training());
+        Button { primary: is_selected(app, run), ..button }
+    };
+    let note = Block::Note(t!(files_runs, most = MOST_OF_AN_ORIGIN));
+    Card::new(
+        t!(card_run_on_show),
+        3,
+        vec![note, Block::Buttons(app.runs.all().iter().map(button).collect())],
+    )
 }

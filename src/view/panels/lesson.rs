@@ -1,142 +1,88 @@
-//! A lesson on screen: the list to choose from, and cards that go from its story, through the
-//! student's prediction, to what was measured.
+//! A lesson on screen: cards that go from its story, through the student's prediction, to what was measured.
 
-use crate::config::{Config, SETTINGS};
-use crate::profile::Ending;
-use crate::study::lesson::{Outcome, Sitting};
-use crate::view::readout::Headline;
-use crate::view::{Action, Block, Button, Card, CodeLine, Control, Dashboard, Field, FileUse, Table, Widget};
+use crate::app::{Action, App, Field};
+use crate::lab::FileKind;
+use crate::study::Outcome;
+use crate::study::lesson::Attempt;
+use crate::view::blocks::{Block, Button, Card, CodeLine};
+use crate::view::controls::{Control, Widget};
+use crate::view::table::Table;
 
-impl Dashboard {
+impl App {
     /// They stand above the chart. There are none in the playground.
     pub fn lesson_cards(&self) -> Vec<Card> {
-        let Some(sitting) = &self.course.sitting else { return Vec::new() };
-        let title = self.lesson_title(sitting);
-        match sitting.outcome() {
-            Some((outcome, reason)) => self.conclusion(sitting, title, outcome, &reason),
-            None if sitting.results().is_empty() => {
-                let hint = match (sitting.note(), self.is_training()) {
-                    (Some(note), _) => note,
-                    (None, true) => "Measuring this machine, to scale the lesson to it…",
-                    (None, false) => {
-                        "Press Start. The lesson measures this machine, then trains a real CNN on it."
-                    }
+        let Some(attempt) = self.course.attempt() else { return Vec::new() };
+        let title = match self.course.built_in_index() {
+            Some(index) => t!(lesson_numbered, number = index + 1, title = attempt.lesson.title),
+            None => attempt.lesson.title.clone(),
+        };
+        match attempt.outcome() {
+            Some((outcome, reason)) => self.conclusion(attempt, title, outcome, &reason),
+            None if attempt.results().is_empty() => {
+                let hint = match (attempt.note(), self.queue.is_training()) {
+                    (Some(note), _) => note.into(),
+                    (None, true) => t!(lesson_calibrating),
+                    (None, false) => t!(lesson_press_start),
                 };
-                vec![Card::new(
-                    title,
-                    3,
-                    vec![Block::Text(sitting.lesson.story.clone()), Block::Note(hint.into())],
-                )]
+                vec![Card::new(title, 3, vec![Block::Text(attempt.lesson.story.clone()), Block::Note(hint)])]
             }
-            None => self.question(sitting, title),
+            None => self.question(attempt, title),
         }
     }
 
-    /// Takes the place of the settings.
-    pub(in crate::view) fn lesson_menu(&self) -> Control {
-        let titles =
-            self.course.syllabus.iter().enumerate().map(|(place, (_, title))| numbered(place, title));
-        let current = self.course.sitting.as_ref().map(|sitting| self.lesson_title(sitting));
-        Control::new(Field::Lesson, "Lesson", Widget::Choices(titles.collect()), current.unwrap_or_default())
-    }
-
-    /// The name of the lesson that the menu shows as `title`.
-    pub(in crate::view) fn lesson_titled(&self, title: &str) -> Option<String> {
-        let mut lessons = self.course.syllabus.iter().enumerate();
-        lessons
-            .find(|(place, lesson)| numbered(*place, &lesson.1) == title)
-            .map(|(_, lesson)| lesson.0.clone())
-    }
-
-    /// The run's verdict without its advice, which would give the answer away.
-    pub(in crate::view) fn lesson_headline(&self, sitting: &Sitting, of_the_run: Headline) -> Headline {
-        if self.run.is_none() {
-            Headline { detail: String::new(), ..of_the_run }
-        } else if sitting.calibration.is_none() {
-            Headline { sentence: "Measuring this machine…".into(), ..Headline::default() }
-        } else {
-            let place = self.trial_on_show(sitting);
-            let (trial, runs) = (sitting.trials().get(place), sitting.trials().len());
-            let detail = trial.map(|trial| format!("Run {} of {runs}: {}", place + 1, trial.label));
-            Headline { detail: detail.unwrap_or_default(), suggestion: None, ..of_the_run }
-        }
-    }
-
-    /// The form's settings, or in a lesson those of the run on show or else of its first.
-    pub(in crate::view) fn config_on_show(&self) -> Config {
-        let Some(sitting) = &self.course.sitting else { return self.form.config.clone() };
-        match sitting.trials().get(self.trial_on_show(sitting)) {
-            Some(trial) => trial.config.clone(),
-            None => sitting.lesson.first_config(self.probe.as_ref().map_or(1, |probe| probe.machine.cores)),
-        }
-    }
-
-    fn trial_on_show(&self, sitting: &Sitting) -> usize {
-        let unfinished = self.run.as_ref().is_some_and(|run| run.report().ending != Some(Ending::Finished));
-        sitting.results().len().saturating_sub(usize::from(!unfinished))
-    }
-
-    fn lesson_place(&self, sitting: &Sitting) -> Option<usize> {
-        let lesson = &sitting.lesson;
-        self.course.syllabus.iter().position(|(name, title)| *name == lesson.name && *title == lesson.title)
-    }
-
-    fn lesson_title(&self, sitting: &Sitting) -> String {
-        let title = &sitting.lesson.title;
-        self.lesson_place(sitting).map_or_else(|| title.clone(), |place| numbered(place, title))
-    }
-
-    fn question(&self, sitting: &Sitting, title: String) -> Vec<Card> {
-        let chosen = self.course.prediction.clone().unwrap_or_default();
-        let choices = Widget::Choices(sitting.lesson.choices.clone());
-        let prediction = Control::new(Field::Prediction, sitting.question(), choices, chosen);
-        let change = Button::new(change_label(sitting), Action::Start).primary().enabled(!self.is_training());
+    fn question(&self, attempt: &Attempt, title: String) -> Vec<Card> {
+        let chosen = attempt.prediction.map(|index| index.to_string()).unwrap_or_default();
+        let choices =
+            attempt.lesson.choices.iter().enumerate().map(|(index, text)| (index.to_string(), text.clone()));
+        let prediction =
+            Control::new(Field::Prediction, attempt.question(), Widget::Choices(choices.collect()), chosen);
+        let change =
+            Button::new(change_label(attempt), Action::Start).primary().enabled(!self.queue.is_training());
         let story = vec![
-            Block::Text(sitting.lesson.story.clone()),
-            Block::Text(sitting.observation()),
-            Block::Note(sitting.note().unwrap_or_default().into()),
+            Block::Text(attempt.lesson.story.clone()),
+            Block::Text(attempt.observation()),
+            Block::Note(attempt.note().unwrap_or_default().into()),
         ];
         let predict = vec![Block::Controls(vec![prediction]), Block::Buttons(vec![change])];
-        vec![Card::new(title, 2, story), Card::new("Predict, then try it", 1, predict)]
+        vec![Card::new(title, 2, story), Card::new(t!(card_predict), 1, predict)]
     }
 
-    fn conclusion(&self, sitting: &Sitting, title: String, outcome: Outcome, reason: &str) -> Vec<Card> {
-        let verdict = format!("{}. {reason}", outcome.label());
-        let answer = Block::Text(sitting.answer(self.course.prediction.as_deref()));
-        let note = sitting.note().unwrap_or_default();
+    fn conclusion(&self, attempt: &Attempt, title: String, outcome: Outcome, reason: &str) -> Vec<Card> {
+        let verdict = t!(outcome_with_reason, outcome = outcome.label(), reason);
+        let (answer, note) = (Block::Text(attempt.answer()), attempt.note().unwrap_or_default());
+        let (head, rows) = attempt.table();
+        let results = Block::Table(Table { rows, ..Table::new(t!(table_lesson_runs), head) });
         let findings = match outcome {
-            Outcome::Shown => {
-                let small_print = Block::Note(format!("{verdict} {note}"));
-                vec![answer, Block::Text(sitting.explanation()), results(sitting), small_print]
-            }
-            Outcome::NotShown => {
-                vec![Block::Text(verdict), answer, results(sitting), Block::Note(note.into())]
-            }
+            Outcome::Shown => vec![
+                answer,
+                Block::Text(attempt.explanation()),
+                results,
+                Block::Note([&verdict, note].join(" ")),
+            ],
+            Outcome::NotShown => vec![Block::Text(verdict), answer, results, Block::Note(note.into())],
             Outcome::Unavailable => {
-                let lesson = &sitting.lesson;
-                vec![Block::Text(verdict), Block::Text(lesson.story.clone()), answer]
+                vec![Block::Text(verdict), Block::Text(attempt.lesson.story.clone()), answer]
             }
         };
         let line = |text: &str| CodeLine { text: text.into(), highlighted: text.starts_with('+') };
-        let code: Vec<_> = sitting.pytorch().lines().map(line).collect();
-        // The buttons keep the place of the one that was pressed last, and so a keyboard keeps its focus.
-        let mut onward = vec![Block::Code(code), Block::Buttons(self.ways_onward(sitting, outcome))];
-        if let Some(source) = &sitting.lesson.source {
+        let code: Vec<_> = attempt.pytorch().lines().map(line).collect();
+        // The buttons stand where the one that was pressed last stood, and so a keyboard's focus stays.
+        let mut onward = vec![Block::Code(code), Block::Buttons(self.onward_buttons(outcome))];
+        if let Some(source) = &attempt.lesson.source {
             onward.push(Block::Note(source.says.clone()));
             onward.push(Block::Link { text: source.title.clone(), url: source.url.clone() });
         }
         onward.retain(|block| *block != Block::Code(Vec::new()));
-        vec![Card::new(title, 2, findings), Card::new("In PyTorch", 1, onward)]
+        vec![Card::new(title, 2, findings), Card::new(t!(card_in_pytorch), 1, onward)]
     }
 
-    fn ways_onward(&self, sitting: &Sitting, outcome: Outcome) -> Vec<Button> {
-        let next = self.lesson_place(sitting).and_then(|place| {
-            let title = numbered(place + 1, &self.course.syllabus.get(place + 1)?.1);
-            Some(Button::new("Next lesson", Action::Fill(Field::Lesson, title)))
-        });
-        let again = (outcome == Outcome::NotShown).then(|| Button::new("Run it again", Action::Start));
+    fn onward_buttons(&self, outcome: Outcome) -> Vec<Button> {
+        let next = self.course.built_in_index().and_then(|index| self.course.syllabus().get(index + 1));
+        let next = next
+            .map(|(name, _)| Button::new(t!(button_next_lesson), Action::Fill(Field::Lesson, name.clone())));
+        let again = (outcome == Outcome::NotShown).then(|| Button::new(t!(button_run_again), Action::Start));
         let explore =
-            (outcome != Outcome::Unavailable).then(|| Button::new("Explore these settings", Action::Explore));
+            (outcome != Outcome::Unavailable).then(|| Button::new(t!(button_explore), Action::Explore));
         let mut buttons: Vec<_> = [again, next, explore].into_iter().flatten().collect();
         if let Some(first) = buttons.first_mut() {
             first.primary = true;
@@ -145,33 +91,15 @@ impl Dashboard {
     }
 
     pub fn lesson_file_button(&self) -> Option<Button> {
-        self.course.sitting.as_ref().map(|_| Button::browse(FileUse::Lesson))
+        self.course.attempt().map(|_| Button::browse(FileKind::Lesson))
     }
-}
-
-fn numbered(place: usize, title: &str) -> String {
-    format!("{}. {title}", place + 1)
 }
 
 /// Names the change where it is a single short setting.
-fn change_label(sitting: &Sitting) -> String {
-    let [before, after] = sitting.trials() else { return "Try the changes".into() };
-    let differing = SETTINGS.iter().filter(|it| it.text(&before.config) != it.text(&after.config));
-    let changes: Vec<_> = differing.map(|it| format!("{}={}", it.name, it.text(&after.config))).collect();
-    match &changes[..] {
-        [change] if change.len() <= 28 => format!("Try {change}"),
-        _ => "Try the change".into(),
+fn change_label(attempt: &Attempt) -> String {
+    let [before, after] = attempt.trials() else { return t!(button_try_changes) };
+    match after.config.describe(before.config.differences(&after.config)) {
+        change if (1..=28).contains(&change.len()) && !change.contains(' ') => t!(button_try, change),
+        _ => t!(button_try_change),
     }
-}
-
-fn results(sitting: &Sitting) -> Block {
-    let metrics = sitting.metrics();
-    let head: Vec<_> = ["Run"].into_iter().chain(metrics.iter().map(|metric| metric.label)).collect();
-    let mut table = Table::new("The lesson's runs", &head);
-    for (label, summary) in sitting.results() {
-        table
-            .rows
-            .push([label.into()].into_iter().chain(metrics.iter().map(|it| it.text(summary))).collect());
-    }
-    Block::Table(table)
 }

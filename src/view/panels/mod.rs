@@ -1,4 +1,4 @@
-//! The tabs under the main chart. Each is a function from the dashboard to a list of cards.
+//! The tabs under the main chart. Each is a function from the app to a list of cards.
 
 mod compare;
 mod data;
@@ -11,20 +11,8 @@ mod step;
 mod sweep;
 mod timeline;
 
-use super::{Card, Dashboard};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tab {
-    Overview,
-    Timeline,
-    Step,
-    Model,
-    Data,
-    Sweep,
-    Compare,
-    PyTorch,
-    Files,
-}
+use super::blocks::Card;
+use crate::app::{App, Tab};
 
 impl Tab {
     pub const ALL: [Self; 9] = [
@@ -39,25 +27,25 @@ impl Tab {
         Self::Files,
     ];
 
-    pub fn title(self) -> &'static str {
+    pub fn title(self) -> String {
         match self {
-            Self::Overview => "Overview",
-            Self::Timeline => "Timeline",
-            Self::Step => "How a step works",
-            Self::Model => "Model",
-            Self::Data => "Data",
-            Self::Sweep => "Sweep",
-            Self::Compare => "Compare",
-            Self::PyTorch => "PyTorch",
-            Self::Files => "Files",
+            Self::Overview => t!(tab_overview),
+            Self::Timeline => t!(tab_timeline),
+            Self::Step => t!(tab_step),
+            Self::Model => t!(tab_model),
+            Self::Data => t!(tab_data),
+            Self::Sweep => t!(tab_sweep),
+            Self::Compare => t!(tab_compare),
+            Self::PyTorch => t!(tab_pytorch),
+            Self::Files => t!(tab_files),
         }
     }
 }
 
-impl Dashboard {
+impl App {
     /// The open tab's.
     pub fn cards(&self) -> Vec<Card> {
-        match self.tab {
+        match self.tab() {
             Tab::Overview => overview::cards(self),
             Tab::Timeline => timeline::cards(self),
             Tab::Step => step::cards(self),

@@ -1,88 +1,101 @@
 //! Sweep and tune: their form, and throughput and utilization against the settings that differ.
 
-use crate::config::{SETTINGS, Setting};
-use crate::profile::{Report, Summary};
+use crate::app::{Action, App, Download, Field, NOTHING};
+use crate::config::{Length, Part, SETTINGS, Setting};
+use crate::report::{Report, Summary};
+use crate::study::RunDefaults;
 use crate::view::charts::{Lines, Series, Stroke};
 use crate::view::figure::Ink;
-use crate::view::sweep::NOTHING;
-use crate::view::{
-    Action, Block, Button, Card, Chart, Control, Dashboard, Download, Field, Table, Widget, format,
-};
+use crate::view::{Block, Button, Card, Chart, Control, Table, Widget, format};
 
 type Measured<'a> = (&'a Report, &'a Summary);
 
-pub fn cards(dashboard: &Dashboard) -> Vec<Card> {
-    let mut cards = vec![Card::new("Sweep", 2, form(dashboard)), Card::new("Tune", 1, tune(dashboard))];
-    let runs = dashboard.sweep.study.runs.iter();
+pub fn cards(app: &App) -> Vec<Card> {
+    let mut cards = vec![Card::new(t!(tab_sweep), 2, form(app)), Card::new(t!(button_tune), 1, tune(app))];
+    let runs = app.studies.study().into_iter().flat_map(|study| &study.runs);
     let runs: Vec<_> = runs.filter_map(|report| Some((report, report.summary()?))).collect();
     if runs.is_empty() {
         return cards;
     }
     let varied = varied(&runs);
-    let plot = |title: &str, y_title: &str, y_top, figure| {
-        let lines =
-            Lines { title: title.into(), y_title: y_title.into(), y_top, ..lines(&runs, &varied, figure) };
+    let plot = |title: String, y_title, y_top, figure| {
+        let lines = Lines { title: title.clone(), y_title, y_top, ..lines(&runs, &varied, figure) };
         Card::new(title, 1, vec![Block::Chart(Chart::Lines(lines))])
     };
-    cards.push(plot("Throughput", "images/s", 0.0, |summary| summary.images_per_s));
-    cards.push(plot("Utilization", "%", 100.0, |summary| 100.0 * summary.gpu_utilization));
-    cards.push(plot("CPU load", "cores", 0.0, |summary| summary.cpu_cores_used));
+    cards.push(plot(t!(label_throughput), t!(unit_images_per_s), 0.0, |summary| summary.images_per_s));
+    cards.push(plot(t!(label_utilization), "%".into(), 100.0, |summary| 100.0 * summary.gpu_utilization));
+    cards.push(plot(t!(label_cpu_load), t!(unit_cores), 0.0, |summary| summary.cpu_cores_used));
 
-    let mut table =
-        Table::new("The study's runs", &["Settings", "Images/s", "Utilization", "Cores", "Verdict"]);
+    let mut table = Table::new(
+        t!(table_study),
+        vec![
+            t!(label_settings),
+            t!(column_images_per_s),
+            t!(label_utilization),
+            t!(column_cores),
+            t!(column_verdict),
+        ],
+    );
     for (report, summary) in &runs {
         table.rows.push(vec![
             label(report, &varied),
             format::number(summary.images_per_s),
             format::percent(summary.gpu_utilization),
             format::number(summary.cpu_cores_used),
-            summary.verdict.word().into(),
+            summary.verdict.label(report.device.kind),
         ]);
     }
     let mut blocks = vec![Block::Table(table)];
     if runs.iter().any(|(report, _)| !report.config.simulated().is_empty()) {
-        blocks.push(Block::Note("These runs pay simulated costs.".into()));
+        blocks.push(Block::Note(t!(sweep_simulated)));
     }
-    blocks.push(Block::Buttons(vec![Button::download("study", Download::Study)]));
-    cards.push(Card::new("Measured runs", 3, blocks));
+    blocks.push(Block::Buttons(vec![Button::download(Download::Study)]));
+    cards.push(Card::new(
+        app.studies.file_name().map_or_else(|| t!(card_measured_runs), |name| t!(card_runs_of_file, name)),
+        3,
+        blocks,
+    ));
     cards
 }
 
-fn form(dashboard: &Dashboard) -> Vec<Block> {
+fn form(app: &App) -> Vec<Block> {
     let mut controls = Vec::new();
-    let labels = [("Vary", "Over"), ("Also vary", "Also over")];
-    for (axis, ((name, values), (vary, over))) in dashboard.sweep.axes.iter().zip(labels).enumerate() {
-        let names = SETTINGS.iter().map(|setting| setting.name).filter(|&name| name != "data");
+    let labels = [(t!(label_vary), t!(label_over)), (t!(label_also_vary), t!(label_also_over))];
+    for (axis, ((name, values), (vary, over))) in app.studies.axes().iter().zip(labels).enumerate() {
+        let names =
+            SETTINGS.iter().filter(|setting| !setting.builds(Part::Dataset)).map(|setting| setting.name);
         let menu = (axis > 0).then_some(NOTHING).into_iter().chain(names).map(String::from).collect();
         controls.push(Control::new(Field::SweepSetting(axis), vary, Widget::Menu(menu), name));
         if name != NOTHING {
             controls.push(Control::new(Field::SweepValues(axis), over, Widget::Value, values));
         }
     }
-    vec![
-        Block::Note(
-            "One run for each combination. It lasts a few seconds, unless steps, epochs or seconds is set."
-                .into(),
-        ),
-        Block::Controls(controls),
-        Block::Buttons(vec![Button::new("Run sweep", Action::Sweep).enabled(!dashboard.is_training())]),
-    ]
+    let config = app.form.config();
+    let note = match RunDefaults::new(config, |name| app.form.was_given(name)).applied_to(config).length() {
+        _ if app.check_editable().is_err() => t!(settings_locked),
+        Length::Steps(steps) => t!(sweep_of_steps, steps),
+        Length::Seconds(seconds) => t!(sweep_of_seconds, seconds = seconds.to_string()),
+        Length::Epochs(epochs) => t!(sweep_of_epochs, epochs),
+    };
+    let run = Button::new(t!(button_sweep), Action::Sweep).enabled(!app.queue.is_training());
+    vec![Block::Note(note), Block::Controls(controls), Block::Buttons(vec![run])]
 }
 
-fn tune(dashboard: &Dashboard) -> Vec<Block> {
-    let mut buttons = vec![Button::new("Tune", Action::Tune).enabled(!dashboard.is_training())];
-    let mut words =
-        Block::Note("Finds the fewest workers and least prefetch within 5% of the best throughput.".into());
-    if let Some(best) = &dashboard.sweep.study.best {
-        let settings = [("num_workers", best.num_workers), ("prefetch_factor", best.prefetch_factor)];
-        let action = Action::Try(settings.map(|(name, value)| (name.into(), value.to_string())).into());
-        buttons.push(Button::new("Run with these", action).primary());
-        let plain = || {
-            format!("The best is num_workers={} prefetch_factor={}.", best.num_workers, best.prefetch_factor)
-        };
-        words = Block::Text(dashboard.sweep.conclusion.clone().unwrap_or_else(plain));
+fn tune(app: &App) -> Vec<Block> {
+    let mut buttons = vec![Button::new(t!(button_tune), Action::Tune).enabled(!app.queue.is_training())];
+    let answer = app.studies.study().and_then(|study| study.best.as_ref().zip(study.conclusion()));
+    let Some((best, conclusion)) = answer else {
+        return vec![Block::Note(t!(tune_help)), Block::Buttons(buttons)];
+    };
+    let changed = app.studies.changed_since_tune(app.form.config(), app.data.generation());
+    if !changed.is_empty() {
+        let stale = Block::Text(t!(tune_stale, settings = changed.join(", "), count = changed.len()));
+        return vec![stale, Block::Buttons(buttons), Block::Note(conclusion)];
     }
-    vec![words, Block::Buttons(buttons)]
+    let settings = [("num_workers", best.num_workers), ("prefetch_factor", best.prefetch_factor)];
+    let action = Action::Try(settings.map(|(name, value)| (name, value.to_string())).into());
+    buttons.push(Button::new(t!(button_run_tuned), action).primary());
+    vec![Block::Text(conclusion), Block::Buttons(buttons)]
 }
 
 /// The settings that are not the same in all runs, the one with the most values first.
@@ -110,14 +123,13 @@ fn values(runs: &[Measured], setting: &Setting) -> Vec<String> {
 }
 
 fn label(report: &Report, settings: &[&Setting]) -> String {
-    let pairs: Vec<_> =
-        settings.iter().map(|setting| format!("{}={}", setting.name, setting.text(&report.config))).collect();
-    if pairs.is_empty() { "measured".into() } else { pairs.join(" ") }
+    if settings.is_empty() { t!(line_measured) } else { report.config.describe(settings.iter().copied()) }
 }
 
 /// The first setting runs along the x axis, and each combination of the others is a line.
 fn lines(runs: &[Measured], varied: &[&Setting], figure: fn(&Summary) -> f64) -> Lines {
-    let (x_title, x_labels) = varied.first().map_or(("run", vec!["1".into()]), |x| (x.name, values(runs, x)));
+    let (x_title, x_labels) =
+        varied.first().map_or((t!(axis_run), vec!["1".into()]), |x| (x.name.into(), values(runs, x)));
     let mut series: Vec<Series> = Vec::new();
     for (report, summary) in runs {
         let label = label(report, varied.get(1..).unwrap_or_default());
@@ -130,5 +142,5 @@ fn lines(runs: &[Measured], varied: &[&Setting], figure: fn(&Summary) -> f64) ->
         let (x, points) = (x.unwrap_or(0) as f64, &mut series[line].points);
         points.insert(points.partition_point(|point| point[0] <= x), [x, figure(summary)]);
     }
-    Lines { x_title: x_title.into(), x_labels, series, ..Lines::default() }
+    Lines { x_title, x_labels, series, ..Lines::default() }
 }

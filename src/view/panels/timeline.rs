@@ -1,29 +1,30 @@
 //! The timeline with its buttons, and the chosen batch's journey in words.
 
-use crate::view::charts::journey;
-use crate::view::{Action, Block, Button, Card, Chart, Dashboard, Gesture};
+use crate::app::{Anchor, App};
+use crate::view::blocks::{Block, Button, Card, Press};
+use crate::view::charts::{Chart, Gesture, journey};
 
-pub fn cards(dashboard: &Dashboard) -> Vec<Card> {
-    const TITLE: &str = "Who does what, and when";
-    let Some(run) = dashboard.run.as_ref().filter(|run| !run.trend().steps().is_empty()) else {
-        let text = "Once a run has begun, this shows each worker, the trainer and the GPU on one clock.";
-        return vec![Card::new(TITLE, 3, vec![Block::Note(text.into())])];
+pub fn cards(app: &App) -> Vec<Card> {
+    let card = |blocks| vec![Card::new(t!(card_timeline), 3, blocks).anchored(Anchor::Timeline)];
+    let Some(run) = app.run().filter(|run| !run.trend().steps().is_empty()) else {
+        return card(vec![Block::Note(t!(timeline_empty, device = app.device_kind().name()))]);
     };
     let moves = [
-        ("Earlier", Gesture::Move(-2)),
-        ("Later", Gesture::Move(2)),
-        ("Zoom in", Gesture::Zoom(2.0, None)),
-        ("Zoom out", Gesture::Zoom(0.5, None)),
-        ("Follow the run", Gesture::Release),
+        (t!(button_earlier), Gesture::Move(-2)),
+        (t!(button_later), Gesture::Move(2)),
+        (t!(button_zoom_in), Gesture::Zoom(2.0, None)),
+        (t!(button_zoom_out), Gesture::Zoom(0.5, None)),
+        (t!(button_follow), Gesture::Release),
     ];
-    // None of these gestures is in pixels, so any width will do.
-    let buttons =
-        moves.map(|(label, gesture)| Button::new(label, Action::Gesture(Chart::Timeline, 0.0, gesture)));
+    let buttons = moves.map(|(label, gesture)| Button {
+        label,
+        press: Press::MoveTimeline(gesture),
+        enabled: true,
+        primary: false,
+    });
     let words = match run.chosen_step() {
-        Some(step) => Block::Text(journey(step, run.device_word())),
-        None => Block::Note(
-            "Choose a step here or above to follow its batch. Drag to pan; Ctrl and the wheel zoom.".into(),
-        ),
+        Some(step) => Block::Text(journey(step, run.device_name())),
+        None => Block::Note(t!(timeline_hint)),
     };
-    vec![Card::new(TITLE, 3, vec![Block::Chart(Chart::Timeline), words, Block::Buttons(buttons.into())])]
+    card(vec![Block::Chart(Chart::Timeline), words, Block::Buttons(buttons.into())])
 }

@@ -1,9 +1,9 @@
 use super::*;
-use crate::span::Stage;
+use crate::diagnosis::Stage;
 
-fn gesture(dashboard: &mut Dashboard, chart: Chart, gesture: Gesture) -> Figure {
-    dashboard.act(Action::Gesture(chart.clone(), WIDTH, gesture));
-    dashboard.figure(&chart, WIDTH, None)
+fn gesture(app: &mut App, chart: Chart, gesture: Gesture) -> Figure {
+    app.act(app.gesture(&chart, WIDTH, gesture).unwrap());
+    app.figure(&chart, WIDTH, None)
 }
 
 /// Those in the plot, not the legend's swatch or the strip underneath.
@@ -17,11 +17,11 @@ fn bars(figure: &Figure, ink: Ink) -> Vec<Rect> {
 
 #[test]
 fn each_bar_stacks_its_steps_times_to_scale() {
-    let dashboard = Dashboard::finished(STARVED);
-    let figure = dashboard.figure(&Chart::Steps, WIDTH, None);
+    let app = App::finished(STARVED);
+    let figure = app.figure(&Chart::Steps, WIDTH, None);
     let (busy, starved) = (bars(&figure, Ink::Busy), bars(&figure, Ink::Starved));
     assert_eq!((busy.len(), starved.len()), (60, 60));
-    for ((busy, starved), step) in busy.iter().zip(&starved).zip(dashboard.steps()) {
+    for ((busy, starved), step) in busy.iter().zip(&starved).zip(app.steps()) {
         assert_eq!((starved.left, starved.bottom), (busy.left, busy.top));
         assert!((starved.height() / busy.height() - step.gpu_starved_ms / step.gpu_busy_ms).abs() < 1e-9);
     }
@@ -30,82 +30,97 @@ fn each_bar_stacks_its_steps_times_to_scale() {
 
 #[test]
 fn a_rare_tall_bar_is_cut_off_and_labelled_rather_than_flatten_the_rest() {
-    let dashboard = Dashboard::finished("worker_start_ms=5000&steps=30");
-    let figure = dashboard.figure(&Chart::Steps, WIDTH, None);
+    let app = App::finished("worker_start_ms=5000&steps=30");
+    let figure = app.figure(&Chart::Steps, WIDTH, None);
     assert!(bars(&figure, Ink::Busy).iter().all(|bar| bar.height() > 100.0));
     assert!(figure.texts().iter().any(|text| text.starts_with("↑ 5,0")));
 }
 
 #[test]
 fn a_change_is_marked_and_its_effect_is_said() {
-    let mut dashboard = Dashboard::running(STARVED);
-    let config = Config { num_workers: 8, steps_in_flight: 3, ..dashboard.form.config.clone() };
+    let mut app = App::running(STARVED);
+    let config = Config { num_workers: 8, steps_in_flight: 3, ..app.form.config().clone() };
     let steps = simulated_run(&config, &MACHINE).1;
-    dashboard.event(Event::Changed {
+    app.event(Event::Changed {
         revision: 1,
         step: 60,
         config: Box::new(config),
-        footprint: Default::default(),
+        workload: Default::default(),
     });
     for step in steps {
-        dashboard.event(Event::Step(Box::new(Step { step: step.step + 60, revision: 1, ..step })));
+        app.event(Event::Step(Box::new(Step { step: step.step + 60, revision: 1, ..step })));
     }
-    dashboard.end(Ending::Finished);
-    assert!(
-        dashboard.figure(&Chart::Steps, WIDTH, None).texts().contains(&"num_workers=8 steps_in_flight=3")
-    );
-    assert!(dashboard.headline().detail.contains("from 23% to 9"), "{}", dashboard.headline().detail);
+    app.end(Ending::Finished);
+    assert!(app.figure(&Chart::Steps, WIDTH, None).texts().contains(&"num_workers=8 steps_in_flight=3"));
+    assert!(app.headline().detail.contains("from 23% to 9"), "{}", app.headline().detail);
+}
+
+#[test]
+fn several_quick_changes_are_set_against_the_settings_that_were_measured() {
+    let mut app = App::running(STARVED);
+    let mut next_step = 60;
+    for (revision, (num_workers, steps)) in (1..).zip([(1, 2), (2, 0), (3, 40)]) {
+        let config = Config { num_workers, steps: Some(steps), ..app.form.config().clone() };
+        let steps = simulated_run(&config, &MACHINE).1;
+        let config = Box::new(Config { steps: Some(60), ..config });
+        app.event(Event::Changed { revision, step: next_step, config, workload: Default::default() });
+        for step in steps {
+            app.event(Event::Step(Box::new(Step { step: next_step, revision, ..step })));
+            next_step += 1;
+        }
+    }
+    app.end(Ending::Stopped);
+    assert!(app.headline().detail.starts_with("With num_workers=3, utilization went from 23% to 9"));
 }
 
 #[test]
 fn pointing_clicking_and_the_keys_give_a_steps_numbers() {
-    let mut dashboard = Dashboard::finished(STARVED);
-    let on_bar = bars(&dashboard.figure(&Chart::Steps, WIDTH, None), Ink::Busy)[7].middle();
-    assert!(dashboard.figure(&Chart::Steps, WIDTH, Some(on_bar)).texts().contains(&"Step 7, epoch 1"));
-    assert!(dashboard.figure(&Chart::Steps, WIDTH, Some(KEYBOARD)).texts().contains(&"Step 59, epoch 2"));
-    gesture(&mut dashboard, Chart::Steps, Gesture::Click(on_bar));
-    let spoken = gesture(&mut dashboard, Chart::Steps, Gesture::Move(1)).spoken;
+    let mut app = App::finished(STARVED);
+    let on_bar = bars(&app.figure(&Chart::Steps, WIDTH, None), Ink::Busy)[7].middle();
+    assert!(app.figure(&Chart::Steps, WIDTH, Some(on_bar)).texts().contains(&"Step 7, epoch 1"));
+    assert!(app.figure(&Chart::Steps, WIDTH, Some(KEYBOARD)).texts().contains(&"Step 59, epoch 2"));
+    gesture(&mut app, Chart::Steps, Gesture::Click(on_bar));
+    let spoken = gesture(&mut app, Chart::Steps, Gesture::Move(1)).spoken;
     assert!(spoken.starts_with("Step 8, epoch 1: GPU busy 20.0 ms, starved of data 65.0 ms"), "{spoken}");
-    let journey = format!("{:?}", dashboard.blocks(Tab::Timeline));
+    let journey = format!("{:?}", app.blocks(Tab::Timeline));
     assert!(journey.contains("Step 8. The trainer loaded its batch in 65.0 ms"), "{journey}");
-    assert!(gesture(&mut dashboard, Chart::Steps, Gesture::Move(-20)).spoken.starts_with("Step 0,"));
-    assert_eq!(gesture(&mut dashboard, Chart::Steps, Gesture::Release).spoken, "");
+    assert!(gesture(&mut app, Chart::Steps, Gesture::Move(-20)).spoken.starts_with("Step 0,"));
+    assert_eq!(gesture(&mut app, Chart::Steps, Gesture::Release).spoken, "");
 }
 
 #[test]
 fn the_timeline_has_a_lane_for_each_worker_and_zooms_and_pans() {
-    let mut dashboard = Dashboard::finished("num_workers=2&read_latency_ms=1&steps=200");
+    let mut app = App::finished("num_workers=2&read_latency_ms=1&steps=200");
     let widest = |figure: &Figure, ink| bars(figure, ink).iter().map(Rect::width).fold(0.0, f64::max) + 1.0;
-    let figure = dashboard.figure(&Chart::Timeline, WIDTH, None);
+    let figure = app.figure(&Chart::Timeline, WIDTH, None);
     for lane in ["worker 0", "worker 1", "ready", "trainer", "GPU"] {
         assert!(figure.texts().contains(&lane), "{lane}");
     }
     let read_over_busy = widest(&figure, Ink::Loading(Stage::SimulatedRead)) / widest(&figure, Ink::Busy);
     assert!((read_over_busy - 64.0 / 20.0).abs() < 1e-6, "{read_over_busy}");
-    let zoomed = gesture(&mut dashboard, Chart::Timeline, Gesture::Zoom(2.0, None));
+    let zoomed = gesture(&mut app, Chart::Timeline, Gesture::Zoom(2.0, None));
     assert!((widest(&zoomed, Ink::Busy) / widest(&figure, Ink::Busy) - 2.0).abs() < 1e-6);
-    assert!(gesture(&mut dashboard, Chart::Timeline, Gesture::Drag(1e9)).spoken.starts_with("From 0.000 to"));
+    assert!(gesture(&mut app, Chart::Timeline, Gesture::Drag(1e9)).spoken.starts_with("From 0.000 to"));
 }
 
 #[test]
 fn after_100_000_steps_no_more_is_drawn_or_kept_than_after_1000() {
     let drawn = |steps: u64| {
-        let mut dashboard = Dashboard::running(STARVED);
-        let pattern = dashboard.steps()[59].clone();
+        let mut app = App::running(STARVED);
+        let pattern = app.steps()[59].clone();
         for step in 60..steps {
             let later_ms = (step - 59) as f64 * pattern.wall_ms;
             let mut next = Step { step, loss: Some(1.0), ..pattern.clone() };
             next.load.spans.clear();
             (next.start_ms, next.gpu_begin_ms) = (next.start_ms + later_ms, next.gpu_begin_ms + later_ms);
-            dashboard.event(Event::Step(Box::new(next)));
+            app.event(Event::Step(Box::new(next)));
         }
-        dashboard.end(Ending::Finished);
-        let trend = dashboard.run.as_ref().unwrap().trend();
+        app.end(Ending::Finished);
+        let trend = app.run().unwrap().trend();
         assert_eq!(trend.stretches().iter().map(|stretch| stretch.steps).sum::<u64>(), steps);
-        assert!(trend.stretches().len() <= 256 && dashboard.kept.to_json().len() < 5000);
-        let widest_timeline = gesture(&mut dashboard, Chart::Timeline, Gesture::Zoom(1e-9, None));
-        [dashboard.figure(&Chart::Steps, WIDTH, None), widest_timeline]
-            .map(|figure| figure.svg(Theme::Light).len())
+        assert!(trend.stretches().len() <= 256 && app.history.runs()[0].points.len() <= 32);
+        let widest_timeline = gesture(&mut app, Chart::Timeline, Gesture::Zoom(1e-9, None));
+        [app.figure(&Chart::Steps, WIDTH, None), widest_timeline].map(|figure| figure.svg(Theme::Light).len())
     };
     for (long, short) in drawn(100_000).into_iter().zip(drawn(1000)) {
         assert!(long * 10 < short * 11, "{long} bytes against {short}");
@@ -114,13 +129,13 @@ fn after_100_000_steps_no_more_is_drawn_or_kept_than_after_1000() {
 
 #[test]
 fn every_chart_fits_a_phone_and_has_a_table() {
-    let mut dashboard = Dashboard::finished("num_workers=64&read_latency_ms=1");
-    let blocks = Tab::ALL.into_iter().flat_map(|tab| dashboard.blocks(tab));
+    let mut app = App::finished("num_workers=64&read_latency_ms=1");
+    let blocks = Tab::ALL.into_iter().flat_map(|tab| app.blocks(tab));
     let charts: Vec<_> =
         blocks.filter_map(|block| if let Block::Chart(chart) = block { Some(chart) } else { None }).collect();
     assert!(charts.len() >= 8);
     for chart in charts.iter().chain([&Chart::Steps]) {
-        let figure = dashboard.figure(chart, 330.0, Some([300.0, 100.0]));
+        let figure = app.figure(chart, 330.0, Some([300.0, 100.0]));
         let frame = Rect::new([0.0, figure.width], [0.0, figure.height]);
         for shape in &figure.shapes {
             let points = match shape {
@@ -132,25 +147,25 @@ fn every_chart_fits_a_phone_and_has_a_table() {
             };
             assert!(points.into_iter().all(|point| frame.contains(point)), "{}: {shape:?}", chart.title());
         }
-        let table = dashboard.table(chart);
+        let table = app.table(chart);
         assert!(table.rows.iter().all(|row| row.len() == table.head.len()), "{}", chart.title());
     }
 }
 
 #[test]
 fn an_edited_report_cannot_break_a_chart_or_put_markup_in_one() {
-    let mut dashboard = Dashboard::finished(STARVED);
-    let mut report: serde_json::Value = serde_json::from_str(&dashboard.saved(Download::Report)).unwrap();
+    let mut app = App::finished(STARVED);
+    let mut report: serde_json::Value = serde_json::from_str(&app.saved(Download::Report)).unwrap();
     report["device"]["name"] = "<script>&\u{1}".into();
     report["steps"][3]["gpu_busy_ms"] = 1e308.into();
     report["steps"][4]["gpu_starved_ms"] = (-1e308).into();
     report["steps"][5]["start_ms"] = 1e308.into();
     (report["steps"][59]["step"], report["steps"][59]["epoch"]) = (u64::MAX.into(), u32::MAX.into());
-    dashboard.act(Action::Open(FileUse::Report, "edited.json".into(), report.to_string().into()));
-    assert_eq!(dashboard.alerts(), [""; 0]);
-    gesture(&mut dashboard, Chart::Steps, Gesture::Move(1));
+    app.act(Action::Open(FileKind::Report, NamedFile::new("edited.json", report.to_string().into())));
+    assert_eq!(app.problems(), [""; 0]);
+    gesture(&mut app, Chart::Steps, Gesture::Move(1));
     for download in [Download::Chart, Download::Timeline] {
-        let svg = dashboard.saved(download);
+        let svg = app.saved(download);
         assert!(svg.contains("&lt;script&gt;&amp; ") && !svg.contains("<script") && !svg.contains("NaN"));
     }
 }

@@ -1,5 +1,4 @@
 use super::*;
-use crate::view::link::{Link, query};
 
 #[test]
 fn a_link_reads_back_as_the_same_experiment() {
@@ -8,19 +7,19 @@ fn a_link_reads_back_as_the_same_experiment() {
         "lesson=periodic-stall&augment=crop,flip&shuffle=false&model=conv:8,relu,flatten,linear",
         "data=a%26b%3Dc+%23d&lr=0.01&controls=num_workers,lr&embed=true",
     ] {
-        let link = Link::parse(text);
-        assert_eq!((query(&link.config, &link.page).as_str(), link.errors), (text, vec![]));
+        let app = App::new(text);
+        assert_eq!((app.query().as_str(), app.problems()), (text, vec![]));
     }
 }
 
 #[test]
 fn only_a_query_that_says_nothing_opens_the_lessons() {
-    assert_eq!(Dashboard::new("").mode(), Mode::Lessons);
-    assert_eq!(Dashboard::new("?utm_source=mail&fbclid=1").mode(), Mode::Lessons);
-    assert_eq!(Dashboard::new("?autostart=true").mode(), Mode::Playground);
-    let mut dashboard = Dashboard::new("");
-    dashboard.act(Action::Switch(Mode::Playground));
-    assert_eq!(Dashboard::new(&dashboard.query()).mode(), Mode::Playground);
+    assert_eq!(App::new("").mode(), Mode::Lessons);
+    assert_eq!(App::new("?utm_source=mail&fbclid=1").mode(), Mode::Lessons);
+    assert_eq!(App::new("?autostart=true").mode(), Mode::Playground);
+    let mut app = App::new("");
+    app.act(Action::Switch(Mode::Playground));
+    assert_eq!(App::new(&app.query()).mode(), Mode::Playground);
 }
 
 #[test]
@@ -33,31 +32,27 @@ fn a_link_with_a_mistake_names_it_keeps_the_rest_and_does_not_start() {
         ("stored_size=64", "encoding=png"),
         ("model=conv:8", "flatten"),
     ] {
-        let mut dashboard = Dashboard::loaded(&format!("autostart=true&{mistake}&batch_size=8&utm_medium=x"));
-        assert!(
-            matches!(&dashboard.alerts()[..], [alert] if alert.contains(named)),
-            "{:?}",
-            dashboard.alerts()
-        );
-        assert_eq!((dashboard.phase(), dashboard.form.config.batch_size), (Phase::Ready, 8));
-        assert!(dashboard.requests().is_empty());
+        let mut app = App::loaded(&format!("autostart=true&{mistake}&batch_size=8&utm_medium=x"));
+        assert!(matches!(&app.problems()[..], [alert] if alert.contains(named)), "{:?}", app.problems());
+        assert_eq!((app.phase(), app.form.config().batch_size), (Phase::Ready, 8));
+        assert!(app.requests().is_empty());
     }
 }
 
 #[test]
 fn a_link_can_choose_the_controls() {
-    let dashboard = Dashboard::loaded("controls=lr,num-workers,lr");
-    let labels: Vec<_> = dashboard.main_controls().into_iter().map(|control| control.label).collect();
+    let app = App::loaded("controls=lr,num-workers,lr");
+    let labels: Vec<_> = app.main_controls().into_iter().map(|control| control.label).collect();
     assert_eq!(labels, ["lr", "num_workers"]);
-    assert!(dashboard.folded_controls().is_empty());
+    assert!(app.folded_controls().is_empty());
 }
 
 #[test]
 fn otherwise_every_setting_has_one_control() {
-    let dashboard = Dashboard::loaded("seed=1");
-    let folded = dashboard.folded_controls().into_iter().flat_map(|(_, controls)| controls);
+    let app = App::loaded("seed=1");
+    let folded = app.folded_controls().into_iter().flat_map(|(_, controls)| controls);
     let mut labels: Vec<_> =
-        dashboard.main_controls().into_iter().chain(folded).map(|control| control.label).collect();
+        app.main_controls().into_iter().chain(folded).map(|control| control.label).collect();
     let mut names: Vec<_> = crate::config::SETTINGS.iter().map(|setting| setting.name).collect();
     labels.sort();
     names.sort();
@@ -66,13 +61,13 @@ fn otherwise_every_setting_has_one_control() {
 
 #[test]
 fn a_change_moves_the_address_and_going_back_does_not() {
-    let mut dashboard = Dashboard::loaded("seed=1");
-    dashboard.take_effects();
-    dashboard.set("batch_size", "8");
+    let mut app = App::loaded("seed=1");
+    app.take_effects();
+    app.set("batch_size", "8");
     assert!(
-        matches!(&dashboard.take_effects()[..], [Effect::Address(query)] if query == "batch_size=8&seed=1")
+        matches!(&app.take_effects()[..], [Effect::Address { query, replace: false }] if query == "batch_size=8&seed=1")
     );
-    dashboard.act(Action::Visit("?seed=1&autostart=true".into()));
-    assert_eq!(dashboard.form.config, Config::with("seed=1"));
-    assert!(dashboard.take_effects().is_empty());
+    app.act(Action::Visit("?seed=1&autostart=true".into()));
+    assert_eq!(*app.form.config(), Config::with("seed=1"));
+    assert!(app.take_effects().is_empty());
 }

@@ -1,19 +1,24 @@
-//! The dashboard, driven as a front end drives it, with the simulator standing in for the lab.
+//! The app, driven as a front end drives it, with the simulator standing in for the lab.
 
 mod charts;
+mod fake_lab;
 mod lessons;
 mod links;
+mod ownership;
 mod panels;
+mod random_use;
 mod runs;
 
 use super::figure::{Figure, Ink, Rect, Shape};
 use super::*;
+use crate::app::{Action, App, Download, Effect, Field, Mode, Phase, Tab};
 use crate::config::Config;
 use crate::data::Overview;
+use crate::diagnosis::{Step, Verdict};
 use crate::error::Error;
-use crate::lab::{News, Origin, Request, Task};
-use crate::profile::{Ending, Imagined, Setup, Step, simulated_run};
-use crate::train::{Command, Event};
+use crate::lab::{FileKind, NamedFile, Probe, Reply, Request, StartFrom, Task};
+use crate::report::{Ending, Imagined, Setup, simulated_run};
+use crate::train::{Command, Event, Halt};
 
 const MACHINE: Imagined =
     Imagined { cores: 8, software: false, train_images: 2000, device_ms: 20.0, decode_ms: 1.0, host_ms: 0.5 };
@@ -21,34 +26,38 @@ const MACHINE: Imagined =
 const STARVED: &str = "num_workers=0&read_latency_ms=1&steps_in_flight=1&steps=60";
 const WIDTH: f64 = 900.0;
 
-impl Dashboard {
+fn probed(config: &Config) -> Reply {
+    let Setup { device, machine, .. } = simulated_run(config, &MACHINE).0;
+    Reply::Probed(Probe { device, no_gpu: None, machine, adapters: Vec::new() })
+}
+
+impl App {
     /// With the device found and the sample open. Effects that follow from that are left to be taken.
     fn loaded(query: &str) -> Self {
-        let mut dashboard = Self::new(query);
-        let Setup { device, machine, .. } = simulated_run(&Config::default(), &MACHINE).0;
-        dashboard.hear(Ok(News::Probed { device, no_gpu: None, machine, adapters: Vec::new() }));
-        dashboard.done();
-        dashboard.take_effects();
-        dashboard.hear(Ok(News::Opened(Overview {
+        let mut app = Self::new(query);
+        app.receive(Ok(probed(app.form.config())));
+        app.done();
+        app.take_effects();
+        app.receive(Ok(Reply::Opened(Overview {
             classes: vec![Default::default(); 10],
             ..Overview::default()
         })));
-        dashboard.done();
-        dashboard
+        app.done();
+        app
     }
 
     fn running(query: &str) -> Self {
-        let mut dashboard = Self::loaded(query);
-        dashboard.act(Action::Start);
-        dashboard.play(&dashboard.form.config.clone());
-        dashboard.take_effects();
-        dashboard
+        let mut app = Self::loaded(query);
+        app.act(Action::Start);
+        app.play(&app.form.config().clone());
+        app.take_effects();
+        app
     }
 
     fn finished(query: &str) -> Self {
-        let mut dashboard = Self::running(query);
-        dashboard.end(Ending::Finished);
-        dashboard
+        let mut app = Self::running(query);
+        app.end(Ending::Finished);
+        app
     }
 
     /// The events of a run, all but its end.
@@ -61,15 +70,19 @@ impl Dashboard {
 
     fn end(&mut self, ending: Ending) {
         self.event(Event::Ended(ending.clone()));
-        self.hear(Ok(News::Done(if let Ending::Failed(error) = ending { Err(error) } else { Ok(()) })));
+        self.receive(Ok(Reply::Done(if let Ending::Failed(error) = ending {
+            Err(error.into())
+        } else {
+            Ok(())
+        })));
     }
 
     fn event(&mut self, event: Event) {
-        self.hear(Ok(News::Run(event)));
+        self.receive(Ok(Reply::Run(event)));
     }
 
     fn done(&mut self) {
-        self.hear(Ok(News::Done(Ok(()))));
+        self.receive(Ok(Reply::Done(Ok(()))));
     }
 
     fn set(&mut self, name: &'static str, text: &str) {
@@ -96,10 +109,12 @@ impl Dashboard {
 
     fn saved(&mut self, download: Download) -> String {
         self.act(Action::Download(download));
-        let Some(Effect::Save { bytes, .. }) = self.take_effects().pop() else {
-            panic!("{:?}", self.alerts())
+        let file = match self.take_effects().pop() {
+            Some(Effect::Save(file)) => file,
+            Some(Effect::SavePicture(download)) => self.picture(download),
+            _ => panic!("{:?}", self.problems()),
         };
-        String::from_utf8(bytes).unwrap()
+        String::from_utf8(file.bytes.0).unwrap()
     }
 
     fn blocks(&mut self, tab: Tab) -> Vec<Block> {
@@ -113,7 +128,7 @@ impl Dashboard {
     }
 
     fn steps(&self) -> &std::collections::VecDeque<Step> {
-        &self.run.as_ref().unwrap().report().steps
+        &self.run().unwrap().report().steps
     }
 }
 

@@ -122,7 +122,7 @@ export class Lab {
   async waitForSteps(least) {
     const shown = (least) => {
       if (document.body.dataset.state === "error") return "failed";
-      const [, count] = /([\d,]+)( of [\d,]+)? steps, epoch/.exec(document.body.innerText) ?? [];
+      const [, count] = /([\d,]+)( of [\d,]+)? steps?, epoch/.exec(document.body.innerText) ?? [];
       const steps = Number(count?.replaceAll(",", ""));
       return steps >= least && steps;
     };

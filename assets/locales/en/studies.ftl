@@ -1,0 +1,90 @@
+### Sweep, tune and lessons. A lesson's own texts are in its file.
+
+sweep_varies_data = A sweep runs on one data set, so data cannot be varied.
+sweep_no_values = There are no values for { $name }. Give some, such as 0,2,4.
+sweep_varies_twice = { $name } is varied twice. Give all its values in one list.
+sweep_too_large = That sweep has more than { $most } runs. Give fewer values.
+sweep_length_overridden = Varying { $name } would change nothing, as { $other } sets the length of each run. Leave { $other } unset.
+tune_without_workers = With cache=gpu there are no workers to tune. Set cache=none.
+tune_conclusion = { $settings } is the cheapest setting within 5% of the best: { $speed } images/s, utilization { $busy }, { $cores } cores.
+
+## Calibration. $why says why real decoding was passed over.
+
+calibrating = Measuring this machine
+calibration_step = Here a training step on { $batch_size } { $batch_size ->
+        [one] image
+       *[other] images
+    } takes { $step }.
+calibration_all_real = All the work is real; nothing is simulated.
+calibration_real_load = The load is real: each image is decoded from a JPEG { $side } pixels wide.
+calibration_simulated_wait = { $why ->
+        [cores] Slow storage is simulated, by a wait of { $load } for each batch, as too few cores are free here for real decoding.
+        [quick] Slow storage is simulated, by a wait of { $load } for each batch, as real decoding is too quick here.
+       *[chosen] Slow storage is simulated, by a wait of { $load } for each batch.
+    }
+calibration_simulated_work = { $why ->
+        [cores] Decoding is simulated, by { $load } of arithmetic for each batch, as too few cores are free here for real decoding.
+        [quick] Decoding is simulated, by { $load } of arithmetic for each batch, as real decoding is too quick here.
+       *[chosen] Decoding is simulated, by { $load } of arithmetic for each batch.
+    }
+calibration_slow_start = A slow start is simulated: each new worker takes { $start } longer.
+lesson_needs_gpu = This lesson is about a GPU that works beside the trainer, and here the CPU does the training.
+lesson_needs_hardware = This lesson needs a hardware GPU. The one here ({ $adapter }) is a program that runs on the CPU, so whatever it does is still the CPU's work.
+lesson_needs_more_cores = This lesson needs { $least } cores or more, and this machine has { $cores }.
+lesson_needs_fewer_cores = This lesson has to use up every core. It can on { $most }, but this machine has { $cores }.
+lesson_needs_f16 = This lesson needs f16, which this device does not have.
+
+## The outcome.
+
+outcome_shown = Shown
+outcome_not_shown = Not shown
+outcome_unavailable = Unavailable
+outcome_with_reason = { $outcome }. { $reason }
+lesson_unfinished = The lesson did not get to the end of its last run.
+claim_moved = { $direction ->
+        [down] { $metric } went from { $from } to { $to }, down { $factor } times; the claim is down { $by } times or more.
+       *[up] { $metric } went from { $from } to { $to }, up { $factor } times; the claim is up { $by } times or more.
+    }
+claim_unmoved = { $direction ->
+        [down] { $metric } went from { $from } to { $to }; the claim is down { $by } times or more.
+       *[up] { $metric } went from { $from } to { $to }; the claim is up { $by } times or more.
+    }
+claim_holds = { $metric } went from { $from } to { $to }; it had to keep { $share }.
+answer_predicted = You predicted it: { $right }
+answer_other = You chose: { $chosen } What happened: { $right }
+answer_unpredicted = What happened: { $right }
+answer_not_shown = Expected, but not measured this time: { $right } Other programs can disturb a run, so close them and try again.
+answer_unavailable = Expected on a machine that can show it, and not measured here: { $right }
+column_run = Run
+images_per_second = { $speed } images/s
+cores_in_use = { $cores } cores
+metric_images_per_s = Throughput
+metric_gpu_utilization = Utilization
+metric_gpu_starved_share = Starved time
+metric_cpu_cores_used = CPU load
+metric_step_ms = Time per step
+metric_gpu_busy_ms = Device time per step
+metric_loader_wait_ms = Loader wait
+metric_load_ms = Time to load a batch
+metric_prefetch_bytes = Memory in waiting batches
+
+## Mistakes in a lesson's file.
+
+lesson_unknown = There is no lesson { $name }. Name a .toml file, or one of: { $names }.
+lesson_not_text = it is not text. Save it as UTF-8.
+lesson_unreadable = line { $line }: { $cause }. docs/teaching.md describes a lesson's file.
+lesson_setting_without_value = { $pair } has no value. Write it as num_workers=4.
+placeholder_unknown_run = the runs are before, second and after.
+placeholder_too_early = only the first run has been measured by then.
+metric_unknown = there is no metric { $name }. The metrics are: { $names }.
+lesson_rule_choices = choices must list two or more different answers.
+lesson_rule_answer = answer must be a choice's number, from 1.
+lesson_rule_runs = there must be from 2 to 6 [[run]] tables.
+lesson_rule_steps = scale.steps must be from 8 to 10000.
+lesson_rule_batches = scale.batches_per_epoch must be from 1 to 10000.
+lesson_rule_scale = scale.load, load_per_core and worker_start must be from 0 to 100.
+lesson_rule_claim = claim.by must be a factor above 1.
+lesson_rule_holds = holds.at_least must be a share up to 1.
+lesson_rule_source = source.url must begin with https://.
+lesson_rule_load_by = load_by must list decoding, waiting or computing.
+lesson_rule_data = a lesson runs on the data that is open, so it cannot set data.

@@ -1,0 +1,133 @@
+//! What a user can do, and what a front end must do in turn.
+
+use super::link::Mode;
+use super::run::{Focus, RunId};
+use crate::data::{Entry, Source};
+use crate::lab::{FileKind, NamedFile, Request};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    /// Begins a run, or carries on with a paused one.
+    Start,
+    Pause,
+    Stop,
+    /// Trains on from the selected run's checkpoint, with the form's settings.
+    CarryOn,
+    /// Repeats the request that failed.
+    Retry,
+    /// Text that is still being typed. It takes effect after a pause.
+    Type(Field, String),
+    Fill(Field, String),
+    /// Changes settings, and starts a run if none is under way.
+    Try(Vec<(&'static str, String)>),
+    /// Takes the settings of a link's query, as after Back.
+    Visit(String),
+    Switch(Mode),
+    /// Leaves a lesson for the playground, with the settings of its latest run.
+    Explore,
+    /// Draws the sequence diagram up to this moment, or all of it.
+    Moment(Option<usize>),
+    Show(Tab),
+    Select(RunId),
+    /// Looks elsewhere in the selected run.
+    Focus(Focus),
+    Sweep,
+    Tune,
+    TimeKernels,
+    OpenData(Source),
+    /// One picture is classified. Anything else is opened as a data set.
+    Drop(Vec<Entry>),
+    Classify(Entry),
+    /// Yes to the question about a link's data.
+    AllowData,
+    ForgetDownload,
+    /// A file is opened as what it is. The kind is what was asked for, to say so if it is none of ours.
+    Open(FileKind, NamedFile),
+    ForgetWeights,
+    ForgetHistory,
+    UndoForgetHistory,
+    Download(Download),
+    /// The tab went out of sight, or came back, at this time.
+    Hide(bool, f64),
+    Dismiss,
+}
+
+/// Something that holds a value, which is always passed as text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    Setting(&'static str),
+    /// The `model` setting, spelt out one layer to a line.
+    Layers,
+    /// Whose steps the charts show.
+    Trainer,
+    SweepSetting(usize),
+    SweepValues(usize),
+    /// Whether the past run of this number is compared.
+    Compare(u32),
+    /// The lesson's name.
+    Lesson,
+    /// The choice's index.
+    Prediction,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tab {
+    Overview,
+    Timeline,
+    Step,
+    Model,
+    Data,
+    Sweep,
+    Compare,
+    PyTorch,
+    Files,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Download {
+    Report,
+    Csv,
+    Trace,
+    Study,
+    Script,
+    Weights,
+    Checkpoint,
+    /// Pictures, which the view draws.
+    Chart,
+    Timeline,
+}
+
+/// A card that can be scrolled to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Anchor {
+    Timeline,
+    Picture,
+}
+
+#[derive(Debug)]
+pub enum Effect {
+    /// Starts the lab first if there is none.
+    Send(Request),
+    /// The lab has failed, and must be dropped.
+    CloseLab,
+    Save(NamedFile),
+    /// Draw this picture of the selected run, and save it.
+    SavePicture(Download),
+    /// Tell `App::download_found` how much of the full CIFAR-10 is stored, after clearing it if `forget`.
+    CheckDownload {
+        forget: bool,
+    },
+    /// The lesson file at this relative path, for `App::lesson_fetched`.
+    Fetch(String),
+    /// Bring this card into sight, once it is drawn.
+    Reveal(Anchor),
+    /// The query that now stands for the settings: a new entry in the browser's history, unless `replace`.
+    Address {
+        query: String,
+        replace: bool,
+    },
+    /// The past runs, to hand to `App::restore_history` next time.
+    StoreHistory(String),
+    /// The selected run's checkpoint, to hand to `App::restore` with the next snapshot.
+    StoreCheckpoint(Vec<u8>),
+}

@@ -1,0 +1,83 @@
+//! The data that the next run trains on, and the question to ask before another site is contacted for it.
+
+use super::queue::Job;
+use crate::data::{Overview, Source};
+use crate::platform;
+
+pub struct Data {
+    source: Source,
+    /// `None` until the lab has opened `source`.
+    overview: Option<Overview>,
+    /// Counts the data sets that have been chosen, as picked files have no setting to tell them apart by.
+    generation: u32,
+    /// The source whose site the user has agreed to contact.
+    allowed: Option<Source>,
+    /// Set while the question is open, with the job that waits for the answer.
+    question: Option<Option<Job>>,
+    /// The size of the stored download.
+    pub download_bytes: Option<u64>,
+}
+
+impl Data {
+    pub(super) fn new(source: Source) -> Self {
+        Self { source, overview: None, generation: 0, allowed: None, question: None, download_bytes: None }
+    }
+
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    pub fn overview(&self) -> Option<&Overview> {
+        self.overview.as_ref()
+    }
+
+    pub fn generation(&self) -> u32 {
+        self.generation
+    }
+
+    pub fn classes(&self) -> Option<usize> {
+        self.overview.as_ref().map(|overview| overview.classes.len()).or(self.source.known_classes())
+    }
+
+    /// The site that the user is being asked about.
+    pub fn site_in_question(&self) -> Option<String> {
+        self.question.as_ref().and(self.foreign_site())
+    }
+
+    pub(super) fn choose(&mut self, source: Source) {
+        self.generation += u32::from(source != self.source);
+        (self.source, self.overview, self.question) = (source, None, None);
+    }
+
+    pub(super) fn opened(&mut self, source: Source, overview: Overview) {
+        self.choose(source.clone());
+        (self.overview, self.allowed) = (Some(overview), Some(source));
+    }
+
+    /// The lab no longer holds it.
+    pub(super) fn closed(&mut self) {
+        self.overview = None;
+    }
+
+    pub(super) fn needs_consent(&self) -> bool {
+        self.foreign_site().is_some() && self.allowed.as_ref() != Some(&self.source)
+    }
+
+    pub(super) fn ask(&mut self, waiting: Option<Job>) {
+        self.question = Some(waiting);
+    }
+
+    pub(super) fn withdraw_question(&mut self) {
+        self.question = None;
+    }
+
+    /// Returns the job that waited for this.
+    pub(super) fn allow(&mut self) -> Option<Job> {
+        self.allowed = Some(self.source.clone());
+        self.question.take().flatten()
+    }
+
+    fn foreign_site(&self) -> Option<String> {
+        platform::foreign_site(self.source.address()?)
+    }
+}

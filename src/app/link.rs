@@ -1,0 +1,127 @@
+//! The page's query: settings, and a few words of the page's own. Writing one and reading it back
+//! gives the same experiment.
+
+use crate::config::{self, Config, Kind, Setting};
+use crate::text::quoted;
+
+/// What advertisers, mailers and social sites add to a link, besides `utm_*`.
+const TRACKERS: [&str; 20] = [
+    "fbclid",
+    "gclid",
+    "gclsrc",
+    "dclid",
+    "gbraid",
+    "wbraid",
+    "gad_source",
+    "msclkid",
+    "twclid",
+    "ttclid",
+    "yclid",
+    "igshid",
+    "li_fat_id",
+    "mc_cid",
+    "mc_eid",
+    "mkt_tok",
+    "_ga",
+    "_gl",
+    "ref",
+    "srsltid",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Lessons,
+    Playground,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Link {
+    pub config: Config,
+    /// The settings that it names.
+    pub given: Vec<&'static str>,
+    /// `None` is the playground. An empty name is the first lesson.
+    pub lesson: Option<String>,
+    pub page: PageOptions,
+    pub autostart: bool,
+    /// A sentence for each part that was passed over.
+    pub errors: Vec<String>,
+}
+
+/// The part of a link that is about the page, not the run.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PageOptions {
+    /// The only settings to show controls for.
+    pub controls: Option<Vec<&'static str>>,
+    /// Leave out the header and the tabs, to fit in an iframe.
+    pub embed: bool,
+}
+
+impl Link {
+    pub fn parse(query: &str) -> Self {
+        let mut link = Self::default();
+        let mut names_a_run = false;
+        for (name, value) in form_urlencoded::parse(query.trim_start_matches('?').as_bytes()) {
+            let read = match name.trim() {
+                name if name.is_empty() || name.starts_with("utm_") || TRACKERS.contains(&name) => continue,
+                "lesson" => {
+                    link.lesson = Some(value.trim().into());
+                    Ok(())
+                }
+                "autostart" => flag("autostart", &value).map(|on| link.autostart = on),
+                "embed" => flag("embed", &value).map(|on| link.page.embed = on),
+                "controls" => controls(&value).map(|names| link.page.controls = Some(names)),
+                name => Setting::named(name)
+                    .and_then(|setting| {
+                        setting.assign(&mut link.config, &value).map(|()| link.given.push(setting.name))
+                    })
+                    .map_err(|error| error.to_string()),
+            };
+            names_a_run = true;
+            link.errors.extend(read.err());
+        }
+        if !names_a_run {
+            link.lesson = Some(String::new());
+        }
+        link.autostart &= link.errors.is_empty();
+        link
+    }
+}
+
+/// The query for these settings, without its `?`. Defaults are left out.
+pub fn query(config: &Config, lesson: Option<&str>, page: &PageOptions) -> String {
+    let mut query = form_urlencoded::Serializer::new(String::new());
+    if let Some(lesson) = lesson {
+        query.append_pair("lesson", lesson);
+    }
+    let defaults = Config::default();
+    for setting in config.differences(&defaults) {
+        query.append_pair(setting.name, &setting.text(config));
+    }
+    // An empty query would open the first lesson.
+    if lesson.is_none() && *config == defaults {
+        query.append_pair("num_workers", &config.num_workers.to_string());
+    }
+    if let Some(controls) = &page.controls {
+        query.append_pair("controls", &controls.join(","));
+    }
+    if page.embed {
+        query.append_pair("embed", "true");
+    }
+    query.finish().replace("%2C", ",").replace("%3A", ":")
+}
+
+fn flag(name: &str, value: &str) -> Result<bool, String> {
+    config::flag(value)
+        .ok_or_else(|| t!(setting_out_of_range, name, value = quoted(value), allowed = Kind::Flag.allowed()))
+}
+
+fn controls(value: &str) -> Result<Vec<&'static str>, String> {
+    let mut names = Vec::new();
+    for name in value.split(',').map(str::trim).filter(|name| !["", "none"].contains(name)) {
+        let setting = Setting::named(name).map_err(|error| error.within("controls").to_string())?;
+        if !names.contains(&setting.name) {
+            names.push(setting.name);
+        }
+    }
+    Ok(names)
+}

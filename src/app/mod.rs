@@ -1,0 +1,27 @@
+//! The state behind the page and the window, with no UI toolkit. An [`App`] takes the user's [`Action`]s
+//! and the lab's replies, and says which [`Effect`]s follow. Each of its parts has one owner, in a file of its name.
+
+mod action;
+mod alerts;
+mod course;
+mod data;
+mod form;
+mod history;
+mod link;
+mod queue;
+mod run;
+mod runs;
+mod snapshot;
+mod state;
+mod studies;
+mod trend;
+
+pub use action::{Action, Anchor, Download, Effect, Field, Tab};
+pub use form::layer_list;
+pub use history::{MOST_PAST_RUNS, PastRun};
+pub use link::Mode;
+pub use queue::{Activity, Purpose};
+pub use run::{Focus, Origin, Run, RunId};
+pub use runs::MOST_OF_AN_ORIGIN;
+pub use state::{App, Experiment, Phase};
+pub use studies::NOTHING;

@@ -1,0 +1,328 @@
+//! The owners side by side, and what can be read off them together. Only the modules under this one change
+//! them: `actions` for the user, `replies` for the lab.
+
+mod actions;
+mod files;
+mod jobs;
+mod replies;
+mod settings;
+
+use super::action::{Action, Effect, Tab};
+use super::alerts::Alerts;
+use super::course::Course;
+use super::data::Data;
+use super::form::Form;
+use super::history::History;
+use super::link::{self, Link, Mode, PageOptions};
+use super::queue::Queue;
+use super::run::Run;
+use super::runs::Runs;
+use super::studies::Studies;
+use crate::config::Config;
+use crate::data::{CIFAR10_CLASSES, Format, Source};
+use crate::device::{DeviceKind, KernelProfile};
+use crate::error::{Error, Result};
+use crate::export::pytorch;
+use crate::lab::{Probe, Task};
+use crate::report::Ending;
+use crate::study::lesson::Attempt;
+
+pub struct App {
+    pub form: Form,
+    pub data: Data,
+    pub runs: Runs,
+    pub history: History,
+    pub studies: Studies,
+    pub course: Course,
+    pub queue: Queue,
+    pub alerts: Alerts,
+    /// The device that the form asks for, and the adapters, which stay known while another is being opened.
+    probe: Option<Probe>,
+    adapters: Vec<String>,
+    /// With the settings that were timed.
+    kernel_times: Option<(Config, KernelProfile)>,
+    screen: Screen,
+    clock: Clock,
+    effects: Vec<Effect>,
+}
+
+/// Where the user is looking.
+struct Screen {
+    page: PageOptions,
+    tab: Tab,
+    /// How far the sequence diagram has been stepped through.
+    moment: Option<usize>,
+    /// The settings have been changed since the run was selected, so the next run is what the user has in mind.
+    looks_ahead: bool,
+    /// The query that the browser has, and whether it got there by Back.
+    address: String,
+    came_by_history: bool,
+}
+
+#[derive(Default)]
+struct Clock {
+    now_ms: f64,
+    /// When the summary is next brought up to date, if steps have come since the last time.
+    summary_due_ms: Option<f64>,
+    /// When the tab last came back into sight, or infinity while it is hidden.
+    hidden_until_ms: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Loading,
+    Ready,
+    Running,
+    Paused,
+    Finished,
+    Error,
+}
+
+/// What the PyTorch tab and the diagram describe: the selected run, or else the next one.
+pub struct Experiment<'a> {
+    pub run: Option<&'a Run>,
+    /// With each `auto` settled, as far as the device is known.
+    pub config: Config,
+    data_name: String,
+    /// `None` if it is not known how the data is stored.
+    data: Option<(Format, Vec<String>)>,
+}
+
+impl Phase {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Loading => "loading",
+            Self::Ready => "ready",
+            Self::Running => "running",
+            Self::Paused => "paused",
+            Self::Finished => "finished",
+            Self::Error => "error",
+        }
+    }
+}
+
+impl Experiment<'_> {
+    /// The path at which the script looks for the data, unless torchvision fetches it.
+    pub fn data_path(&self) -> Option<&str> {
+        let is_cifar10 = self.config.data.as_deref() == Some(Source::CIFAR10_SETTING)
+            || matches!(self.data, Some((Format::Sample, _)));
+        (!is_cifar10).then(|| self.config.data.as_deref().unwrap_or(&self.data_name))
+    }
+
+    pub fn script(&self) -> Result<String> {
+        let unknown = || {
+            Error::settings(if self.run.is_some() { t!(script_of_old_report) } else { t!(script_needs_data) })
+        };
+        let (format, classes) = self.data.as_ref().ok_or_else(unknown)?;
+        let config = Config { data: self.data_path().map(String::from), ..self.config.clone() };
+        pytorch::script(&config, Some(pytorch::Data { format: *format, classes }))
+    }
+}
+
+impl App {
+    /// Opens on the settings of a link's query.
+    pub fn new(query: &str) -> Self {
+        let Link { config, given, lesson, page, autostart, errors } = Link::parse(query);
+        let screen = Screen {
+            page,
+            tab: Tab::Overview,
+            moment: None,
+            looks_ahead: false,
+            address: String::new(),
+            came_by_history: false,
+        };
+        let mut app = Self {
+            data: Data::new(Source::from_setting(config.data.as_deref())),
+            form: Form::new(config, given),
+            runs: Runs::default(),
+            history: History::default(),
+            studies: Studies::default(),
+            course: Course::default(),
+            queue: Queue::default(),
+            alerts: Alerts::default(),
+            probe: None,
+            adapters: Vec::new(),
+            kernel_times: None,
+            screen,
+            clock: Clock::default(),
+            effects: Vec::new(),
+        };
+        app.go_to(lesson);
+        app.screen.address = app.query();
+        app.prepare();
+        app.alerts.refuse(errors);
+        match app.mode() {
+            Mode::Lessons if autostart && app.can_launch() => {
+                app.course.autostart();
+                app.continue_lesson();
+            }
+            Mode::Playground if autostart => app.act(Action::Start),
+            _ => {}
+        }
+        app
+    }
+
+    /// To be called about ten times a second. Says whether anything on screen has changed.
+    pub fn tick(&mut self, now_ms: f64) -> bool {
+        self.clock.now_ms = now_ms;
+        let typed = self.form.has_due_drafts(now_ms);
+        if typed {
+            self.edit(|form| form.apply_drafts(now_ms));
+            self.update_address();
+        }
+        let due = self.clock.summary_due_ms.take_if(|due_ms| *due_ms <= now_ms).is_some();
+        if due {
+            self.summarize();
+        }
+        typed || due
+    }
+
+    fn summarize(&mut self) {
+        self.queue.live_run().and_then(|id| self.runs.get_mut(id)).into_iter().for_each(Run::summarize);
+    }
+
+    /// What the front end has to do, in order, since the last call.
+    pub fn take_effects(&mut self) -> Vec<Effect> {
+        std::mem::take(&mut self.effects)
+    }
+
+    pub fn phase(&self) -> Phase {
+        let is_over = self.run().is_some() || self.course.attempt().is_some_and(|it| it.outcome().is_some());
+        match self.queue.current().map(|job| &job.task) {
+            _ if self.queue.is_paused() => Phase::Paused,
+            _ if self.queue.is_training() => Phase::Running,
+            Some(Task::Open(_)) => Phase::Loading,
+            _ if self.course.is_fetching() => Phase::Loading,
+            Some(Task::Probe(_)) if self.run().is_none() => Phase::Loading,
+            _ if self.alerts.failure().is_some_and(|failure| failure.is_fatal) => Phase::Error,
+            _ if is_over => Phase::Finished,
+            _ => Phase::Ready,
+        }
+    }
+
+    /// The selected run.
+    pub fn run(&self) -> Option<&Run> {
+        self.runs.selected()
+    }
+
+    /// The selected run, if its steps are arriving.
+    pub fn live_run(&self) -> Option<&Run> {
+        self.run().filter(|run| self.queue.live_run() == Some(run.id))
+    }
+
+    pub fn mode(&self) -> Mode {
+        if self.course.name().is_some() { Mode::Lessons } else { Mode::Playground }
+    }
+
+    pub fn tab(&self) -> Tab {
+        self.screen.tab
+    }
+
+    pub fn moment(&self) -> Option<usize> {
+        self.screen.moment
+    }
+
+    pub fn page(&self) -> &PageOptions {
+        &self.screen.page
+    }
+
+    pub fn probe(&self) -> Option<&Probe> {
+        self.probe.as_ref()
+    }
+
+    pub fn adapters(&self) -> &[String] {
+        &self.adapters
+    }
+
+    /// The query that stands for the present settings.
+    pub fn query(&self) -> String {
+        link::query(self.form.config(), self.course.name(), &self.screen.page)
+    }
+
+    /// Everything that is wrong, a sentence or two each.
+    pub fn problems(&self) -> Vec<String> {
+        let of_form = self.form.shown_problems(self.data.classes());
+        self.alerts.texts().chain(self.course.problem().map(String::from)).chain(of_form).collect()
+    }
+
+    /// The device of the selected run, or else of the next one. Until that is known, a GPU is hoped for.
+    pub fn device_kind(&self) -> DeviceKind {
+        let next = self.probe.as_ref().map(|probe| probe.device.kind);
+        self.run().map(|run| run.report().device.kind).or(next).unwrap_or(DeviceKind::Gpu)
+    }
+
+    /// The form's settings with each `auto` settled, as far as the device is known.
+    pub fn resolved_config(&self) -> Config {
+        self.resolved(self.form.config())
+    }
+
+    fn resolved(&self, config: &Config) -> Config {
+        self.probe
+            .as_ref()
+            .map_or_else(|| config.clone(), |probe| config.resolved_for(&probe.device, probe.machine.cores))
+    }
+
+    pub fn experiment(&self) -> Experiment<'_> {
+        if let Some(run) = self.run().filter(|_| !self.screen.looks_ahead) {
+            let (config, data) = (run.config(), &run.report().data);
+            let is_cifar10 = || {
+                data.name.starts_with("CIFAR-10")
+                    && config.data.as_deref().is_none_or(|it| it == Source::CIFAR10_SETTING)
+            };
+            let format = data.format.or_else(|| is_cifar10().then_some(Format::Sample));
+            let (data_name, data) = (data.name.clone(), format.map(|format| (format, data.classes.clone())));
+            return Experiment { run: Some(run), config, data_name, data };
+        }
+        let config = match self.course.attempt() {
+            Some(attempt) => Config { data: self.form.config().data.clone(), ..self.first_config(attempt) },
+            None => self.form.config().clone(),
+        };
+        let (data_name, data) = match self.data.overview() {
+            Some(it) => (
+                it.name.clone(),
+                Some((it.format, it.classes.iter().map(|class| class.name.clone()).collect())),
+            ),
+            None => (
+                String::new(),
+                self.data
+                    .source()
+                    .known_classes()
+                    .map(|_| (Format::Sample, CIFAR10_CLASSES.map(String::from).into())),
+            ),
+        };
+        Experiment { run: None, config: self.resolved(&config), data_name, data }
+    }
+
+    fn first_config(&self, attempt: &Attempt) -> Config {
+        let cores = self.probe.as_ref().map_or(1, |probe| probe.machine.cores);
+        attempt
+            .trials()
+            .first()
+            .map_or_else(|| attempt.lesson.first_config(cores), |trial| trial.config.clone())
+    }
+
+    /// The kernel times that belong to the experiment on show, with the settings that were timed.
+    pub fn kernel_times(&self) -> Option<(Config, &KernelProfile)> {
+        let Experiment { run, config, .. } = self.experiment();
+        match run.filter(|run| run.file_name().is_some()) {
+            Some(opened) => Some((config, opened.report().kernel_profile.as_ref()?)),
+            None => self.kernel_times.as_ref().map(|(config, profile)| (config.clone(), profile)),
+        }
+    }
+
+    /// The selected run, if it has a checkpoint and is not moving on from it.
+    pub fn trained_run(&self) -> Result<&Run> {
+        let refuse = |reason| Err(Error::settings(reason));
+        match self.run() {
+            Some(run) if self.queue.live_run() == Some(run.id) => refuse(t!(weights_still_training)),
+            Some(run) if run.checkpoint.is_some() => Ok(run),
+            Some(run)
+                if matches!(run.report().ending, Some(Ending::Failed(_))) && run.file_name().is_none() =>
+            {
+                refuse(t!(weights_of_failed_run))
+            }
+            Some(run) => refuse(t!(weights_not_in_run, run = run.name())),
+            None => refuse(t!(weights_need_a_run)),
+        }
+    }
+}

@@ -1,0 +1,254 @@
+//! What each action does. A request is checked before it replaces anything, so a refusal changes nothing.
+
+use super::App;
+use crate::app::action::{Action, Anchor, Effect, Field, Tab};
+use crate::app::link::Mode;
+use crate::app::queue::{Job, Purpose};
+use crate::app::run::{Focus, RunId};
+use crate::config::Config;
+use crate::data::{Entry, Source};
+use crate::error::{Error, Result};
+use crate::lab::{StartFrom, Task};
+use crate::study::Plan;
+use crate::train::{Checkpoint, Command};
+
+impl App {
+    pub fn act(&mut self, action: Action) {
+        if let Err(refusal) = self.try_to(action) {
+            self.complain(refusal);
+        }
+        self.update_address();
+    }
+
+    /// Shows a problem that a front end met, such as a file that it could not read.
+    pub fn complain(&mut self, problem: impl ToString) {
+        self.alerts.refuse(vec![problem.to_string()]);
+    }
+
+    fn try_to(&mut self, action: Action) -> Result<()> {
+        match action {
+            Action::Start if self.queue.is_paused() => self.command(Command::Resume),
+            Action::Start
+            | Action::CarryOn
+            | Action::Retry
+            | Action::Sweep
+            | Action::Tune
+            | Action::TimeKernels
+                if !self.can_launch() => {}
+            Action::Start => self.start(),
+            Action::CarryOn => self.carry_on()?,
+            Action::Retry => self.retry(),
+            Action::Sweep => self.study(self.studies.plan(&self.form)?),
+            Action::Tune => self.study(Plan::tune(self.form.config(), |name| self.form.was_given(name))?),
+            Action::TimeKernels => {
+                self.launch(Job {
+                    task: Task::TimeKernels(self.form.config().clone()),
+                    purpose: Purpose::TimeKernels,
+                });
+            }
+            Action::Pause => self.command(Command::Pause),
+            Action::Stop => self.stop(),
+            Action::Type(field, text) => self.fill(field, text, self.clock.now_ms)?,
+            Action::Fill(field, text) => self.fill(field, text, f64::NEG_INFINITY)?,
+            Action::Try(settings) => {
+                self.check_editable()?;
+                self.edit(|form| settings.into_iter().for_each(|(name, value)| form.fill(name, value)));
+                self.go_to(None);
+                self.try_to(Action::Start)?;
+            }
+            Action::Visit(query) => self.visit(&query),
+            Action::Switch(mode) if mode == self.mode() => {}
+            Action::Switch(mode) => self.go_to((mode == Mode::Lessons).then(String::new)),
+            Action::Explore => self.explore_lesson(),
+            Action::Moment(moment) => self.screen.moment = moment,
+            Action::Show(tab) => self.show(tab),
+            Action::Select(_) if self.queue.is_training() => {
+                return Err(Error::settings(t!(select_while_training)));
+            }
+            Action::Select(run) => {
+                self.go_to(None);
+                self.select(run);
+            }
+            Action::Focus(focus) => self.focus(focus),
+            Action::OpenData(source) => self.choose_data(source)?,
+            Action::Drop(entries) => match &entries[..] {
+                [] => {}
+                [only] if only.is_named_as_picture() => self.classify(only.clone())?,
+                _ => self.choose_data(Source::Files(entries))?,
+            },
+            Action::Classify(picture) => self.classify(picture)?,
+            Action::AllowData => self.allow_data(),
+            Action::ForgetDownload => self.effects.push(Effect::CheckDownload { forget: true }),
+            Action::Open(wanted, file) => self.open_file(wanted, file)?,
+            Action::ForgetWeights => self.form.start_from(None),
+            Action::ForgetHistory => self.effects.push(Effect::StoreHistory(self.history.forget())),
+            Action::UndoForgetHistory => {
+                self.effects.extend(self.history.undo_forget().map(Effect::StoreHistory))
+            }
+            Action::Download(download) => self.download(download)?,
+            Action::Hide(hidden, now_ms) => self.hide(hidden, now_ms),
+            Action::Dismiss => {
+                self.alerts.clear();
+                self.course.dismiss_problem();
+                self.form.dismiss_problems();
+            }
+        }
+        Ok(())
+    }
+
+    fn start(&mut self) {
+        if self.mode() == Mode::Lessons {
+            self.course.start();
+            return self.continue_lesson();
+        }
+        let from = self.form.initial_weights().cloned().map_or(StartFrom::Fresh, StartFrom::Weights);
+        let purpose = Purpose::Train { from_step: None, adopts_settings: false };
+        self.launch(Job { task: Task::Train(self.form.config().clone(), from), purpose });
+    }
+
+    fn carry_on(&mut self) -> Result<()> {
+        let Some(saved) = self.trained_run()?.checkpoint.clone() else { return Ok(()) };
+        let (checkpoint, config) = (saved.file.checkpoint()?, self.form.config().clone());
+        Checkpoint::check_single(&checkpoint.config)?;
+        checkpoint.check_settings(&config)?;
+        if checkpoint.progress.against(config.length()).is_ge() {
+            return Err(checkpoint.progress.nothing_left(config.length()));
+        }
+        let purpose = Purpose::Train { from_step: Some(saved.step), adopts_settings: false };
+        self.launch(Job { task: Task::Train(config, StartFrom::Checkpoint(saved.file)), purpose });
+        Ok(())
+    }
+
+    fn study(&mut self, plan: Plan) {
+        self.go_to(None);
+        self.launch(Job { task: Task::Study(plan), purpose: Purpose::Sweep });
+    }
+
+    /// `typed_ms` is when the text was typed, if more may follow.
+    fn fill(&mut self, field: Field, text: String, typed_ms: f64) -> Result<()> {
+        match field {
+            Field::Setting(name) => self.fill_setting(name, text, typed_ms)?,
+            Field::Layers => self.fill_setting("model", text, typed_ms)?,
+            Field::Trainer => self.focus(Focus { trainer: text.parse().unwrap_or(0), ..Focus::default() }),
+            Field::Lesson => self.go_to(Some(text)),
+            // Once a later run is on show, it is too late to predict it.
+            Field::Prediction if self.queue.is_training() => {}
+            Field::Prediction => text.parse().into_iter().for_each(|choice| self.course.predict(choice)),
+            Field::SweepSetting(axis) => self.studies.vary(axis, text),
+            Field::SweepValues(axis) => self.studies.set_values(axis, text),
+            Field::Compare(number) => self.history.compare(number, text == "true"),
+        }
+        Ok(())
+    }
+
+    /// Opens this lesson, or the playground. Whatever was training for the one that is left is stopped.
+    pub(super) fn go_to(&mut self, lesson: Option<String>) {
+        if self.course.name() != lesson.as_deref() {
+            self.turn_to(lesson);
+            self.effects.extend(self.course.look_up().map(Effect::Fetch));
+        }
+    }
+
+    pub(super) fn turn_to(&mut self, lesson: Option<String>) {
+        let (leaves, enters) = (self.mode() == Mode::Lessons, lesson.is_some());
+        if self.queue.has(Purpose::Lesson) || (enters && self.queue.is_training()) {
+            self.stop();
+        }
+        self.alerts.clear();
+        self.course.turn_to(lesson);
+        match self.runs.latest_own().map(|run| run.id) {
+            _ if enters => self.runs.select(None),
+            Some(latest) if self.run().is_none() => self.select(latest),
+            _ => {}
+        }
+        // The overview's advice would give the answers away.
+        match (leaves, enters) {
+            (false, true) => self.screen.tab = Tab::Step,
+            (true, false) if self.screen.tab == Tab::Step => self.screen.tab = Tab::Overview,
+            _ => {}
+        }
+    }
+
+    /// Carries the settings of the lesson's latest run over to the playground.
+    fn explore_lesson(&mut self) {
+        let latest =
+            self.course.attempt().and_then(|it| it.trials().get(it.results().len().saturating_sub(1)));
+        let Some(trial) = latest else { return };
+        let config = Config {
+            data: self.form.config().data.clone(),
+            steps: None,
+            seconds: 0.0,
+            ..trial.config.clone()
+        };
+        self.edit(|form| form.replace(config, Vec::new()));
+        self.go_to(None);
+    }
+
+    fn show(&mut self, tab: Tab) {
+        self.screen.tab = tab;
+        match tab {
+            Tab::Data => self.effects.push(Effect::CheckDownload { forget: false }),
+            Tab::Timeline => self.effects.push(Effect::Reveal(Anchor::Timeline)),
+            _ => {}
+        }
+    }
+
+    pub(super) fn select(&mut self, id: RunId) {
+        let Some(run) = self.runs.get(id) else { return };
+        self.effects
+            .extend(run.checkpoint.as_ref().map(|saved| Effect::StoreCheckpoint(saved.file.bytes.0.clone())));
+        self.runs.select(Some(id));
+        self.screen.looks_ahead = false;
+    }
+
+    /// Choosing a step opens the timeline, which follows its batch.
+    fn focus(&mut self, focus: Focus) {
+        let Some(run) = self.runs.selected_mut() else { return };
+        let chooses_a_step = run.focus.step.is_none() && focus.step.is_some();
+        run.focus = Focus { trainer: focus.trainer.min(run.trends.len() - 1), ..focus };
+        if chooses_a_step {
+            self.show(Tab::Timeline);
+        }
+    }
+
+    /// The data that is open stays so until the new data has opened.
+    fn choose_data(&mut self, source: Source) -> Result<()> {
+        if self.queue.is_training() {
+            return Err(Error::settings(t!(data_while_training)));
+        }
+        self.alerts.clear();
+        self.data.withdraw_question();
+        self.enqueue(Job { task: Task::Open(source), purpose: Purpose::ChooseData });
+        Ok(())
+    }
+
+    fn classify(&mut self, picture: Entry) -> Result<()> {
+        let run = self
+            .trained_run()
+            .map_err(|reason| Error::settings(t!(classify_refused, name = picture.path, reason)))?;
+        let Some(saved) = &run.checkpoint else { return Ok(()) };
+        let job =
+            Job { task: Task::Classify(saved.file.clone(), picture), purpose: Purpose::Classify(run.id) };
+        self.alerts.refuse(Vec::new());
+        self.enqueue(job);
+        Ok(())
+    }
+
+    /// While the tab is hidden, a browser slows it down. A run trains on with its steps set aside. A lesson
+    /// or a sweep is only there to measure, so it waits.
+    fn hide(&mut self, hidden: bool, now_ms: f64) {
+        self.clock.hidden_until_ms = Some(if hidden { f64::INFINITY } else { now_ms });
+        if hidden {
+            self.pause_study_for_tab();
+        } else if self.queue.study_mut().is_some_and(|study| std::mem::take(&mut study.waits_for_tab)) {
+            self.command(Command::Resume);
+        }
+    }
+
+    pub(super) fn pause_study_for_tab(&mut self) {
+        if let Some(study) = self.queue.study_mut().filter(|study| !study.paused) {
+            study.waits_for_tab = true;
+            self.command(Command::Pause);
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! From a request to the lab: what must be done before it, and what happens when it ends.
+
+use super::App;
+use crate::app::action::Effect;
+use crate::app::alerts::Failure;
+use crate::app::link::Mode;
+use crate::app::queue::{Job, Purpose};
+use crate::app::run::RunId;
+use crate::data::Source;
+use crate::error::Error;
+use crate::lab::{Request, Task};
+use crate::study::lesson::Lesson;
+use crate::train::Command;
+
+impl App {
+    /// Takes in what is still being typed, then says whether the lab is free and the settings are sound.
+    pub(super) fn can_launch(&mut self) -> bool {
+        self.edit(|form| form.apply_drafts(f64::INFINITY));
+        !self.queue.is_training() && self.form.is_sound(self.data.classes())
+    }
+
+    /// Queues a job that needs the device and the data.
+    pub(super) fn launch(&mut self, job: Job) {
+        self.alerts.clear();
+        if self.must_ask() { self.data.ask(Some(job)) } else { self.prepare_and_enqueue(job) }
+    }
+
+    fn prepare_and_enqueue(&mut self, job: Job) {
+        self.prepare();
+        self.enqueue(job);
+    }
+
+    /// Sees to it that the device will be known and the data open before the next job.
+    pub(super) fn prepare(&mut self) {
+        if self.probe.is_none() && !self.queue.jobs().any(Job::is_probe) {
+            self.probe_device();
+        }
+        if self.must_ask() {
+            self.data.ask(None);
+        } else if !self.will_have_data() {
+            self.enqueue(Job { task: Task::Open(self.data.source().clone()), purpose: Purpose::Prepare });
+        }
+    }
+
+    pub(super) fn probe_device(&mut self) {
+        let next_run = match self.mode() {
+            Mode::Lessons => Lesson::first_workload(self.form.config()),
+            Mode::Playground => self.form.config().clone(),
+        };
+        self.probe = None;
+        self.enqueue(Job { task: Task::Probe(next_run), purpose: Purpose::Prepare });
+    }
+
+    /// Once the queue is done, whether the lab holds the data that the user chose last.
+    fn will_have_data(&self) -> bool {
+        match self.queue.jobs().filter(|job| job.opens().is_some()).last() {
+            Some(job) => job.purpose == Purpose::ChooseData || job.opens() == Some(self.data.source()),
+            None => self.data.overview().is_some(),
+        }
+    }
+
+    /// Whether the data is on another site that the user has not agreed to. A stored download would settle that.
+    fn must_ask(&mut self) -> bool {
+        let must = !self.will_have_data() && self.data.needs_consent();
+        self.effects.extend(must.then_some(Effect::CheckDownload { forget: false }));
+        must
+    }
+
+    pub(super) fn allow_data(&mut self) {
+        match self.data.allow() {
+            Some(job) if job.purpose == Purpose::Lesson && !self.course.is_going() => self.prepare(),
+            Some(job) => self.prepare_and_enqueue(job),
+            None => self.prepare(),
+        }
+    }
+
+    /// The answer to [`Effect::CheckDownload`].
+    pub fn download_found(&mut self, bytes: Option<u64>) {
+        self.data.download_bytes = bytes;
+        // What is stored needs no fetching, so there is nothing to ask.
+        if bytes.is_some() && *self.data.source() == Source::Cifar10 && self.data.site_in_question().is_some()
+        {
+            self.allow_data();
+        }
+    }
+
+    /// Shows what a front end is busy with before it can hand files over, or that it is done.
+    pub fn listing(&mut self, under_way: bool) {
+        if self.queue.current().is_none() {
+            self.queue.progress = under_way.then(|| (t!(working_listing), None));
+        }
+    }
+
+    pub(super) fn enqueue(&mut self, job: Job) {
+        self.queue.push(job);
+        self.send_next_task();
+    }
+
+    pub(super) fn send_next_task(&mut self) {
+        self.effects.extend(self.queue.start_next().map(|task| Effect::Send(Request::Task(Box::new(task)))));
+    }
+
+    pub(super) fn command(&mut self, command: Command) {
+        self.effects.push(Effect::Send(Request::Command(command)));
+    }
+
+    pub(super) fn stop(&mut self) {
+        self.course.halt();
+        self.queue.cancel_waiting();
+        if self.queue.current().is_some_and(|job| !job.is_probe()) {
+            self.command(Command::Stop);
+        }
+    }
+
+    pub(super) fn continue_lesson(&mut self) {
+        if let Some(plan) = self.course.next_plan(self.form.config()) {
+            self.launch(Job { task: Task::Study(plan), purpose: Purpose::Lesson });
+        }
+    }
+
+    /// Calls off what waited behind `failed`. `run` is the one that it ended.
+    pub(super) fn fail(&mut self, failed: Option<Job>, error: Error, run: Option<RunId>) {
+        let jobs = failed.into_iter().chain(self.queue.cancel_waiting()).collect();
+        self.course.halt();
+        self.alerts.fail(Failure::new(error, jobs, run));
+    }
+
+    pub(super) fn retry(&mut self) {
+        for job in self.alerts.take_retry() {
+            match job.purpose {
+                Purpose::Prepare => self.prepare(),
+                Purpose::ChooseData | Purpose::Classify(_) => self.enqueue(job),
+                // Some of its runs may have been done.
+                Purpose::Lesson => {
+                    self.course.start();
+                    self.continue_lesson();
+                }
+                Purpose::Train { .. } | Purpose::Sweep | Purpose::TimeKernels => self.launch(job),
+            }
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The sweep's form, and the latest study as its runs come in.
+
+use super::form::Form;
+use crate::config::{Config, Kind, Setting};
+use crate::error::Result;
+use crate::report::Report;
+use crate::study::{Axis, Plan, Study};
+
+/// Stands for no second setting.
+pub const NOTHING: &str = "nothing";
+/// Past this many steps in all, a study's later runs have only their summaries.
+const MOST_STEPS: usize = 100_000;
+
+pub struct Studies {
+    /// Each setting's name, and its values as typed.
+    axes: [(String, String); 2],
+    /// It stays until another study has a run to show.
+    latest: Option<Results>,
+}
+
+struct Results {
+    study: Study,
+    /// The name of the file that it was opened from.
+    file: Option<String>,
+    /// Which of this visit's data sets it ran on.
+    data_generation: Option<u32>,
+}
+
+impl Default for Studies {
+    fn default() -> Self {
+        Self { axes: ["num_workers", NOTHING].map(|name| (name.into(), usual_values(name))), latest: None }
+    }
+}
+
+impl Studies {
+    pub fn axes(&self) -> &[(String, String)] {
+        &self.axes
+    }
+
+    pub fn study(&self) -> Option<&Study> {
+        self.latest.as_ref().map(|results| &results.study)
+    }
+
+    pub fn file_name(&self) -> Option<&str> {
+        self.latest.as_ref()?.file.as_deref()
+    }
+
+    /// The settings that have changed since tune measured its answer, which is stale if there are any.
+    pub fn changed_since_tune(&self, config: &Config, data_generation: u32) -> Vec<&'static str> {
+        let Some(Results { study: Study { best: Some(best), .. }, data_generation: then, .. }) = &self.latest
+        else {
+            return Vec::new();
+        };
+        let tuned =
+            Config { num_workers: best.num_workers, prefetch_factor: best.prefetch_factor, ..config.clone() };
+        let mut changed: Vec<_> = best.differences(&tuned).map(|setting| setting.name).collect();
+        if then.is_some_and(|then| then != data_generation) && !changed.contains(&"data") {
+            changed.push("data");
+        }
+        changed
+    }
+
+    pub(super) fn vary(&mut self, axis: usize, name: String) {
+        self.axes[axis] = (name.clone(), usual_values(&name));
+    }
+
+    pub(super) fn set_values(&mut self, axis: usize, values: String) {
+        self.axes[axis].1 = values;
+    }
+
+    pub(super) fn plan(&self, form: &Form) -> Result<Plan> {
+        let axes = self.axes.iter().filter(|(name, _)| name != NOTHING);
+        let axes: Vec<_> = axes.map(|(name, values)| Axis::new(name, values)).collect::<Result<_>>()?;
+        Plan::sweep(form.config(), |name| form.was_given(name), &axes)
+    }
+
+    pub(super) fn open(&mut self, file: Option<String>, study: Study) {
+        self.latest = Some(Results { study, file, data_generation: None });
+    }
+
+    pub(super) fn begin(&mut self, data_generation: u32) {
+        self.latest =
+            Some(Results { study: Study::default(), file: None, data_generation: Some(data_generation) });
+    }
+
+    pub(super) fn add(&mut self, report: &Report) {
+        if let Some(Results { study, .. }) = &mut self.latest {
+            let is_full = study.runs.iter().map(|run| run.steps.len()).sum::<usize>() > MOST_STEPS;
+            study.runs.push(report.abridged(if is_full { 0 } else { usize::MAX }));
+        }
+    }
+
+    pub(super) fn set_best(&mut self, best: Config) {
+        if let Some(results) = &mut self.latest {
+            results.study.best = Some(best);
+        }
+    }
+}
+
+fn usual_values(name: &str) -> String {
+    match (name, Setting::named(name).map(|setting| setting.kind)) {
+        ("num_workers", _) => "0,1,2,4,8".into(),
+        ("batch_size", _) => "16,64,256".into(),
+        (_, Ok(Kind::Flag)) => "false,true".into(),
+        (_, Ok(Kind::Word(words))) => words.join(","),
+        (_, Ok(Kind::Whole(1, ..=64))) => "1,2,4".into(),
+        (_, Ok(Kind::Number(..))) if name.ends_with("_ms") => "0,1,2".into(),
+        _ => String::new(),
+    }
+}

@@ -1,0 +1,171 @@
+//! Reports as text: one in full, or several side by side.
+
+use indicatif::BinaryBytes;
+
+use super::print::{self, line, table};
+use crate::config::{SETTINGS, Setting};
+use crate::device::KernelProfile;
+use crate::diagnosis::{CpuSource, Prediction};
+use crate::report::{Accuracy, Ending, Report, Summary};
+use crate::text::{duration, fixed, percent, shortened};
+
+const BAR_WIDTH: usize = 20;
+
+pub fn beginning(report: &Report) {
+    let Report { config, device, data, .. } = report;
+    let [model, adapter, name] = [&config.model, &device.name, &data.name].map(|text| shortened(text, 200));
+    line(t!(cli_beginning, model, device = device.kind.name(), adapter, data = name, images = data.train));
+    report.notices.iter().for_each(|notice| print::note(&notice.text));
+}
+
+pub fn accuracy(at: &Accuracy) {
+    line(t!(cli_accuracy, steps = at.step, trainer = at.trainer, accuracy = fixed(100.0 * at.accuracy, 1)));
+}
+
+pub fn outcome(report: &Report) {
+    report
+        .changes
+        .iter()
+        .for_each(|change| line(t!(cli_change, step = change.step, change = change.label())));
+    if report.ending == Some(Ending::Stopped) {
+        line(t!(cli_stopped));
+    }
+    let Some(summary) = &report.summary else { return };
+    heading(&t!(cli_average_step, steps = summary.steps, warmup = summary.warmup_steps));
+    breakdown(summary, report.device.kind.name());
+    line("");
+    figures(report, summary);
+    heading(&t!(
+        cli_verdict,
+        verdict = summary.verdict.label(report.device.kind),
+        headline = summary.headline
+    ));
+    summary.advice.iter().for_each(|advice| line(format!("  - {advice}")));
+
+    heading(&t!(cli_what_if));
+    let row = |name: String, cell: &dyn Fn(&Prediction) -> String| {
+        std::iter::once(name).chain(summary.what_if.iter().map(cell)).collect()
+    };
+    table(&[
+        row("num_workers".into(), &|prediction| prediction.num_workers.to_string()),
+        row(t!(unit_images_per_s), &|prediction| fixed(prediction.images_per_s, 0)),
+    ]);
+    line(format!("  {}", t!(cli_device_ceiling, speed = fixed(summary.gpu_ceiling_images_per_s, 0))));
+    if let Some(ceiling) = summary.loader_ceiling_images_per_s {
+        line(format!("  {}", t!(cli_loader_ceiling, speed = fixed(ceiling, 0))));
+    }
+    report.kernel_profile.iter().for_each(kernel_times);
+}
+
+fn heading(text: &str) {
+    line(format!("\n{text}"));
+}
+
+fn breakdown(summary: &Summary, device: &str) {
+    let share = |lane, part, share: f64| vec![lane, part, duration(share * summary.step_ms), percent(share)];
+    let time = |lane, part, ms: f64| vec![lane, part, duration(ms)];
+    let mut rows = vec![
+        share(device.into(), t!(cli_busy), summary.gpu_utilization),
+        share(String::new(), t!(cli_starved), summary.gpu_starved_share),
+        share(String::new(), t!(ink_idle), summary.gpu_idle_share),
+        time(t!(lane_trainer), t!(ink_loader_wait), summary.loader_wait_ms),
+        time(String::new(), t!(cli_own_time), summary.trainer_ms),
+        time(String::new(), t!(cli_device_wait, device), summary.gpu_wait_ms),
+    ];
+    for (index, (stage, &ms)) in summary.load_ms.iter().enumerate() {
+        rows.push(time(if index == 0 { t!(cli_loader) } else { String::new() }, stage.label(), ms));
+    }
+    print::columns(&rows, 2);
+}
+
+fn figures(report: &Report, summary: &Summary) {
+    let (used, cores, footprint) = (fixed(summary.cpu_cores_used, 1), report.machine.cores, report.footprint);
+    let source = if summary.cpu_source == CpuSource::Process { "process" } else { "spans" };
+    let mut rows = vec![
+        vec![t!(label_throughput), t!(images_per_second, speed = fixed(summary.images_per_s, 0))],
+        vec![t!(label_cpu_load), t!(cli_cores_used, used, cores, source)],
+    ];
+    for workers in summary.worker_busy.iter().filter(|workers| !workers.is_empty()) {
+        let shares: Vec<_> = workers.iter().copied().map(percent).collect();
+        rows.extend(shares.chunks(16).map(|shares| vec![t!(cli_workers_busy), shares.join(" ")]));
+    }
+    let [on_device, prefetched] =
+        [summary.gpu_bytes, summary.prefetch_bytes].map(|bytes| BinaryBytes(bytes).to_string());
+    rows.push(vec![t!(cli_memory), t!(cli_memory_use, on_device, prefetched)]);
+    if footprint.f32_bytes > footprint.bytes {
+        let saved = BinaryBytes(footprint.f32_bytes - footprint.bytes).to_string();
+        rows.push(vec!["f16".into(), t!(cli_f16, saved, steps = summary.skipped_steps)]);
+    }
+    if footprint.dispatches > 0 {
+        rows.push(vec![
+            t!(cli_launches),
+            t!(cli_launch_counts, dispatches = footprint.dispatches, submits = footprint.submits),
+        ]);
+    }
+    rows.extend(
+        summary.test_accuracy.map(|accuracy| vec![t!(label_test_accuracy), fixed(100.0 * accuracy, 1) + "%"]),
+    );
+    print::columns(&rows, 2);
+}
+
+fn kernel_times(profile: &KernelProfile) {
+    let peak = profile.peak_gflops;
+    heading(&t!(cli_kernel_times, peak = fixed(peak, 1), bandwidth = fixed(profile.peak_gb_per_s, 1)));
+    let total_ms: f64 = profile.kernels.iter().map(|kernel| kernel.ms).sum();
+    let mut rows =
+        vec![vec![String::new(), t!(cli_time), t!(column_share), t!(column_gflops), t!(column_of_peak)]];
+    for kernel in &profile.kernels {
+        let mut row = vec![format!("{} {}", kernel.layer, kernel.kernel), duration(kernel.ms)];
+        // A kernel can be shorter than one tick of the clock.
+        if kernel.ms > 0.0 {
+            let gflops = kernel.flops / kernel.ms / 1e6;
+            row.extend([percent(kernel.ms / total_ms), fixed(gflops, 1), percent(gflops / peak)]);
+        }
+        rows.push(row);
+    }
+    table(&rows);
+}
+
+/// Runs side by side, each named by the settings in which they are not all alike.
+pub fn comparison(reports: &[Report]) {
+    let configs: Vec<_> = reports.iter().map(Report::latest_config).collect();
+    let Some(first) = configs.first() else { return };
+    let differs =
+        |setting: &&Setting| configs.iter().any(|config| setting.text(config) != setting.text(first));
+    let varied: Vec<_> = SETTINGS.iter().filter(differs).collect();
+    let best =
+        reports.iter().filter_map(Report::summary).map(|summary| summary.images_per_s).fold(1.0, f64::max);
+    let head = [
+        String::new(),
+        t!(column_images_per_s),
+        String::new(),
+        t!(label_utilization),
+        t!(key_starved_name),
+        t!(column_cores),
+        t!(column_verdict),
+    ];
+    let mut rows = vec![head.to_vec()];
+    for (number, (report, config)) in (1..).zip(reports.iter().zip(&configs)) {
+        let mut row = vec![format!("{number}. {}", config.describe(varied.iter().copied()))];
+        if let Some(summary) = report.summary() {
+            let filled = (summary.images_per_s / best * BAR_WIDTH as f64).round() as usize;
+            row.extend([
+                fixed(summary.images_per_s, 0),
+                format!("{:<BAR_WIDTH$}", "█".repeat(filled)),
+                percent(summary.gpu_utilization),
+                percent(summary.gpu_starved_share),
+                fixed(summary.cpu_cores_used, 1),
+                summary.verdict.label(report.device.kind),
+            ]);
+        }
+        rows.push(row);
+    }
+    table(&rows);
+    let mut said = Vec::new();
+    for notice in reports.iter().flat_map(|report| &report.notices) {
+        if !said.contains(&notice.kind) {
+            said.push(notice.kind);
+            print::note(&notice.text);
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! What analysis needs to know of a job besides its times. What is `None` is unknown, and whatever
+//! depends on it is then left out rather than guessed.
+
+use serde::{Deserialize, Serialize};
+
+use crate::scheduler::Policy;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Facts {
+    pub device: DeviceFacts,
+    /// Training loops that run side by side.
+    pub trainers: usize,
+    pub cores: Option<usize>,
+    pub loader: Option<LoaderFacts>,
+    /// How many steps each trainer will run, while it is still running.
+    pub planned_steps: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DeviceFacts {
+    pub kind: DeviceKind,
+    /// False when batches are only loaded.
+    pub trains: bool,
+    /// The most cores that it can take while it works: none for a hardware GPU.
+    pub threads: usize,
+    pub submits_per_step: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DeviceKind {
+    Gpu,
+    Cpu,
+}
+
+/// The `DataLoader`, and how the loop takes batches from it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LoaderFacts {
+    pub policy: Policy,
+    pub persistent_workers: bool,
+    pub steps_in_flight: usize,
+    pub cache: Cache,
+    pub batch_size: usize,
+    /// In an epoch.
+    pub samples: usize,
+    pub batches: usize,
+    /// Every nth batch of an epoch is known to be slow; 0 is none.
+    pub straggler_every: usize,
+    /// What is added to each worker's start on purpose.
+    pub simulated_start_ms: f64,
+}
+
+/// Where decoded samples are held between epochs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cache {
+    None,
+    Memory,
+    /// So there is nothing to load.
+    Device,
+}
+
+impl DeviceKind {
+    /// "GPU" or "CPU", as messages take it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Gpu => "GPU",
+            Self::Cpu => "CPU",
+        }
+    }
+}
+
+impl LoaderFacts {
+    pub fn with_workers(&self, workers: usize) -> Self {
+        let workers = if self.cache == Cache::Device { 0 } else { workers };
+        Self { policy: Policy { workers, ..self.policy }, ..*self }
+    }
+}
+
+/// Whether the batch with this index in its epoch is one of every nth.
+pub fn is_straggler(batch: usize, every: usize) -> bool {
+    (batch + 1).is_multiple_of(every)
+}

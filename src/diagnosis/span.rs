@@ -1,0 +1,51 @@
+//! The loading of a batch, as named stretches of time.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Span {
+    pub stage: Stage,
+    pub start_ms: f64,
+    pub end_ms: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    Starting,
+    SimulatedRead,
+    Reading,
+    Decoding,
+    /// Includes normalising, which is all that there is to do with `augment=none`.
+    Augmenting,
+    SimulatedWork,
+}
+
+/// How one batch was loaded.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Load {
+    /// When the job was handed out.
+    pub queued_ms: f64,
+    pub spans: Vec<Span>,
+    /// The thread's CPU time in the stages that compute, where the platform tells it.
+    pub cpu_ms: Option<f64>,
+}
+
+impl Load {
+    pub fn ms(&self, counts: impl Fn(Stage) -> bool) -> f64 {
+        self.spans.iter().filter(|span| counts(span.stage)).fold(0.0, |sum, span| sum + span.ms())
+    }
+}
+
+impl Span {
+    pub fn ms(&self) -> f64 {
+        self.end_ms - self.start_ms
+    }
+}
+
+impl Stage {
+    /// Whether the stage needs a core, rather than waiting for something.
+    pub fn computes(self) -> bool {
+        matches!(self, Self::Decoding | Self::Augmenting | Self::SimulatedWork)
+    }
+}

@@ -1,0 +1,142 @@
+//! Running totals of a recording's steps, so that its figures never read them all again.
+
+use std::collections::BTreeMap;
+
+use super::span::Stage;
+use super::step::Step;
+
+const WARMUP_STEPS: usize = 8;
+
+/// How many of the first `steps` a summary leaves out.
+pub fn warmup_steps(steps: usize) -> usize {
+    WARMUP_STEPS.min(steps / 4)
+}
+
+/// The shortest run of at least `steps` whose summary is fair to this many workers. They tend to
+/// deliver in bursts of one batch each, so the steps that are counted must be whole rounds.
+pub fn fair_length(steps: usize, workers: usize) -> usize {
+    let is_fair = |&steps: &usize| {
+        let counted = steps - warmup_steps(steps);
+        counted >= 2 * workers && counted.is_multiple_of(workers.max(1))
+    };
+    (steps..).find(is_fair).unwrap_or(steps)
+}
+
+pub struct RunningTotals {
+    /// Each trainer's first steps, held apart because the warm-up grows with the run, and its count of steps.
+    trainers: Vec<(Vec<Step>, usize)>,
+    later: Totals,
+}
+
+#[derive(Clone, Default)]
+pub struct Totals {
+    pub steps: usize,
+    pub estimated_steps: usize,
+    pub skipped_steps: usize,
+    pub samples: f64,
+    pub wall_ms: f64,
+    pub loader_wait_ms: f64,
+    pub own_ms: f64,
+    pub busy_ms: f64,
+    pub span_ms: f64,
+    pub starved_ms: f64,
+    pub idle_ms: f64,
+    pub recording_us: f64,
+    pub process_cpu_ms: Option<f64>,
+    pub most_ready_batches: usize,
+    pub stage_ms: BTreeMap<Stage, f64>,
+    /// By trainer and worker.
+    pub worker_ms: BTreeMap<(usize, usize), f64>,
+    /// When some trainer's step was on the device, and when some trainer's device lane was running.
+    pub on_device: Union,
+    pub running: Union,
+}
+
+impl RunningTotals {
+    pub fn new(trainers: usize) -> Self {
+        Self { trainers: vec![Default::default(); trainers], later: Totals::default() }
+    }
+
+    pub fn add(&mut self, step: &Step) {
+        let (first, count) = &mut self.trainers[step.trainer];
+        *count += 1;
+        if first.len() < WARMUP_STEPS { first.push(step.clone()) } else { self.later.add(step) }
+    }
+
+    /// The steps of the trainer that has run the most.
+    pub fn steps(&self) -> usize {
+        self.trainers.iter().map(|&(_, count)| count).max().unwrap_or(0)
+    }
+
+    pub fn after_warmup(&self) -> Totals {
+        let mut totals = self.later.clone();
+        for (first, count) in &self.trainers {
+            first[warmup_steps(*count)..].iter().for_each(|step| totals.add(step));
+        }
+        totals
+    }
+}
+
+impl Totals {
+    fn add(&mut self, step: &Step) {
+        self.steps += 1;
+        self.estimated_steps += usize::from(step.estimated);
+        self.skipped_steps += usize::from(step.skipped);
+        self.samples += step.samples as f64;
+        self.wall_ms += step.wall_ms;
+        self.loader_wait_ms += step.loader_wait_ms;
+        self.own_ms += step.own_ms();
+        self.busy_ms += step.gpu_busy_ms;
+        self.span_ms += step.gpu_span_ms;
+        self.starved_ms += step.gpu_starved_ms;
+        self.idle_ms += step.gpu_idle_ms;
+        self.recording_us += step.recording_us;
+        self.most_ready_batches = self.most_ready_batches.max(step.ready_batches);
+        if let Some(cpu_ms) = step.process_cpu_ms {
+            *self.process_cpu_ms.get_or_insert(0.0) += cpu_ms;
+        }
+        for span in &step.load.spans {
+            *self.stage_ms.entry(span.stage).or_default() += span.ms();
+            if let Some(worker) = step.worker {
+                *self.worker_ms.entry((step.trainer, worker)).or_default() += span.ms();
+            }
+        }
+        self.on_device.add(step.gpu_begin_ms, step.gpu_end_ms());
+        self.running.add(step.gpu_end_ms() - step.device_lane_ms(), step.gpu_end_ms());
+    }
+}
+
+/// The length of a union of intervals that arrive in roughly the order of time.
+#[derive(Clone, Default)]
+pub struct Union {
+    /// Disjoint and sorted.
+    recent: Vec<(f64, f64)>,
+    /// The length of intervals too old for a new one to reach.
+    settled_ms: f64,
+}
+
+impl Union {
+    const RECENT: usize = 2048;
+
+    pub fn add(&mut self, start_ms: f64, end_ms: f64) {
+        let first = self.recent.partition_point(|&(_, end)| end < start_ms);
+        let after = self.recent.partition_point(|&(start, _)| start <= end_ms).max(first);
+        let touched = self.recent[first..after].iter();
+        let merged =
+            touched.fold((start_ms, end_ms), |(start, end), other| (start.min(other.0), end.max(other.1)));
+        self.recent.splice(first..after, [merged]);
+        if self.recent.len() > Self::RECENT {
+            self.settled_ms +=
+                self.recent.drain(..Self::RECENT / 2).map(|(start, end)| end - start).sum::<f64>();
+        }
+    }
+
+    pub fn ms(&self) -> f64 {
+        self.settled_ms + self.recent.iter().map(|(start, end)| end - start).sum::<f64>()
+    }
+}
+
+/// Zero rather than NaN when nothing was measured, as a coarse clock can make happen.
+pub fn ratio(part: f64, whole: f64) -> f64 {
+    if whole > 0.0 { part / whole } else { 0.0 }
+}

@@ -1,0 +1,145 @@
+//! What the lab can do, with the data and the device that it holds from one task to the next.
+
+use std::cell::RefCell;
+
+use super::protocol::NamedFile;
+use crate::config::{Config, Part};
+use crate::data::{self, Record, Source};
+use crate::device::{Feed, KernelProfile};
+use crate::error::{Error, Result};
+use crate::loader::DatasetCache;
+use crate::model::Weights;
+use crate::report::{Recorder, Report};
+use crate::study::{self, Plan, Study, StudyEvent};
+use crate::train::{self, Backend, Checkpoint, Commands, Event, Halt, Outputs, Start};
+
+#[derive(Default)]
+pub struct Lab {
+    data: Option<DatasetCache>,
+    /// The `data` setting that stands for it.
+    data_setting: Option<String>,
+    /// With the config that it was opened for.
+    backend: Option<(Config, Backend)>,
+}
+
+impl Lab {
+    pub async fn open(&mut self, source: &Source, emit: &dyn Fn(Event)) -> Result<&DatasetCache> {
+        let progress = |step: data::Progress| emit(Event::Working { done: step.share(), doing: step.doing });
+        let dataset = data::open(source, progress).await?;
+        self.data_setting = source.setting();
+        Ok(self.data.insert(DatasetCache::new(dataset)))
+    }
+
+    pub async fn backend(&mut self, config: &Config) -> Result<&Backend> {
+        reused_or_opened(&mut self.backend, config).await
+    }
+
+    /// The backend that `config` asks for, and the open data or else the sample.
+    async fn backend_and_data(&mut self, config: &Config) -> Result<(&Backend, &mut DatasetCache)> {
+        let backend = reused_or_opened(&mut self.backend, config).await?;
+        let data = match self.data.take() {
+            Some(data) => data,
+            None => DatasetCache::new(data::sample().await?),
+        };
+        Ok((backend, self.data.insert(data)))
+    }
+
+    /// Reads a saved `state_dict` for the model that `config` names.
+    pub async fn weights(&mut self, config: &Config, file: &NamedFile) -> Result<Weights> {
+        let (backend, data) = self.backend_and_data(config).await?;
+        let network = backend.network(config, data.dataset.classes.len())?;
+        Weights::from_safetensors(&network, &file.bytes.0).map_err(|error| error.within(&file.name))
+    }
+
+    pub async fn train(
+        &mut self,
+        config: &Config,
+        start: Start,
+        commands: &mut Commands<'_>,
+        outputs: Outputs<'_>,
+    ) -> Result<(), Halt> {
+        // A report must name the data that was trained on, whatever was open when the run was asked for.
+        let config = &Config { data: self.data_setting.clone(), ..config.clone() };
+        let (backend, data) = commands.unless_stopped(self.backend_and_data(config)).await?;
+        train::run(backend, data, config, start, commands, outputs).await
+    }
+
+    /// Trains, and folds the events into a report. There is none if the run ended before it began.
+    pub async fn record(
+        &mut self,
+        config: &Config,
+        start: Start,
+        commands: &mut Commands<'_>,
+        outputs: Outputs<'_>,
+    ) -> (Option<Report>, Result<(), Halt>) {
+        let recorder = RefCell::new(None);
+        let emit = |event: Event| {
+            match (&event, &mut *recorder.borrow_mut()) {
+                (Event::Began(setup), recorder) => *recorder = Some(Recorder::new(setup)),
+                (event, recorder) => recorder.iter_mut().for_each(|recorder| event.record(recorder)),
+            }
+            (outputs.emit)(event);
+        };
+        let outcome = self.train(config, start, commands, Outputs { emit: &emit, ..outputs }).await;
+        (recorder.take().map(Recorder::into_report), outcome)
+    }
+
+    pub async fn study(
+        &mut self,
+        plan: &Plan,
+        commands: &mut Commands<'_>,
+        outputs: Outputs<'_>,
+        emit: &dyn Fn(StudyEvent),
+    ) -> (Study, Result<(), Halt>) {
+        study::run(plan, &mut RealRunner { lab: self, commands, outputs }, emit).await
+    }
+
+    pub async fn time_kernels(&mut self, config: &Config) -> Result<KernelProfile> {
+        let (backend, data) = self.backend_and_data(config).await?;
+        let Backend::Gpu(gpu) = backend else { return Err(Error::settings(t!(kernel_times_need_a_gpu))) };
+        let network = backend.network(config, data.dataset.classes.len())?;
+        gpu.profile(&backend.spec(config, &network, Feed::Normalized)).await
+    }
+
+    /// Class names with their probabilities, the likeliest first.
+    pub async fn classify(&mut self, trained: &Checkpoint, image: Record) -> Result<Vec<(String, f32)>> {
+        let config = Config { batch_size: 2, ..trained.config.clone() };
+        let backend = self.backend(&config).await?;
+        let spec = backend.spec(&config, &trained.network()?, Feed::Normalized);
+        let mut device = backend.build(&config, &spec, &trained.state).await?;
+        let probabilities = train::classify(&mut *device, &[image]).await?.concat();
+        let mut classes: Vec<_> = trained.classes.iter().cloned().zip(probabilities).collect();
+        tiny_sort::stable::sort_by(&mut classes, |a, b| b.1.total_cmp(&a.1));
+        Ok(classes)
+    }
+}
+
+async fn reused_or_opened<'a>(
+    open: &'a mut Option<(Config, Backend)>,
+    config: &Config,
+) -> Result<&'a Backend> {
+    let suits =
+        |(before, backend): &(Config, Backend)| !before.rebuilds(config, Part::Backend) && !backend.is_lost();
+    let backend = match open.take().filter(suits) {
+        Some(backend) => backend,
+        None => (config.clone(), Backend::open(config).await?),
+    };
+    Ok(&open.insert(backend).1)
+}
+
+struct RealRunner<'a, 'b> {
+    lab: &'a mut Lab,
+    commands: &'a mut Commands<'b>,
+    outputs: Outputs<'a>,
+}
+
+impl study::Runner for RealRunner<'_, '_> {
+    async fn check(&mut self, config: &Config) -> Result<(), Halt> {
+        let (backend, data) = self.commands.unless_stopped(self.lab.backend_and_data(config)).await?;
+        self.commands.unless_stopped(train::check(backend, data, config, self.outputs)).await
+    }
+
+    async fn run(&mut self, config: &Config) -> (Option<Report>, Result<(), Halt>) {
+        self.lab.record(config, Start::Fresh, self.commands, self.outputs).await
+    }
+}

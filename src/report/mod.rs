@@ -1,0 +1,22 @@
+//! The report of one of our own runs: its settings and steps, with their diagnosis as a [`Summary`].
+//! A [`Recorder`] builds it as the run goes on.
+
+mod format;
+mod notices;
+mod recorder;
+mod setup;
+#[cfg(test)]
+mod simulated;
+mod summary;
+#[cfg(test)]
+mod tests;
+mod versioned;
+
+pub use format::{Accuracy, Ending, Report};
+pub use notices::{NoticeKind, notices};
+pub use recorder::Recorder;
+pub use setup::{DataInfo, Machine, Setup, Workload};
+#[cfg(test)]
+pub use simulated::{Imagined, simulated_report, simulated_run};
+pub use summary::Summary;
+pub use versioned::{format_of, read_versioned};

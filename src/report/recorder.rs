@@ -1,0 +1,141 @@
+//! Builds the report as a run goes on, in bounded memory.
+
+use super::format::{Accuracy, Change, Ending, Report};
+use super::notices::{Notice, NoticeKind, notices};
+use super::setup::{Setup, Workload};
+use super::summary::Summary;
+use crate::config::Config;
+use crate::device::Clock;
+use crate::diagnosis::{Diagnosis, Recording, Step};
+use crate::platform::IN_BROWSER;
+
+/// The latest steps are held whole. Older ones live on only in the summary's totals.
+const DETAILED_STEPS: usize = if IN_BROWSER { 20_000 } else { 500_000 };
+
+pub struct Recorder {
+    report: Report,
+    setup: Setup,
+    current: Segment,
+    /// The last segment that had a step, while `current` has none.
+    previous: Option<Segment>,
+    diagnosis: Option<Diagnosis>,
+    detailed_steps: usize,
+    away_steps: u64,
+}
+
+/// The part of a run between two changes of settings.
+struct Segment {
+    revision: usize,
+    config: Config,
+    workload: Workload,
+    recording: Recording,
+}
+
+impl Segment {
+    fn new(setup: &Setup, revision: usize, config: Config, workload: Workload) -> Self {
+        Self { revision, recording: Recording::new(setup.facts(&config, workload)), config, workload }
+    }
+}
+
+impl Recorder {
+    pub fn new(setup: &Setup) -> Self {
+        Self::with_detail(setup, DETAILED_STEPS)
+    }
+
+    pub fn with_detail(setup: &Setup, detailed_steps: usize) -> Self {
+        let mut recorder = Self {
+            report: Report::begin(setup),
+            setup: setup.clone(),
+            current: Segment::new(setup, 0, setup.config.clone(), setup.workload),
+            previous: None,
+            diagnosis: None,
+            detailed_steps,
+            away_steps: 0,
+        };
+        recorder.summarize();
+        recorder
+    }
+
+    /// The report so far. Its summary is as old as the last call to [`Self::summarize`].
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    /// What the report's summary was made from.
+    pub fn diagnosis(&self) -> Option<&Diagnosis> {
+        self.diagnosis.as_ref()
+    }
+
+    /// The steps that each trainer will have run at the end, unless the clock decides that.
+    pub fn planned_steps(&self) -> Option<u64> {
+        self.current.workload.total_steps
+    }
+
+    pub fn into_report(mut self) -> Report {
+        self.summarize();
+        self.report
+    }
+
+    pub fn push(&mut self, mut step: Step) {
+        step.tidy(self.setup.origin_ms);
+        self.away_steps += u64::from(step.away.is_some());
+        // With several trainers, a step from before a change may arrive after it.
+        if step.revision == self.current.revision {
+            self.previous = None;
+            if step.away.is_none() {
+                self.current.recording.push(&step);
+            }
+        }
+        if self.report.steps.len() == self.detailed_steps {
+            self.report.steps.pop_front();
+            self.report.omitted_steps += 1;
+        }
+        self.report.steps.push_back(step);
+    }
+
+    /// Every trainer tells of each change; the first to do so starts the new segment.
+    pub fn change(&mut self, revision: usize, step: u64, config: &Config, workload: Workload) {
+        if revision > self.current.revision {
+            let config = Config { seed: self.current.config.seed, ..config.clone() };
+            self.report.changes.push(Change::between(step, &self.current.config, &config));
+            let next = Segment::new(&self.setup, revision, config, workload);
+            let ended = std::mem::replace(&mut self.current, next);
+            self.previous.get_or_insert(ended);
+            self.summarize();
+        }
+    }
+
+    pub fn evaluated(&mut self, accuracy: Accuracy) {
+        self.report.evaluations.push(accuracy);
+    }
+
+    pub fn end(&mut self, ending: Ending) {
+        // A change that no step ran with is no part of the run, and must not cost it its figures.
+        if let Some(measured) = self.previous.take() {
+            self.report.changes.truncate(measured.revision);
+            self.current = measured;
+        }
+        self.current.recording.facts.planned_steps = None;
+        self.report.ending = Some(ending);
+        self.summarize();
+    }
+
+    /// Brings the summary up to date. Just after a change there is none, until a step with the new
+    /// settings arrives.
+    pub fn summarize(&mut self) {
+        let (Segment { config, workload, recording, .. }, report) = (&self.current, &mut self.report);
+        report.footprint = workload.footprint;
+        self.diagnosis = Diagnosis::of(recording);
+        let summary = |diagnosis| Summary::new(diagnosis, config, workload.footprint, report.test_accuracy());
+        report.summary = self.diagnosis.as_ref().map(summary);
+        if recording.is_mostly_estimated() {
+            report.device.timing = Clock::Host;
+        }
+        report.notices = notices(config, &report.device, report.machine, self.setup.no_gpu.as_deref());
+        if self.away_steps > 0 {
+            report
+                .notices
+                .push(Notice { kind: NoticeKind::Away, text: t!(notice_away, steps = self.away_steps) });
+        }
+    }
+}

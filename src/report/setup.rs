@@ -1,0 +1,97 @@
+//! What is known of a run when it begins, and the facts that the diagnosis takes from that.
+
+use serde::{Deserialize, Serialize};
+
+use crate::config::{Cache, Config};
+use crate::data::Format;
+use crate::device::{DeviceInfo, DeviceKind, Footprint};
+use crate::diagnosis::{self, DeviceFacts, Facts, LoaderFacts};
+use crate::{loader, platform};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Setup {
+    pub config: Config,
+    pub device: DeviceInfo,
+    /// Why `device=auto` took the CPU.
+    pub no_gpu: Option<String>,
+    pub machine: Machine,
+    pub data: DataInfo,
+    pub workload: Workload,
+    /// The run's beginning on `platform::now_ms`'s clock.
+    pub origin_ms: f64,
+}
+
+/// What a trainer has to do with its present settings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Workload {
+    pub footprint: Footprint,
+    /// The steps that it will have run at the end, unless the clock decides that.
+    pub total_steps: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Machine {
+    pub cores: usize,
+    pub browser: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DataInfo {
+    pub name: String,
+    /// The training images in use as the run began.
+    pub train: usize,
+    /// The training images in the data set, before `train_limit`.
+    pub train_total: usize,
+    pub test: usize,
+    pub classes: Vec<String>,
+    /// Not every report has it.
+    #[serde(default)]
+    pub format: Option<Format>,
+}
+
+impl Machine {
+    pub fn this() -> Self {
+        Self { cores: platform::cores(), browser: platform::IN_BROWSER }
+    }
+}
+
+impl Setup {
+    /// Of this run with `config`, which may have changed since it began.
+    pub(super) fn facts(&self, config: &Config, workload: Workload) -> Facts {
+        let cores = self.machine.cores;
+        let threads = match self.device.kind {
+            DeviceKind::Gpu if self.device.software => cores,
+            DeviceKind::Gpu => 0,
+            DeviceKind::Cpu => config.threads.unwrap_or(cores),
+        };
+        let submits_per_step = workload.footprint.submits;
+        let samples = loader::samples_in_use(config, self.data.train_total);
+        let loader = LoaderFacts {
+            policy: config.policy(),
+            persistent_workers: config.persistent_workers,
+            steps_in_flight: config.steps_in_flight,
+            cache: match config.cache {
+                Cache::None => diagnosis::Cache::None,
+                Cache::Memory => diagnosis::Cache::Memory,
+                Cache::Gpu => diagnosis::Cache::Device,
+            },
+            batch_size: config.batch_size,
+            samples,
+            batches: loader::batches_per_epoch(config, samples),
+            straggler_every: if config.slow_factor > 1.0 { config.slow_every } else { 0 },
+            simulated_start_ms: config.worker_start_ms,
+        };
+        Facts {
+            device: DeviceFacts {
+                kind: self.device.kind,
+                trains: !config.dry_run,
+                threads,
+                submits_per_step,
+            },
+            trainers: config.trainers,
+            cores: Some(cores),
+            loader: Some(loader),
+            planned_steps: workload.total_steps,
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! A whole report from stated costs, in virtual time. Nothing in it is measured, and it says so.
+
+use super::{DataInfo, Ending, Machine, Recorder, Report, Setup, Workload};
+use crate::config::{Cache, Config, DeviceChoice};
+use crate::data::{CIFAR10_CLASSES, Format};
+use crate::device::{Clock, DeviceInfo, DeviceKind};
+use crate::diagnosis::{Load, Span, Stage, Step};
+use crate::loader;
+use crate::scheduler::simulate::{Cost, Moments, Scenario, simulate_trainers};
+
+/// An imagined machine and workload. The config's simulated costs come on top.
+#[derive(Clone, Copy, Debug)]
+pub struct Imagined {
+    pub cores: usize,
+    /// The device takes all the cores while it works.
+    pub software: bool,
+    pub train_images: usize,
+    /// For one batch.
+    pub device_ms: f64,
+    pub decode_ms: f64,
+    pub host_ms: f64,
+}
+
+/// It lasts `config.steps`, or 96 steps.
+pub fn simulated_report(config: &Config, imagined: &Imagined) -> Report {
+    let (setup, steps) = simulated_run(config, imagined);
+    let mut recorder = Recorder::new(&setup);
+    steps.into_iter().for_each(|step| recorder.push(step));
+    recorder.end(Ending::Finished);
+    recorder.into_report()
+}
+
+/// The same, as the trainers would send it.
+pub fn simulated_run(config: &Config, imagined: &Imagined) -> (Setup, Vec<Step>) {
+    let train = loader::samples_in_use(config, imagined.train_images);
+    let on_cpu = config.device == DeviceChoice::Cpu;
+    let setup = Setup {
+        config: config.clone(),
+        device: DeviceInfo {
+            kind: if on_cpu { DeviceKind::Cpu } else { DeviceKind::Gpu },
+            name: "simulated".into(),
+            software: imagined.software && !on_cpu,
+            timing: Clock::Timestamps,
+            f16: true,
+        },
+        no_gpu: None,
+        machine: Machine { cores: imagined.cores, browser: false },
+        data: DataInfo {
+            name: "simulated".into(),
+            train,
+            train_total: imagined.train_images,
+            test: 0,
+            classes: CIFAR10_CLASSES.map(String::from).into(),
+            format: Some(Format::Sample),
+        },
+        workload: Workload { total_steps: Some(config.steps.unwrap_or(96)), ..Workload::default() },
+        origin_ms: 0.0,
+    };
+    let scenario = Scenario {
+        policy: config.policy(),
+        persistent_workers: config.persistent_workers,
+        steps_in_flight: if on_cpu { 1 } else { config.steps_in_flight },
+        batches_per_epoch: loader::batches_per_epoch(config, train).max(1),
+        steps: config.steps.unwrap_or(96) as usize,
+        worker_start_ms: config.worker_start_ms,
+        host_ms: imagined.host_ms,
+        cores: imagined.cores as f64,
+        device_threads: setup.facts(config, setup.workload).device.threads as f64,
+    };
+    let cost = |batch| {
+        let paid = config.batch_size as f64 * loader::slowdown(config, batch);
+        let (wait_ms, work_ms) = match config.cache {
+            Cache::None => (paid * config.read_latency_ms, paid * config.cpu_work_ms + imagined.decode_ms),
+            Cache::Memory => (0.0, paid * config.cpu_work_ms),
+            Cache::Gpu => (0.0, 0.0),
+        };
+        Cost { wait_ms, work_ms, device_ms: imagined.device_ms }
+    };
+    let trainers = simulate_trainers(&scenario, config.trainers, cost);
+    let mut steps = Vec::new();
+    for index in 0..scenario.steps {
+        for (trainer, moments) in trainers.iter().enumerate() {
+            let epoch = (index / scenario.batches_per_epoch) as u32;
+            steps.push(Step { trainer, epoch, ..step(config, moments, index, cost(moments[index].batch)) });
+        }
+    }
+    (setup, steps)
+}
+
+fn step(config: &Config, all: &[Moments], index: usize, cost: Cost) -> Step {
+    let at = &all[index];
+    let read_ms = at.load_begin_ms + cost.wait_ms;
+    let work = if config.cpu_work_ms > 0.0 { Stage::SimulatedWork } else { Stage::Decoding };
+    let mut spans = vec![
+        Span { stage: Stage::SimulatedRead, start_ms: at.load_begin_ms, end_ms: read_ms },
+        Span { stage: work, start_ms: read_ms, end_ms: at.load_end_ms },
+    ];
+    spans.retain(|span| span.ms() > 1e-6);
+    let end_ms = all.get(index + 1).map_or(at.device_end_ms, |next| next.asked_ms);
+    let queued = all[index + 1..].iter().take(config.workers() * config.prefetch_factor);
+    let mut step = Step {
+        step: index as u64,
+        batch: at.batch,
+        samples: config.batch_size,
+        worker: at.worker,
+        ready_batches: queued.filter(|later| later.load_end_ms <= at.delivered_ms).count(),
+        start_ms: at.asked_ms,
+        loader_wait_ms: at.delivered_ms - at.asked_ms,
+        submit_ms: at.submitted_ms - at.delivered_ms,
+        gpu_wait_ms: end_ms - at.submitted_ms,
+        gpu_begin_ms: at.device_begin_ms,
+        gpu_busy_ms: at.device_end_ms - at.device_begin_ms,
+        gpu_span_ms: at.device_end_ms - at.device_begin_ms,
+        load: Load { queued_ms: at.load_begin_ms, spans, cpu_ms: None },
+        ..Step::default()
+    };
+    let free_since_ms = index.checked_sub(1).map_or(at.asked_ms, |before| all[before].device_end_ms);
+    step.split_gap(at.device_begin_ms - free_since_ms, step.submit_ms);
+    step
+}

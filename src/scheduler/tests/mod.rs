@@ -1,0 +1,3 @@
+mod pytorch_table;
+mod scheduling;
+mod sharing;

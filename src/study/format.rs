@@ -1,0 +1,106 @@
+//! A study's file: its runs' reports, and what tune or a lesson made of them.
+
+use serde::{Deserialize, Serialize};
+
+use crate::config::Config;
+use crate::error::Result;
+use crate::report::{Report, format_of, read_versioned};
+
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Study {
+    pub(super) format: String,
+    pub(super) version: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub best: Option<Config>,
+    #[serde(flatten)]
+    pub lesson_result: Option<LessonResult>,
+    pub runs: Vec<Report>,
+    /// The short runs by which a lesson was scaled. They have no part in its outcome.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calibration: Vec<Report>,
+}
+
+impl Default for Study {
+    fn default() -> Self {
+        Self {
+            format: Self::FORMAT.into(),
+            version: VERSION,
+            best: None,
+            lesson_result: None,
+            runs: Vec::new(),
+            calibration: Vec::new(),
+        }
+    }
+}
+
+impl Study {
+    pub const FORMAT: &str = "loaderlab-study";
+
+    pub fn without_steps(&self) -> Self {
+        let runs = self.runs.iter().map(|run| run.abridged(0)).collect();
+        Self { best: self.best.clone(), runs, ..Self::default() }
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a study has only string keys")
+    }
+
+    /// Opens a study, or a single report as a study of one run.
+    pub fn from_any_json(json: &[u8]) -> Result<Self> {
+        if format_of(json).as_deref() != Some(Self::FORMAT) {
+            return Ok(Self { runs: vec![Report::from_json(json)?], ..Self::default() });
+        }
+        let study: Self = read_versioned(json, Self::FORMAT, VERSION)?;
+        study.runs.iter().chain(&study.calibration).try_for_each(Report::check)?;
+        Ok(study)
+    }
+}
+
+/// What a lesson adds to its study's file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LessonResult {
+    pub lesson: String,
+    pub outcome: Outcome,
+    pub reason: String,
+    pub claim: Claim,
+    /// How the workload was scaled, and which costs are simulated.
+    pub workload: Option<String>,
+    /// The choice that the student made before the later runs.
+    pub prediction: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Shown,
+    NotShown,
+    Unavailable,
+}
+
+impl Outcome {
+    pub fn label(self) -> String {
+        match self {
+            Self::Shown => t!(outcome_shown),
+            Self::NotShown => t!(outcome_not_shown),
+            Self::Unavailable => t!(outcome_unavailable),
+        }
+    }
+}
+
+/// The factor by which a summary field must move from the first run to the last.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Claim {
+    pub metric: String,
+    pub direction: Direction,
+    pub by: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Direction {
+    Up,
+    Down,
+}

@@ -1,0 +1,166 @@
+//! One pass through a lesson. A front end asks for the next plan, has the lab run it, and hands back
+//! the reports; the outcome and the lesson's words then follow from those.
+
+use super::definition::Lesson;
+use super::metric::Metric;
+use super::placeholders;
+use crate::report::{Ending, Report, Summary};
+use crate::study::format::{Claim, Direction, LessonResult, Outcome, Study};
+use crate::study::series::{Calibration, Trial};
+use crate::text::{fixed, percent};
+
+pub struct Attempt {
+    pub lesson: Lesson,
+    pub calibration: Option<Calibration>,
+    /// The index of the student's choice.
+    pub prediction: Option<usize>,
+    probes: Vec<Report>,
+    /// Of the trials that have run to their end.
+    runs: Vec<Report>,
+}
+
+impl Attempt {
+    pub fn new(lesson: Lesson) -> Self {
+        Self { lesson, calibration: None, prediction: None, probes: Vec::new(), runs: Vec::new() }
+    }
+
+    /// The first run alone, as the question comes after it, and then all the others.
+    pub fn next_trials(&self) -> &[Trial] {
+        let left = &self.trials()[self.runs.len()..];
+        if self.runs.is_empty() { &left[..left.len().min(1)] } else { left }
+    }
+
+    /// Takes the report of the plan's next run. One that was cut short proves nothing, and is run again.
+    pub fn add(&mut self, report: Report) {
+        if report.ending == Some(Ending::Finished) && report.summary.is_some() {
+            if self.calibration.is_none() {
+                self.probes.push(report);
+            } else if self.runs.len() < self.trials().len() {
+                self.runs.push(report);
+            }
+        }
+    }
+
+    pub fn trials(&self) -> &[Trial] {
+        match &self.calibration {
+            Some(Calibration::Scaled { trials, .. }) => trials,
+            _ => &[],
+        }
+    }
+
+    /// Each finished run's label and figures.
+    pub fn results(&self) -> Vec<(&str, &Summary)> {
+        let summaries = self.runs.iter().filter_map(Report::summary);
+        self.trials().iter().map(|trial| trial.label.as_str()).zip(summaries).collect()
+    }
+
+    /// The finished runs' figures as a table's head and rows. The first column holds the runs' labels.
+    pub fn table(&self) -> (Vec<String>, Vec<Vec<String>>) {
+        let metrics = self.metrics();
+        let head = [t!(column_run)].into_iter().chain(metrics.iter().map(|metric| (metric.label)()));
+        let row = |(label, summary): (&str, &Summary)| {
+            [label.into()].into_iter().chain(metrics.iter().map(|metric| metric.text(summary))).collect()
+        };
+        (head.collect(), self.results().into_iter().map(row).collect())
+    }
+
+    pub fn note(&self) -> Option<&str> {
+        if let Some(Calibration::Scaled { note, .. }) = &self.calibration { Some(note) } else { None }
+    }
+
+    /// The figures that this lesson is about, the claim's first.
+    fn metrics(&self) -> Vec<&'static Metric> {
+        let claimed = self.lesson.claim.metric.as_str();
+        let usual = ["images_per_s", "gpu_utilization", "cpu_cores_used"];
+        let names = std::iter::once(claimed).chain(usual.into_iter().filter(|&name| name != claimed));
+        names.filter_map(|name| Metric::named(name).ok()).collect()
+    }
+
+    /// The outcome and its reason, once there is no more to run.
+    pub fn outcome(&self) -> Option<(Outcome, String)> {
+        if let Calibration::Unavailable { reason } = self.calibration.as_ref()? {
+            return Some((Outcome::Unavailable, reason.clone()));
+        }
+        let (before, after) =
+            (self.runs.first()?.summary()?, self.runs.get(self.trials().len() - 1)?.summary()?);
+        let Claim { metric, direction, by } = &self.lesson.claim;
+        let metric = Metric::named(metric).ok()?;
+        let ratio = |metric: &Metric| (metric.of)(after) / (metric.of)(before);
+        let moved = |metric: &Metric| ((metric.label)(), metric.text(before), metric.text(after));
+        let (factor, direction) = match direction {
+            Direction::Up => (ratio(metric), "up"),
+            Direction::Down => (ratio(metric).recip(), "down"),
+        };
+        // Zero to zero makes NaN, which fails as it should.
+        let mut shown = factor >= *by;
+        let ((metric, from, to), by) = (moved(metric), by.to_string());
+        let mut reason = match factor.is_finite() && factor > 1.0 {
+            true => t!(claim_moved, metric, from, to, direction, factor = fixed(factor, 1), by),
+            false => t!(claim_unmoved, metric, from, to, direction, by),
+        };
+        if let Some(holds) = &self.lesson.holds {
+            let metric = Metric::named(&holds.metric).ok()?;
+            shown &= ratio(metric) >= holds.at_least;
+            let (metric, from, to) = moved(metric);
+            reason = [reason, t!(claim_holds, metric, from, to, share = percent(holds.at_least))].join(" ");
+        }
+        Some((if shown { Outcome::Shown } else { Outcome::NotShown }, reason))
+    }
+
+    /// The study's file, as far as the lesson has come.
+    pub fn study(&self) -> Study {
+        let unfinished = || (Outcome::NotShown, t!(lesson_unfinished));
+        let (outcome, reason) = self.outcome().unwrap_or_else(unfinished);
+        let result = LessonResult {
+            lesson: self.lesson.name.clone(),
+            outcome,
+            reason,
+            claim: self.lesson.claim.clone(),
+            workload: self.note().map(String::from),
+            prediction: self.prediction.map(|index| self.lesson.choices[index].clone()),
+        };
+        let (runs, calibration) = (self.runs.clone(), self.probes.clone());
+        Study { lesson_result: Some(result), runs, calibration, ..Study::default() }
+    }
+
+    /// The right choice, set against the student's. It is called right only if the runs bore it out.
+    pub fn answer(&self) -> String {
+        let right = &self.lesson.choices[self.lesson.answer - 1];
+        match (self.outcome().map(|(outcome, _)| outcome), self.prediction) {
+            (Some(Outcome::Shown), Some(index)) if index + 1 == self.lesson.answer => {
+                t!(answer_predicted, right)
+            }
+            (Some(Outcome::Shown), Some(index)) => {
+                t!(answer_other, chosen = self.lesson.choices[index], right)
+            }
+            (Some(Outcome::Shown), None) => t!(answer_unpredicted, right),
+            (Some(Outcome::NotShown), _) => t!(answer_not_shown, right),
+            _ => t!(answer_unavailable, right),
+        }
+    }
+
+    /// What the first run showed. This and the texts below are empty until their figures are known.
+    pub fn observation(&self) -> String {
+        self.fill(&self.lesson.observation)
+    }
+
+    pub fn question(&self) -> String {
+        self.fill(&self.lesson.question)
+    }
+
+    pub fn explanation(&self) -> String {
+        self.fill(&self.lesson.explanation)
+    }
+
+    /// Lines to take out begin with `-`, and lines to put in with `+`.
+    pub fn pytorch(&self) -> String {
+        self.fill(self.lesson.pytorch.trim_matches('\n'))
+    }
+
+    fn fill(&self, text: &str) -> String {
+        let summary = |index: usize| self.runs.get(index).and_then(Report::summary);
+        let trials = self.trials().iter().enumerate();
+        let known: Vec<_> = trials.map(|(index, trial)| (&trial.config, summary(index))).collect();
+        placeholders::fill(text, &known).unwrap_or_default()
+    }
+}

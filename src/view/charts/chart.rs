@@ -1,0 +1,85 @@
+//! Any one of the charts, and what a front end can ask of it.
+
+use super::bars::Bars;
+use super::confusion::Confusion;
+use super::gesture::Gesture;
+use super::lines::Lines;
+use super::sequence::Sequence;
+use super::{steps, timeline};
+use crate::app::{Action, App};
+use crate::view::figure::{Figure, Point};
+use crate::view::table::Table;
+
+/// Narrower than this, labels no longer fit, so a figure is drawn at this width and shrunk.
+const LEAST_WIDTH: f64 = 240.0;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Chart {
+    /// The device's lane step by step, with loader wait over it.
+    Steps,
+    Timeline,
+    Lines(Lines),
+    Bars(Bars),
+    Sequence(Sequence),
+    Confusion(Confusion),
+}
+
+impl Chart {
+    pub fn title(&self) -> String {
+        match self {
+            Self::Steps => t!(chart_steps),
+            Self::Timeline => t!(chart_timeline),
+            Self::Lines(lines) => lines.title.clone(),
+            Self::Bars(bars) => bars.title.clone(),
+            Self::Sequence(sequence) => t!(chart_sequence, device = sequence.device_name),
+            Self::Confusion(_) => t!(chart_confusion),
+        }
+    }
+
+    /// How to work the chart by keyboard, if it takes gestures.
+    pub fn keys(&self) -> Option<String> {
+        match self {
+            Self::Steps => Some(t!(chart_steps_keys)),
+            Self::Timeline => Some(t!(chart_timeline_keys)),
+            Self::Lines(_) | Self::Bars(_) | Self::Sequence(_) | Self::Confusion(_) => None,
+        }
+    }
+}
+
+impl App {
+    /// `pointer` is where the mouse is, if it is over the chart.
+    pub fn figure(&self, chart: &Chart, width: f64, pointer: Option<Point>) -> Figure {
+        let width = width.max(LEAST_WIDTH);
+        match (chart, self.run().filter(|run| !run.trend().steps().is_empty())) {
+            (Chart::Steps, Some(run)) => steps::figure(run, width, pointer),
+            (Chart::Steps, None) => steps::key(width, self.device_kind().name()),
+            (Chart::Timeline, Some(run)) => timeline::figure(run, width, pointer),
+            (Chart::Timeline, None) => Figure::new(width, 0.0),
+            (Chart::Lines(lines), _) => lines.figure(width, pointer),
+            (Chart::Bars(bars), _) => bars.figure(width),
+            (Chart::Sequence(sequence), _) => sequence.figure(width),
+            (Chart::Confusion(matrix), _) => matrix.figure(width, pointer),
+        }
+    }
+
+    pub fn table(&self, chart: &Chart) -> Table {
+        match chart {
+            Chart::Steps => steps::table(self.run()),
+            Chart::Timeline => timeline::table(self.run()),
+            Chart::Lines(lines) => lines.table(),
+            Chart::Bars(bars) => bars.table(),
+            Chart::Sequence(sequence) => sequence.table(),
+            Chart::Confusion(matrix) => matrix.table(),
+        }
+    }
+
+    /// What a gesture means, on a chart of this width.
+    pub fn gesture(&self, chart: &Chart, width: f64, gesture: Gesture) -> Option<Action> {
+        let (run, width) = (self.run()?, width.max(LEAST_WIDTH));
+        match chart {
+            Chart::Steps => Some(Action::Focus(steps::gesture(run, width, gesture))),
+            Chart::Timeline => Some(Action::Focus(timeline::gesture(run, width, gesture))),
+            Chart::Lines(_) | Chart::Bars(_) | Chart::Sequence(_) | Chart::Confusion(_) => None,
+        }
+    }
+}
