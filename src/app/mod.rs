@@ -21,7 +21,9 @@ pub use form::layer_list;
 pub use history::{MOST_PAST_RUNS, PastRun};
 pub use link::Mode;
 pub use queue::{Activity, Purpose};
-pub use run::{Focus, Origin, Run, RunId};
+pub use run::{Focus, Run};
+#[cfg(test)]
+pub use run::{Origin, RunId};
 pub use runs::MOST_OF_AN_ORIGIN;
-pub use state::{App, Experiment, Phase};
+pub use state::{App, Phase};
 pub use studies::NOTHING;

@@ -4,6 +4,7 @@ use crate::diagnosis::{Stage, Step};
 use crate::report::Report;
 
 /// How every such file begins.
+#[cfg(not(target_arch = "wasm32"))]
 pub const CSV_OPENING: &str = "trainer,step,epoch,batch,";
 
 type Column = (&'static str, fn(&Step) -> String);

@@ -4,5 +4,7 @@ mod csv;
 pub mod pytorch;
 mod trace;
 
-pub use csv::{CSV_OPENING, csv};
-pub use trace::{TRACE_OPENING, trace};
+pub use csv::csv;
+pub use trace::trace;
+#[cfg(not(target_arch = "wasm32"))]
+pub use {csv::CSV_OPENING, trace::TRACE_OPENING};

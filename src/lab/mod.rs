@@ -11,4 +11,5 @@ pub use file_kind::FileKind;
 pub use protocol::*;
 #[cfg_attr(not(feature = "desktop"), allow(unused_imports))]
 pub use service::LabService;
+#[cfg(not(target_arch = "wasm32"))]
 pub use tasks::Lab;

@@ -4,7 +4,7 @@ use leptos::prelude::window;
 use wasm_bindgen::JsValue;
 
 use super::browser;
-use crate::platform::Store;
+use crate::platform::DownloadCache;
 
 const HISTORY_KEY: &str = "loaderlab-runs";
 const SNAPSHOT_KEY: &str = "loaderlab-snapshot";
@@ -36,12 +36,12 @@ pub async fn checkpoint() -> Option<Vec<u8>> {
 }
 
 pub async fn store_checkpoint(bytes: Vec<u8>) -> Option<()> {
-    let store = checkpoints();
-    let mut draft = store.draft().ok()?;
-    draft.write(&bytes).ok()?;
-    store.put(CHECKPOINT_KEY, &draft).await.ok().map(drop)
+    let cache = checkpoints();
+    let mut file = cache.partial_file().ok()?;
+    file.write(&bytes).ok()?;
+    cache.put(CHECKPOINT_KEY, &file).await.ok().map(drop)
 }
 
-fn checkpoints() -> Store {
-    Store::new("snapshot", None)
+fn checkpoints() -> DownloadCache {
+    DownloadCache::new("snapshot", None)
 }

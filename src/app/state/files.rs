@@ -153,6 +153,7 @@ impl App {
     }
 
     /// Shows no run, and loses none.
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn set_run_aside(&mut self) {
         self.runs.select(None);
     }
