@@ -43,6 +43,7 @@ fn weights_that_diverge_do_not_replace_those_that_they_came_from() {
 
 #[cfg(unix)]
 mod signals {
+    use std::os::unix::process::CommandExt;
     use std::process::{Child, Command, Stdio};
     use std::time::Duration;
 
@@ -51,6 +52,14 @@ mod signals {
     /// Starts a run that does not end, and returns once it has written its first checkpoint.
     fn running(folder: &Folder, words: &str) -> Child {
         let mut command = folder.command(&format!("{words} --epochs 1000000 --checkpoint c"));
+        // The tests may be running under `nohup` themselves.
+        // SAFETY: `signal` may be called between a fork and an exec.
+        unsafe {
+            command.pre_exec(|| {
+                libc::signal(libc::SIGHUP, libc::SIG_DFL);
+                Ok(())
+            });
+        }
         let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         await_checkpoint(folder, &mut child);
         child

@@ -52,7 +52,8 @@ fn a_report_with_any_figures_and_texts_is_shown() {
                 fields.iter_mut().for_each(|(name, value)| replace(value, name, figure))
             }
             serde_json::Value::Array(items) => items.iter_mut().for_each(|item| replace(item, name, figure)),
-            _ if value.is_f64() => *value = json!(figure),
+            // A loss is an f32, so such a one is refused as out of range.
+            _ if value.is_f64() && name != "loss" => *value = json!(figure),
             _ if ["name", "layer", "kernel", "headline", "advice", "text"].contains(&name) => {
                 *value = json!("x".repeat(70_000))
             }

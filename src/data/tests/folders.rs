@@ -44,7 +44,7 @@ fn splits_are_found_under_their_usual_names() {
 fn test_is_preferred_to_val_unless_it_has_no_labels() {
     let (data, _folder) = open(pictures(&["train/a/1.png", "train/b/1.png", "val/a/1.png", "test/a/1.png"]));
     assert_eq!(shades(&data.test), [3]);
-    assert_mentions(&data.notes[0], &["1 validation images are not used"]);
+    assert_mentions(&data.notes[0], &["1 validation image is not used"]);
     let (data, _folder) = open(pictures(&["train/a/1.png", "train/b/1.png", "val/a/1.png", "test/1.png"]));
     assert_eq!((shades(&data.test), &*data.skipped[0].file), (vec![2], "d/test/1.png"));
 }

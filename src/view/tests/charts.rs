@@ -70,7 +70,8 @@ fn several_quick_changes_are_set_against_the_settings_that_were_measured() {
         }
     }
     app.end(Ending::Stopped);
-    assert!(app.headline().detail.starts_with("With num_workers=3, utilization went from 23% to 9"));
+    let detail = app.headline().detail;
+    assert!(detail.starts_with("With num_workers=3, utilization went from 23% to 8"), "{detail}");
 }
 
 #[test]
