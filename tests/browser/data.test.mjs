@@ -99,7 +99,7 @@ test("after a run the page shows the confusion matrix and classifies a dropped p
 
   await drop(lab, join(folder, "photo.png"));
   assert.match(await dataTab(lab, "The likeliest class"), new RegExp(`for photo\\.png is (${CLASSES.join("|")})\\.`));
-  await lab.page.waitForFunction(() => window.scrollY > 0);
+  await lab.page.waitForFunction(() => document.getElementById("picture").getBoundingClientRect().bottom <= window.innerHeight + 1);
   const matrix = lab.page.locator("section", { hasText: "Rows are true classes" });
   await matrix.locator("summary").click();
   await matrix.locator("tbody tr").first().waitFor();
