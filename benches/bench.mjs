@@ -28,7 +28,7 @@ export class Bench {
   }
 
   async close() {
-    for (const cleanUp of this.#cleanUps) await cleanUp();
+    for (const cleanUp of this.#cleanUps.splice(0)) await cleanUp();
   }
 
   /** Runs each contender once a round, so that a slow spell hits them all. Returns their results by name. */
@@ -44,7 +44,7 @@ export class Bench {
   }
 
   /**
-   * Returns `train(settings, flags)`, which runs the release command line and gives its report.
+   * Returns `train(settings, flags, command)`, which runs the release command line and gives its report or study.
    * With `images`, the data set is that many images of noise instead of the sample. `env` adds variables.
    */
   native({ images, env } = {}) {
@@ -53,10 +53,10 @@ export class Bench {
     this.defer(() => rmSync(folder, { recursive: true }));
     const [reportFile, dataFile] = [join(folder, "report.json"), join(folder, DATA_FILE)];
     if (images) writeFileSync(dataFile, noiseAsCifar(images));
-    return async (settings, flags = []) => {
+    return async (settings, flags = [], command = "train") => {
       const all = Object.entries({ ...EVERY_RUN, ...(images && { data: dataFile }), ...settings });
       const settingFlags = all.map(([name, value]) => `--${name.replaceAll("_", "-")}=${value}`);
-      await execute(program, ["train", "--report", reportFile, ...settingFlags, ...flags], {
+      await execute(program, [command, "--report", reportFile, ...settingFlags, ...flags], {
         env: { ...process.env, ...env },
       });
       return this.#noted("natively", JSON.parse(readFileSync(reportFile)));
@@ -64,8 +64,8 @@ export class Bench {
   }
 
   /** Like `native`, on the real page in Chromium. */
-  async browser({ images } = {}) {
-    const lab = await this.page({ files: images && { [DATA_FILE]: noiseAsCifar(images) } });
+  async browser({ images, files } = {}) {
+    const lab = await this.page({ files: { ...files, ...(images && { [DATA_FILE]: noiseAsCifar(images) }) } });
     return async (settings) => {
       const report = await lab.train({ ...EVERY_RUN, ...(images && { data: DATA_FILE }), ...settings });
       await lab.page.goto("about:blank");
@@ -81,8 +81,9 @@ export class Bench {
   }
 
   #noted(where, report) {
-    const { kind, name, software } = report.device;
-    if (!report.config.dry_run) this.setUp.add(`${where}, ${name}${kind === "gpu" && software ? " (software)" : ""}`);
+    const { device, config } = report.runs?.[0] ?? report;
+    const { kind, name, software } = device;
+    if (!config.dry_run || config.gpu_step_ms > 0) this.setUp.add(`${where}, ${name}${kind === "gpu" && software ? " (software)" : ""}`);
     return report;
   }
 }

@@ -44,6 +44,32 @@ pub fn duration(ms: f64) -> String {
     }
 }
 
+/// Stands in for a figure that is not known yet.
+pub const UNKNOWN: &str = "–";
+
+/// Three significant digits, but never more than two decimals, and every whole digit.
+pub fn number(value: f64) -> String {
+    match value {
+        _ if !value.is_finite() => UNKNOWN.into(),
+        1e12.. => format!("{value:.2e}"),
+        99.95.. => count(value.round() as u64),
+        9.995.. => format!("{value:.1}"),
+        _ => fixed(value, 2),
+    }
+}
+
+pub fn bytes(bytes: u64) -> String {
+    scaled(bytes as f64, "B")
+}
+
+pub fn scaled(value: f64, unit: &str) -> String {
+    let prefixes = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")];
+    match prefixes.iter().find(|(size, _)| value >= *size) {
+        Some((size, prefix)) => format!("{} {prefix}{unit}", number(value / size)),
+        None => format!("{value:.0} {unit}"),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

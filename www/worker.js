@@ -9,8 +9,10 @@ self.close = () => {
   closeNow();
 };
 
-self.onmessage = async ({ data: [script, module, build, lagMs, port] }) => {
-  self.loaderlabParent = { build, lagMs, port };
+self.onmessage = async ({ data: [script, module, build, lagMs] }) => {
+  const requests = [];
+  self.loaderlabParent = { build, lagMs, requests };
+  self.onmessage = ({ data }) => requests.push(data);
   try {
     const { default: start } = await import(script);
     await start({ module_or_path: module });

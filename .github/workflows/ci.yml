@@ -16,7 +16,7 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v6
       - name: Use the oldest Rust that the project supports
         run: |
           version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
@@ -25,7 +25,7 @@ jobs:
       # The runner has Chrome and Firefox. xtask installs system packages only as root.
       - name: Install a software Vulkan driver
         run: sudo apt-get update && sudo apt-get install --yes mesa-vulkan-drivers
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: |
             ~/.cache/loaderlab
@@ -34,9 +34,23 @@ jobs:
           key: ${{ runner.os }}-${{ hashFiles('Cargo.lock', 'Cargo.toml', 'xtask/src/*.rs') }}
           restore-keys: ${{ runner.os }}-
       - run: bash .ci/run
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: dist
+
+  # Their runners have a paravirtual Metal device and WARP, so the GPU's tests run too.
+  native:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-15, windows-2025]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v6
+      - run: rustup toolchain install stable --profile default
+      - run: cargo clippy --locked --workspace --all-targets -- -D warnings
+      - run: cargo xtask test --native
 
   publish:
     if: github.ref == 'refs/heads/main'
@@ -51,4 +65,4 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -4,9 +4,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ROOT } from "../../tests/browser/harness/server.mjs";
 import { execute } from "../bench.mjs";
-import { spread, table, under } from "../figures.mjs";
+import { digits, spread, table, under } from "../figures.mjs";
 
 const PROGRAM = process.env.LOADERLAB ?? join(ROOT, "target/release/loaderlab");
+
+const lessonNames = async () => (await execute(PROGRAM, ["lesson"])).stdout.match(/^\S+/gm);
 
 async function timed(sit) {
   const start = performance.now();
@@ -45,7 +47,7 @@ async function lessons(bench) {
       return study;
     },
   };
-  const names = (await execute(PROGRAM, ["lesson"])).stdout.match(/^\S+/gm);
+  const names = await lessonNames();
   const [rows, reasons, seconds] = [[], new Set(), []];
   for (const name of names) {
     const contenders = Object.entries(places).map(([place, sit]) => [`${name} ${place}`, () => timed(() => sit(name))]);
@@ -67,6 +69,28 @@ async function lessons(bench) {
     .join("\n\n");
 }
 
+/** Natively, on the simulated GPU. */
+async function atEverySpeed(bench) {
+  const folder = mkdtempSync(join(tmpdir(), "loaderlab-bench-"));
+  bench.defer(() => rmSync(folder, { recursive: true }));
+  const [file, stepsMs, rows] = [join(folder, "study.json"), [0.5, 2, 10, 100], []];
+  bench.setUp.add("the simulated GPU");
+  for (const name of await lessonNames()) {
+    const row = [`\`${name}\``];
+    for (const ms of stepsMs) {
+      console.error(`  ${name} at ${ms} ms`);
+      await execute(PROGRAM, ["lesson", name, "--dry-run", "--gpu-step-ms", ms, "--report", file]);
+      const study = JSON.parse(readFileSync(file));
+      const seconds = study.runs.map(({ steps }) => (steps.at(-1).start_ms + steps.at(-1).wall_ms) / 1000);
+      const shown = () => `${digits(factor(study))}, in runs of ${seconds.map((s) => s.toFixed(1)).join(", ")} s`;
+      row.push({ shown, unavailable: () => "unavailable", "not-shown": () => `**${study.reason}**` }[study.outcome]());
+    }
+    rows.push(row);
+  }
+  return table(["Lesson: the factor shown", ...stepsMs.map((ms) => `${ms} ms`)], rows);
+}
+
 export const suites = {
+  "fast-lessons": { title: "Lessons at each speed of GPU", needs: ["cli"], run: atEverySpeed },
   lessons: { title: "Lessons: outcome, size of the effect and duration", needs: ["cli", "site", "chromium"], run: lessons },
 };

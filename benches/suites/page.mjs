@@ -49,7 +49,7 @@ async function page(bench) {
 }
 
 /** Runs in the page. Each key redraws the main chart and the timeline, and lays them out. */
-async function redrawTimesMs(chart) {
+export async function redrawTimesMs(chart) {
   const times = [];
   for (let press = 0; press < 60; press++) {
     await new Promise(requestAnimationFrame);

@@ -23,8 +23,7 @@ async function calibrate(train) {
   const perImage = (timesG = 0) => ((timesG * gpuMs) / work.batch_size).toFixed(4);
   return {
     caption: `\`${work.model}\` at batch ${work.batch_size}, where G was ${digits(gpuMs)} ms at the start.`,
-    run: ({ read, compute }, settings) =>
-      train({ ...work, read_latency_ms: perImage(read), cpu_work_ms: perImage(compute), ...settings }),
+    run: ({ read }, settings) => train({ ...work, read_latency_ms: perImage(read), ...settings }),
   };
 }
 
@@ -69,26 +68,6 @@ async function timing(bench, train) {
   return `${table([...heads, "Law", "Step / law", "Target"], rows)}\n\nMeans per step, in ms. ${caption}`;
 }
 
-const WHAT_IF_WORKERS = [0, 1, 2, 4, 8];
-const WHAT_IF_COSTS = { "Slow storage, 4 G": { read: 4 }, "Slow transform, 2 G": { compute: 2 } };
-
-async function whatIf(bench, train) {
-  const { caption, run } = await calibrate(train);
-  const rows = [];
-  for (const [name, costs] of Object.entries(WHAT_IF_COSTS)) {
-    const contenders = WHAT_IF_WORKERS.map((num_workers) => [num_workers, () => run(costs, { num_workers })]);
-    const reports = await bench.inTurn(Object.fromEntries(contenders));
-    for (const workers of WHAT_IF_WORKERS) {
-      const prediction = ({ summary }) => summary.what_if.find((row) => row.num_workers === workers).images_per_s;
-      const [predicted, measured] = [reports[1].map(prediction), reports[workers].map((r) => r.summary.images_per_s)];
-      const ratio = median(predicted) / median(measured);
-      rows.push([name, workers, spread(predicted), spread(measured), digits(ratio), within15Percent(ratio)]);
-    }
-  }
-  const heads = ["Cost of a batch", "W", "Predicted, images/s", "Measured, images/s", "Ratio", "Target"];
-  return `${table(heads, rows)}\n\nPredictions are those of the runs with one worker. ${caption}`;
-}
-
 /**
  * After a wait, Linux tends to wake all of lavapipe's threads on one core, so a delayed step really
  * does take longer. With one thread its speed is steady, and a change in G would be the profiler's fault.
@@ -111,7 +90,4 @@ export const suites = {
   utilization: { title: "What four workers gain in Chromium", needs: ["site", "chromium"], run: utilization },
   "timing-native": onThreads("Step time against load time", timing, STEADY_ADAPTER),
   "timing-web": onWebWorkers("Step time against load time", timing),
-  "what-if-native": onThreads("Predictions against runs", whatIf),
-  "what-if-steady": onThreads("Predictions against runs with one adapter thread", whatIf, STEADY_ADAPTER),
-  "what-if-web": onWebWorkers("Predictions against runs", whatIf),
 };

@@ -25,15 +25,18 @@ fn store(index: u32, result: vec4f) {
     value += vec4f(addend[index]);
 #end
 #if RELU
-    // Not `max`, which would turn NaN into 0 and hide a run that has diverged.
-    value = select(value, vec4f(), value < vec4f());
+    // By the bits, from just below -0 down to -infinity. A compiler may assume that floats are never NaN, and so
+    // make `max` of a comparison, which would turn NaN into 0 and hide a run that has diverged.
+    value = select(value, vec4f(), bitcast<vec4u>(value) - vec4u(0x80000001u) < vec4u(0x7f800000u));
 #end
 #if GATE
     value = select(vec4f(), value, vec4f(gate[index]) > vec4f());
 #end
 #if F16_OUTPUT
-    // Some GPUs clamp to the largest f16, but loss scaling must see an overflow: push it to infinity.
-    output[index] = Quad(select(value, value * 1e38, abs(value) > vec4f(65504.0)));
+    // Some GPUs clamp to the largest f16, but loss scaling must see an overflow: give it the exponent of infinity and NaN.
+    let bits = bitcast<vec4u>(value);
+    let overflows = (bits & vec4u(0x7fffffffu)) > vec4u(0x477fe000u);
+    output[index] = Quad(bitcast<vec4f>(select(bits, bits | vec4u(0x7f800000u), overflows)));
 #else
     output[index] = value;
 #end

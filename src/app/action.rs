@@ -62,6 +62,8 @@ pub enum Field {
     Trainer,
     SweepSetting(usize),
     SweepValues(usize),
+    /// The most that tune may try.
+    MostWorkers,
     /// Whether the past run of this number is compared.
     Compare(u32),
     /// The lesson's name.

@@ -4,7 +4,7 @@ use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::report::Report;
 use crate::study::lesson::{Attempt, Lesson};
-use crate::study::{Calibration, Plan};
+use crate::study::{Calibration, Plan, Role};
 
 #[derive(Default)]
 pub struct Course {
@@ -120,7 +120,8 @@ impl Course {
     }
 
     pub(super) fn next_plan(&mut self, base: &Config) -> Option<Plan> {
-        let (until, attempt) = (self.going?, self.attempt.as_ref()?);
+        let (until, attempt) = (self.going?, self.attempt.as_mut()?);
+        attempt.recalibrate_if_needed();
         let waits = until == Until::TheQuestion && !attempt.results().is_empty();
         let plan = Plan::next_of(attempt, base).filter(|_| !waits);
         self.going = self.going.filter(|_| plan.is_some());
@@ -133,9 +134,9 @@ impl Course {
         }
     }
 
-    pub(super) fn add(&mut self, report: &Report) {
+    pub(super) fn add(&mut self, report: &Report, role: Role) {
         if let Some(attempt) = self.under_way() {
-            attempt.add(report.clone());
+            attempt.add(report.clone(), role);
         }
     }
 

@@ -44,6 +44,10 @@ impl Form {
         &self.config
     }
 
+    pub(super) fn config_to_run(&self) -> Config {
+        self.config.long_enough_to_watch(|name| self.was_given(name))
+    }
+
     pub fn was_given(&self, name: &str) -> bool {
         self.given.contains(&name)
     }

@@ -1,7 +1,7 @@
 //! The page's query: settings, and a few words of the page's own. Writing one and reading it back
 //! gives the same experiment.
 
-use crate::config::{self, Config, Kind, Setting};
+use crate::config::{self, Config, Kind, SETTINGS, Setting};
 use crate::text::quoted;
 
 /// What advertisers, mailers and social sites add to a link, besides `utm_*`.
@@ -87,14 +87,24 @@ impl Link {
     }
 }
 
-/// The query for these settings, without its `?`. Defaults are left out.
-pub fn query(config: &Config, lesson: Option<&str>, page: &PageOptions) -> String {
+/// The query for these settings, without its `?`. Defaults are left out, but for a length that was `given`:
+/// without one, a run goes on until it has been seen.
+pub fn query(
+    config: &Config,
+    given: impl Fn(&str) -> bool,
+    lesson: Option<&str>,
+    page: &PageOptions,
+) -> String {
     let mut query = form_urlencoded::Serializer::new(String::new());
     if let Some(lesson) = lesson {
         query.append_pair("lesson", lesson);
     }
     let defaults = Config::default();
-    for setting in config.differences(&defaults) {
+    let is_written = |it: &&Setting| {
+        it.text(config) != it.text(&defaults)
+            || (given(it.name) && defaults.has_chosen_length(|name| name == it.name))
+    };
+    for setting in SETTINGS.iter().filter(is_written) {
         query.append_pair(setting.name, &setting.text(config));
     }
     // An empty query would open the first lesson.

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use super::run::RunId;
 use crate::data::Source;
 use crate::lab::Task;
+use crate::study::NextRun;
 
 /// A task for the lab, with what its replies are for. It holds all that is needed to repeat it.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,9 +57,8 @@ pub struct StudyState {
     pub waits_for_tab: bool,
     /// Its results have taken over from those of the study before.
     pub has_results: bool,
-    /// The runs that have ended, the label of the next, and how many there will be.
-    pub runs_done: usize,
-    pub label: Option<(String, Option<usize>)>,
+    /// The run that is under way, or about to be.
+    pub next: Option<NextRun>,
 }
 
 #[derive(Default)]
@@ -170,7 +170,7 @@ impl Queue {
         self.activity = match std::mem::take(&mut self.activity) {
             Activity::Running { job, .. } => Activity::Working(job),
             Activity::Studying { job, study } => {
-                let study = StudyState { run: None, paused: false, runs_done: study.runs_done + 1, ..study };
+                let study = StudyState { run: None, paused: false, ..study };
                 Activity::Studying { job, study }
             }
             other => other,

@@ -236,7 +236,12 @@ impl App {
 
     /// The query that stands for the present settings.
     pub fn query(&self) -> String {
-        link::query(self.form.config(), self.course.name(), &self.screen.page)
+        link::query(
+            self.form.config(),
+            |name| self.form.was_given(name),
+            self.course.name(),
+            &self.screen.page,
+        )
     }
 
     /// Everything that is wrong, a sentence or two each.

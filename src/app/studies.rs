@@ -4,7 +4,7 @@ use super::form::Form;
 use crate::config::{Config, Kind, Setting};
 use crate::error::Result;
 use crate::report::Report;
-use crate::study::{Axis, Plan, Study};
+use crate::study::{Axis, Plan, Role, Study};
 
 /// Stands for no second setting.
 pub const NOTHING: &str = "nothing";
@@ -14,6 +14,8 @@ const MOST_STEPS: usize = 100_000;
 pub struct Studies {
     /// Each setting's name, and its values as typed.
     axes: [(String, String); 2],
+    /// For tune, as typed.
+    most_workers: String,
     /// It stays until another study has a run to show.
     latest: Option<Results>,
 }
@@ -28,7 +30,11 @@ struct Results {
 
 impl Default for Studies {
     fn default() -> Self {
-        Self { axes: ["num_workers", NOTHING].map(|name| (name.into(), usual_values(name))), latest: None }
+        Self {
+            axes: ["num_workers", NOTHING].map(|name| (name.into(), usual_values(name))),
+            most_workers: String::new(),
+            latest: None,
+        }
     }
 }
 
@@ -74,6 +80,18 @@ impl Studies {
         Plan::sweep(form.config(), |name| form.was_given(name), &axes)
     }
 
+    pub fn most_workers(&self) -> &str {
+        &self.most_workers
+    }
+
+    pub(super) fn set_most_workers(&mut self, text: String) {
+        self.most_workers = text;
+    }
+
+    pub(super) fn tune_plan(&self, form: &Form) -> Result<Plan> {
+        Plan::tune(form.config(), |name| form.was_given(name), Some(&self.most_workers))
+    }
+
     pub(super) fn open(&mut self, file: Option<String>, study: Study) {
         self.latest = Some(Results { study, file, data_generation: None });
     }
@@ -83,10 +101,10 @@ impl Studies {
             Some(Results { study: Study::default(), file: None, data_generation: Some(data_generation) });
     }
 
-    pub(super) fn add(&mut self, report: &Report) {
+    pub(super) fn add(&mut self, report: &Report, role: Role) {
         if let Some(Results { study, .. }) = &mut self.latest {
             let is_full = study.runs.iter().map(|run| run.steps.len()).sum::<usize>() > MOST_STEPS;
-            study.runs.push(report.abridged(if is_full { 0 } else { usize::MAX }));
+            study.add(report.abridged(if is_full { 0 } else { usize::MAX }), role);
         }
     }
 

@@ -1,6 +1,6 @@
 //! A whole run in bounded memory: means over stretches of steps that double in length as it grows.
 
-use crate::diagnosis::Step;
+use crate::diagnosis::{Away, Step};
 
 const MOST_STRETCHES: usize = 256;
 
@@ -19,6 +19,15 @@ pub struct Stretch {
     pub busy_ms: f64,
     pub starved_ms: f64,
     pub idle_ms: f64,
+    pub loader_wait_ms: f64,
+    /// Of its first and its last step.
+    pub epochs: [u32; 2],
+    /// Why a step was set aside, and how many were not.
+    pub away: Option<Away>,
+    timed_steps: u64,
+    /// The step that took longest, which a mean would hide.
+    pub slowest_step: u64,
+    pub slowest_ms: f64,
     samples: f64,
     loss: f64,
     losses: u64,
@@ -32,17 +41,7 @@ impl Default for Trend {
 
 impl Trend {
     pub fn push(&mut self, step: &Step) {
-        let timed = |figure: f64| if step.away.is_none() { figure } else { 0.0 };
-        let step = Stretch {
-            first_step: step.step,
-            steps: 1,
-            busy_ms: timed(step.gpu_busy_ms),
-            starved_ms: timed(step.gpu_starved_ms),
-            idle_ms: timed(step.gpu_idle_ms),
-            samples: timed(step.samples as f64),
-            loss: step.loss.unwrap_or(0.0).into(),
-            losses: step.loss.is_some().into(),
-        };
+        let step = Stretch::of(step);
         match self.stretches.last_mut() {
             Some(last) if last.steps < self.steps_each => *last = last.and(step),
             _ => self.stretches.push(step),
@@ -71,8 +70,35 @@ impl Trend {
 }
 
 impl Stretch {
-    fn and(self, later: Self) -> Self {
+    pub fn of(step: &Step) -> Self {
+        let timed = |figure: f64| if step.away.is_none() { figure } else { 0.0 };
         Self {
+            first_step: step.step,
+            steps: 1,
+            busy_ms: timed(step.gpu_busy_ms),
+            starved_ms: timed(step.gpu_starved_ms),
+            idle_ms: timed(step.gpu_idle_ms),
+            loader_wait_ms: timed(step.loader_wait_ms),
+            epochs: [step.epoch; 2],
+            away: step.away,
+            timed_steps: step.away.is_none().into(),
+            slowest_step: step.step,
+            slowest_ms: timed(step.device_lane_ms()),
+            samples: timed(step.samples as f64),
+            loss: step.loss.unwrap_or(0.0).into(),
+            losses: step.loss.is_some().into(),
+        }
+    }
+
+    pub fn and(self, later: Self) -> Self {
+        let slowest = if later.slowest_ms > self.slowest_ms { later } else { self };
+        Self {
+            loader_wait_ms: self.loader_wait_ms + later.loader_wait_ms,
+            epochs: [self.epochs[0], later.epochs[1]],
+            away: self.away.or(later.away),
+            timed_steps: self.timed_steps + later.timed_steps,
+            slowest_step: slowest.slowest_step,
+            slowest_ms: slowest.slowest_ms,
             first_step: self.first_step,
             steps: self.steps + later.steps,
             busy_ms: self.busy_ms + later.busy_ms,
@@ -87,6 +113,12 @@ impl Stretch {
     /// False if all of its steps were set aside, as in a hidden tab.
     pub fn is_timed(&self) -> bool {
         self.samples > 0.0
+    }
+
+    /// Busy, starved, idle and loader wait, for one step.
+    pub fn means_ms(&self) -> [f64; 4] {
+        [self.busy_ms, self.starved_ms, self.idle_ms, self.loader_wait_ms]
+            .map(|ms| ms / self.timed_steps.max(1) as f64)
     }
 
     pub fn end_step(&self) -> u64 {

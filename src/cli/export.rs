@@ -2,19 +2,30 @@
 
 use clap::{ArgMatches, Command};
 
-use super::{args, print};
-use crate::data::{self, Source};
+use super::{args, files, print};
+use crate::data::{self, Download, Source};
 use crate::error::Result;
 use crate::export::pytorch::{self, Data};
 use crate::train::Backend;
 use crate::train::Halt;
 
 pub fn command() -> Command {
-    args::with_settings(Command::new("export").about(t!(help_export)))
+    args::with_settings(
+        Command::new("export").about(t!(help_export)).arg(files::flag("output", t!(help_output))),
+    )
 }
 
 pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
     let mut config = args::config(matches)?;
+    files::check_outputs(matches, &["output"])?;
+    files::check_spared(matches, &["output"], config.data.as_ref())?;
+    // torchvision would fetch it again, from a slow server.
+    let download = Download::default();
+    if config.data.as_deref() == Some(Source::CIFAR10_SETTING)
+        && data::cached_download_bytes(&download).await.is_some()
+    {
+        config.data = Some(download.cache_folder());
+    }
     let source = source_to_inspect(config.data.as_deref());
     let dataset = data::open(&source, |_| {}).await?;
     // `auto` means what `train` would make of it here. A script for a GPU that is elsewhere gets `classic`.
@@ -28,7 +39,11 @@ pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
         config.data = whole.into_os_string().into_string().ok().or(config.data);
     }
     let script = pytorch::script(&config, Some(Data { format: dataset.format, classes: &dataset.classes }))?;
-    print::script(script.as_bytes())
+    // PowerShell's `>` would write UTF-16, which Python cannot run.
+    match files::path(matches, "output") {
+        Some(_) => Ok(files::write(matches, "output", || Ok(script.into()))?),
+        None => print::script(script.as_bytes()),
+    }
 }
 
 /// What to open to learn the data's format and classes. The full CIFAR-10 is not fetched for that:

@@ -97,6 +97,7 @@ fn is_output_of(flag: &str, file: &Path) -> bool {
     match flag {
         "csv" => begins_with(export::CSV_OPENING),
         "trace" => begins_with(export::TRACE_OPENING),
+        "output" => begins_with("\"\"\"A loaderlab experiment"),
         "save" => kind_at(file) == Some(FileKind::Weights),
         "checkpoint" => kind_at(file) == Some(FileKind::Checkpoint),
         _ => kind_at(file) == Some(FileKind::Report),

@@ -13,7 +13,7 @@ use super::{args, files, print};
 use crate::config::{Config, SETTINGS};
 use crate::lab::FileKind;
 use crate::study::lesson::{Attempt, Lesson};
-use crate::study::{Outcome, Plan, StudyEvent};
+use crate::study::{Outcome, Plan, Role, StudyEvent};
 use crate::train::{Halt, Outputs};
 
 const LINE_WIDTH: usize = 96;
@@ -55,12 +55,14 @@ pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
 }
 
 async fn take(attempt: &mut Attempt, base: &Config, mut context: Context) -> Result<(), Halt> {
+    let mut was_asked = false;
     while let Some(plan) = Plan::next_of(attempt, base) {
-        if !attempt.results().is_empty() {
+        if !attempt.results().is_empty() && !std::mem::replace(&mut was_asked, true) {
             context.progress.clear();
             attempt.prediction = context.commands.unless_stopped(async { Ok(ask(attempt).await) }).await?;
         }
         carry_out(&plan, &mut context, attempt).await?;
+        attempt.recalibrate_if_needed();
     }
     Ok(())
 }
@@ -70,16 +72,16 @@ async fn carry_out(plan: &Plan, context: &mut Context, attempt: &mut Attempt) ->
     let progress: &Progress = progress;
     let calibration = RefCell::new(None);
     let tell = |event| match event {
-        StudyEvent::Next { label, .. } => progress.label(&label),
+        StudyEvent::Next(next) => progress.label(&next.label),
         StudyEvent::Calibrated(found) => drop(calibration.replace(Some(found))),
         StudyEvent::Best(..) => {}
     };
     let show = |event| progress.show(&event);
     let (study, ending) = lab.study(plan, commands, Outputs::events_only(&show), &tell).await;
-    study.runs.into_iter().for_each(|report| attempt.add(report));
+    study.runs.into_iter().for_each(|report| attempt.add(report, Role::New));
     if let Some(calibration) = calibration.take() {
         attempt.calibration = Some(calibration);
-        progress.above(|| attempt.note().into_iter().for_each(paragraph));
+        progress.above(|| attempt.note().iter().for_each(|note| paragraph(note)));
     }
     ending
 }

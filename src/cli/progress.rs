@@ -50,11 +50,19 @@ impl Progress {
                     self.above(|| results::beginning(Recorder::new(setup).report()));
                 }
             }
-            Event::Step(step) if step.trainer == 0 => {
+            Event::Steps(steps)
+                if let [.., step] = &steps[..]
+                    && step.trainer == 0 =>
+            {
                 if !self.showing_steps.replace(true) {
                     self.show_steps();
                 }
                 self.loss_bits.store(step.loss.unwrap_or(f32::NAN).to_bits(), Ordering::Relaxed);
+                // `min_seconds` may take the run past its planned end.
+                if self.planned_steps.get().is_some_and(|planned| step.step >= planned) {
+                    self.planned_steps.set(None);
+                    self.show_steps();
+                }
                 self.bar.set_position(step.step + 1);
             }
             Event::Evaluated(evaluation) if self.talkative => {

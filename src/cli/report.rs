@@ -26,7 +26,7 @@ pub fn command() -> Command {
 pub fn run(matches: &ArgMatches) -> Result<(), Halt> {
     let outputs = ["csv", "trace"];
     files::check_outputs(matches, &outputs)?;
-    let mut reports = Vec::new();
+    let mut all = Study::default();
     for path in matches.get_many::<PathBuf>("files").into_iter().flatten() {
         files::check_spared(matches, &outputs, Some(path))?;
         let file = files::read(path, FileKind::Report)?;
@@ -40,9 +40,10 @@ pub fn run(matches: &ArgMatches) -> Result<(), Halt> {
             ));
             result.prediction.iter().for_each(|prediction| print::line(t!(cli_prediction, prediction)));
         }
-        reports.extend(study.runs);
+        all.runs.extend(study.runs);
+        all.repeats.extend(study.repeats);
     }
-    if let [report] = &reports[..] {
+    if let [report] = &all.runs[..] {
         results::beginning(report);
         results::outcome(report);
         if let Some(Ending::Failed(error)) = &report.ending {
@@ -52,7 +53,7 @@ pub fn run(matches: &ArgMatches) -> Result<(), Halt> {
     } else if matches.contains_id("csv") || matches.contains_id("trace") {
         return Err(Error::settings(t!(cli_exports_need_one_run)).into());
     } else {
-        results::comparison(&reports);
+        results::comparison(&all);
     }
     Ok(())
 }

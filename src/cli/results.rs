@@ -3,10 +3,10 @@
 use indicatif::BinaryBytes;
 
 use super::print::{self, line, table};
-use crate::config::{SETTINGS, Setting};
 use crate::device::KernelProfile;
 use crate::diagnosis::{CpuSource, Prediction};
 use crate::report::{Accuracy, Ending, Report, Summary};
+use crate::study::Study;
 use crate::text::{duration, fixed, percent, shortened};
 
 const BAR_WIDTH: usize = 20;
@@ -42,6 +42,13 @@ pub fn outcome(report: &Report) {
     ));
     summary.advice.iter().for_each(|advice| line(format!("  - {advice}")));
 
+    if !summary.what_if.is_empty() {
+        predictions(summary);
+    }
+    report.kernel_profile.iter().for_each(kernel_times);
+}
+
+fn predictions(summary: &Summary) {
     heading(&t!(cli_what_if));
     let row = |name: String, cell: &dyn Fn(&Prediction) -> String| {
         std::iter::once(name).chain(summary.what_if.iter().map(cell)).collect()
@@ -50,11 +57,12 @@ pub fn outcome(report: &Report) {
         row("num_workers".into(), &|prediction| prediction.num_workers.to_string()),
         row(t!(unit_images_per_s), &|prediction| fixed(prediction.images_per_s, 0)),
     ]);
-    line(format!("  {}", t!(cli_device_ceiling, speed = fixed(summary.gpu_ceiling_images_per_s, 0))));
+    if let Some(ceiling) = summary.gpu_ceiling_images_per_s {
+        line(format!("  {}", t!(cli_device_ceiling, speed = fixed(ceiling, 0))));
+    }
     if let Some(ceiling) = summary.loader_ceiling_images_per_s {
         line(format!("  {}", t!(cli_loader_ceiling, speed = fixed(ceiling, 0))));
     }
-    report.kernel_profile.iter().for_each(kernel_times);
 }
 
 fn heading(text: &str) {
@@ -127,14 +135,11 @@ fn kernel_times(profile: &KernelProfile) {
 }
 
 /// Runs side by side, each named by the settings in which they are not all alike.
-pub fn comparison(reports: &[Report]) {
+pub fn comparison(study: &Study) {
+    let (reports, varied) = (&study.runs, study.varied());
     let configs: Vec<_> = reports.iter().map(Report::latest_config).collect();
-    let Some(first) = configs.first() else { return };
-    let differs =
-        |setting: &&Setting| configs.iter().any(|config| setting.text(config) != setting.text(first));
-    let varied: Vec<_> = SETTINGS.iter().filter(differs).collect();
     let best =
-        reports.iter().filter_map(Report::summary).map(|summary| summary.images_per_s).fold(1.0, f64::max);
+        reports.iter().filter_map(|report| study.speed(report)).map(|speed| speed.mean).fold(1.0, f64::max);
     let head = [
         String::new(),
         t!(column_images_per_s),
@@ -147,10 +152,10 @@ pub fn comparison(reports: &[Report]) {
     let mut rows = vec![head.to_vec()];
     for (number, (report, config)) in (1..).zip(reports.iter().zip(&configs)) {
         let mut row = vec![format!("{number}. {}", config.describe(varied.iter().copied()))];
-        if let Some(summary) = report.summary() {
-            let filled = (summary.images_per_s / best * BAR_WIDTH as f64).round() as usize;
+        if let Some((summary, speed)) = report.summary().zip(study.speed(report)) {
+            let filled = (speed.mean / best * BAR_WIDTH as f64).round() as usize;
             row.extend([
-                fixed(summary.images_per_s, 0),
+                speed.text(),
                 format!("{:<BAR_WIDTH$}", "█".repeat(filled)),
                 percent(summary.gpu_utilization),
                 percent(summary.gpu_starved_share),

@@ -16,7 +16,8 @@ pub fn sweep_command() -> Command {
 }
 
 pub fn tune_command() -> Command {
-    study_command(Command::new("tune").about(t!(help_tune)))
+    let most = Arg::new("max-workers").long("max-workers").value_name("N").help(t!(help_max_workers));
+    study_command(Command::new("tune").about(t!(help_tune)).arg(most))
 }
 
 fn study_command(command: Command) -> Command {
@@ -36,7 +37,8 @@ pub async fn sweep(matches: &ArgMatches) -> Result<(), Halt> {
 
 pub async fn tune(matches: &ArgMatches) -> Result<(), Halt> {
     let config = args::config(matches)?;
-    run(matches, &config, Plan::tune(&config, |name| args::is_given(matches, name))?).await
+    let most_workers = matches.get_one::<String>("max-workers").map(String::as_str);
+    run(matches, &config, Plan::tune(&config, |name| args::is_given(matches, name), most_workers)?).await
 }
 
 async fn run(matches: &ArgMatches, config: &Config, plan: Plan) -> Result<(), Halt> {
@@ -45,8 +47,8 @@ async fn run(matches: &ArgMatches, config: &Config, plan: Plan) -> Result<(), Ha
     let Context { mut lab, mut commands, mut progress } = Context::open(config).await?;
     progress.talkative = false;
     let label = |event| {
-        if let StudyEvent::Next { label, .. } = event {
-            progress.label(&label);
+        if let StudyEvent::Next(next) = event {
+            progress.label(&next.label);
         }
     };
     let show = |event| progress.show(&event);
@@ -55,7 +57,11 @@ async fn run(matches: &ArgMatches, config: &Config, plan: Plan) -> Result<(), Ha
     if study.runs.is_empty() {
         return outcome;
     }
-    results::comparison(&study.runs);
-    study.conclusion().into_iter().for_each(|sentence| print::line(format!("\n{sentence}")));
+    results::comparison(&study);
+    // Some of the settings were never run, so there is no winner.
+    if outcome.is_ok() {
+        print::line("");
+        study.conclusion().into_iter().for_each(print::line);
+    }
     files::worst(outcome, files::write(matches, "report", || Ok(study.to_json().into())))
 }

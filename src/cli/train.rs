@@ -14,6 +14,9 @@ use crate::lab::FileKind;
 use crate::report::Report;
 use crate::train::{Checkpoint, Halt, Outputs, Start};
 
+/// An epoch may last milliseconds, which is less than writing a checkpoint takes.
+const CHECKPOINT_EVERY_MS: f64 = 1000.0;
+
 pub fn command() -> Command {
     let command = Command::new("train").about(t!(help_train)).args([
         files::flag("report", t!(help_train_report)),
@@ -36,6 +39,12 @@ pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
     if saves {
         check_savable(&config)?;
     }
+    // Weights that are saved or resumed must not depend on how fast the machine is.
+    let config = if saves || resumed.is_some() {
+        config
+    } else {
+        config.long_enough_to_watch(|name| args::is_given(matches, name))
+    };
     check_files(matches, &config)?;
     let initial_weights = read("init", FileKind::Weights)?;
 
@@ -51,11 +60,15 @@ pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
         latest.replace(Some(checkpoint));
         written
     };
+    let show = |event| progress.show(&event);
     let outputs = Outputs {
-        emit: &|event| progress.show(&event),
-        previews: false,
         save: saves.then_some(&save),
-        save_every_ms: if files::path(matches, "checkpoint").is_some() { 0.0 } else { f64::INFINITY },
+        save_every_ms: if files::path(matches, "checkpoint").is_some() {
+            CHECKPOINT_EVERY_MS
+        } else {
+            f64::INFINITY
+        },
+        ..Outputs::events_only(&show)
     };
     let (report, mut outcome) = lab.record(&config, start, &mut commands, outputs).await;
     drop(progress);
@@ -119,5 +132,9 @@ fn write_report(matches: &ArgMatches, report: &Report) -> Result<()> {
 
 pub fn write_exports(matches: &ArgMatches, report: &Report) -> Result<()> {
     let csv = files::write(matches, "csv", || Ok(export::csv(report).into()));
+    export::left_out_of_trace(report)
+        .iter()
+        .filter(|_| matches.contains_id("trace"))
+        .for_each(|note| print::note(note));
     csv.and(files::write(matches, "trace", || Ok(export::trace(report).into())))
 }

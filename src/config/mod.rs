@@ -17,6 +17,8 @@ pub use value::{Kind, flag};
 use crate::error::{Error, Result};
 use crate::scheduler::Policy;
 
+const WATCHABLE_SECONDS: f64 = 10.0;
+
 /// The one of `steps`, `seconds` and `epochs` that ends a run.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Length {
@@ -36,6 +38,8 @@ impl Length {
 }
 
 impl Config {
+    pub(crate) const MOST_EPOCHS: u32 = 1_000_000;
+
     /// Sets one setting by name, from text as it is written in a flag or a link.
     ///
     /// ```
@@ -86,7 +90,42 @@ impl Config {
         if self.stored_size != 32 && !matches!(self.encoding, Encoding::Png | Encoding::Jpeg) {
             return Err(Error::settings(t!(stored_size_needs_encoding, size = self.stored_size)));
         }
+        if self.simulates_gpu() && !self.dry_run {
+            return Err(Error::settings(t!(simulated_gpu_needs_dry_run)));
+        }
+        if self.simulates_gpu() && self.trainers > 1 {
+            return Err(Error::settings(t!(simulated_gpu_needs_one_trainer)));
+        }
+        if self.min_seconds > 0.0 && !self.can_run_on() {
+            return Err(Error::settings(t!(min_seconds_with_schedule)));
+        }
         Ok(())
+    }
+
+    /// `given` says whether the user gave a setting a value, even its default.
+    pub(crate) fn has_chosen_length(&self, given: impl Fn(&str) -> bool) -> bool {
+        given("epochs") || given("min_seconds") || self.rebuilds(&Self::default(), Part::Length)
+    }
+
+    /// A real GPU is through the default epochs before anyone has seen them, so a run whose length
+    /// nobody chose goes on for a while.
+    pub(crate) fn long_enough_to_watch(&self, given: impl Fn(&str) -> bool) -> Self {
+        let is_free = !self.has_chosen_length(given) && self.can_run_on();
+        Self { min_seconds: if is_free { WATCHABLE_SECONDS } else { self.min_seconds }, ..self.clone() }
+    }
+
+    /// Whether `min_seconds` may be set. A schedule has to know its steps.
+    pub(crate) fn can_run_on(&self) -> bool {
+        self.schedule == Schedule::Constant
+    }
+
+    pub(crate) fn simulates_gpu(&self) -> bool {
+        self.gpu_step_ms > 0.0
+    }
+
+    /// Whether the loader runs with no device behind it, real or simulated.
+    pub(crate) fn only_loads(&self) -> bool {
+        self.dry_run && !self.simulates_gpu()
     }
 
     pub(crate) fn length(&self) -> Length {
@@ -112,6 +151,7 @@ impl Config {
             ("read_latency_ms", self.read_latency_ms, self.cache == Cache::None),
             ("cpu_work_ms", self.cpu_work_ms, self.cache != Cache::Gpu),
             ("worker_start_ms", self.worker_start_ms, self.workers() > 0),
+            ("gpu_step_ms", self.gpu_step_ms, true),
         ];
         let paid = costs.iter().filter(|&&(_, ms, applies)| applies && ms > 0.0);
         paid.map(|(name, ms, _)| format!("{name}={ms}")).collect()

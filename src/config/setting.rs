@@ -47,6 +47,6 @@ impl Setting {
 
     /// Whether it says where and how to compute, which is all that a lesson leaves to its student.
     pub fn chooses_device(&self) -> bool {
-        self.local && !self.builds(Part::Dataset)
+        self.builds(Part::Backend) || (self.local && !self.builds(Part::Dataset))
     }
 }

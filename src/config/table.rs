@@ -104,6 +104,8 @@ settings! {
         slow_factor: f64 = 5.0, Number(1.0, 10_000.0), [Workers];
         /// Simulated start-up: extra time that each new worker takes.
         worker_start_ms: f64 = 0.0, Number(0.0, 600_000.0), [Workers];
+        /// Simulated GPU: with dry_run, each step takes this long, beside the host; 0 is off.
+        gpu_step_ms: f64 = 0.0, Number(0.0, 600_000.0), [Backend];
     }
     Training {
         /// A preset or a layer list. auto is classic, or tiny on a software adapter or the browser's CPU.
@@ -123,14 +125,16 @@ settings! {
         /// How the learning rate moves over the run's steps, seconds or epochs.
         schedule: Schedule = Schedule::Constant, Word(Schedule::WORDS), [Trainer];
         /// Passes over the training images.
-        epochs: u32 = 5, Whole(1, 1_000_000), [Length];
+        epochs: u32 = 5, Whole(1, Config::MOST_EPOCHS as u64), [Length];
         /// Run exactly this many steps, over as many epochs as it takes.
         steps: Option<u64> = None, WholeOr("none", 1, BILLION), [Length];
         /// Run for about this many seconds instead of a number of epochs; 0 is off.
         seconds: f64 = 0.0, Number(0.0, 1e6), [Length];
+        /// Go on past steps, or for more whole epochs, until the run has lasted this long. With no length given, 10.
+        min_seconds: f64 = 0.0, Number(0.0, 1e6), [Length];
         /// Fixes the initial weights, the order of the images and their augmentation.
         seed: u64 = 0, Whole(0, (1 << 53) - 1), [Weights];
-        /// Measure test accuracy after each epoch and at the end. It is never counted in a step.
+        /// Measure test accuracy after each epoch (past 20 epochs, once a second at most) and at the end. No step counts it.
         evaluate: bool = true, Flag, [];
         /// Steps that may be queued on the GPU. 1 waits for each step's loss, as loss.item() does.
         steps_in_flight: usize = 3, Whole(1, 8), [];

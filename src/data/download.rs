@@ -16,6 +16,8 @@ const FOLDER: &str = "cifar-10";
 const LIST: &str = "SHA256SUMS";
 const LIST_BYTES: usize = 1 << 20;
 const ATTEMPTS: u32 = 3;
+/// A server that asks for a longer wait is not tried again, and the user is told when to.
+const LONGEST_WAIT_S: u64 = 10;
 const TIMEOUT_S: u32 = 60;
 /// Network chunks are gathered into pieces this large before they are written.
 const PIECE_BYTES: usize = 4 << 20;
@@ -291,13 +293,17 @@ fn check_status(response: &Response) -> Result<(), Failure> {
         200 => return Ok(()),
         401 | 403 => (t!(download_forbidden, status), false),
         404 | 410 => (t!(download_not_found, status), false),
-        429 => (t!(download_rate_limited, status), true),
+        429 => match response.retry_after_s.filter(|&seconds| seconds > LONGEST_WAIT_S) {
+            Some(seconds) => (t!(download_rate_limited_for, status, seconds), false),
+            None => (t!(download_rate_limited, status), true),
+        },
         500.. => (t!(download_server_error, status), true),
         _ => (t!(download_other_status, status), false),
     };
     Err(Failure {
         error: Error::file(message),
-        retry_after_ms: is_temporary.then(|| response.retry_after_s.unwrap_or(1).min(10) as f64 * 1e3),
+        retry_after_ms: is_temporary
+            .then(|| response.retry_after_s.unwrap_or(1).min(LONGEST_WAIT_S) as f64 * 1e3),
     })
 }
 

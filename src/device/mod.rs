@@ -1,12 +1,15 @@
 //! Where a step is computed: the GPU through wgpu, or the CPU, behind one small trait.
 
+mod clock;
 pub mod cpu;
 mod dropout;
+mod dry_run;
 #[cfg(test)]
 mod goldens;
 pub mod gpu;
 pub mod schedule;
 
+pub use dry_run::DryRun;
 use futures::future::LocalBoxFuture;
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +21,7 @@ use crate::model::{Network, Weights};
 
 /// A model on a device, ready to train. Steps finish in the order in which they were submitted.
 ///
-/// Everything from `logits` down may be called only when no step is in flight.
+/// Everything from `logits` down may be called only when every step has been collected.
 pub trait Device {
     /// Writes the batch of the next step, which has at most `Spec::batch_size` samples.
     fn upload(&mut self, batch: &Batch) -> Result<()>;
@@ -26,10 +29,16 @@ pub trait Device {
     /// Starts a training step on the uploaded batch, without waiting for it.
     fn submit(&mut self, rates: Rates) -> Result<()>;
 
-    /// The oldest step in flight, if it has finished.
+    /// Waits until at most `in_flight` steps are unfinished. Their results may come back later.
+    fn wait(&mut self, in_flight: usize) -> LocalBoxFuture<'_, Result<()>>;
+
+    /// Asks for the results of the steps so far. Until then a device may gather them, to fetch many at once.
+    fn request_results(&mut self) {}
+
+    /// The oldest step's result, if it has come back.
     fn try_collect(&mut self) -> Result<Option<Finished>>;
 
-    /// Waits for the oldest step in flight.
+    /// Waits for the oldest step's result.
     fn collect(&mut self) -> LocalBoxFuture<'_, Result<Finished>>;
 
     /// Class scores, `[sample][class]`, in evaluation mode. Takes `Images::Normalized` whatever the feed.
@@ -126,6 +135,28 @@ pub struct Finished {
     pub held_ms: f64,
     /// The times are estimated from submit and completion, as timestamps were missing or nonsense.
     pub estimated: bool,
+}
+
+impl Finished {
+    /// A step in f32 that took no time to submit.
+    fn at(
+        clock::StepTime { begin_ms, gap_ms, span_ms, busy_ms, estimated }: clock::StepTime,
+        loss: f32,
+    ) -> Self {
+        let (loss_scale, skipped, first_submit_ms, held_ms) = (None, false, 0.0, 0.0);
+        Self {
+            loss,
+            loss_scale,
+            skipped,
+            begin_ms,
+            gap_ms,
+            span_ms,
+            busy_ms,
+            first_submit_ms,
+            held_ms,
+            estimated,
+        }
+    }
 }
 
 /// What a step costs, known before it runs.

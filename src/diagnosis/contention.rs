@@ -4,10 +4,26 @@
 use super::step::Step;
 use crate::scheduler::simulate::core_share;
 
+/// Long enough for one thread to have handed its core to the next.
+const JUST_BEFORE_MS: f64 = 0.2;
+
 pub struct Contention {
-    /// From each moment on: a thread's time on a core until then, and its share of a core from then.
-    changes: Vec<(f64, f64, f64)>,
+    changes: Vec<Moment>,
     device_computes: bool,
+}
+
+/// When the number of threads changed. The sums are those of `alone_ms`, `core_ms` and `spare_ms`.
+struct Moment {
+    at_ms: f64,
+    /// Until then, and how fast they grow from then on.
+    sums_ms: [f64; 3],
+    rates: [f64; 3],
+}
+
+impl Moment {
+    fn sums_at(&self, at_ms: f64) -> [f64; 3] {
+        [0, 1, 2].map(|which| self.sums_ms[which] + (at_ms - self.at_ms) * self.rates[which])
+    }
 }
 
 impl Contention {
@@ -15,27 +31,57 @@ impl Contention {
         let mut edges = Vec::new();
         for step in steps {
             edges.extend([(step.gpu_begin_ms, device_threads), (step.gpu_end_ms(), -device_threads)]);
+            let [from_ms, to_ms] = step.hand_over_ms();
+            edges.extend([(from_ms, 1.0), (to_ms, -1.0)]);
             for span in step.load.spans.iter().filter(|span| span.stage.computes()) {
                 edges.extend([(span.start_ms, 1.0), (span.end_ms, -1.0)]);
             }
         }
         tiny_sort::stable::sort_by(&mut edges, |a, b| a.0.total_cmp(&b.0));
-        let (mut changes, mut threads) = (Vec::<(f64, f64, f64)>::with_capacity(edges.len()), 0.0);
+        let (mut changes, mut threads) = (Vec::<Moment>::with_capacity(edges.len()), 0.0);
         for (at_ms, more) in edges {
-            let served_ms =
-                changes.last().map_or(0.0, |(since, served, share)| served + (at_ms - since) * share);
+            let sums_ms = changes.last().map_or([0.0; 3], |before| before.sums_at(at_ms));
             threads += more;
-            changes.push((at_ms, served_ms, core_share(cores, threads)));
+            changes.push(Moment {
+                at_ms,
+                sums_ms,
+                rates: [core_share(cores, threads), threads.min(cores), f64::from(threads + 0.5 < cores)],
+            });
         }
         Self { changes, device_computes: device_threads > 0.0 }
     }
 
+    /// How long one thread that ran throughout was on a core.
     pub fn alone_ms(&self, start_ms: f64, end_ms: f64) -> f64 {
-        let served_ms = |at_ms: f64| {
-            let before = &self.changes[..self.changes.partition_point(|change| change.0 <= at_ms)];
-            before.last().map_or(0.0, |(since, served, share)| served + (at_ms - since) * share)
-        };
-        (served_ms(end_ms) - served_ms(start_ms)).max(0.0)
+        (self.sums_at(end_ms)[0] - self.sums_at(start_ms)[0]).max(0.0)
+    }
+
+    /// The same for all threads together.
+    pub fn core_ms(&self, start_ms: f64, end_ms: f64) -> f64 {
+        self.sums_at(end_ms)[1] - self.sums_at(start_ms)[1]
+    }
+
+    /// How long a core was free.
+    pub fn spare_ms(&self, start_ms: f64, end_ms: f64) -> f64 {
+        (self.sums_at(end_ms)[2] - self.sums_at(start_ms)[2]).max(0.0)
+    }
+
+    /// Whether a thread that ran again at this moment may first have had to queue for a core.
+    pub fn were_cores_full(&self, at_ms: f64) -> bool {
+        let before =
+            &self.changes[..self.changes.partition_point(|change| change.at_ms < at_ms - JUST_BEFORE_MS)];
+        before.last().is_some_and(|before| before.rates[2] == 0.0)
+    }
+
+    fn sums_at(&self, at_ms: f64) -> [f64; 3] {
+        let before = &self.changes[..self.changes.partition_point(|change| change.at_ms <= at_ms)];
+        before.last().map_or([0.0; 3], |before| before.sums_at(at_ms))
+    }
+
+    /// The share of a core that the trainer had while it handed the step over.
+    pub fn trainers_share(&self, step: &Step) -> f64 {
+        let [from_ms, to_ms] = step.hand_over_ms();
+        if to_ms > from_ms { self.alone_ms(from_ms, to_ms) / (to_ms - from_ms) } else { 1.0 }
     }
 
     pub fn device_ms(&self, step: &Step) -> f64 {

@@ -12,8 +12,6 @@ pub struct Facts {
     pub trainers: usize,
     pub cores: Option<usize>,
     pub loader: Option<LoaderFacts>,
-    /// How many steps each trainer will run, while it is still running.
-    pub planned_steps: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,6 +46,9 @@ pub struct LoaderFacts {
     pub straggler_every: usize,
     /// What is added to each worker's start on purpose.
     pub simulated_start_ms: f64,
+    /// What a loaded batch takes in memory, and a sample in the cache.
+    pub batch_bytes: u64,
+    pub decoded_sample_bytes: u64,
 }
 
 /// Where decoded samples are held between epochs.
@@ -73,6 +74,19 @@ impl LoaderFacts {
     pub fn with_workers(&self, workers: usize) -> Self {
         let workers = if self.cache == Cache::Device { 0 } else { workers };
         Self { policy: Policy { workers, ..self.policy }, ..*self }
+    }
+
+    pub fn samples_in(&self, batch: usize) -> usize {
+        self.samples.saturating_sub(batch * self.batch_size).min(self.batch_size)
+    }
+
+    /// Less than `samples` if a short last batch is dropped.
+    pub fn samples_in_epoch(&self) -> usize {
+        self.samples.min(self.batches * self.batch_size)
+    }
+
+    pub fn has_stragglers(&self) -> bool {
+        (1..=self.batches).contains(&self.straggler_every)
     }
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::facts::{DeviceKind, Facts};
 use super::recording::Recording;
 use super::span::Stage;
-use super::totals::{Totals, ratio, warmup_steps};
+use super::totals::{Totals, ratio};
 
 /// From this share of the time on, the device's waiting for data is worth a word.
 pub const STARVED: f64 = 0.05;
@@ -20,7 +20,10 @@ pub struct Figures {
     /// The steps that are counted, of all trainers, and the time that they took.
     pub steps: usize,
     pub elapsed_ms: f64,
+    pub epoch_starts: usize,
     pub images_per_s: f64,
+    /// How far the speed of parts of the run lay either side of that, as a share of it.
+    pub spread: Option<f64>,
     /// Shares of the device's time, which add up to 1.
     pub utilization: f64,
     pub starved_share: f64,
@@ -51,6 +54,8 @@ pub enum Verdict {
     /// The device sets the pace, even if it is the CPU.
     #[default]
     GpuBound,
+    /// The run is too short to tell.
+    Unknown,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -85,6 +90,7 @@ impl Verdict {
             Self::OverheadBound => "overhead-bound",
             Self::Mixed => "mixed",
             Self::GpuBound => "gpu-bound",
+            Self::Unknown => "unknown",
         }
     }
 }
@@ -117,10 +123,12 @@ impl Figures {
         let workers_of = |trainer| (0..workers).map(|worker| busy_share((trainer, worker))).collect();
         let (cores_used, cpu_source) = cores_used(facts, &totals, elapsed_ms);
         Some(Self {
-            warmup_steps: warmup_steps(recording.steps()),
+            warmup_steps: recording.warmup_steps(),
+            epoch_starts: totals.epoch_starts,
             steps: totals.steps,
             elapsed_ms,
             images_per_s: 1e3 * ratio(totals.samples, elapsed_ms),
+            spread: recording.spread(),
             utilization,
             starved_share,
             idle_share,

@@ -1,14 +1,20 @@
 //! From measured times to understanding, in one direction:
-//! a [`Recording`], its [`Figures`], predictions, [`Finding`]s, and last their words.
+//! a [`Recording`], its figures, doubts about them, predictions, findings, and last their words.
 //! It knows nothing of our trainer or its settings, so it can describe any training loop.
 
 mod contention;
+mod costs;
 mod diagnose;
+mod doubt;
 mod facts;
 mod figures;
 mod findings;
+mod gap;
+mod model;
+mod pace;
 mod predict;
 mod recording;
+mod rhythm;
 mod span;
 mod step;
 #[cfg(test)]
@@ -19,8 +25,8 @@ mod wording;
 pub use diagnose::Diagnosis;
 pub use facts::{Cache, DeviceFacts, DeviceKind, Facts, LoaderFacts, is_straggler};
 pub use figures::{CpuSource, Verdict};
-pub use predict::Prediction;
+pub use gap::GapSplitter;
+pub use predict::{MOST_WORKERS, Prediction};
 pub use recording::Recording;
 pub use span::{Load, Span, Stage};
 pub use step::{Away, Step};
-pub use totals::fair_length;

@@ -3,40 +3,76 @@
 use std::collections::VecDeque;
 
 use super::facts::Facts;
+use super::pace::Pace;
+use super::rhythm::Rhythm;
+use super::span::Stage;
 use super::step::Step;
-use super::totals::{RunningTotals, Totals, warmup_steps};
+use super::totals::{RunningTotals, Totals};
 
-/// Costs come from this many of the latest steps.
-const RECENT_STEPS: usize = 256;
+/// Costs come from the latest steps: those of this long, but no fewer and no more than this many.
+const RECENT_MS: f64 = 5000.0;
+const RECENT_STEPS: [usize; 2] = [256, 2048];
+const RECENT_STARTS: usize = 64;
 
 pub struct Recording {
     pub facts: Facts,
     recent: VecDeque<Step>,
+    /// Whether `recent` has every step.
+    is_whole: bool,
+    /// How long the latest workers took to start.
+    starts_ms: VecDeque<f64>,
     totals: RunningTotals,
+    pace: Pace,
 }
 
 impl Recording {
     pub fn new(facts: Facts) -> Self {
-        Self { facts, recent: VecDeque::new(), totals: RunningTotals::new(facts.trainers) }
+        let totals = RunningTotals::new(facts.trainers, Rhythm::of(facts.loader.as_ref()));
+        Self {
+            facts,
+            recent: VecDeque::new(),
+            is_whole: true,
+            starts_ms: VecDeque::new(),
+            totals,
+            pace: Pace::new(),
+        }
     }
 
     pub fn push(&mut self, step: &Step) {
         self.totals.add(step);
-        if self.recent.len() == RECENT_STEPS {
+        if step.trainer == 0 {
+            self.pace.push(step);
+        }
+        if let Some(start) = step.load.spans.first().filter(|span| span.stage == Stage::Starting) {
+            self.starts_ms.truncate(RECENT_STARTS - 1);
+            self.starts_ms.push_front(start.ms());
+        }
+        let is_old = self.recent.front().is_some_and(|oldest| oldest.start_ms < step.start_ms - RECENT_MS);
+        if self.recent.len() >= RECENT_STEPS[usize::from(!is_old)] {
             self.recent.pop_front();
+            self.is_whole = false;
         }
         self.recent.push_back(step.clone());
     }
 
-    /// The steps of the trainer that has run the most.
+    /// The first trainer's.
     pub fn steps(&self) -> usize {
-        self.totals.steps()
+        self.totals.steps(0)
     }
 
     /// Whether the device's timestamps have turned out to be of no use.
     pub fn is_mostly_estimated(&self) -> bool {
-        let totals = self.totals();
-        totals.steps >= 4 && totals.estimated_steps * 2 > totals.steps
+        self.recent.len() >= 4
+            && self.recent.iter().filter(|step| step.estimated).count() * 2 > self.recent.len()
+    }
+
+    pub(super) fn rhythm(&self) -> Rhythm {
+        self.totals.rhythm
+    }
+
+    /// The first trainer's.
+    pub(super) fn warmup_steps(&self) -> usize {
+        self.totals.warmup_steps(0)
     }
 
     /// Of every step after the warm-up.
@@ -44,10 +80,30 @@ impl Recording {
         self.totals.after_warmup()
     }
 
-    /// The latest steps, and how many of the first of them are warm-up.
-    pub(super) fn recent(&self) -> (Vec<&Step>, usize) {
-        let holds_the_start = self.steps() * self.facts.trainers <= RECENT_STEPS;
-        let warmup = if holds_the_start { warmup_steps(self.steps()) * self.facts.trainers } else { 0 };
-        (self.recent.iter().collect(), warmup.min(self.recent.len()))
+    pub(super) fn spread(&self) -> Option<f64> {
+        self.pace.spread(self.warmup_steps(), self.rhythm())
+    }
+
+    pub(super) fn recent(&self) -> Vec<&Step> {
+        self.recent.iter().collect()
+    }
+
+    pub(super) fn is_whole(&self) -> bool {
+        self.is_whole
+    }
+
+    /// The recent steps that are counted.
+    pub(super) fn recent_after_warmup(&self) -> Vec<&Step> {
+        let counted = |trainer| self.totals.steps(trainer) - self.totals.warmup_steps(trainer);
+        let mut left: Vec<_> = (0..self.facts.trainers).map(counted).collect();
+        let mut is_counted =
+            |step: &&Step| left[step.trainer].checked_sub(1).map(|less| left[step.trainer] = less).is_some();
+        let mut steps: Vec<_> = self.recent.iter().rev().filter(&mut is_counted).collect();
+        steps.reverse();
+        steps
+    }
+
+    pub(super) fn worker_starts_ms(&self) -> impl Iterator<Item = f64> {
+        self.starts_ms.iter().copied()
     }
 }

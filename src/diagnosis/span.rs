@@ -44,6 +44,10 @@ impl Span {
 }
 
 impl Stage {
+    pub fn waits(self) -> bool {
+        matches!(self, Self::SimulatedRead | Self::Reading)
+    }
+
     /// Whether the stage needs a core, rather than waiting for something.
     pub fn computes(self) -> bool {
         matches!(self, Self::Decoding | Self::Augmenting | Self::SimulatedWork)

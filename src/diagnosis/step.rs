@@ -43,7 +43,7 @@ pub struct Step {
     pub ready_batches: usize,
     /// CPU time of the whole process during `wall_ms`, where the platform tells it.
     pub process_cpu_ms: Option<f64>,
-    /// What recording the step before this one cost the trainer.
+    /// What recording earlier steps cost the trainer.
     pub recording_us: f64,
     pub loss_scale: Option<f32>,
     /// A gradient overflowed, so the weights were left alone.
@@ -63,13 +63,6 @@ pub enum Away {
 }
 
 impl Step {
-    /// Divides the device's gap before this step into starved and idle. `hand_over_ms` of it went on
-    /// uploading and submitting, and no more of it than the loader wait can be the loader's fault.
-    pub fn split_gap(&mut self, gap_ms: f64, hand_over_ms: f64) {
-        self.gpu_starved_ms = (gap_ms - hand_over_ms).min(self.loader_wait_ms).max(0.0);
-        self.gpu_idle_ms = (gap_ms - self.gpu_starved_ms) + (self.gpu_span_ms - self.gpu_busy_ms);
-    }
-
     /// Marks the step if any of it, or the loading of its batch, began before `moment_ms`.
     /// Its waiting is then no longer put down to the loader, and both lanes still add up.
     pub fn set_aside_if_before(&mut self, moment_ms: f64, why: Away) {
@@ -88,6 +81,12 @@ impl Step {
 
     pub fn gpu_end_ms(&self) -> f64 {
         self.gpu_begin_ms + self.gpu_span_ms
+    }
+
+    /// From when the trainer had the batch, until it had submitted the step.
+    pub fn hand_over_ms(&self) -> [f64; 2] {
+        let delivered_ms = self.start_ms + self.loader_wait_ms;
+        [delivered_ms, delivered_ms + self.upload_ms + self.submit_ms]
     }
 
     /// The trainer's own time, when it neither waits nor loads.

@@ -19,9 +19,11 @@ fn facts(workers: usize, cores: usize) -> Facts {
         batches: 1000,
         straggler_every: 0,
         simulated_start_ms: 0.0,
+        batch_bytes: 1000,
+        decoded_sample_bytes: 1,
     };
     let device = DeviceFacts { kind: DeviceKind::Gpu, trains: true, threads: 0, submits_per_step: 1 };
-    Facts { device, trainers: 1, cores: Some(cores), loader: Some(loader), planned_steps: Some(1000) }
+    Facts { device, trainers: 1, cores: Some(cores), loader: Some(loader) }
 }
 
 /// A loop that waits for each loss. `load` gives a batch's start and end of loading, given when it is asked for.
@@ -115,13 +117,11 @@ fn a_device_that_takes_the_cores_leaves_workers_nothing_to_gain_beyond_them() {
 fn a_starved_gpu_gets_its_cause_and_the_fewest_workers_that_feed_it() {
     let diagnosis = diagnose(facts(1, 2), Stage::Reading, 20.0, in_rounds(1, 80.0));
     let cause = Finding::SlowLoading { load_ms: 80.0, stage: Stage::Reading, share: 1.0 };
-    let [first, Finding::Remedy { change, gain }, ..] = diagnosis.findings[..] else {
-        panic!("{diagnosis:?}")
-    };
-    assert_eq!((first, change, gain.round()), (cause, Change::MoreWorkers(4), 4.0));
+    let [first, Finding::Remedy(remedy), ..] = diagnosis.findings[..] else { panic!("{diagnosis:?}") };
+    assert_eq!((first, remedy.change, remedy.bytes), (cause, Change::MoreWorkers(4), 8000));
     assert_eq!(diagnosis.headline(), "The GPU is starved: it waits for data 75% of the time.");
     assert!(
-        diagnosis.advice()[1].starts_with("Set num_workers=4 to load more batches at once: predicted 3200")
+        diagnosis.advice()[1].starts_with("Set num_workers=4 to load more batches at once: predicted 31")
     );
 }
 

@@ -2,36 +2,31 @@
 
 use std::collections::BTreeMap;
 
+use super::rhythm::{MOST_WARMUP_STEPS, Rhythm, SETTLING_MS};
 use super::span::Stage;
 use super::step::Step;
 
-const WARMUP_STEPS: usize = 8;
-
-/// How many of the first `steps` a summary leaves out.
-pub fn warmup_steps(steps: usize) -> usize {
-    WARMUP_STEPS.min(steps / 4)
-}
-
-/// The shortest run of at least `steps` whose summary is fair to this many workers. They tend to
-/// deliver in bursts of one batch each, so the steps that are counted must be whole rounds.
-pub fn fair_length(steps: usize, workers: usize) -> usize {
-    let is_fair = |&steps: &usize| {
-        let counted = steps - warmup_steps(steps);
-        counted >= 2 * workers && counted.is_multiple_of(workers.max(1))
-    };
-    (steps..).find(is_fair).unwrap_or(steps)
-}
-
+/// The warm-up depends on how long the run turns out to be, so there are totals for each that it may have.
 pub struct RunningTotals {
-    /// Each trainer's first steps, held apart because the warm-up grows with the run, and its count of steps.
-    trainers: Vec<(Vec<Step>, usize)>,
-    later: Totals,
+    pub rhythm: Rhythm,
+    trainers: Vec<FirstSteps>,
+    after_first_steps: Totals,
+    /// Only where that is longer than the first steps.
+    after_first_epoch: Totals,
+}
+
+#[derive(Clone, Default)]
+struct FirstSteps {
+    held: Vec<Step>,
+    /// How many came within `SETTLING_MS`.
+    settling: usize,
+    of_all: usize,
 }
 
 #[derive(Clone, Default)]
 pub struct Totals {
     pub steps: usize,
-    pub estimated_steps: usize,
+    pub epoch_starts: usize,
     pub skipped_steps: usize,
     pub samples: f64,
     pub wall_ms: f64,
@@ -53,25 +48,40 @@ pub struct Totals {
 }
 
 impl RunningTotals {
-    pub fn new(trainers: usize) -> Self {
-        Self { trainers: vec![Default::default(); trainers], later: Totals::default() }
+    pub fn new(trainers: usize, rhythm: Rhythm) -> Self {
+        let (after_first_steps, after_first_epoch) = Default::default();
+        Self { rhythm, trainers: vec![FirstSteps::default(); trainers], after_first_steps, after_first_epoch }
     }
 
     pub fn add(&mut self, step: &Step) {
-        let (first, count) = &mut self.trainers[step.trainer];
-        *count += 1;
-        if first.len() < WARMUP_STEPS { first.push(step.clone()) } else { self.later.add(step) }
+        let first = &mut self.trainers[step.trainer];
+        first.of_all += 1;
+        if first.held.len() < MOST_WARMUP_STEPS {
+            first.held.push(step.clone());
+            first.settling += usize::from(step.start_ms - first.held[0].start_ms < SETTLING_MS);
+        } else {
+            self.after_first_steps.add(step);
+        }
+        if self.rhythm.epoch > MOST_WARMUP_STEPS && first.of_all > self.rhythm.epoch {
+            self.after_first_epoch.add(step);
+        }
     }
 
-    /// The steps of the trainer that has run the most.
-    pub fn steps(&self) -> usize {
-        self.trainers.iter().map(|&(_, count)| count).max().unwrap_or(0)
+    pub fn steps(&self, trainer: usize) -> usize {
+        self.trainers[trainer].of_all
+    }
+
+    pub fn warmup_steps(&self, trainer: usize) -> usize {
+        self.rhythm.warmup_steps(self.steps(trainer), self.trainers[trainer].settling)
     }
 
     pub fn after_warmup(&self) -> Totals {
-        let mut totals = self.later.clone();
-        for (first, count) in &self.trainers {
-            first[warmup_steps(*count)..].iter().for_each(|step| totals.add(step));
+        if self.warmup_steps(0) > MOST_WARMUP_STEPS {
+            return self.after_first_epoch.clone();
+        }
+        let mut totals = self.after_first_steps.clone();
+        for (trainer, first) in self.trainers.iter().enumerate() {
+            first.held.iter().skip(self.warmup_steps(trainer)).for_each(|step| totals.add(step));
         }
         totals
     }
@@ -80,7 +90,7 @@ impl RunningTotals {
 impl Totals {
     fn add(&mut self, step: &Step) {
         self.steps += 1;
-        self.estimated_steps += usize::from(step.estimated);
+        self.epoch_starts += usize::from(step.batch == 0);
         self.skipped_steps += usize::from(step.skipped);
         self.samples += step.samples as f64;
         self.wall_ms += step.wall_ms;

@@ -1,18 +1,20 @@
 //! The end of the line: a message for each verdict and finding. Nothing is decided here.
 
 use super::diagnose::Diagnosis;
+use super::doubt::Doubt;
 use super::facts::DeviceKind;
 use super::figures::Verdict;
-use super::findings::{Change, Finding, Reason};
+use super::findings::{Change, Finding, Reason, Remedy};
 use super::span::Stage;
 use super::step::Away;
-use crate::text::{duration, fixed, percent};
+use crate::text::{bytes, duration, fixed, percent};
 
 impl Diagnosis {
     pub fn headline(&self) -> String {
         let (figures, device) = (&self.figures, self.facts.device.kind.name());
         let starved = percent(figures.starved_share);
         match figures.verdict {
+            Verdict::Unknown => t!(headline_too_short),
             _ if !self.facts.device.trains => t!(headline_dry_run, speed = fixed(figures.images_per_s, 0)),
             Verdict::LoaderBound => t!(headline_loader_bound, device, starved),
             Verdict::OverheadBound => t!(headline_overhead_bound, device, idle = percent(figures.idle_share)),
@@ -43,34 +45,64 @@ impl Diagnosis {
                     false => t!(finding_slow_loading_alone, load, stage, share),
                 }
             }
-            Finding::Remedy { change, gain } => {
-                let ((_, value), speed) = (change.setting(), fixed(gain * self.figures.images_per_s, 0));
-                let gain = fixed(gain, 1);
-                match change {
-                    Change::MoreWorkers(_) => t!(remedy_more_workers, value, speed, gain),
-                    Change::FewerWorkers(_) => t!(remedy_fewer_workers, value, speed, gain),
-                    Change::PersistentWorkers => t!(remedy_persistent_workers, speed, gain),
-                    Change::PrefetchFactor(_) => t!(remedy_prefetch_factor, value, speed, gain),
-                    Change::OutOfOrder => t!(remedy_out_of_order, speed, gain),
-                    Change::StepsInFlight(_) => t!(remedy_steps_in_flight, value, speed, gain),
-                    Change::CacheInMemory => t!(remedy_cache, speed, gain),
-                    Change::Fuse | Change::BatchSize(_) => {
-                        t!(remedy_other, setting = change.setting().0, value, speed, gain)
-                    }
+            Finding::Doubt(Doubt::TooShort { steps, ms }) => t!(doubt_too_short, steps, time = duration(ms)),
+            Finding::Doubt(Doubt::CoresTakenByOthers { share_got, spoils_predictions }) => {
+                match spoils_predictions {
+                    true => t!(doubt_cores_taken_no_predictions, share = percent(share_got)),
+                    false => t!(doubt_cores_taken, share = percent(share_got)),
                 }
             }
-            Finding::MoreWorkersWillNotHelp(Reason::NotStarved) => {
-                t!(finding_not_starved, device = device.kind.name())
+            Finding::Doubt(Doubt::NotReproduced { modelled, measured }) => {
+                t!(doubt_not_reproduced, modelled = fixed(modelled, 0), measured = fixed(measured, 0))
             }
-            Finding::MoreWorkersWillNotHelp(Reason::CoresTaken(cores)) => t!(finding_cores_taken, cores),
-            Finding::MoreWorkersWillNotHelp(Reason::IsolatedWaits) => t!(finding_isolated_waits),
-            Finding::SpareWorkers(workers) => t!(finding_spare_workers, workers),
+            Finding::Remedy(remedy) => [self.remedy(remedy), price(remedy)].join(" "),
+            Finding::SpareWorkers(remedy) => {
+                let (workers, speed) = (remedy.change.setting().1, fixed(remedy.images_per_s, 0));
+                [t!(finding_spare_workers, workers, speed), price(remedy)].join(" ")
+            }
+            Finding::MoreWorkersWillNotHelp(reason) => match reason {
+                Reason::NotStarved => {
+                    t!(
+                        finding_not_starved,
+                        device = device.kind.name(),
+                        starved = percent(self.figures.starved_share)
+                    )
+                }
+                Reason::CoresTaken(cores) => {
+                    t!(finding_cores_taken, cores, used = fixed(self.figures.cores_used, 1))
+                }
+                Reason::ShortEpochs(batches) => t!(finding_short_epochs, batches),
+                Reason::SlowBatches(factor) => t!(finding_slow_batches, factor = fixed(factor, 1)),
+                Reason::AtTheLimit => t!(finding_at_the_limit),
+                Reason::Unknown => t!(finding_no_gain),
+            },
             Finding::LaunchOverhead { ms, change: Some(Change::Fuse) } => {
                 t!(finding_many_submits, time = duration(ms), submits = device.submits_per_step)
             }
             Finding::LaunchOverhead { ms, .. } => t!(finding_small_batches, time = duration(ms)),
         }
     }
+
+    fn remedy(&self, Remedy { change, images_per_s, unevenness, .. }: Remedy) -> String {
+        let (setting, value) = change.setting();
+        let (speed, gain) = (fixed(images_per_s, 0), fixed(images_per_s / self.figures.images_per_s, 1));
+        match (change, unevenness.map(|factor| fixed(factor, 1))) {
+            (Change::MoreWorkers(_), _) => t!(remedy_more_workers, value, speed, gain),
+            (Change::PersistentWorkers, _) => t!(remedy_persistent_workers, speed, gain),
+            (Change::PrefetchFactor(_), Some(factor)) => {
+                t!(remedy_prefetch_factor, value, factor, speed, gain)
+            }
+            (Change::OutOfOrder, Some(factor)) => t!(remedy_out_of_order, factor, speed, gain),
+            (Change::StepsInFlight(_), _) => t!(remedy_steps_in_flight, value, speed, gain),
+            (Change::CacheInMemory, _) => t!(remedy_cache, speed, gain),
+            _ => t!(remedy_other, setting, value, speed, gain),
+        }
+    }
+}
+
+fn price(remedy: Remedy) -> String {
+    let (cores, memory) = (fixed(remedy.cores, 1), bytes(remedy.bytes));
+    if remedy.bytes > 0 { t!(price_in_cores_and_memory, cores, memory) } else { t!(price_in_cores, cores) }
 }
 
 impl Verdict {
@@ -79,6 +111,7 @@ impl Verdict {
         match (self, device) {
             (Self::LoaderBound, _) => t!(verdict_loader_bound),
             (Self::OverheadBound, _) => t!(verdict_overhead_bound),
+            (Self::Unknown, _) => t!(verdict_unknown),
             (Self::Mixed, _) => t!(verdict_mixed),
             (Self::GpuBound, DeviceKind::Gpu) => t!(verdict_gpu_bound),
             (Self::GpuBound, DeviceKind::Cpu) => t!(verdict_cpu_bound),

@@ -5,6 +5,6 @@ pub mod pytorch;
 mod trace;
 
 pub use csv::csv;
-pub use trace::trace;
+pub use trace::{left_out_of_trace, trace};
 #[cfg(not(target_arch = "wasm32"))]
 pub use {csv::CSV_OPENING, trace::TRACE_OPENING};

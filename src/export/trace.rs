@@ -16,21 +16,30 @@ const TRAINER: usize = 2;
 const INLINE_LOADING: usize = 3;
 const FIRST_WORKER: usize = 4;
 
+/// They make about 20 MB, which Perfetto opens in moments.
+const MOST_STEPS: usize = 20_000;
+
+/// A sentence, if the trace lacks some of the run's steps.
+pub fn left_out_of_trace(report: &Report) -> Option<String> {
+    let omitted = omitted_steps(report);
+    (omitted > 0).then(|| t!(trace_abridged, steps = report.steps.len().min(MOST_STEPS), omitted))
+}
+
+fn omitted_steps(report: &Report) -> u64 {
+    report.omitted_steps.saturating_add(report.steps.len().saturating_sub(MOST_STEPS) as u64)
+}
+
 pub fn trace(report: &Report) -> String {
     let mut trace = Trace { device: report.device.kind.name(), ..Trace::default() };
-    for step in &report.steps {
-        trace.add(step);
-    }
-    for change in &report.changes {
-        if let Some(step) = report.steps.iter().find(|step| step.step == change.step) {
-            let at = microseconds(step.start_ms);
-            trace.push(
-                json!({"ph": "i", "s": "g", "pid": 1, "tid": TRAINER, "ts": at, "name": change.label()}),
-            );
-        }
+    let steps = report.steps.range(report.steps.len().saturating_sub(MOST_STEPS)..);
+    steps.clone().for_each(|step| trace.add(step));
+    let at_step = |number| steps.clone().find(|step| step.step == number);
+    let changes = report.changes.iter().filter_map(|change| Some((at_step(change.step)?, change.label())));
+    for (step, name) in steps.clone().next().zip(left_out_of_trace(report)).into_iter().chain(changes) {
+        trace.push(json!({"ph": "i", "s": "g", "pid": 1, "tid": TRAINER, "ts": microseconds(step.start_ms), "name": name}));
     }
     trace.name_lanes();
-    let about = json!({"device": report.device, "config": report.config, "notices": report.notices});
+    let about = json!({"device": report.device, "config": report.config, "notices": report.notices, "omitted_steps": omitted_steps(report)});
     format!(r#"{TRACE_OPENING}{about},"traceEvents":[{}]}}"#, trace.events.join(",\n"))
 }
 

@@ -46,7 +46,7 @@ impl Job {
         let mut load = Load { queued_ms: self.queued_ms, ..Load::default() };
         let mut yielder = Yielder::start();
         if self.read_latency_ms > 0.0 {
-            load.timed(Stage::SimulatedRead, platform::sleep(self.read_latency_ms)).await;
+            load.timed(Stage::SimulatedRead, platform::sleep_exactly(self.read_latency_ms)).await;
         }
         let pixels = decode_all(&self.records, &mut load, &mut yielder).await?;
         let images = if self.as_bytes {
@@ -130,25 +130,24 @@ impl Service for LoaderService {
     type Reply = (usize, Result<(Batch, Load)>);
 
     async fn serve(mut requests: Inbox<LoaderRequest>, reply: impl Fn(Self::Reply) + 'static) {
-        let mut starting = None;
+        let (mut starting, mut yielder) = (None, Yielder::start());
         while let Ok(request) = requests.recv().await {
             match request {
                 LoaderRequest::Start { spawned_ms, extra_ms } => {
                     if extra_ms > 0.0 {
-                        platform::sleep(extra_ms).await;
+                        platform::sleep_exactly(extra_ms).await;
                     }
                     let end_ms = platform::now_ms().max(spawned_ms);
                     starting = Some(Span { stage: Stage::Starting, start_ms: spawned_ms, end_ms });
                 }
                 LoaderRequest::Load { batch, job } => {
-                    // Lets the worker be stopped between jobs, and unchains a browser's timeouts,
-                    // which would otherwise be stretched to 4 ms.
-                    platform::yield_now().await;
                     let mut loaded = job.run().await;
                     if let (Ok((_, load)), Some(starting)) = (&mut loaded, starting.take()) {
                         load.spans.insert(0, starting);
                     }
                     reply((batch, loaded));
+                    // Lets the worker be stopped between jobs.
+                    yielder.yield_if_due().await;
                 }
             }
         }

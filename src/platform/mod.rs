@@ -40,10 +40,34 @@ pub fn choose_adapter(names: &[String], wanted: &str) -> Option<usize> {
     names.iter().position(|name| name.to_ascii_lowercase().contains(&wanted.to_ascii_lowercase()))
 }
 
+/// The wait that a server asks for: in `Retry-After`, or as Hugging Face does, in `RateLimit: "resolvers";r=0;t=42`.
+fn retry_after_s(header: impl Fn(&str) -> Option<String>) -> Option<u64> {
+    let until_reset = || {
+        header("ratelimit")?
+            .split([';', ','])
+            .filter_map(|part| part.trim().strip_prefix("t=")?.parse().ok())
+            .max()
+    };
+    header("retry-after").and_then(|seconds| seconds.parse().ok()).or_else(until_reset)
+}
+
 /// A large array in a message. Between Web Workers it travels as a transferred buffer.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(not(target_arch = "wasm32"), derive(serde::Serialize, serde::Deserialize))]
 pub struct Bulk<T>(pub Vec<T>);
+
+/// A wait that stands for a cost, and so has to be right to a fraction of a millisecond. Its end blocks the thread.
+pub async fn sleep_exactly(ms: f64) {
+    let mut left_ms = ms;
+    if ms > 2.0 * TIMER_SLACK_MS {
+        let end_ms = exact_now_ms() + ms;
+        sleep(ms - TIMER_SLACK_MS).await;
+        left_ms = end_ms - exact_now_ms();
+    }
+    if left_ms > 0.0 {
+        block(left_ms).await;
+    }
+}
 
 /// Lets a long computation hand the thread back often enough to be stopped.
 pub struct Yielder {

@@ -99,10 +99,22 @@ impl Report {
 
     /// The same with at most `most` of the latest steps.
     pub(crate) fn abridged(&self, most: usize) -> Self {
-        let mut report = self.clone();
-        report.omitted_steps += report.steps.drain(..self.steps.len().saturating_sub(most)).len() as u64;
-        report.steps.shrink_to_fit();
-        report
+        let older = self.steps.len().saturating_sub(most);
+        Self {
+            format: self.format.clone(),
+            config: self.config.clone(),
+            device: self.device.clone(),
+            data: self.data.clone(),
+            notices: self.notices.clone(),
+            changes: self.changes.clone(),
+            evaluations: self.evaluations.clone(),
+            ending: self.ending.clone(),
+            summary: self.summary.clone(),
+            kernel_profile: self.kernel_profile.clone(),
+            omitted_steps: self.omitted_steps.saturating_add(older as u64),
+            steps: self.steps.range(older..).cloned().collect(),
+            ..*self
+        }
     }
 
     /// Opens a report that this or an earlier release wrote.

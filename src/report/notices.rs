@@ -2,9 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::setup::Machine;
-use crate::config::Config;
+use super::setup::{DataInfo, Machine, Quirk};
+use crate::config::{Cache, Config, Encoding};
+use crate::data::Format;
 use crate::device::{Clock, DeviceInfo, DeviceKind};
+use crate::platform;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Notice {
@@ -22,6 +24,10 @@ pub enum NoticeKind {
     EstimatedTiming,
     DryRun,
     Away,
+    CoarseClocks,
+    Browser,
+    OwnPipeline,
+    PageCache,
 }
 
 pub fn notices(config: &Config, device: &DeviceInfo, machine: Machine, no_gpu: Option<&str>) -> Vec<Notice> {
@@ -35,17 +41,39 @@ pub fn notices(config: &Config, device: &DeviceInfo, machine: Machine, no_gpu: O
     if workers > cores {
         notice(NoticeKind::TooManyWorkers, t!(notice_too_many_workers, workers, cores));
     }
+    if platform::clocks_are_coarsened() {
+        notice(NoticeKind::CoarseClocks, t!(notice_coarse_clocks));
+    }
+    if machine.quirk == Some(Quirk::RoundsCores) {
+        notice(NoticeKind::Browser, t!(notice_rounded_cores, cores));
+    }
     if config.dry_run {
-        notice(NoticeKind::DryRun, t!(notice_dry_run));
+        notice(
+            NoticeKind::DryRun,
+            if config.simulates_gpu() { t!(notice_simulated_gpu) } else { t!(notice_dry_run) },
+        );
     } else if let Some(cause) = no_gpu {
         notice(NoticeKind::NoGpu, t!(notice_no_gpu, cause));
     } else if device.kind == DeviceKind::Gpu {
         if device.software {
             notice(NoticeKind::SoftwareAdapter, t!(notice_software_adapter));
+        } else if machine.quirk == Some(Quirk::ChoosesTheGpu)
+            && !device.name.to_ascii_lowercase().contains("nvidia")
+        {
+            notice(NoticeKind::Browser, t!(notice_browsers_gpu, adapter = device.name));
         }
         if device.timing == Clock::Host {
             notice(NoticeKind::EstimatedTiming, t!(notice_estimated_timing));
         }
     }
     notices
+}
+
+/// What a run on the user's own pictures does not tell of a PyTorch job on them.
+pub fn data_notices(config: &Config, data: &DataInfo) -> impl Iterator<Item = Notice> {
+    let are_pictures = matches!(data.format, Some(Format::Images | Format::Parquet)) && config.data.is_some();
+    let reads_files = data.in_files && config.cache == Cache::None && config.encoding == Encoding::Stored;
+    let own = are_pictures.then(|| Notice { kind: NoticeKind::OwnPipeline, text: t!(notice_own_pipeline) });
+    own.into_iter()
+        .chain(reads_files.then(|| Notice { kind: NoticeKind::PageCache, text: t!(notice_page_cache) }))
 }

@@ -1,7 +1,7 @@
 //! Builds the report as a run goes on, in bounded memory.
 
 use super::format::{Accuracy, Change, Ending, Report};
-use super::notices::{Notice, NoticeKind, notices};
+use super::notices::{Notice, NoticeKind, data_notices, notices};
 use super::setup::{Setup, Workload};
 use super::summary::Summary;
 use crate::config::Config;
@@ -11,6 +11,7 @@ use crate::platform::IN_BROWSER;
 
 /// The latest steps are held whole. Older ones live on only in the summary's totals.
 const DETAILED_STEPS: usize = if IN_BROWSER { 20_000 } else { 500_000 };
+const MOST_EVALUATIONS: usize = 1000;
 
 pub struct Recorder {
     report: Report,
@@ -68,7 +69,10 @@ impl Recorder {
 
     /// The steps that each trainer will have run at the end, unless the clock decides that.
     pub fn planned_steps(&self) -> Option<u64> {
-        self.current.workload.total_steps
+        let (planned, latest) = (self.current.workload.total_steps?, self.report.steps.back());
+        let would_last_s = self.diagnosis.as_ref().map(|it| planned as f64 * it.figures.step_ms / 1e3);
+        let runs_on = would_last_s.is_some_and(|seconds| seconds < self.current.config.min_seconds);
+        (!runs_on && latest.is_none_or(|step| step.step < planned)).then_some(planned)
     }
 
     pub fn into_report(mut self) -> Report {
@@ -96,7 +100,7 @@ impl Recorder {
     /// Every trainer tells of each change; the first to do so starts the new segment.
     pub fn change(&mut self, revision: usize, step: u64, config: &Config, workload: Workload) {
         if revision > self.current.revision {
-            let config = Config { seed: self.current.config.seed, ..config.clone() };
+            let config = self.current.config.changed_mid_run(config);
             self.report.changes.push(Change::between(step, &self.current.config, &config));
             let next = Segment::new(&self.setup, revision, config, workload);
             let ended = std::mem::replace(&mut self.current, next);
@@ -106,7 +110,17 @@ impl Recorder {
     }
 
     pub fn evaluated(&mut self, accuracy: Accuracy) {
-        self.report.evaluations.push(accuracy);
+        let evaluations = &mut self.report.evaluations;
+        evaluations.push(accuracy);
+        if evaluations.len() > MOST_EVALUATIONS {
+            // Every other one of the older half goes, trainer by trainer.
+            let (mut older, mut stays) = (MOST_EVALUATIONS / 2, vec![false; self.setup.config.trainers]);
+            evaluations.retain(|evaluation| {
+                older = older.saturating_sub(1);
+                stays[evaluation.trainer] ^= true;
+                stays[evaluation.trainer] || older == 0
+            });
+        }
     }
 
     pub fn end(&mut self, ending: Ending) {
@@ -115,7 +129,6 @@ impl Recorder {
             self.report.changes.truncate(measured.revision);
             self.current = measured;
         }
-        self.current.recording.facts.planned_steps = None;
         self.report.ending = Some(ending);
         self.summarize();
     }
@@ -132,6 +145,7 @@ impl Recorder {
             report.device.timing = Clock::Host;
         }
         report.notices = notices(config, &report.device, report.machine, self.setup.no_gpu.as_deref());
+        report.notices.extend(data_notices(config, &report.data));
         if self.away_steps > 0 {
             report
                 .notices

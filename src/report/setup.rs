@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::config::{Cache, Config};
+use crate::config::{AugmentOn, Cache, Config};
 use crate::data::Format;
 use crate::device::{DeviceInfo, DeviceKind, Footprint};
 use crate::diagnosis::{self, DeviceFacts, Facts, LoaderFacts};
+use crate::model::IMAGE_LEN;
 use crate::{loader, platform};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,6 +34,28 @@ pub struct Workload {
 pub struct Machine {
     pub cores: usize,
     pub browser: bool,
+    #[serde(default)]
+    pub quirk: Option<Quirk>,
+}
+
+/// A browser that keeps something from a page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Quirk {
+    /// Safari tells of 4 or 8.
+    RoundsCores,
+    /// Chromium on Windows ignores `powerPreference`.
+    ChoosesTheGpu,
+}
+
+impl Quirk {
+    pub(super) fn of(user_agent: &str) -> Option<Self> {
+        match ["AppleWebKit", "Chrome/", "Windows"].map(|word| user_agent.contains(word)) {
+            [true, false, _] => Some(Self::RoundsCores),
+            [_, true, true] => Some(Self::ChoosesTheGpu),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,11 +70,18 @@ pub struct DataInfo {
     /// Not every report has it.
     #[serde(default)]
     pub format: Option<Format>,
+    /// Each image is read from its file, rather than from memory.
+    #[serde(default)]
+    pub in_files: bool,
 }
 
 impl Machine {
     pub fn this() -> Self {
-        Self { cores: platform::cores(), browser: platform::IN_BROWSER }
+        Self {
+            cores: platform::cores(),
+            browser: platform::IN_BROWSER,
+            quirk: Quirk::of(&platform::user_agent()),
+        }
     }
 }
 
@@ -66,6 +96,7 @@ impl Setup {
         };
         let submits_per_step = workload.footprint.submits;
         let samples = loader::samples_in_use(config, self.data.train_total);
+        let value_bytes = if config.augment_on == AugmentOn::Gpu { 1 } else { size_of::<f32>() };
         let loader = LoaderFacts {
             policy: config.policy(),
             persistent_workers: config.persistent_workers,
@@ -80,18 +111,19 @@ impl Setup {
             batches: loader::batches_per_epoch(config, samples),
             straggler_every: if config.slow_factor > 1.0 { config.slow_every } else { 0 },
             simulated_start_ms: config.worker_start_ms,
+            batch_bytes: (config.batch_size * IMAGE_LEN * value_bytes) as u64,
+            decoded_sample_bytes: IMAGE_LEN as u64,
         };
         Facts {
             device: DeviceFacts {
                 kind: self.device.kind,
-                trains: !config.dry_run,
+                trains: !config.only_loads(),
                 threads,
                 submits_per_step,
             },
             trainers: config.trainers,
             cores: Some(cores),
             loader: Some(loader),
-            planned_steps: workload.total_steps,
         }
     }
 }

@@ -1,10 +1,10 @@
 //! A whole report from stated costs, in virtual time. Nothing in it is measured, and it says so.
 
 use super::{DataInfo, Ending, Machine, Recorder, Report, Setup, Workload};
-use crate::config::{Cache, Config, DeviceChoice};
+use crate::config::{Cache, Config, DeviceChoice, Length};
 use crate::data::{CIFAR10_CLASSES, Format};
 use crate::device::{Clock, DeviceInfo, DeviceKind};
-use crate::diagnosis::{Load, Span, Stage, Step};
+use crate::diagnosis::{GapSplitter, Load, Span, Stage, Step};
 use crate::loader;
 use crate::scheduler::simulate::{Cost, Moments, Scenario, simulate_trainers};
 
@@ -21,7 +21,7 @@ pub struct Imagined {
     pub host_ms: f64,
 }
 
-/// It lasts `config.steps`, or 96 steps.
+/// It lasts as long as `steps`, `seconds` and `min_seconds` say, or else 96 steps.
 pub fn simulated_report(config: &Config, imagined: &Imagined) -> Report {
     let (setup, steps) = simulated_run(config, imagined);
     let mut recorder = Recorder::new(&setup);
@@ -44,7 +44,7 @@ pub fn simulated_run(config: &Config, imagined: &Imagined) -> (Setup, Vec<Step>)
             f16: true,
         },
         no_gpu: None,
-        machine: Machine { cores: imagined.cores, browser: false },
+        machine: Machine { cores: imagined.cores, browser: false, quirk: None },
         data: DataInfo {
             name: "simulated".into(),
             train,
@@ -52,36 +52,61 @@ pub fn simulated_run(config: &Config, imagined: &Imagined) -> (Setup, Vec<Step>)
             test: 0,
             classes: CIFAR10_CLASSES.map(String::from).into(),
             format: Some(Format::Sample),
+            in_files: false,
         },
         workload: Workload { total_steps: Some(config.steps.unwrap_or(96)), ..Workload::default() },
         origin_ms: 0.0,
     };
-    let scenario = Scenario {
+    let is_timed = matches!(config.length(), Length::Seconds(_));
+    let mut scenario = Scenario {
         policy: config.policy(),
         persistent_workers: config.persistent_workers,
         steps_in_flight: if on_cpu { 1 } else { config.steps_in_flight },
         batches_per_epoch: loader::batches_per_epoch(config, train).max(1),
-        steps: config.steps.unwrap_or(96) as usize,
+        first_batch: 0,
+        steps: config
+            .steps
+            .map_or(if is_timed { (3 * config.workers()).max(12) } else { 96 }, |steps| steps as usize),
         worker_start_ms: config.worker_start_ms,
         host_ms: imagined.host_ms,
         cores: imagined.cores as f64,
         device_threads: setup.facts(config, setup.workload).device.threads as f64,
     };
+    let samples = |batch: usize| (train - batch * config.batch_size).min(config.batch_size);
     let cost = |batch| {
-        let paid = config.batch_size as f64 * loader::slowdown(config, batch);
+        let share = samples(batch) as f64 / config.batch_size as f64;
+        let paid = samples(batch) as f64 * loader::slowdown(config, batch);
         let (wait_ms, work_ms) = match config.cache {
-            Cache::None => (paid * config.read_latency_ms, paid * config.cpu_work_ms + imagined.decode_ms),
+            Cache::None => {
+                (paid * config.read_latency_ms, paid * config.cpu_work_ms + share * imagined.decode_ms)
+            }
             Cache::Memory => (0.0, paid * config.cpu_work_ms),
             Cache::Gpu => (0.0, 0.0),
         };
-        Cost { wait_ms, work_ms, device_ms: imagined.device_ms }
+        Cost {
+            wait_ms,
+            work_ms,
+            device_ms: if config.simulates_gpu() { config.gpu_step_ms } else { imagined.device_ms },
+        }
     };
-    let trainers = simulate_trainers(&scenario, config.trainers, cost);
+    let wanted_ms = 1e3 * config.min_seconds.max(if is_timed { config.seconds } else { 0.0 });
+    let trainers = loop {
+        let trainers = simulate_trainers(&scenario, config.trainers, |_, batch| cost(batch));
+        match trainers[0].last().map(|last| wanted_ms / last.device_end_ms) {
+            Some(times) if times > 1.0 => scenario.steps = (times * scenario.steps as f64).ceil() as usize,
+            _ => break trainers,
+        }
+    };
     let mut steps = Vec::new();
     for index in 0..scenario.steps {
         for (trainer, moments) in trainers.iter().enumerate() {
             let epoch = (index / scenario.batches_per_epoch) as u32;
-            steps.push(Step { trainer, epoch, ..step(config, moments, index, cost(moments[index].batch)) });
+            steps.push(Step {
+                trainer,
+                epoch,
+                samples: samples(moments[index].batch),
+                ..step(config, moments, index, cost(moments[index].batch))
+            });
         }
     }
     (setup, steps)
@@ -101,7 +126,6 @@ fn step(config: &Config, all: &[Moments], index: usize, cost: Cost) -> Step {
     let mut step = Step {
         step: index as u64,
         batch: at.batch,
-        samples: config.batch_size,
         worker: at.worker,
         ready_batches: queued.filter(|later| later.load_end_ms <= at.delivered_ms).count(),
         start_ms: at.asked_ms,
@@ -115,6 +139,10 @@ fn step(config: &Config, all: &[Moments], index: usize, cost: Cost) -> Step {
         ..Step::default()
     };
     let free_since_ms = index.checked_sub(1).map_or(at.asked_ms, |before| all[before].device_end_ms);
-    step.split_gap(at.device_begin_ms - free_since_ms, step.submit_ms);
+    GapSplitter::new(0.0).split(
+        &mut step,
+        at.device_begin_ms - free_since_ms,
+        at.submitted_ms - at.delivered_ms,
+    );
     step
 }

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::config::{AugmentOn, Config};
+use crate::config::Config;
 use crate::device::Footprint;
 use crate::diagnosis::{CpuSource, Diagnosis, Prediction, Stage, Verdict};
-use crate::model::IMAGE_LEN;
 
 /// A run's figures. Shares and accuracy go from 0 to 1.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -20,6 +19,8 @@ pub struct Summary {
     pub(crate) steps: usize,
     /// Throughput, of all trainers together.
     pub images_per_s: f64,
+    /// How far the throughput of parts of the run lay either side of that.
+    pub(crate) images_per_s_spread: Option<f64>,
     /// The share of the time in which the device computed.
     pub gpu_utilization: f64,
     /// The share of the time in which the device waited for data.
@@ -55,9 +56,15 @@ pub struct Summary {
     pub advice: Vec<String>,
     /// The change that the advice rates best.
     pub(crate) suggestion: Option<Suggestion>,
+    /// For a run that is too short to tell, a length that would do.
+    pub(crate) needed_steps: Option<usize>,
+    pub(crate) needed_seconds: Option<f64>,
+    /// Empty where predictions are withheld, and the fields below are then `None`.
     pub(crate) what_if: Vec<Prediction>,
+    /// The fewest workers that come close to the best of `what_if`.
+    pub(crate) enough_workers: Option<usize>,
     /// Predicted: the device with no loader, and these workers with no device.
-    pub(crate) gpu_ceiling_images_per_s: f64,
+    pub(crate) gpu_ceiling_images_per_s: Option<f64>,
     /// `None` when there is nothing to load, as with `cache=gpu`.
     pub(crate) loader_ceiling_images_per_s: Option<f64>,
 }
@@ -76,14 +83,15 @@ impl Summary {
         accuracy: Option<f64>,
     ) -> Self {
         let (figures, predictions) = (&diagnosis.figures, diagnosis.predictions.as_ref());
-        let value_bytes = if config.augment_on == AugmentOn::Gpu { 1 } else { size_of::<f32>() };
         let trainers = config.trainers as u64;
-        let batch_of_each_trainer_bytes = (config.batch_size * IMAGE_LEN * value_bytes) as u64 * trainers;
+        let batch_of_each_trainer_bytes =
+            diagnosis.facts.loader.map_or(0, |loader| loader.batch_bytes) * trainers;
         let suggestion = diagnosis.suggestion().map(|change| change.setting());
         Self {
             warmup_steps: figures.warmup_steps,
             steps: figures.steps,
             images_per_s: figures.images_per_s,
+            images_per_s_spread: figures.spread.map(|share| share * figures.images_per_s),
             gpu_utilization: figures.utilization,
             gpu_starved_share: figures.starved_share,
             gpu_idle_share: figures.idle_share,
@@ -108,8 +116,11 @@ impl Summary {
             headline: diagnosis.headline(),
             advice: diagnosis.advice(),
             suggestion: suggestion.map(|(setting, value)| Suggestion { setting: setting.into(), value }),
+            needed_steps: diagnosis.needed_length().map(|(steps, _)| steps),
+            needed_seconds: diagnosis.needed_length().map(|(_, ms)| ms / 1e3),
+            enough_workers: predictions.map(|it| it.enough.num_workers),
             what_if: predictions.map(|it| it.what_if.clone()).unwrap_or_default(),
-            gpu_ceiling_images_per_s: predictions.map_or(0.0, |it| it.device_ceiling),
+            gpu_ceiling_images_per_s: predictions.map(|it| it.device_ceiling),
             loader_ceiling_images_per_s: predictions.and_then(|it| it.loader_ceiling),
         }
     }

@@ -11,6 +11,8 @@ pub struct Scenario {
     pub persistent_workers: bool,
     pub steps_in_flight: usize,
     pub batches_per_epoch: usize,
+    /// Where in the first epoch the run begins.
+    pub first_batch: usize,
     pub steps: usize,
     pub worker_start_ms: f64,
     /// The trainer's own time in a step: upload, submit and the rest.
@@ -43,8 +45,8 @@ pub struct Moments {
     pub device_end_ms: f64,
 }
 
-/// Runs the scenario. `cost` gets a batch's index in its epoch.
-pub fn simulate(scenario: &Scenario, cost: impl Fn(usize) -> Cost) -> Vec<Moments> {
+/// Runs the scenario. `cost` gets an epoch, counted from 0, and a batch's index in it.
+pub fn simulate(scenario: &Scenario, cost: impl Fn(usize, usize) -> Cost) -> Vec<Moments> {
     simulate_trainers(scenario, 1, cost).remove(0)
 }
 
@@ -52,7 +54,7 @@ pub fn simulate(scenario: &Scenario, cost: impl Fn(usize) -> Cost) -> Vec<Moment
 pub fn simulate_trainers(
     scenario: &Scenario,
     count: usize,
-    cost: impl Fn(usize) -> Cost,
+    cost: impl Fn(usize, usize) -> Cost,
 ) -> Vec<Vec<Moments>> {
     let trainer = |_| Trainer {
         scenario,
@@ -128,7 +130,7 @@ enum Outcome {
 /// One training loop, with its workers and its queue on the device.
 struct Trainer<'a> {
     scenario: &'a Scenario,
-    cost: &'a dyn Fn(usize) -> Cost,
+    cost: &'a dyn Fn(usize, usize) -> Cost,
     now_ms: f64,
     lanes: Vec<VecDeque<Task>>,
     scheduler: Scheduler,
@@ -149,7 +151,8 @@ impl Trainer<'_> {
         {
             return;
         }
-        let (epoch, index) = (step / scenario.batches_per_epoch, step % scenario.batches_per_epoch);
+        let (epoch, index) =
+            (self.epoch_of(step), (scenario.first_batch + step) % scenario.batches_per_epoch);
         let just_asked = self.asked_ms.is_none();
         let asked_ms = *self.asked_ms.get_or_insert(self.now_ms);
         let (batch, worker) = if scenario.policy.workers == 0 {
@@ -158,8 +161,8 @@ impl Trainer<'_> {
             }
             (index, None)
         } else {
-            if just_asked && index == 0 {
-                self.begin_epoch(epoch);
+            if just_asked && (index == 0 || step == 0) {
+                self.begin_epoch(epoch, index);
             }
             let Some(turn) = self.scheduler.deliver() else { return };
             self.hand_out();
@@ -172,13 +175,19 @@ impl Trainer<'_> {
         self.queue(TRAINER, scenario.host_ms, 1.0, Outcome::Submitted(step));
     }
 
-    fn begin_epoch(&mut self, epoch: usize) {
+    fn epoch_of(&self, step: usize) -> usize {
+        (self.scenario.first_batch + step) / self.scenario.batches_per_epoch
+    }
+
+    fn begin_epoch(&mut self, epoch: usize, first_batch: usize) {
         if epoch == 0 || !self.scenario.persistent_workers {
             for lane in FIRST_WORKER..self.lanes.len() {
                 self.queue(lane, self.scenario.worker_start_ms, 0.0, Outcome::Nothing);
             }
         }
-        self.scheduler = Scheduler::new(self.scenario.policy, 0..self.scenario.batches_per_epoch);
+        let Scenario { policy, batches_per_epoch, steps, .. } = *self.scenario;
+        let within_reach = steps + policy.workers * policy.prefetch_factor;
+        self.scheduler = Scheduler::new(policy, (first_batch..batches_per_epoch).take(within_reach));
         self.hand_out();
     }
 
@@ -189,7 +198,8 @@ impl Trainer<'_> {
     }
 
     fn queue_load(&mut self, lane: usize, batch: usize) {
-        let cost = (self.cost)(batch);
+        // Batches are handed out only while the next step is of their epoch.
+        let cost = (self.cost)(self.epoch_of(self.steps.len()), batch);
         self.queue(lane, 0.0, 0.0, Outcome::LoadBegins(batch));
         self.queue(lane, cost.wait_ms, 0.0, Outcome::Nothing);
         self.queue(lane, cost.work_ms, 1.0, Outcome::Loaded(batch));
@@ -211,7 +221,7 @@ impl Trainer<'_> {
             }
             Outcome::Submitted(step) => {
                 self.steps[step].submitted_ms = self.now_ms;
-                let device_ms = (self.cost)(self.steps[step].batch).device_ms;
+                let device_ms = (self.cost)(self.epoch_of(step), self.steps[step].batch).device_ms;
                 self.queue(DEVICE, 0.0, 0.0, Outcome::DeviceBegins(step));
                 self.queue(DEVICE, device_ms, self.scenario.device_threads, Outcome::Trained(step));
             }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
 use crate::error::Result;
-use crate::report::{Report, format_of, read_versioned};
+use crate::report::{Ending, Report, format_of, read_versioned};
 
 const VERSION: u32 = 1;
 
@@ -16,7 +16,11 @@ pub struct Study {
     pub best: Option<Config>,
     #[serde(flatten)]
     pub lesson_result: Option<LessonResult>,
+    /// One for each combination of settings that ran to its end.
     pub runs: Vec<Report>,
+    /// Second runs of the winners.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub repeats: Vec<Report>,
     /// The short runs by which a lesson was scaled. They have no part in its outcome.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub calibration: Vec<Report>,
@@ -30,6 +34,7 @@ impl Default for Study {
             best: None,
             lesson_result: None,
             runs: Vec::new(),
+            repeats: Vec::new(),
             calibration: Vec::new(),
         }
     }
@@ -39,8 +44,19 @@ impl Study {
     pub const FORMAT: &str = "loaderlab-study";
 
     pub fn without_steps(&self) -> Self {
-        let runs = self.runs.iter().map(|run| run.abridged(0)).collect();
-        Self { best: self.best.clone(), runs, ..Self::default() }
+        let [runs, repeats] =
+            [&self.runs, &self.repeats].map(|runs| runs.iter().map(|run| run.abridged(0)).collect());
+        Self { best: self.best.clone(), runs, repeats, ..Self::default() }
+    }
+
+    /// A run that was cut off has no figure to set beside the others, and is left out.
+    pub fn add(&mut self, report: Report, role: Role) {
+        match (role, self.runs.last_mut()) {
+            _ if report.ending != Some(Ending::Finished) || report.summary.is_none() => {}
+            (Role::Again, _) => self.repeats.push(report),
+            (Role::Longer, Some(last)) => *last = report,
+            _ => self.runs.push(report),
+        }
     }
 
     pub fn to_json(&self) -> String {
@@ -53,8 +69,25 @@ impl Study {
             return Ok(Self { runs: vec![Report::from_json(json)?], ..Self::default() });
         }
         let study: Self = read_versioned(json, Self::FORMAT, VERSION)?;
-        study.runs.iter().chain(&study.calibration).try_for_each(Report::check)?;
+        study.runs.iter().chain(&study.repeats).chain(&study.calibration).try_for_each(Report::check)?;
         Ok(study)
+    }
+}
+
+/// What a run is to its study.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    New,
+    /// In place of the last, which was too short.
+    Longer,
+    Again,
+}
+
+/// The settings that tune chooses.
+pub(super) fn loader_label(config: &Config) -> String {
+    match config.num_workers {
+        0 => "num_workers=0".into(),
+        workers => format!("num_workers={workers} prefetch_factor={}", config.prefetch_factor),
     }
 }
 

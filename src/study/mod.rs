@@ -4,15 +4,16 @@
 mod format;
 pub mod lesson;
 mod plan;
+mod ranking;
 mod series;
 mod sweep;
 #[cfg(test)]
 mod tests;
 mod tune;
 
-pub use format::{Outcome, Study};
+pub use format::{Outcome, Role, Study};
 pub use plan::{Plan, run};
 #[cfg(test)]
 pub use series::Trial;
-pub use series::{Calibration, Runner, StudyEvent};
+pub use series::{Calibration, NextRun, Runner, StudyEvent};
 pub use sweep::{Axis, RunDefaults};

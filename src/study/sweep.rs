@@ -2,11 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::series::Trial;
+use super::series::{Runner, Series, Trial};
 use crate::config::{Config, Kind, Part, Setting};
 use crate::error::{Error, Result};
+use crate::train::Halt;
 
 const MOST_RUNS: usize = 256;
+const MOST_REPEATS: usize = 3;
 
 /// A study is about speed, so a run whose length the user did not give lasts seconds and is not evaluated.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,15 +19,24 @@ pub struct RunDefaults {
 
 impl RunDefaults {
     const SECONDS: f64 = 3.0;
+    const MOST_SECONDS: f64 = 60.0;
 
     pub fn new(base: &Config, given: impl Fn(&str) -> bool) -> Self {
-        let sets_length = !given("epochs") && base.length() == Config::default().length();
+        let sets_length = !base.has_chosen_length(&given);
         Self { sets_length, skips_evaluation: sets_length && !given("evaluate") }
     }
 
     pub fn applied_to(self, config: &Config) -> Config {
         let seconds = if self.sets_length { Self::SECONDS } else { config.seconds };
         Config { seconds, evaluate: config.evaluate && !self.skips_evaluation, ..config.clone() }
+    }
+
+    pub(super) fn trial(self, label: String, config: &Config) -> Trial {
+        Trial {
+            label,
+            config: self.applied_to(config),
+            most_seconds: if self.sets_length { Self::MOST_SECONDS } else { 0.0 },
+        }
     }
 }
 
@@ -77,8 +88,9 @@ pub(super) fn trials(base: &Config, given: impl Fn(&str) -> bool, axes: &[Axis])
     let trial = |config: Config| {
         config.check()?;
         let ends_by = config.length().setting();
-        let is_overridden =
-            |it: &&Setting| it.builds(Part::Length) && it.name != ends_by && ends_by != "epochs";
+        let is_overridden = |it: &&Setting| {
+            it.builds(Part::Length) && ![ends_by, "min_seconds"].contains(&it.name) && ends_by != "epochs"
+        };
         if let Some(overridden) = varied().find(is_overridden) {
             return Err(Error::settings(t!(
                 sweep_length_overridden,
@@ -87,7 +99,19 @@ pub(super) fn trials(base: &Config, given: impl Fn(&str) -> bool, axes: &[Axis])
             )));
         }
         let defaults = RunDefaults::new(&config, |name| given(name) || varies(name) > 0);
-        Ok(Trial { label: config.describe(varied()), config: defaults.applied_to(&config) })
+        Ok(defaults.trial(config.describe(varied()), &config))
     };
     configs.into_iter().map(trial).collect()
+}
+
+/// The fastest was picked partly for its luck, so it is run again, and so is any that then overtakes it.
+pub(super) async fn run(series: &mut Series<'_, impl Runner>, trials: &[Trial]) -> Result<(), Halt> {
+    series.measure_all(trials).await?;
+    for _ in 0..MOST_REPEATS {
+        let Some((fastest, _)) = series.study.fastest().filter(|_| trials.len() > 1) else { break };
+        if !series.confirm(fastest, &trials[fastest].label).await? {
+            break;
+        }
+    }
+    Ok(())
 }

@@ -1,10 +1,9 @@
 //! Choosing between the GPU and the CPU, and settling what `auto` means on the one chosen.
 
-use super::dry_run::DryRun;
 use crate::config::{AugmentOn, Cache, Config, DeviceChoice, Kernels};
 use crate::data::Source;
 use crate::device::gpu::Gpu;
-use crate::device::{Device, DeviceInfo, DeviceKind, Feed, Spec, State, cpu};
+use crate::device::{Clock, Device, DeviceInfo, DeviceKind, DryRun, Feed, Spec, State, cpu};
 use crate::error::Result;
 use crate::loader::TrainingSet;
 use crate::model::Network;
@@ -15,12 +14,13 @@ pub enum Backend {
     /// With the reason, when `device=auto` found no GPU.
     Cpu(Option<String>),
     DryRun,
+    SimulatedGpu,
 }
 
 impl Backend {
     pub async fn open(config: &Config) -> Result<Self> {
         if config.dry_run {
-            return Ok(Self::DryRun);
+            return Ok(if config.simulates_gpu() { Self::SimulatedGpu } else { Self::DryRun });
         }
         if config.device == DeviceChoice::Cpu {
             return Ok(Self::Cpu(None));
@@ -43,6 +43,13 @@ impl Backend {
             Self::Gpu(gpu) => gpu.info(),
             Self::Cpu(_) => cpu::info(),
             Self::DryRun => DeviceInfo { name: "none".into(), ..cpu::info() },
+            Self::SimulatedGpu => DeviceInfo {
+                kind: DeviceKind::Gpu,
+                name: "simulated".into(),
+                software: false,
+                timing: Clock::Timestamps,
+                f16: true,
+            },
         }
     }
 
@@ -85,7 +92,7 @@ impl Backend {
         match self {
             Self::Gpu(gpu) => gpu.check(spec),
             Self::Cpu(_) => cpu::check(spec, self.threads(config)).map(drop),
-            Self::DryRun => Ok(()),
+            Self::DryRun | Self::SimulatedGpu => Ok(()),
         }
     }
 
@@ -93,7 +100,7 @@ impl Backend {
         match self {
             Self::Gpu(gpu) => gpu.build(spec, state).await,
             Self::Cpu(_) => cpu::build(spec, state, self.threads(config)),
-            Self::DryRun => Ok(Box::new(DryRun::new(state.clone()))),
+            Self::DryRun | Self::SimulatedGpu => Ok(Box::new(DryRun::new(state.clone(), config.gpu_step_ms))),
         }
     }
 }

@@ -18,7 +18,8 @@ pub enum Event {
         done: Option<f64>,
     },
     Began(Box<Setup>),
-    Step(Box<Step>),
+    /// One trainer's latest. Quick steps come many at a time.
+    Steps(Vec<Step>),
     Preview(Preview),
     Changed {
         revision: usize,
@@ -42,7 +43,7 @@ impl Event {
     /// Folds the event into the report of the run that has begun.
     pub fn record(&self, recorder: &mut Recorder) {
         match self {
-            Self::Step(step) => recorder.push(Step::clone(step)),
+            Self::Steps(steps) => steps.iter().for_each(|step| recorder.push(step.clone())),
             Self::Changed { revision, step, config, workload } => {
                 recorder.change(*revision, *step, config, *workload);
             }
@@ -58,6 +59,8 @@ impl Event {
 pub struct Outputs<'a> {
     pub emit: &'a dyn Fn(Event),
     pub previews: bool,
+    /// Steps are fetched from the device and emitted at most this often.
+    pub steps_every_ms: f64,
     /// Gets the first trainer's checkpoint when the run finishes or is stopped, or a worker fails.
     pub save: Option<&'a dyn Fn(Checkpoint) -> Result<()>>,
     /// It also gets one at each epoch's end, unless the last was less than this long ago.
@@ -66,7 +69,7 @@ pub struct Outputs<'a> {
 
 impl<'a> Outputs<'a> {
     pub fn events_only(emit: &'a dyn Fn(Event)) -> Self {
-        Self { emit, previews: false, save: None, save_every_ms: f64::INFINITY }
+        Self { emit, previews: false, steps_every_ms: 25.0, save: None, save_every_ms: f64::INFINITY }
     }
 
     pub(super) fn working(&self, doing: &str, done: Option<f64>) {

@@ -12,6 +12,7 @@ use super::event::{Event, Outputs};
 use super::replica::{self, ReplicaReply, ReplicaRequest, ReplicaService};
 use super::trainer::Context;
 use crate::config::Config;
+use crate::data::Record;
 use crate::error::{Error, Result};
 use crate::loader::{self, DatasetCache};
 use crate::platform::{self, Inbox, Worker};
@@ -92,6 +93,7 @@ fn setup(backend: &Backend, data: &DatasetCache, config: &Config) -> Setup {
             test: dataset.test.len(),
             classes: dataset.classes.clone(),
             format: Some(dataset.format),
+            in_files: dataset.train.records.iter().any(Record::is_in_file),
         },
         workload: Workload::default(),
         origin_ms: 0.0,

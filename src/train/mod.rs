@@ -3,7 +3,6 @@
 mod backend;
 mod checkpoint;
 mod commands;
-mod dry_run;
 mod evaluate;
 mod event;
 mod group;

@@ -54,7 +54,8 @@ fn steered(words: &str, start: Start, react: impl Fn(&Event) -> Option<Command>)
         checkpoints.borrow_mut().push(Checkpoint::from_bytes(&checkpoint.to_bytes()?)?);
         Ok(())
     };
-    let outputs = Outputs { emit: &emit, previews: true, save: Some(&save), save_every_ms: 0.0 };
+    let outputs =
+        Outputs { emit: &emit, previews: true, steps_every_ms: 0.0, save: Some(&save), save_every_ms: 0.0 };
     let outcome = block_on(async {
         let (config, mut data) = (config(words), DatasetCache::new(data::sample().await?));
         run(&Backend::open(&config).await?, &mut data, &config, start, &mut Commands::new(inbox), outputs)
@@ -74,7 +75,10 @@ fn plain(words: &str) -> Ran {
 }
 
 fn at_step(wanted: u64, command: Command) -> impl Fn(&Event) -> Option<Command> {
-    move |event| matches!(event, Event::Step(step) if step.step == wanted).then(|| command.clone())
+    move |event| {
+        matches!(event, Event::Steps(steps) if steps.iter().any(|step| step.step == wanted))
+            .then(|| command.clone())
+    }
 }
 
 fn change(words: &str) -> Command {
@@ -301,4 +305,57 @@ fn one_cycle_spans_a_run_of_seconds() {
     let last = checkpoints.len() - 1;
     assert!(moved(near_peak.max(1)) > 10.0 * moved(last));
     assert_eq!(checkpoints[last].progress.timed_ms, 0.0, "only a run that was cut short has used time");
+}
+
+#[test]
+fn a_simulated_gpu_works_beside_the_host() {
+    let steps = |words| {
+        plain(&format!("dry_run=true gpu_step_ms=30 steps=6 num_workers=0 read_latency_ms=1 {words}"))
+            .report
+            .steps
+    };
+    let (queued, waited_for) = (steps("steps_in_flight=8"), steps("steps_in_flight=1"));
+    assert!(
+        queued
+            .iter()
+            .chain(&waited_for)
+            .all(|step| (step.gpu_busy_ms - 30.0).abs() < 0.01 && !step.estimated)
+    );
+    // Each batch loads for 8 ms: while the step before it runs, or else after it.
+    assert!(queued.iter().skip(1).any(|step| step.gpu_starved_ms == 0.0 && step.loader_wait_ms >= 8.0));
+    assert!(
+        waited_for.iter().take(5).all(|step| step.gpu_starved_ms > 7.9 && step.gpu_wait_ms > 0.0),
+        "{waited_for:?}"
+    );
+}
+
+#[test]
+fn quick_steps_are_emitted_many_at_a_time_and_none_is_lost() {
+    let batches = RefCell::new(Vec::new());
+    let emit =
+        |event| batches.borrow_mut().extend(if let Event::Steps(steps) = event { Some(steps) } else { None });
+    let began_ms = crate::platform::now_ms();
+    block_on(async {
+        let config = config("dry_run=true gpu_step_ms=0.1 steps=2000");
+        let (backend, mut data) = (Backend::open(&config).await?, DatasetCache::new(data::sample().await?));
+        let mut commands = Commands::new(futures::stream::pending());
+        run(&backend, &mut data, &config, Start::Fresh, &mut commands, Outputs::events_only(&emit)).await
+    })
+    .unwrap();
+    assert!(batches.borrow().len() as f64 <= 2.0 + (crate::platform::now_ms() - began_ms) / 25.0);
+    assert!(batches.take().concat().iter().map(|step| step.step).eq(0..2000));
+}
+
+#[test]
+fn min_seconds_adds_whole_epochs_and_few_evaluations_and_leaves_a_checkpoint_that_needs_no_clock() {
+    let ran = plain(
+        "device=cpu model=avgpool:32,flatten,linear train_limit=16 epochs=1 min_seconds=1 evaluate=true",
+    );
+    let (steps, last) = (&ran.report.steps, ran.checkpoints.last().unwrap());
+    assert!(steps.iter().map(|step| step.wall_ms).sum::<f64>() > 999.0 && steps.len() % 2 == 0);
+    assert!(
+        ran.report.evaluations.len() <= 22
+            && ran.report.evaluations.last().unwrap().step == steps.len() as u64
+    );
+    assert_eq!((2 * last.config.epochs as usize, last.config.min_seconds), (steps.len(), 0.0));
 }

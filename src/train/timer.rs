@@ -4,9 +4,9 @@
 use std::collections::VecDeque;
 
 use crate::device::Finished;
-use crate::diagnosis::{Away, Step};
+use crate::diagnosis::{Away, GapSplitter, Step};
 use crate::loader::BatchOrigin;
-use crate::platform::{now_ms, process_cpu_ms, slept_at_ms};
+use crate::platform::{now_ms, process_cpu_ms, slept_at_ms, tick_ms};
 
 #[derive(Default)]
 pub struct StepTimer {
@@ -23,12 +23,13 @@ pub struct StepTimer {
     /// Submitted steps, each with whether the timer restarted before it.
     unfinished: VecDeque<(Step, bool)>,
     finished: VecDeque<Finished>,
+    splitter: GapSplitter,
     recording_us: f64,
 }
 
 impl StepTimer {
     pub fn new(trainer: usize) -> Self {
-        let mut timer = Self { trainer, ..Self::default() };
+        let mut timer = Self { trainer, splitter: GapSplitter::new(tick_ms()), ..Self::default() };
         timer.restart();
         timer
     }
@@ -73,7 +74,7 @@ impl StepTimer {
         self.unfinished.push_back((std::mem::take(&mut self.current), std::mem::take(&mut self.restarted)));
     }
 
-    pub fn in_flight(&self) -> usize {
+    pub fn uncollected(&self) -> usize {
         self.unfinished.len() - self.finished.len()
     }
 
@@ -104,15 +105,19 @@ impl StepTimer {
         (self.boundary_ms, self.boundary_cpu_ms) = (self.lap_start_ms, process_cpu_ms());
     }
 
-    /// Hands over each step whose two lanes are complete, and times that as the cost of recording.
-    pub fn take_steps(&mut self, mut take: impl FnMut(Step)) {
-        while let Some(finished) = self.finished.pop_front()
-            && let Some((mut step, restarted)) = self.unfinished.pop_front()
-        {
-            add_device_lane(&mut step, &finished, restarted);
-            step.set_aside_if_before(slept_at_ms(), Away::Asleep);
-            take(step);
-        }
+    /// The steps whose two lanes are complete.
+    pub fn take_steps(&mut self) -> Vec<Step> {
+        let (slept_at_ms, splitter) = (slept_at_ms(), &mut self.splitter);
+        let complete = |((mut step, restarted), finished)| {
+            add_device_lane(&mut step, &finished, restarted, splitter);
+            step.set_aside_if_before(slept_at_ms, Away::Asleep);
+            step
+        };
+        self.unfinished.drain(..self.finished.len()).zip(self.finished.drain(..)).map(complete).collect()
+    }
+
+    /// The time since the step was closed has gone on recording.
+    pub fn recorded(&mut self) {
         self.recording_us += 1e3 * (now_ms() - self.lap_start_ms);
     }
 
@@ -124,7 +129,7 @@ impl StepTimer {
 }
 
 /// After a restart of both lanes, the device's begins where the host's does.
-fn add_device_lane(step: &mut Step, finished: &Finished, restarted: bool) {
+fn add_device_lane(step: &mut Step, finished: &Finished, restarted: bool, splitter: &mut GapSplitter) {
     let held_ms = finished.held_ms.min(step.submit_ms);
     step.submit_ms -= held_ms;
     step.gpu_wait_ms += held_ms;
@@ -137,7 +142,7 @@ fn add_device_lane(step: &mut Step, finished: &Finished, restarted: bool) {
     step.gpu_begin_ms = finished.begin_ms;
     step.gpu_busy_ms = finished.busy_ms;
     step.gpu_span_ms = finished.span_ms.max(finished.busy_ms);
-    step.split_gap(gap_ms, hand_over_ms);
+    splitter.split(step, gap_ms, hand_over_ms);
     step.estimated = finished.estimated;
     step.loss = Some(finished.loss).filter(|loss| loss.is_finite());
     step.loss_scale = finished.loss_scale;

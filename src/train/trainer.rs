@@ -1,6 +1,7 @@
 //! The training loop: next batch, upload, submit, collect.
 
 mod control;
+mod length;
 mod setup;
 
 use super::backend::Backend;
@@ -11,19 +12,14 @@ use super::event::{Event, Outputs};
 use super::preview::preview;
 use super::timer::StepTimer;
 use crate::config::{Config, Length, Precision};
-use crate::device::{Device, Rates, schedule};
-use crate::diagnosis::fair_length;
+use crate::device::Device;
 use crate::error::{Error, ErrorKind, Result};
 use crate::loader::{Batch, DatasetCache, Loader};
 use crate::model::Network;
-use crate::platform::{self, Yielder};
+use crate::platform::{self, IN_BROWSER, Yielder};
 use crate::report::{Accuracy, Workload};
 
 const PREVIEW_EVERY_MS: f64 = 1000.0;
-/// However slow the steps, a run of `seconds` has this many.
-const FEWEST_TIMED_STEPS: usize = 12;
-/// A run of `seconds` moves through its schedule by the clock, in this many parts.
-const TIMED_SCHEDULE_STEPS: u64 = 1000;
 
 /// What a trainer works with, for the whole run.
 pub struct Context<'a> {
@@ -46,9 +42,12 @@ pub struct Trainer<'a> {
     timer: StepTimer,
     step: u64,
     epochs_done: u32,
-    /// The wall time of all steps so far, for `seconds`.
+    /// The wall time of all steps so far, for `seconds` and `min_seconds`.
     trained_ms: f64,
     evaluated_at_step: Option<u64>,
+    /// `trained_ms` at the last evaluation.
+    evaluated_ms: f64,
+    reported_ms: f64,
     previewed_ms: f64,
     saved_ms: f64,
     yielder: Yielder,
@@ -77,37 +76,44 @@ impl Trainer<'_> {
         self.timer.submitted();
         self.preview(&batch)?;
         self.step += 1;
-        Ok(self.collect(self.most_in_flight() - 1).await?) // loss.item()
+        self.device.wait(self.most_in_flight() - 1).await?; // loss.item()
+        self.timer.close_step();
+        Ok(self.report_if_due()?)
     }
 
-    /// Waits until at most `in_flight` steps are unfinished, and reports the finished ones.
-    async fn collect(&mut self, in_flight: usize) -> Result<()> {
-        while self.timer.in_flight() > 0
-            && let Some(finished) = self.device.try_collect()?
-        {
-            self.timer.finished(finished);
-        }
-        self.timer.skip_lap();
-        while self.timer.in_flight() > in_flight {
+    /// `torch.cuda.synchronize()`, after which every step has been reported.
+    async fn synchronize(&mut self) -> Result<()> {
+        self.timer.reopen_step();
+        while self.timer.uncollected() > 0 {
             self.timer.finished(self.device.collect().await?);
         }
         self.timer.close_step();
-
-        let mut diverged_at = None;
-        self.timer.take_steps(|step| {
-            if step.loss.is_none() && !self.config.dry_run {
-                diverged_at.get_or_insert(step.step);
-            }
-            self.trained_ms += if step.away.is_none() { step.wall_ms } else { 0.0 };
-            (self.context.outputs.emit)(Event::Step(Box::new(step)));
-        });
-        diverged_at.map_or(Ok(()), |step| Err(self.diverged("loss", step)))
+        self.report()
     }
 
-    /// `torch.cuda.synchronize()`.
-    async fn synchronize(&mut self) -> Result<()> {
-        self.timer.reopen_step();
-        self.collect(0).await
+    fn report_if_due(&mut self) -> Result<()> {
+        if self.timer.lap_start_ms() - self.reported_ms < self.context.outputs.steps_every_ms {
+            return Ok(());
+        }
+        self.device.request_results();
+        while let Some(finished) = self.device.try_collect()? {
+            self.timer.finished(finished);
+        }
+        self.report()
+    }
+
+    fn report(&mut self) -> Result<()> {
+        let steps = self.timer.take_steps();
+        let diverged_at =
+            steps.iter().find(|step| step.loss.is_none() && !self.config.dry_run).map(|step| step.step);
+        self.trained_ms +=
+            steps.iter().filter(|step| step.away.is_none()).map(|step| step.wall_ms).sum::<f64>();
+        if !steps.is_empty() {
+            self.emit(Event::Steps(steps));
+        }
+        self.reported_ms = self.timer.lap_start_ms();
+        self.timer.recorded();
+        diverged_at.map_or(Ok(()), |step| Err(self.diverged("loss", step)))
     }
 
     /// Waits for `Resume`, then trains to the end.
@@ -126,7 +132,9 @@ impl Trainer<'_> {
     async fn end_epoch(&mut self, commands: &mut Commands<'_>) -> Result<(), Halt> {
         self.epochs_done += 1;
         self.loader.begin_next_epoch();
-        self.evaluate(commands).await?;
+        if self.is_evaluation_due() {
+            self.evaluate(commands).await?;
+        }
         if platform::now_ms() - self.saved_ms >= self.context.outputs.save_every_ms && !self.is_done() {
             self.synchronize().await?;
             self.save_checkpoint().await?;
@@ -135,11 +143,12 @@ impl Trainer<'_> {
         Ok(())
     }
 
-    /// A browser delivers commands and batches only between tasks, and the CPU device never waits.
+    /// A browser delivers commands and batches only between tasks. A wait for a real GPU ends the task, and there is
+    /// one every few steps. Anything else may never wait.
     async fn let_messages_in(&mut self) {
         if self.synchronous {
             platform::yield_now().await;
-        } else {
+        } else if self.config.dry_run || !IN_BROWSER {
             self.yielder.yield_if_due().await;
         }
         self.timer.skip_lap();
@@ -152,6 +161,7 @@ impl Trainer<'_> {
             return Ok(());
         }
         self.synchronize().await?;
+        self.evaluated_ms = self.trained_ms;
         let at = Accuracy { trainer: self.context.index, step: self.step, accuracy: 0.0 };
         let progress = |done| self.context.outputs.working(&t!(working_evaluating), Some(done));
         let test = &self.context.data.dataset.test;
@@ -176,7 +186,7 @@ impl Trainer<'_> {
         let is_timed = matches!(self.config.length(), Length::Seconds(_));
         let timed_ms = if is_timed && !self.is_done() { self.trained_ms } else { 0.0 };
         save(Checkpoint {
-            config: self.config.clone(),
+            config: self.with_length_reached(),
             classes: dataset.classes.clone(),
             train_images: dataset.train.len(),
             progress: Progress { step: self.step, epochs_done: self.epochs_done, timed_ms, position },
@@ -199,44 +209,8 @@ impl Trainer<'_> {
         if self.synchronous { 1 } else { self.config.steps_in_flight }
     }
 
-    fn is_done(&self) -> bool {
-        match self.config.length() {
-            Length::Steps(steps) => self.step >= steps,
-            Length::Epochs(epochs) => self.epochs_done >= epochs,
-            Length::Seconds(seconds) => {
-                let steps = self.step as usize;
-                self.trained_ms >= 1e3 * seconds
-                    && steps == fair_length(steps.max(FEWEST_TIMED_STEPS), self.config.workers())
-            }
-        }
-    }
-
-    /// The steps at the end of the run, once `delivered` batches have been, unless the clock decides that.
-    fn total_steps(&self, delivered: u64) -> Option<u64> {
-        match self.config.length() {
-            Length::Steps(steps) => Some(steps.max(delivered)),
-            Length::Seconds(_) => None,
-            Length::Epochs(epochs) => {
-                let per_epoch = self.loader.batches_per_epoch() as u64;
-                let whole_epochs = u64::from(epochs.saturating_sub(self.epochs_done)) * per_epoch;
-                Some(delivered + whole_epochs.saturating_sub(per_epoch - self.loader.batches_left() as u64))
-            }
-        }
-    }
-
     fn workload(&self) -> Workload {
         Workload { footprint: self.device.footprint(), total_steps: self.total_steps(self.step) }
-    }
-
-    /// For the step whose batch has just been delivered.
-    fn rates(&self) -> Rates {
-        let Config { schedule, optimizer, lr, momentum, seconds, .. } = self.config;
-        let by_the_clock = || (TIMED_SCHEDULE_STEPS as f64 * self.trained_ms / (1e3 * seconds)) as u64;
-        let (step, total_steps) = match self.total_steps(self.step + 1) {
-            Some(total_steps) => (self.step, total_steps),
-            None => (by_the_clock(), TIMED_SCHEDULE_STEPS),
-        };
-        schedule::rates(schedule, optimizer, lr, momentum, step, total_steps)
     }
 
     fn diverged(&self, what: &str, step: u64) -> Error {

@@ -10,9 +10,12 @@ use crate::device::DeviceKind;
 use crate::diagnosis::{CpuSource, Verdict};
 use crate::lab::{FileKind, NamedFile, Task};
 use crate::report::{self, Ending, Summary};
+use crate::study::{NextRun, Role};
 use crate::text::fixed;
 
 const PICTURE_WIDTH: f64 = 1000.0;
+/// For this long, a run under way that is too short to tell is simply being measured.
+const EARLY_MS: f64 = 5000.0;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Headline {
@@ -109,13 +112,13 @@ impl App {
             (_, _, Some(run)) if self.queue.is_paused() => {
                 (t!(progress_paused, steps = run.trend().steps().end), share_done(run))
             }
-            (Activity::Studying { job, study }, ..) if let Some((label, of)) = &study.label => {
-                let text = match (job.purpose, of) {
-                    (Purpose::Lesson, _) => t!(progress_doing, doing = label),
-                    (_, Some(runs)) => {
-                        t!(run_of_several, number = (study.runs_done + 1).min(*runs), runs, label)
-                    }
-                    (_, None) => t!(progress_study_run, number = study.runs_done + 1, label),
+            (Activity::Studying { job, study }, ..)
+                if let Some(NextRun { label, number, of, role }) = &study.next =>
+            {
+                let text = match (job.purpose, role, of) {
+                    (Purpose::Lesson, ..) | (_, Role::Again, _) => t!(progress_doing, doing = label),
+                    (.., Some(runs)) => t!(run_of_several, number, runs, label),
+                    (.., None) => t!(progress_study_run, number, label),
                 };
                 (text, live.and_then(share_done))
             }
@@ -167,7 +170,10 @@ impl App {
             .baseline
             .as_ref()
             .and_then(|(before, summary)| Some((format::shortened(&change(before)?, 80), summary)));
-        let Some(summary) = run.summary() else {
+        let is_early =
+            |it: &Summary| it.verdict == Verdict::Unknown && (it.steps as f64) * it.step_ms < EARLY_MS;
+        let can_tell = |summary: &&Summary| !is_early(summary) || self.live_run().is_none();
+        let Some(summary) = run.summary().filter(can_tell) else {
             return match (self.live_run(), change) {
                 _ if run.latest_steps().next().is_some_and(|step| step.away.is_some()) => {
                     plain(t!(headline_not_timed), t!(headline_not_timed_detail))
@@ -185,15 +191,16 @@ impl App {
             Some((change, before)) => effect_of_change(&change, before, summary),
             None => summary.advice.first().cloned().unwrap_or_default(),
         };
-        let verdict =
-            (!config.dry_run).then(|| (summary.verdict, summary.verdict.label(run.report().device.kind)));
+        let verdict = (!config.only_loads())
+            .then(|| (summary.verdict, summary.verdict.label(run.report().device.kind)));
         Headline { verdict, sentence: summary.headline.clone(), detail, suggestion: self.suggestion(run) }
     }
 
     fn suggestion(&self, run: &Run) -> Option<Button> {
         let diagnosis = run.diagnosis().filter(|_| !self.queue.has(Purpose::Sweep))?;
         let (name, value) = diagnosis.suggestion()?.setting();
-        if self.form.config().get(name).is_ok_and(|now| now == value) {
+        let is_getting_longer = diagnosis.needed_length().is_some() && self.live_run().is_some();
+        if is_getting_longer || self.form.config().get(name).is_ok_and(|now| now == value) {
             return None;
         }
         let button =
@@ -292,7 +299,15 @@ impl App {
 }
 
 fn share_done(run: &Run) -> Option<f64> {
-    run.planned_steps().map(|planned| (run.trend().steps().end as f64 / planned.max(1) as f64).min(1.0))
+    let (steps, config) = (run.trend().steps(), &run.report().config);
+    let by_the_clock = || {
+        let seconds = run.diagnosis()?.figures.step_ms * (steps.end - steps.start) as f64 / 1e3;
+        Some(seconds / config.seconds.max(config.min_seconds)).filter(|share| share.is_finite())
+    };
+    run.planned_steps()
+        .map(|planned| steps.end as f64 / planned.max(1) as f64)
+        .or_else(by_the_clock)
+        .map(|share| share.min(1.0))
 }
 
 fn position(run: &Run) -> String {

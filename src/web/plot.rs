@@ -55,7 +55,7 @@ pub fn plot(chart: Memo<Chart>) -> AnyView {
     };
     let on_wheel = move |event: WheelEvent| {
         // A plain wheel scrolls the page. A pinch on a touchpad arrives with Ctrl.
-        if chart.get_untracked() == Chart::Timeline && (event.ctrl_key() || event.meta_key()) {
+        if chart.get_untracked().keys().is_some() && (event.ctrl_key() || event.meta_key()) {
             event.prevent_default();
             gesture(Gesture::Zoom((-event.delta_y() / 100.0).clamp(-0.5, 0.5).exp(), Some(at(&event)[0])));
         }

@@ -91,7 +91,11 @@ fn carry_out_effects() {
                 let bytes = fetch::lesson(&path).await;
                 update(|app| app.lesson_fetched(&path, bytes));
             }),
-            Effect::Reveal(anchor) => browser::reveal(anchor),
+            Effect::Reveal(anchor) => {
+                // Replies are otherwise drawn at the next tick, and the card may not be there yet.
+                REDRAW.with(Notify::notify);
+                browser::reveal(anchor);
+            }
             Effect::Address { query, replace } => browser::set_query(&query, replace),
             Effect::StoreHistory(runs) => {
                 if storage::store_history(&runs).is_none() {

@@ -1,41 +1,16 @@
 // The main job in Firefox, whose WebGPU, timers and workers all differ from Chromium's.
 import assert from "node:assert/strict";
-import { mkdtempSync, rmSync } from "node:fs";
-import { readFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { test } from "node:test";
-import { launchFirefox } from "./harness/browsers.mjs";
 import { assertLearnt, assertTimeIsAccountedFor } from "./harness/checks.mjs";
-import { eventually, PATIENCE_MS } from "./harness/lab.mjs";
-import { serve } from "./harness/server.mjs";
+import { trainInFirefox } from "./harness/firefox.mjs";
 
-test("in Firefox the page trains on the GPU, the loss falls, and the report downloads", async (t) => {
-  const downloads = mkdtempSync(join(tmpdir(), "loaderlab-firefox-"));
-  const server = await serve();
-  t.after(() => server.close());
-  const browser = await launchFirefox({ downloads });
-  t.after(async () => {
-    await browser.close();
-    rmSync(downloads, { recursive: true });
-  });
-  const page = await browser.newPage();
-  page.setDefaultTimeout(PATIENCE_MS);
-  const errors = [];
-  page.on("pageerror", (error) => errors.push(error.message));
-  const press = (name) => page.locator(`::-p-xpath(//button[. = "${name}"])`).click();
-  const reach = async (state) => {
-    await page.waitForSelector(`body[data-state=${state}], [role=alert]`);
-    assert.deepEqual(await page.$$eval("[role=alert]", (alerts) => alerts.map((alert) => alert.innerText)), []);
-  };
-
-  await page.goto(`${server.url}?model=tiny&device=gpu&steps=60`);
-  await reach("ready");
-  await press("Start");
-  await reach("finished");
-  await press("Download report");
-  const report = await eventually(async () => JSON.parse(await readFile(join(downloads, "loaderlab-report.json"))));
-  assert.deepEqual([report.device.kind, report.steps.length, errors], ["gpu", 60, []]);
+test("in Firefox the page trains on the GPU, the loss falls, and the report downloads", async () => {
+  const report = await trainInFirefox({ model: "tiny", device: "gpu", steps: 60 });
+  assert.deepEqual([report.device.kind, report.steps.length], ["gpu", 60]);
   assertLearnt(report);
   assertTimeIsAccountedFor(report);
+
+  // Its clock ticks once a millisecond, which is half a step here.
+  const quick = await trainInFirefox({ dry_run: true, gpu_step_ms: 2, batch_size: 8, num_workers: 2, steps: 500 });
+  assertTimeIsAccountedFor(quick);
 });

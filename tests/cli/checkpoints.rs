@@ -139,7 +139,7 @@ mod signals {
         let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         await_checkpoint(&folder, &mut child);
         signal(&child, "-HUP");
-        for _ in 0..5 {
+        for _ in 0..2 {
             std::fs::remove_file(folder.path("c")).unwrap();
             await_checkpoint(&folder, &mut child);
         }

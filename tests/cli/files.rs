@@ -67,7 +67,7 @@ fn a_report_with_any_figures_and_texts_is_shown() {
         report["config"] = config;
         report["config"]["adapter"] = json!("x".repeat(70_000));
         std::fs::write(folder.path("edited.json"), report.to_string()).unwrap();
-        assert!(folder.run("report edited.json --csv s.csv --trace t.json").contains("What if"));
+        assert!(folder.run("report edited.json --csv s.csv --trace t.json").contains("Throughput"));
         assert!(folder.run("report r.json edited.json").contains("2. adapter=xxx"));
     }
 }

@@ -23,8 +23,6 @@ fn training_lowers_the_loss_and_fills_every_field_of_the_report() {
     assert!(summary["test_accuracy"].as_f64().unwrap() > 0.2);
     assert!(summary["cpu_cores_used"].as_f64().unwrap() > 0.0);
     assert!(printed.contains(summary["verdict"].as_str().unwrap()), "{printed}");
-    let what_if = summary["what_if"].as_array().unwrap();
-    assert!([0, 1, 2, 4, 8].iter().all(|workers| what_if.iter().any(|row| row["num_workers"] == *workers)));
 }
 
 #[test]
@@ -34,7 +32,8 @@ fn the_summary_the_csv_and_the_trace_agree_with_the_steps() {
         "train {SMALL} --steps 40 --read-latency-ms 2 --report r.json --csv s.csv --trace t.json"
     ));
     let report = folder.json("r.json");
-    let total = |field| column(&report, field)[8..].iter().sum::<f64>();
+    let warmup = report["summary"]["warmup_steps"].as_u64().unwrap() as usize;
+    let total = |field| column(&report, field)[warmup..].iter().sum::<f64>();
     let lane_ms = total("gpu_busy_ms") + total("gpu_starved_ms") + total("gpu_idle_ms");
     let figures = [
         ("gpu_utilization", total("gpu_busy_ms")),
@@ -57,6 +56,34 @@ fn the_summary_the_csv_and_the_trace_agree_with_the_steps() {
         assert!(slices.map(|event| event["dur"].as_f64().unwrap() / 1e3).eq(column(&report, field)));
     }
     assert!(folder.text("t.json").contains("simulated read latency"));
+}
+
+#[test]
+fn a_simulated_gpu_is_labelled_and_gets_the_same_diagnosis_on_a_browsers_clocks() {
+    let folder = Folder::new();
+    folder.fails("train --gpu-step-ms 2", 2, &["dry_run=true"]);
+    let words = "train --dry-run --gpu-step-ms 50 --batch-size 8 --read-latency-ms 25 --num-workers 0 --steps 8 --report r.json";
+    for coarse in ["0", "1"] {
+        assert!(
+            folder.command(words).env("LOADERLAB_COARSE_CLOCKS", coarse).output().unwrap().status.success()
+        );
+        let report = folder.json("r.json");
+        let (summary, notices) = (&report["summary"], report["notices"].to_string());
+        assert!(notices.contains("The GPU is simulated") && notices.contains("coarse") == (coarse == "1"));
+        assert_eq!(column(&report, "loader_wait_ms").iter().all(|ms| ms.fract() == 0.0), coarse == "1");
+        assert_eq!(summary["verdict"], "loader-bound");
+        let what_if = summary["what_if"].as_array().unwrap();
+        assert!(
+            [0, 1, 2, 4, 8].iter().all(|workers| what_if.iter().any(|row| row["num_workers"] == *workers))
+        );
+    }
+}
+
+#[test]
+fn export_writes_its_file_as_utf_8() {
+    let folder = Folder::new();
+    folder.run("export --model tiny --output train.py");
+    assert_eq!(folder.text("train.py"), folder.run("export --model tiny"));
 }
 
 #[test]

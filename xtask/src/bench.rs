@@ -14,6 +14,7 @@ pub fn run(sh: &Shell, suites: &[&str]) -> Result {
             "cli" => command_line(sh)?,
             "site" => site::build(sh, Build::Full)?,
             "chromium" => system::chromium(sh)?,
+            "firefox" => system::firefox(sh)?,
             "js-peers" => javascript_peers(sh)?,
             "pytorch" => pytorch(sh)?,
             _ => return Err(format!("a suite needs `{need}`, which xtask cannot set up").into()),

@@ -155,6 +155,7 @@ download_timed_out = { $stage ->
     }
 download_forbidden = the server does not allow it (HTTP { $status })
 download_not_found = the server has no such file (HTTP { $status })
+download_rate_limited_for = the server has had too many requests (HTTP { $status }), and will take more in { $seconds } seconds
 download_rate_limited = the server has had too many requests (HTTP { $status })
 download_server_error = the server has a fault (HTTP { $status })
 download_other_status = the server did not send the file (HTTP { $status })

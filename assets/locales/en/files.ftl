@@ -10,3 +10,4 @@ checkpoint_unreadable = it is not a whole safetensors file ({ $cause }).
 checkpoint_is_weights = it holds weights, not a checkpoint.
 checkpoint_stray_batches = The checkpoint is damaged: it lists batches that its epoch does not have.
 checkpoint_wrong_tensor = the checkpoint is damaged: { $name } should be f32 of shape { $shape }.
+trace_abridged = The trace has only the latest { COUNT($steps) } steps, so that Perfetto opens it. It leaves out the { COUNT($omitted) } before them.

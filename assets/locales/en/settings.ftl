@@ -21,3 +21,6 @@ allowed_word = one of { $words }
 allowed_augments = none, or a comma list of { $words }
 allowed_layers = auto, a preset or a layer list
 allowed_text = text
+simulated_gpu_needs_dry_run = gpu_step_ms puts a simulated GPU in place of training. Set dry_run=true too, or gpu_step_ms=0.
+simulated_gpu_needs_one_trainer = Trainers cannot share the simulated GPU. Set trainers=1, or gpu_step_ms=0.
+min_seconds_with_schedule = A schedule has to know the run's length, which min_seconds leaves open. Use seconds instead.

@@ -7,6 +7,20 @@ sweep_too_large = That sweep has more than { $most } runs. Give fewer values.
 sweep_length_overridden = Varying { $name } would change nothing, as { $other } sets the length of each run. Leave { $other } unset.
 tune_without_workers = With cache=gpu there are no workers to tune. Set cache=none.
 tune_conclusion = { $settings } is the cheapest setting within 5% of the best: { $speed } images/s, utilization { $busy }, { $cores } cores.
+tune_fewer_than_predicted = A single run advises num_workers={ $predicted }. That measured { $speed } images/s, so fewer do about as well.
+tune_more_than_predicted = A single run advises num_workers={ $predicted }, but that measured only { $speed } images/s.
+tune_capped = A single run advises num_workers={ $predicted }, which is more than tune was allowed to try.
+tune_scope = This answer is for loaderlab's own decoder and model, on 32 × 32 images. It does not carry over to a PyTorch job.
+sweep_fastest = The fastest is { $run }, at { $speed } images/s.
+sweep_tie = It is a tie: { $count } runs are within each other's spread for the fastest ({ $runs }).
+study_confirmed = The winner was measured twice: { $first }, then { $second } images/s.
+study_too_short = { $runs ->
+        [one] One run was too short to tell, so a long run may differ from it.
+       *[other] { $runs } runs were too short to tell, so long runs may differ from them.
+    } Leave the length unset, and each gets what it needs, up to a minute.
+label_longer = { $label }, for longer
+label_again = { $label }, again
+label_most_workers = Most workers
 
 ## Calibration. $why says why real decoding was passed over.
 
@@ -28,6 +42,9 @@ calibration_simulated_work = { $why ->
        *[chosen] Decoding is simulated, by { $load } of arithmetic for each batch.
     }
 calibration_slow_start = A slow start is simulated: each new worker takes { $start } longer.
+calibration_simulated_gpu = The GPU is simulated.
+calibration_repeated = The machine's speed changed during the first try, so it was measured again.
+lesson_needs_real_steps = This lesson is about what the GPU itself does, and the simulated one takes the same time whatever it is given.
 lesson_needs_gpu = This lesson is about a GPU that works beside the trainer, and here the CPU does the training.
 lesson_needs_hardware = This lesson needs a hardware GPU. The one here ({ $adapter }) is a program that runs on the CPU, so whatever it does is still the CPU's work.
 lesson_needs_more_cores = This lesson needs { $least } cores or more, and this machine has { $cores }.
@@ -50,6 +67,7 @@ claim_unmoved = { $direction ->
        *[up] { $metric } went from { $from } to { $to }; the claim is up { $by } times or more.
     }
 claim_holds = { $metric } went from { $from } to { $to }; it had to keep { $share }.
+claim_holds_between = { $metric } went from { $from } to { $to }; it had to stay between { $least } and { $most } of what it was.
 answer_predicted = You predicted it: { $right }
 answer_other = You chose: { $chosen } What happened: { $right }
 answer_unpredicted = What happened: { $right }
@@ -84,7 +102,7 @@ lesson_rule_steps = scale.steps must be from 8 to 10000.
 lesson_rule_batches = scale.batches_per_epoch must be from 1 to 10000.
 lesson_rule_scale = scale.load, load_per_core and worker_start must be from 0 to 100.
 lesson_rule_claim = claim.by must be a factor above 1.
-lesson_rule_holds = holds.at_least must be a share up to 1.
+lesson_rule_holds = holds.at_least must be a share up to 1, and holds.at_most a factor from 1.
 lesson_rule_source = source.url must begin with https://.
 lesson_rule_load_by = load_by must list decoding, waiting or computing.
 lesson_rule_data = a lesson runs on the data that is open, so it cannot set data.

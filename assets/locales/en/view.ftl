@@ -3,6 +3,7 @@
 axis_run = run
 axis_seconds = seconds
 axis_step = step
+axis_steps_per_bar = step, { COUNT($steps) } to a bar
 axis_workers = workers
 
 bar_cores_used = cores used
@@ -135,7 +136,7 @@ chart_loss = Training loss
 chart_sequence = Workers, trainer and { $device } over time
 chart_stages = Mean time of each stage of loading
 chart_steps = Time per step
-chart_steps_keys = Left and right arrows choose a step. Escape returns to the latest.
+chart_steps_keys = Left and right arrows choose a step. Plus and minus zoom. Escape returns to the latest.
 chart_timeline = Timeline
 chart_timeline_keys = Left and right arrows pan. Plus and minus zoom. Escape returns to the latest.
 chart_what_if = Predicted throughput for other numbers of workers
@@ -366,6 +367,7 @@ overview_cpu_from_spans = A worker is busy while it has a job. Cores used is der
 overview_empty = Once a run has begun, this says what holds it back, what to change, and what that would gain.
 overview_load_total = { $load } in all, against { $train } to train on it.
 overview_preview = The first images of step { COUNT($step) }, as the network got them.
+overview_withheld = Nothing is predicted for this run. The advice says why.
 overview_unmeasured = Not measured yet.
 
 page_cannot_save = Cannot save { $name }: { $cause }
@@ -432,11 +434,12 @@ sequence_caption = Time runs to the right, and the numbers are batches. Press Ne
 sequence_terms = A schematic, not a measurement: loading a batch takes { $load } times as long as training on it. It follows { $settings }.
 sequence_terms_fewer_workers = A schematic, not a measurement: loading a batch takes { $load } times as long as training on it. It follows { $settings }. It has only { $workers } workers.
 
+sweep_spread = After ± is how far parts of a run, and a second run of it, lay either side of its figure.
 sweep_of_epochs = One run for each combination, of { COUNT($epochs) } { $epochs ->
         [one] epoch
        *[other] epochs
     }.
-sweep_of_seconds = One run for each combination, of about { $seconds } s. Set or vary steps, seconds or epochs to change that.
+sweep_of_seconds = One run for each combination, of about { $seconds } s, or longer if that is too short to tell. Set or vary steps, seconds or epochs to change that.
 sweep_of_steps = One run for each combination, of { COUNT($steps) } { $steps ->
         [one] step
        *[other] steps
@@ -465,6 +468,11 @@ timeline_empty = Once a run has begun, this shows each worker, the trainer and t
 timeline_hint = Choose a step here or above to follow its batch. Drag to pan; Ctrl and the wheel zoom.
 timeline_window = From { $from } to { $to } seconds.
 
+ink_slowest = slowest step
+tip_bar = Steps { COUNT($first) } to { COUNT($last) }, on average
+tip_slowest = slowest: step { COUNT($number) }
+tip_zoom = to see its steps
+tip_click = click
 tip_loss = loss
 tip_not_counted = not counted
 tip_overflow = overflow

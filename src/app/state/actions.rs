@@ -39,7 +39,7 @@ impl App {
             Action::CarryOn => self.carry_on()?,
             Action::Retry => self.retry(),
             Action::Sweep => self.study(self.studies.plan(&self.form)?),
-            Action::Tune => self.study(Plan::tune(self.form.config(), |name| self.form.was_given(name))?),
+            Action::Tune => self.study(self.studies.tune_plan(&self.form)?),
             Action::TimeKernels => {
                 self.launch(Job {
                     task: Task::TimeKernels(self.form.config().clone()),
@@ -103,12 +103,19 @@ impl App {
         }
         let from = self.form.initial_weights().cloned().map_or(StartFrom::Fresh, StartFrom::Weights);
         let purpose = Purpose::Train { from_step: None, adopts_settings: false };
-        self.launch(Job { task: Task::Train(self.form.config().clone(), from), purpose });
+        self.launch(Job { task: Task::Train(self.form.config_to_run(), from), purpose });
     }
 
     fn carry_on(&mut self) -> Result<()> {
         let Some(saved) = self.trained_run()?.checkpoint.clone() else { return Ok(()) };
-        let (checkpoint, config) = (saved.file.checkpoint()?, self.form.config().clone());
+        let (checkpoint, config) = (saved.file.checkpoint()?, self.form.config_to_run());
+        // A run whose length nobody chose may have gone on past the default epochs.
+        let is_free = config.min_seconds != self.form.config().min_seconds;
+        let config = if is_free {
+            Config { epochs: config.epochs.max(checkpoint.config.epochs), ..config }
+        } else {
+            config
+        };
         Checkpoint::check_single(&checkpoint.config)?;
         checkpoint.check_settings(&config)?;
         if checkpoint.progress.against(config.length()).is_ge() {
@@ -136,6 +143,7 @@ impl App {
             Field::Prediction => text.parse().into_iter().for_each(|choice| self.course.predict(choice)),
             Field::SweepSetting(axis) => self.studies.vary(axis, text),
             Field::SweepValues(axis) => self.studies.set_values(axis, text),
+            Field::MostWorkers => self.studies.set_most_workers(text),
             Field::Compare(number) => self.history.compare(number, text == "true"),
         }
         Ok(())
@@ -178,6 +186,7 @@ impl App {
             data: self.form.config().data.clone(),
             steps: None,
             seconds: 0.0,
+            min_seconds: 0.0,
             ..trial.config.clone()
         };
         self.edit(|form| form.replace(config, Vec::new()));

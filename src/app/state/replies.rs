@@ -11,7 +11,7 @@ use crate::diagnosis::Away;
 use crate::error::{Error, Result};
 use crate::lab::{Reply, StartFrom, Task};
 use crate::report::{Ending, Setup};
-use crate::study::StudyEvent;
+use crate::study::{Role, StudyEvent};
 use crate::train::{Event, Halt};
 
 const SUMMARY_EVERY_MS: f64 = 500.0;
@@ -20,15 +20,15 @@ impl App {
     /// An error means that the lab itself has died.
     pub fn receive(&mut self, reply: Result<Reply>) {
         match reply {
-            Ok(Reply::Run(Event::Step(mut step))) => {
+            Ok(Reply::Run(Event::Steps(mut steps))) => {
                 if let Some(until_ms) = self.clock.hidden_until_ms {
-                    step.set_aside_if_before(until_ms, Away::Hidden);
+                    steps.iter_mut().for_each(|step| step.set_aside_if_before(until_ms, Away::Hidden));
                 }
                 let is_first = self.recording_run().is_some_and(|run| run.summary().is_none());
                 self.clock
                     .summary_due_ms
                     .get_or_insert(self.clock.now_ms + if is_first { 0.0 } else { SUMMARY_EVERY_MS });
-                return self.record(Event::Step(step));
+                return self.record(Event::Steps(steps));
             }
             Ok(Reply::Run(event)) => self.run_event(event),
             Ok(Reply::Probed(probe)) => {
@@ -127,11 +127,13 @@ impl App {
     fn run_ended(&mut self, ending: Ending) {
         let (Some(id), Some(job)) = (self.queue.live_run(), self.queue.current()) else { return };
         let purpose = job.purpose;
+        let role =
+            self.queue.study_mut().and_then(|study| Some(study.next.as_ref()?.role)).unwrap_or(Role::New);
         self.record(Event::Ended(ending));
         self.queue.run_ended();
         let Some(run) = self.runs.get(id) else { return };
         match purpose {
-            Purpose::Sweep if run.summary().is_none() => {}
+            Purpose::Sweep if run.summary().is_none() || run.report().ending != Some(Ending::Finished) => {}
             Purpose::Sweep => {
                 if self
                     .queue
@@ -140,10 +142,10 @@ impl App {
                 {
                     self.studies.begin(self.data.generation());
                 }
-                self.studies.add(run.report());
+                self.studies.add(run.report(), role);
             }
             Purpose::Lesson => {
-                self.course.add(run.report());
+                self.course.add(run.report(), role);
                 if self.course.is_going() && self.course.attempt().is_some_and(|it| it.calibration.is_some())
                 {
                     self.add_to_history(id);
@@ -162,9 +164,9 @@ impl App {
 
     fn study_event(&mut self, event: StudyEvent) {
         match event {
-            StudyEvent::Next { label, of } => {
+            StudyEvent::Next(next) => {
                 if let Some(study) = self.queue.study_mut() {
-                    study.label = Some((label, of));
+                    study.next = Some(next);
                 }
             }
             StudyEvent::Best(config) => self.studies.set_best(*config),

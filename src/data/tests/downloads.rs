@@ -150,6 +150,8 @@ fn a_missing_file_is_asked_for_only_once() {
 fn a_server_that_stays_busy_is_given_up_on() {
     let mirror = Mirror::start(|stream, _| answer(stream, "429 Too Many Requests\r\nRetry-After: 0", 0, b""));
     mirror.fails_cleanly("HTTP 429");
+    let limited = "429 Too Many Requests\r\nRateLimit: \"resolvers\";r=0;t=142";
+    Mirror::start(move |stream, _| answer(stream, limited, 0, b"")).fails_cleanly("more in 142 seconds");
     assert_eq!(mirror.requests(), 2 + 3);
 }
 

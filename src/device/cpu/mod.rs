@@ -25,6 +25,7 @@ use self::buffer::Buffer;
 use self::graph::{Graph, Mode};
 use self::optimizer::Moments;
 use self::threads::Threads;
+use super::clock::StepTime;
 use super::{Clock, Device, DeviceInfo, DeviceKind, Feed, Finished, Footprint, Rates, Spec, State, dropout};
 use crate::config::Precision;
 use crate::error::{Error, Result};
@@ -64,6 +65,7 @@ pub fn build(spec: &Spec, state: &State, threads: usize) -> Result<Box<dyn Devic
         footprint: Footprint { bytes, f32_bytes: bytes, flops, ..Footprint::default() },
         uploaded: None,
         submitted: VecDeque::new(),
+        finished: VecDeque::new(),
         last_end_ms: None,
     }))
 }
@@ -74,6 +76,7 @@ struct Cpu {
     footprint: Footprint,
     uploaded: Option<Upload>,
     submitted: VecDeque<(Upload, Rates)>,
+    finished: VecDeque<Finished>,
     last_end_ms: Option<f64>,
 }
 
@@ -145,29 +148,33 @@ impl Device for Cpu {
         Ok(())
     }
 
+    /// This is where the steps are computed.
+    fn wait(&mut self, in_flight: usize) -> LocalBoxFuture<'_, Result<()>> {
+        async move {
+            while self.submitted.len() > in_flight
+                && let Some((upload, rates)) = self.submitted.pop_front()
+            {
+                let begin_ms = now_ms();
+                let loss = while_awake(|| self.threads.run(|| self.model.step(&upload, rates)));
+                let end_ms = now_ms();
+                let gap_ms = self.last_end_ms.replace(end_ms).map(|last_end_ms| begin_ms - last_end_ms);
+                let (span_ms, busy_ms) = (end_ms - begin_ms, end_ms - begin_ms);
+                let time = StepTime { begin_ms, gap_ms, span_ms, busy_ms, estimated: false };
+                self.finished.push_back(Finished::at(time, loss));
+            }
+            Ok(())
+        }
+        .boxed_local()
+    }
+
     fn try_collect(&mut self) -> Result<Option<Finished>> {
-        Ok(None)
+        Ok(self.finished.pop_front())
     }
 
     fn collect(&mut self) -> LocalBoxFuture<'_, Result<Finished>> {
         async {
-            let (upload, rates) =
-                self.submitted.pop_front().ok_or_else(|| Error::device(t!(device_no_step_in_flight)))?;
-            let begin_ms = now_ms();
-            let loss = while_awake(|| self.threads.run(|| self.model.step(&upload, rates)));
-            let end_ms = now_ms();
-            Ok(Finished {
-                loss,
-                loss_scale: None,
-                skipped: false,
-                begin_ms,
-                gap_ms: self.last_end_ms.replace(end_ms).map(|last_end_ms| begin_ms - last_end_ms),
-                span_ms: end_ms - begin_ms,
-                busy_ms: end_ms - begin_ms,
-                first_submit_ms: 0.0,
-                held_ms: 0.0,
-                estimated: false,
-            })
+            self.wait(self.submitted.len().saturating_sub(usize::from(self.finished.is_empty()))).await?;
+            self.finished.pop_front().ok_or_else(|| Error::device(t!(device_no_step_in_flight)))
         }
         .boxed_local()
     }

@@ -37,8 +37,8 @@ impl Fault {
     }
 }
 
-/// A buffer on its way to the host. It yields the time at which it arrived.
-pub struct Mapping(oneshot::Receiver<Option<f64>>);
+/// Work that is under way, or a buffer on its way to the host. It yields the time at which that was over.
+pub struct Completion(oneshot::Receiver<Option<f64>>);
 
 impl Context {
     pub async fn open(timing: Timing, adapter: Option<&str>) -> Result<Self> {
@@ -119,25 +119,38 @@ impl Context {
         (created, Box::pin(first_error))
     }
 
-    /// Submits, and asks for `buffer` once the work is done.
-    pub fn submit_and_map(&self, commands: wgpu::CommandBuffer, buffer: &wgpu::Buffer) -> Mapping {
+    /// The end of all that has been submitted. Like `map`, it needs the watcher to be told of the last submit.
+    pub fn work_done(&self) -> Completion {
         let (sender, receiver) = oneshot::channel();
-        let submission = self.queue.submit([commands]);
+        self.queue.on_submitted_work_done(move || _ = sender.send(Some(now_ms())));
+        Completion(receiver)
+    }
+
+    /// Asks for `buffer` once the work on it is done.
+    pub fn map(&self, buffer: &wgpu::Buffer) -> Completion {
+        let (sender, receiver) = oneshot::channel();
         buffer.map_async(wgpu::MapMode::Read, .., move |outcome| {
             _ = sender.send(outcome.ok().map(|()| now_ms()))
         });
+        Completion(receiver)
+    }
+
+    pub fn submit_and_map(&self, commands: wgpu::CommandBuffer, buffer: &wgpu::Buffer) -> Completion {
+        let submission = self.queue.submit([commands]);
+        let mapping = self.map(buffer);
         self.watcher.watch(submission);
-        Mapping(receiver)
+        mapping
     }
 
     /// A fault ends the wait, since a lost device may never answer.
-    pub fn poll_mapping(&self, mapping: &mut Mapping, task: &mut task::Context) -> Poll<Result<f64>> {
+    pub fn poll_completion(
+        &self,
+        completion: &mut Completion,
+        task: &mut task::Context,
+    ) -> Poll<Result<f64>> {
         self.fault.waiter.register(task.waker());
         self.check()?;
-        mapping
-            .0
-            .poll_unpin(task)
-            .map(|mapped_ms| mapped_ms.ok().flatten().ok_or_else(|| self.fail(lost(""))))
+        completion.0.poll_unpin(task).map(|done_ms| done_ms.ok().flatten().ok_or_else(|| self.fail(lost(""))))
     }
 
     /// Looks at a mapped buffer, and unmaps it.
@@ -153,7 +166,7 @@ impl Context {
         let mut encoder = self.encoder();
         encoder.copy_buffer_to_buffer(source, 0, &staging, 0, bytes);
         let mut mapping = self.submit_and_map(encoder.finish(), &staging);
-        std::future::poll_fn(|task| self.poll_mapping(&mut mapping, task)).await?;
+        std::future::poll_fn(|task| self.poll_completion(&mut mapping, task)).await?;
         self.take_mapped(&staging, bytemuck::pod_collect_to_vec)
     }
 

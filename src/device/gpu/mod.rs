@@ -4,7 +4,6 @@
 //! `program` allocates and compiles, and `model` replays the result, one step after another.
 
 mod adapter;
-mod clock;
 mod context;
 mod kernel;
 #[cfg(not(target_arch = "wasm32"))]
@@ -13,6 +12,7 @@ mod model;
 mod plan;
 mod profile;
 mod program;
+mod queries;
 mod readback;
 mod shaders;
 #[cfg(test)]

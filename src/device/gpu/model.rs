@@ -1,18 +1,18 @@
 //! A model on the GPU. A step writes its batch and its settings, replays the plan, and allocates nothing.
 
+use std::future::poll_fn;
 use std::rc::Rc;
-use std::task::{self, Poll, Waker, ready};
 
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 
-use super::clock::StepClock;
 use super::context::Context;
 use super::plan::{self, ALIGNMENT, Bucket, Dispatch, Limits, Plan, View};
 use super::program::{Buffers, Command, PipelineCache, record};
-use super::readback::ReadbackRing;
+use super::readback::{Outcome, ReadbackRing};
 use super::uniforms::{BatchUniform, STATUS_BYTES, Status};
 use crate::config::Precision;
+use crate::device::clock::StepClock;
 use crate::device::{Device, Feed, Finished, Footprint, Rates, Spec, State, dropout};
 use crate::error::{Error, Result};
 use crate::loader::{Batch, Images};
@@ -24,7 +24,7 @@ pub struct GpuModel {
     pub buffers: Buffers,
     pub training: Vec<Command>,
     evaluation: Vec<Command>,
-    ring: ReadbackRing,
+    pub ring: ReadbackRing,
     clock: StepClock,
     footprint: Footprint,
     uploaded_samples: Option<usize>,
@@ -50,7 +50,7 @@ impl GpuModel {
         Self {
             training: prepare(&plan.training),
             evaluation: prepare(&plan.evaluation),
-            ring: ReadbackRing::new(context, plan.submits.len()),
+            ring: ReadbackRing::new(context, plan.submits.len(), !context.info.software),
             clock: StepClock::new(context.queue.get_timestamp_period()),
             spec: spec.clone(),
             plan,
@@ -183,29 +183,21 @@ impl GpuModel {
         Ok(logits)
     }
 
-    fn poll_finished(&mut self, task: &mut task::Context) -> Poll<Result<Finished>> {
-        let outcome = ready!(self.ring.poll(&self.context, task))?;
+    fn finish(&mut self, Outcome { status, observation, launch }: Outcome) -> Result<Finished> {
         // After a submit that was refused, mapping still succeeds and shows an earlier step.
-        let (status, number) = (outcome.status, self.steps - self.ring.in_flight() as u64);
+        let number = self.steps - self.ring.uncollected() as u64;
         if status.step_number != number as u32 {
-            let error = Error::device(t!(gpu_step_not_run, step = number - 1));
-            return Poll::Ready(Err(self.context.fail(error)));
+            return Err(self.context.fail(Error::device(t!(gpu_step_not_run, step = number - 1))));
         }
         self.updates += u64::from(status.skipped == 0);
         self.batches_tracked += 1;
-        let time = self.clock.time_step(&outcome.observation);
-        Poll::Ready(Ok(Finished {
-            loss: status.loss,
+        Ok(Finished {
             loss_scale: (self.spec.precision == Precision::F16).then_some(status.loss_scale),
             skipped: status.skipped != 0,
-            begin_ms: time.begin_ms,
-            gap_ms: time.gap_ms,
-            span_ms: time.span_ms,
-            busy_ms: time.busy_ms,
-            first_submit_ms: outcome.launch.first_submit_ms,
-            held_ms: outcome.launch.held_ms,
-            estimated: time.estimated,
-        }))
+            first_submit_ms: launch.first_submit_ms,
+            held_ms: launch.held_ms,
+            ..Finished::at(self.clock.time_step(&observation), status.loss)
+        })
     }
 
     async fn save(&self) -> Result<State> {
@@ -276,27 +268,32 @@ impl Device for GpuModel {
 
     fn submit(&mut self, rates: Rates) -> Result<()> {
         self.context.check()?;
-        self.ring.check_capacity()?;
-        let samples = self.uploaded_samples.take().ok_or_else(|| Error::device(t!(device_no_batch)))?;
+        let samples = self.uploaded_samples.ok_or_else(|| Error::device(t!(device_no_batch)))?;
         self.write_batch_uniforms(samples, rates);
         let status = self.buffers.get(self.plan.io.status);
-        self.ring.submit(&self.context, &self.training, &self.plan.submits, status);
-        self.steps += 1;
+        self.ring.submit(&self.context, &self.training, &self.plan.submits, status)?;
+        (self.uploaded_samples, self.steps) = (None, self.steps + 1);
         self.context.check()
     }
 
+    fn wait(&mut self, in_flight: usize) -> LocalBoxFuture<'_, Result<()>> {
+        poll_fn(move |task| self.ring.poll_room(&self.context, in_flight, task)).boxed_local()
+    }
+
+    fn request_results(&mut self) {
+        self.ring.close_page();
+    }
+
     fn try_collect(&mut self) -> Result<Option<Finished>> {
-        if self.ring.in_flight() == 0 {
-            return self.context.check().map(|()| None);
-        }
-        match self.poll_finished(&mut task::Context::from_waker(Waker::noop())) {
-            Poll::Ready(finished) => finished.map(Some),
-            Poll::Pending => Ok(None),
-        }
+        self.ring.try_take(&self.context)?.map(|outcome| self.finish(outcome)).transpose()
     }
 
     fn collect(&mut self) -> LocalBoxFuture<'_, Result<Finished>> {
-        std::future::poll_fn(|task| self.poll_finished(task)).boxed_local()
+        async {
+            let outcome = poll_fn(|task| self.ring.poll_oldest(&self.context, task)).await?;
+            self.finish(outcome)
+        }
+        .boxed_local()
     }
 
     fn logits<'a>(&'a mut self, batch: &'a Batch) -> LocalBoxFuture<'a, Result<Vec<f32>>> {

@@ -6,18 +6,21 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
 use super::adapter::Gpu;
-use super::clock::StepClock;
 use super::plan::{self, Benchmark, Tile};
 use super::program::{Buffers, Command};
-use super::readback::{Outcome, ReadbackRing};
+use super::readback::ReadbackRing;
 use super::uniforms::BatchUniform;
+use crate::device::clock::{Observation, StepClock};
 use crate::device::{Clock, KernelProfile, KernelTime, Rates, Spec, State};
 use crate::error::Result;
 use crate::model::Weights;
 use crate::platform::now_ms;
 
-/// Each figure is the median of this many runs, or of as many as start within `ENOUGH_MS`.
-const RUNS: usize = 5;
+/// Each figure is the median of this many rounds, or of as many as start within `ENOUGH_MS`.
+const ROUNDS: usize = 5;
+/// Chrome's timestamps tick every 0.066 ms, so a quick kernel reads as one tick or none. The mean of many runs is
+/// still right, and a round has as many as fit in this time.
+const ROUND_MS: f64 = 100.0;
 const ENOUGH_MS: f64 = 2000.0;
 /// A benchmark grows until it takes this long, so that launching it is a small part of its time.
 const BENCHMARK_MS: f64 = 5.0;
@@ -100,7 +103,7 @@ impl Gpu {
             &[BatchUniform { samples: benchmark.samples, ..Default::default() }],
         );
         // The first run includes compiling.
-        self.run(&commands, batch).await?;
+        self.run(&mut ReadbackRing::new(context, 1, true), &commands, batch).await?;
         Ok(self.median_times_ms(&commands, batch).await?.0[0])
     }
 
@@ -110,37 +113,57 @@ impl Gpu {
         status: &wgpu::Buffer,
     ) -> Result<(Vec<f64>, Clock)> {
         let (started_ms, mut timing) = (now_ms(), self.context.info.timing);
-        let mut runs = Vec::new();
-        while runs.is_empty() || (runs.len() < RUNS && now_ms() - started_ms < ENOUGH_MS) {
-            if timing == Clock::Timestamps {
-                let clock = StepClock::new(self.context.queue.get_timestamp_period());
-                match clock.durations_ms(&self.run(commands, status).await?.observation) {
-                    Some(times_ms) => runs.push(times_ms),
-                    None => timing = Clock::Host,
-                }
-                continue;
+        let mut rounds = Vec::new();
+        while rounds.is_empty() || (rounds.len() < ROUNDS && now_ms() - started_ms < ENOUGH_MS) {
+            match self.mean_times_ms(commands, status, timing).await? {
+                Some(times_ms) => rounds.push(times_ms),
+                None => timing = Clock::Host,
             }
-            let mut times_ms = Vec::new();
-            for command in commands.chunks(1) {
-                let seen = self.run(command, status).await?.observation;
-                // A coarse clock may not have moved, and a time of zero would be an infinite rate.
-                times_ms.push((seen.done_ms - seen.submitted_ms).max(0.01));
-            }
-            runs.push(times_ms);
         }
         let median = |command: usize| {
-            let mut times_ms: Vec<_> = runs.iter().map(|run| run[command]).collect();
+            let mut times_ms: Vec<_> = rounds.iter().map(|round| round[command]).collect();
             tiny_sort::unstable::sort_by(&mut times_ms, f64::total_cmp);
-            times_ms[times_ms.len() / 2]
+            // A time of zero would be an infinite rate.
+            times_ms[times_ms.len() / 2].max(0.001)
         };
         Ok(((0..commands.len()).map(median).collect(), timing))
     }
 
+    /// One round. `None` if the timestamps make no sense.
+    async fn mean_times_ms(
+        &self,
+        commands: &[Command],
+        status: &wgpu::Buffer,
+        timing: Clock,
+    ) -> Result<Option<Vec<f64>>> {
+        let together = if timing == Clock::Timestamps { commands.len() } else { 1 };
+        let mut ring = ReadbackRing::new(&self.context, together, true);
+        let clock = StepClock::new(self.context.queue.get_timestamp_period());
+        let (started_ms, mut sums_ms, mut runs) = (now_ms(), vec![0.0; commands.len()], 0.0);
+        while runs == 0.0 || now_ms() - started_ms < ROUND_MS {
+            for (commands, sums_ms) in commands.chunks(together).zip(sums_ms.chunks_mut(together)) {
+                let seen = self.run(&mut ring, commands, status).await?;
+                let times_ms = match timing {
+                    Clock::Timestamps => clock.durations_ms(&seen),
+                    Clock::Host => Some(vec![seen.done_ms - seen.submitted_ms]),
+                };
+                let Some(times_ms) = times_ms else { return Ok(None) };
+                sums_ms.iter_mut().zip(times_ms).for_each(|(sum_ms, ms)| *sum_ms += ms);
+            }
+            runs += 1.0;
+        }
+        Ok(Some(sums_ms.into_iter().map(|sum_ms| sum_ms / runs).collect()))
+    }
+
     /// Runs each command in a submit of its own.
-    async fn run(&self, commands: &[Command], status: &wgpu::Buffer) -> Result<Outcome> {
-        let mut ring = ReadbackRing::new(&self.context, commands.len());
-        ring.submit(&self.context, commands, &plan::one_submit_each(commands.len()), status);
-        poll_fn(|task| ring.poll(&self.context, task)).await
+    async fn run(
+        &self,
+        ring: &mut ReadbackRing,
+        commands: &[Command],
+        status: &wgpu::Buffer,
+    ) -> Result<Observation> {
+        ring.submit(&self.context, commands, &plan::one_submit_each(commands.len()), status)?;
+        Ok(poll_fn(|task| ring.poll_oldest(&self.context, task)).await?.observation)
     }
 }
 

@@ -50,7 +50,11 @@ impl Pipeline {
             layout: Some(&pipeline_layout),
             module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
             entry_point: None,
-            compilation_options: Default::default(),
+            // Our kernels write workgroup memory before they read it, and on Metal one thread would do all the zeroing.
+            compilation_options: wgpu::PipelineCompilationOptions {
+                zero_initialize_workgroup_memory: false,
+                ..Default::default()
+            },
             cache: None,
         });
         Self { pipeline, layout, bindings }

@@ -11,7 +11,7 @@ const CHANGES: &str = "data=/photos train_limit=100 encoding=jpeg stored_size=64
     persistent_workers=false in_order=false timeout=5 read_latency_ms=2 cpu_work_ms=1 slow_every=8 slow_factor=3 \
     worker_start_ms=300 model=tiny device=cpu optimizer=adam lr=0.1 momentum=0.5 weight_decay=0.01 \
     schedule=one-cycle epochs=2 steps=9 seconds=3 seed=4 evaluate=false steps_in_flight=1 steps_in_flight=5 \
-    fuse=false precision=f16 trainers=2 threads=3 dry_run=true";
+    fuse=false precision=f16 trainers=2 threads=3 dry_run=true gpu_step_ms=2";
 const BASE: &str = "encoding=png optimizer=sgd read_latency_ms=1 slow_every=7";
 
 fn script_on(config: &Config, format: Format, classes: &[&str]) -> String {
@@ -36,7 +36,7 @@ fn every_setting_with_a_counterpart_changes_the_script_and_a_line_tagged_with_it
             assert!(line.settings.contains(&name), "{change} is not among the tags of {line:?}");
         }
     }
-    assert_eq!(untried, ["adapter", "kernels", "timing"]);
+    assert_eq!(untried, ["adapter", "min_seconds", "kernels", "timing"]);
 }
 
 #[test]
@@ -128,6 +128,7 @@ fn the_simulator_predicts_the_loader_wait_that_exported_scripts_measured() {
             persistent_workers: config.persistent_workers,
             steps_in_flight: 1,
             batches_per_epoch: batches_per_epoch(&config, 50_000),
+            first_batch: 0,
             steps: config.steps.unwrap() as usize,
             worker_start_ms: 0.0,
             host_ms: 0.0,
@@ -135,8 +136,11 @@ fn the_simulator_predicts_the_loader_wait_that_exported_scripts_measured() {
             device_threads: 0.0,
         };
         let latency_ms = config.read_latency_ms * config.batch_size as f64;
-        let cost =
-            |batch| Cost { wait_ms: latency_ms * slowdown(&config, batch), work_ms: 0.0, device_ms: step_ms };
+        let cost = |_, batch| Cost {
+            wait_ms: latency_ms * slowdown(&config, batch),
+            work_ms: 0.0,
+            device_ms: step_ms,
+        };
         let steps = &simulate(&scenario, cost)[8..];
         let simulated_ms =
             steps.iter().map(|step| step.delivered_ms - step.asked_ms).sum::<f64>() / steps.len() as f64;

@@ -8,9 +8,11 @@ use bytes::Bytes;
 use futures::channel::{mpsc, oneshot};
 use futures::executor::block_on;
 use futures::{SinkExt, StreamExt};
+use ureq::tls::{RootCerts, TlsConfig};
 
 use super::File;
 use crate::error::{Error, Result};
+use crate::platform::retry_after_s;
 
 const CHUNK_BYTES: usize = 64 << 10;
 
@@ -26,7 +28,9 @@ impl Response {
     /// A thread of its own does the blocking, so that the caller can give up at any moment.
     pub async fn get(url: &str) -> Result<Self> {
         let failed = |cause: &dyn std::fmt::Display| Error::file(cause.to_string());
-        let request = ureq::get(url).config().http_status_as_error(false);
+        // A company's proxy signs with a certificate that only the system knows.
+        let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build();
+        let request = ureq::get(url).config().tls_config(tls).http_status_as_error(false);
         let request = request.timeout_connect(Some(Duration::from_secs(20))).build();
         let (answer, answered) = oneshot::channel();
         let fetch = move || {
@@ -34,8 +38,9 @@ impl Response {
                 Ok(response) => response,
                 Err(error) => return drop(answer.send(Err(failed(&error)))),
             };
-            let number = |header| response.headers().get(header)?.to_str().ok()?.parse().ok();
-            let (len, retry_after_s) = (number("content-length"), number("retry-after"));
+            let header = |name: &str| Some(response.headers().get(name)?.to_str().ok()?.to_owned());
+            let (len, retry_after_s) =
+                (header("content-length").and_then(|len| len.parse().ok()), retry_after_s(header));
             let (mut sender, chunks) = mpsc::channel(16);
             let _ = answer.send(Ok(Self { status: response.status().as_u16(), len, retry_after_s, chunks }));
             let mut body = response.into_body().into_reader();

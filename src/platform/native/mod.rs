@@ -19,3 +19,8 @@ pub const IN_BROWSER: bool = false;
 pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
+
+/// Only a browser has one.
+pub fn user_agent() -> String {
+    String::new()
+}

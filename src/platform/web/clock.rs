@@ -4,12 +4,32 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
 use futures::channel::oneshot;
+use js_sys::{Atomics, Int32Array, Object, Reflect, WebAssembly};
 use wasm_bindgen::prelude::*;
 use web_sys::{MessageChannel, Performance};
 
 use super::property;
 
+/// A timeout may be stretched to this, and is good to a millisecond at best.
+pub(in crate::platform) const TIMER_SLACK_MS: f64 = 4.0;
+
 thread_local! {
+    /// A worker's own shared memory needs no isolation headers, and gives it something to block on.
+    static NEVER_SIGNALLED: Option<Int32Array> = {
+        let descriptor = Object::new();
+        for (name, value) in [("initial", 1.into()), ("maximum", 1.into()), ("shared", JsValue::TRUE)] {
+            _ = Reflect::set(&descriptor, &name.into(), &value);
+        }
+        WebAssembly::Memory::new(&descriptor).ok().map(|memory| Int32Array::new(&memory.buffer()))
+    };
+    /// The least of a few moves, as a thread can be interrupted during one.
+    static TICK_MS: f64 = {
+        let next_move = |_| {
+            let start_ms = now_ms();
+            std::iter::repeat_with(now_ms).find(|&ms| ms != start_ms).map_or(0.0, |ms| ms - start_ms)
+        };
+        (0..4).map(next_move).fold(f64::INFINITY, f64::min)
+    };
     static PERFORMANCE: (Performance, Cell<f64>) = {
         let performance: Performance = property(&js_sys::global(), "performance").unchecked_into();
         let origin_ms = performance.time_origin().into();
@@ -27,6 +47,21 @@ thread_local! {
 /// Milliseconds on a clock that all workers share. Each has its own origin, so that is added in.
 pub fn now_ms() -> f64 {
     PERFORMANCE.with(|(performance, origin_ms)| origin_ms.get() + performance.now())
+}
+
+/// A browser has nothing better.
+pub fn exact_now_ms() -> f64 {
+    now_ms()
+}
+
+/// They are coarse by themselves.
+pub fn clocks_are_coarsened() -> bool {
+    false
+}
+
+/// The step by which `now_ms` moves: 0.1 ms in Chrome, and 1 ms in Firefox and Safari.
+pub fn tick_ms() -> f64 {
+    TICK_MS.with(Clone::clone)
 }
 
 /// The time of day, which can jump.
@@ -64,6 +99,14 @@ pub fn thread_cpu_ms() -> Option<f64> {
 pub async fn sleep(ms: f64) {
     // A longer timeout would overflow and fire at once.
     gloo_timers::future::TimeoutFuture::new(ms.round().min(f64::from(i32::MAX)) as u32).await;
+}
+
+/// A browser that will not block gets a timeout.
+pub(in crate::platform) async fn block(ms: f64) {
+    if NEVER_SIGNALLED.with(|cell| Atomics::wait_with_timeout(cell.as_ref()?, 0, 0, ms).ok()).is_none() {
+        yield_now().await;
+        sleep(ms).await;
+    }
 }
 
 /// Lets the event loop deliver messages. A message to ourselves is not clamped to 4 ms, as a timeout is.

@@ -30,12 +30,12 @@ impl Response {
         // Browsers do not tell a script which of the two it was.
         let response: web_sys::Response =
             settled(fetch(url)).await.map_err(|_| Error::file(t!(platform_unreachable)))?;
-        let header = |name| response.headers().get(name).ok().flatten();
+        let header = |name: &str| response.headers().get(name).ok().flatten();
         let number = |name| header(name)?.parse().ok();
         Ok(Self {
             status: response.status(),
             len: number("content-length").filter(|_| header("content-encoding").is_none()),
-            retry_after_s: number("retry-after"),
+            retry_after_s: crate::platform::retry_after_s(header),
             body: response.body().map(|body| body.get_reader().unchecked_into()),
         })
     }

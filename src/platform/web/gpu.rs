@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use js_sys::{Array, Function, Object, Proxy, Reflect};
 use wasm_bindgen::prelude::*;
 
-use super::{now_ms, property, sleep};
+use super::{now_ms, property, sleep, user_agent};
 use crate::error::{Error, Result};
 
 /// A browser offers one adapter and no choice.
@@ -88,10 +88,9 @@ const STALL_MS: f64 = 3.0 * TICK_MS;
 
 impl QueueWatcher {
     pub fn new(_: &wgpu::Device, queue: &wgpu::Queue, _on_lost: impl Fn() + Send + 'static) -> Result<Self> {
-        let user_agent = property(&navigator(), "userAgent").as_string().unwrap_or_default();
         Ok(Self(Rc::new(Ticker {
             queue: queue.clone(),
-            needs_empty_submits: user_agent.contains("Firefox"),
+            needs_empty_submits: user_agent().contains("Firefox"),
             unfinished: Arc::default(),
             running: Cell::new(false),
             last_tick_ms: Cell::new(0.0),

@@ -8,7 +8,6 @@ use js_sys::{Array, ArrayBuffer, Uint8Array};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use wasm_bindgen::prelude::*;
-use web_sys::MessagePort;
 
 use super::describe;
 use crate::error::{Error, Result};
@@ -19,15 +18,22 @@ thread_local! {
     static PARTS: RefCell<Array> = RefCell::default();
 }
 
-pub(super) fn post(port: &MessagePort, message: &impl Serialize) -> Result<()> {
+/// `send` gets the parts, and those of them that are to be transferred.
+pub(super) fn post(
+    message: &impl Serialize,
+    send: impl FnOnce(&Array, &Array) -> Result<(), JsValue>,
+) -> Result<()> {
     let bytes = postcard::to_allocvec(message);
     let parts = PARTS.take();
     let bytes =
         bytes.map_err(|error| Error::worker(t!(platform_cannot_write_message, cause = error.to_string())))?;
     parts.push(&Uint8Array::from(&bytes[..]).buffer());
-    let buffers: Array = parts.iter().filter(JsCast::is_instance_of::<ArrayBuffer>).collect();
-    port.post_message_with_transferable(&parts, &buffers)
+    send(&parts, &buffers(&parts))
         .map_err(|error| Error::worker(t!(platform_cannot_send_message, cause = describe(&error))))
+}
+
+pub(super) fn buffers(parts: &Array) -> Array {
+    parts.iter().filter(JsCast::is_instance_of::<ArrayBuffer>).collect()
 }
 
 pub(super) fn read<T: DeserializeOwned>(data: JsValue) -> Result<T> {

@@ -22,6 +22,10 @@ pub fn cores() -> usize {
     cores.as_f64().map_or(1, |cores| (cores as usize).max(1))
 }
 
+pub fn user_agent() -> String {
+    property(&property(&js_sys::global(), "navigator"), "userAgent").as_string().unwrap_or_default()
+}
+
 /// The text of a thrown JavaScript value.
 pub fn describe(thrown: &JsValue) -> String {
     let text = thrown.as_string().or_else(|| property(thrown, "message").as_string());

@@ -1,6 +1,8 @@
-//! A [`Service`] on a Web Worker. `www/worker.js` gets a compiled module and a message port, which
-//! queues requests until the service listens. The worker's own channel carries only news of its death.
+//! A [`Service`] on a Web Worker. `www/worker.js` gets a compiled module, and holds requests until the service
+//! listens. A reply is an array, and a string tells of the worker's death. Messages take the worker's own channel,
+//! because Safari sends those of a `MessagePort` through the main thread, where drawing would hold them up.
 
+use std::cell::RefCell;
 use std::marker::PhantomData;
 use std::rc::Rc;
 
@@ -8,9 +10,7 @@ use futures::channel::mpsc;
 use js_sys::{Array, Promise, WebAssembly};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::{
-    DedicatedWorkerGlobalScope, MessageChannel, MessageEvent, MessagePort, Response, WorkerOptions,
-};
+use web_sys::{DedicatedWorkerGlobalScope, MessageEvent, Response, WorkerOptions};
 
 use super::{describe, lag_ms, match_lag, message, property};
 use crate::error::{Error, Result};
@@ -38,9 +38,10 @@ impl<T: 'static> Portable for T {}
 
 pub struct Worker<S: Service> {
     worker: web_sys::Worker,
-    port: MessagePort,
+    /// What was sent while the code was still being fetched.
+    early: Rc<RefCell<Option<Vec<Array>>>>,
     fail: Rc<dyn Fn(Error)>,
-    _handlers: [Closure<dyn Fn(MessageEvent)>; 2],
+    _handler: Closure<dyn Fn(MessageEvent)>,
     service: PhantomData<S>,
 }
 
@@ -49,54 +50,60 @@ pub fn spawn<S: Service>(listen: impl Fn(Result<S::Reply>) + 'static) -> Result<
     let refused = |error| Error::worker(t!(platform_cannot_start_worker, cause = describe(&error)));
     let options = WorkerOptions::new();
     options.set_name(S::NAME);
-    let worker = web_sys::Worker::new_with_options(&format!("worker.js?v={BUILD}"), &options);
-    let (worker, channel) = (worker.map_err(refused)?, MessageChannel::new().map_err(refused)?);
-    let port = channel.port1();
+    let worker =
+        web_sys::Worker::new_with_options(&format!("worker.js?v={BUILD}"), &options).map_err(refused)?;
 
     let listen = Rc::new(listen);
     let fail: Rc<dyn Fn(Error)> = Rc::new({
         let listen = listen.clone();
         move |error| listen(Err(error))
     });
-    let on_reply = Closure::<dyn Fn(_)>::new(move |event: MessageEvent| listen(message::read(event.data())));
-    let on_death = Closure::<dyn Fn(_)>::new({
-        let fail = fail.clone();
-        move |event: MessageEvent| {
-            // Otherwise an error event goes on to this worker's own parent.
-            event.prevent_default();
-            let cause = ["data", "message"].iter().find_map(|name| property(&event, name).as_string());
-            fail(Error::worker(cause.unwrap_or_else(|| t!(platform_worker_script_missing))));
+    let handler = Closure::<dyn Fn(_)>::new(move |event: MessageEvent| {
+        let data = property(&event, "data");
+        if data.is_array() {
+            return listen(message::read(data));
         }
+        // Otherwise an error event goes on to this worker's own parent.
+        event.prevent_default();
+        let cause = data.as_string().or_else(|| property(&event, "message").as_string());
+        listen(Err(Error::worker(cause.unwrap_or_else(|| t!(platform_worker_script_missing)))));
     });
-    port.set_onmessage(Some(on_reply.as_ref().unchecked_ref()));
-    worker.set_onmessage(Some(on_death.as_ref().unchecked_ref()));
-    worker.set_onerror(Some(on_death.as_ref().unchecked_ref()));
+    worker.set_onmessage(Some(handler.as_ref().unchecked_ref()));
+    worker.set_onerror(Some(handler.as_ref().unchecked_ref()));
 
-    let (child, fail_if_wanted) = (worker.clone(), Rc::downgrade(&fail));
+    let early = Rc::new(RefCell::new(Some(Vec::<Array>::new())));
+    let (child, fail_if_wanted, waiting) = (worker.clone(), Rc::downgrade(&fail), early.clone());
     spawn_local(async move {
         let started = code::<S>().await.and_then(|(script, module)| {
-            let start = Array::of5(&script, &module, &BUILD.into(), &lag_ms().into(), &channel.port2());
-            child.post_message_with_transfer(&start, &Array::of1(&channel.port2()))
+            child.post_message(&Array::of4(&script, &module, &BUILD.into(), &lag_ms().into()))?;
+            waiting
+                .take()
+                .into_iter()
+                .flatten()
+                .try_for_each(|parts| child.post_message_with_transfer(&parts, &message::buffers(&parts)))
         });
         if let (Err(error), Some(fail)) = (started, fail_if_wanted.upgrade()) {
             fail(Error::worker(t!(platform_cannot_load_module, name = S::NAME, cause = describe(&error))));
         }
     });
-    Ok(Worker { worker, port, fail, _handlers: [on_reply, on_death], service: PhantomData })
+    Ok(Worker { worker, early, fail, _handler: handler, service: PhantomData })
 }
 
 impl<S: Service> Worker<S> {
     pub fn send(&self, request: S::Request) {
-        if let Err(error) = message::post(&self.port, &request) {
-            (self.fail)(error);
-        }
+        let sent = message::post(&request, |parts, buffers| match &mut *self.early.borrow_mut() {
+            Some(early) => {
+                early.push(parts.clone());
+                Ok(())
+            }
+            None => self.worker.post_message_with_transfer(parts, buffers),
+        });
+        sent.unwrap_or_else(&*self.fail);
     }
 }
 
 impl<S: Service> Drop for Worker<S> {
     fn drop(&mut self) {
-        self.port.set_onmessage(None);
-        self.port.close();
         self.worker.set_onmessage(None);
         self.worker.set_onerror(None);
         // Chromium lets a busy worker run on until it yields, which is why long work has a `Yielder`.
@@ -112,16 +119,20 @@ pub fn serve<S: Service>() {
         return report_death(&t!(platform_site_updated));
     }
     match_lag(property(&parent, "lagMs").as_f64().unwrap_or_else(lag_ms));
-    let port: MessagePort = property(&parent, "port").unchecked_into();
     let (requests, inbox) = mpsc::unbounded();
-    let on_request =
-        Closure::<dyn Fn(_)>::new(move |event: MessageEvent| match message::read(event.data()) {
-            Ok(request) => drop(requests.unbounded_send(request)),
-            Err(error) => report_death(&error.to_string()),
-        });
-    port.set_onmessage(Some(on_request.into_js_value().unchecked_ref()));
+    let receive = move |parts: JsValue| match message::read(parts) {
+        Ok(request) => drop(requests.unbounded_send(request)),
+        Err(error) => report_death(&error.to_string()),
+    };
+    property(&parent, "requests").unchecked_into::<Array>().iter().for_each(&receive);
+    property(&parent, "requests").unchecked_into::<Array>().set_length(0);
+    let on_request = Closure::<dyn Fn(_)>::new(move |event: MessageEvent| receive(event.data()));
+    let scope = scope();
+    scope.set_onmessage(Some(on_request.into_js_value().unchecked_ref()));
     spawn_local(S::serve(inbox, move |reply| {
-        if let Err(error) = message::post(&port, &reply) {
+        if let Err(error) =
+            message::post(&reply, |parts, buffers| scope.post_message_with_transfer(parts, buffers))
+        {
             report_death(&error.to_string());
         }
     }));

@@ -12,13 +12,18 @@ fn run(load_ms: f64, device_ms: f64, words: &str) -> Vec<Moments> {
         persistent_workers: config.persistent_workers,
         steps_in_flight: 1,
         batches_per_epoch: config.train_limit.unwrap_or(10_000),
+        first_batch: 0,
         steps: 96,
         worker_start_ms: config.worker_start_ms,
         host_ms: 0.0,
         cores: 2.0,
         device_threads: 0.0,
     };
-    simulate(&scenario, |batch| Cost { wait_ms: load_ms * slowdown(&config, batch), work_ms: 0.0, device_ms })
+    simulate(&scenario, |_, batch| Cost {
+        wait_ms: load_ms * slowdown(&config, batch),
+        work_ms: 0.0,
+        device_ms,
+    })
 }
 
 fn waits(load_ms: f64, device_ms: f64, words: &str) -> Vec<f64> {

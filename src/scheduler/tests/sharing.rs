@@ -10,13 +10,14 @@ fn step_ms(trainers: usize, device_threads: f64, cost: Cost) -> f64 {
         persistent_workers: true,
         steps_in_flight: 1,
         batches_per_epoch: 50,
+        first_batch: 0,
         steps: 50,
         worker_start_ms: 0.0,
         host_ms: 0.0,
         cores: 2.0,
         device_threads,
     };
-    let runs = simulate_trainers(&scenario, trainers, |_| cost);
+    let runs = simulate_trainers(&scenario, trainers, |_, _| cost);
     (runs[trainers - 1][49].device_end_ms / 50.0).round()
 }
 

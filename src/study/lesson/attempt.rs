@@ -1,13 +1,16 @@
 //! One pass through a lesson. A front end asks for the next plan, has the lab run it, and hands back
 //! the reports; the outcome and the lesson's words then follow from those.
 
+use super::calibrate::has_drifted;
 use super::definition::Lesson;
 use super::metric::Metric;
 use super::placeholders;
 use crate::report::{Ending, Report, Summary};
-use crate::study::format::{Claim, Direction, LessonResult, Outcome, Study};
+use crate::study::format::{Claim, Direction, LessonResult, Outcome, Role, Study};
 use crate::study::series::{Calibration, Trial};
 use crate::text::{fixed, percent};
+
+const MOST_RECALIBRATIONS: usize = 2;
 
 pub struct Attempt {
     pub lesson: Lesson,
@@ -17,11 +20,19 @@ pub struct Attempt {
     probes: Vec<Report>,
     /// Of the trials that have run to their end.
     runs: Vec<Report>,
+    recalibrations: usize,
 }
 
 impl Attempt {
     pub fn new(lesson: Lesson) -> Self {
-        Self { lesson, calibration: None, prediction: None, probes: Vec::new(), runs: Vec::new() }
+        Self {
+            lesson,
+            calibration: None,
+            prediction: None,
+            probes: Vec::new(),
+            runs: Vec::new(),
+            recalibrations: 0,
+        }
     }
 
     /// The first run alone, as the question comes after it, and then all the others.
@@ -31,13 +42,28 @@ impl Attempt {
     }
 
     /// Takes the report of the plan's next run. One that was cut short proves nothing, and is run again.
-    pub fn add(&mut self, report: Report) {
+    pub fn add(&mut self, report: Report, role: Role) {
         if report.ending == Some(Ending::Finished) && report.summary.is_some() {
             if self.calibration.is_none() {
                 self.probes.push(report);
+            } else if let (Role::Longer, Some(last)) = (role, self.runs.last_mut()) {
+                *last = report;
             } else if self.runs.len() < self.trials().len() {
                 self.runs.push(report);
             }
+        }
+    }
+
+    /// To be called after each plan. Costs that were scaled to another speed than the machine then had are no
+    /// fair test of the claim, so the lesson starts again from its calibration. The prediction stands.
+    pub fn recalibrate_if_needed(&mut self) {
+        let drifted =
+            self.probes.last().is_some_and(|probe| self.runs.iter().any(|run| has_drifted(probe, run)));
+        if drifted
+            && matches!(self.outcome(), Some((Outcome::NotShown, _)))
+            && self.recalibrations < MOST_RECALIBRATIONS
+        {
+            (self.calibration, self.runs, self.recalibrations) = (None, Vec::new(), self.recalibrations + 1);
         }
     }
 
@@ -64,8 +90,13 @@ impl Attempt {
         (head.collect(), self.results().into_iter().map(row).collect())
     }
 
-    pub fn note(&self) -> Option<&str> {
-        if let Some(Calibration::Scaled { note, .. }) = &self.calibration { Some(note) } else { None }
+    pub fn note(&self) -> Option<String> {
+        let Some(Calibration::Scaled { note, .. }) = &self.calibration else { return None };
+        Some(if self.recalibrations > 0 {
+            [t!(calibration_repeated), note.clone()].join(" ")
+        } else {
+            note.clone()
+        })
     }
 
     /// The figures that this lesson is about, the claim's first.
@@ -100,9 +131,14 @@ impl Attempt {
         };
         if let Some(holds) = &self.lesson.holds {
             let metric = Metric::named(&holds.metric).ok()?;
-            shown &= ratio(metric) >= holds.at_least;
+            shown &= (holds.at_least..=holds.at_most.unwrap_or(f64::INFINITY)).contains(&ratio(metric));
             let (metric, from, to) = moved(metric);
-            reason = [reason, t!(claim_holds, metric, from, to, share = percent(holds.at_least))].join(" ");
+            let least = percent(holds.at_least);
+            let held = match holds.at_most.map(percent) {
+                Some(most) => t!(claim_holds_between, metric, from, to, least, most),
+                None => t!(claim_holds, metric, from, to, share = least),
+            };
+            reason = [reason, held].join(" ");
         }
         Some((if shown { Outcome::Shown } else { Outcome::NotShown }, reason))
     }
@@ -116,7 +152,7 @@ impl Attempt {
             outcome,
             reason,
             claim: self.lesson.claim.clone(),
-            workload: self.note().map(String::from),
+            workload: self.note(),
             prediction: self.prediction.map(|index| self.lesson.choices[index].clone()),
         };
         let (runs, calibration) = (self.runs.clone(), self.probes.clone());

@@ -17,6 +17,13 @@ const LEAST_STEP_MS: f64 = 5.0;
 const MOST_STEP_MS: f64 = 24.0;
 const MOST_PROBES: usize = 5;
 const PROBE_STEPS: u64 = 8;
+/// A GPU needs this long to raise its clocks, and a viewer that long to see a run.
+const PROBE_SECONDS: f64 = 0.2;
+const RUN_SECONDS: f64 = 2.0;
+/// For a run that turns out too short to tell.
+const MOST_RUN_SECONDS: f64 = 10.0;
+/// The factor by which a step's time must have moved for the costs to be out of scale.
+const DRIFT: f64 = 1.25;
 
 /// Decoding is timed at the first size, and its cost taken to grow with the area, up to the second.
 const PROBE_SIDE: f64 = 256.0;
@@ -27,6 +34,7 @@ const NEAR_ENOUGH: f64 = 0.75;
 /// What one short run found out.
 struct Probe {
     device: DeviceInfo,
+    is_simulated: bool,
     machine: Machine,
     train_images: usize,
     workload: Workload,
@@ -43,18 +51,29 @@ pub(in crate::study) async fn calibrate(
     let mut tried = vec![Workload::first_try()];
     let calibration = loop {
         let config = lesson.probe_config(base, &tried[tried.len() - 1])?;
-        series.measure(&config, t!(calibrating), None).await?;
+        series.measure(&Trial { label: t!(calibrating), config, most_seconds: 0.0 }).await?;
         let probe = Probe::of(series.study.runs.last().expect("a run was just measured"));
         if let Some(reason) = lesson.obstacle(base, &probe)? {
             break Calibration::Unavailable { reason };
         }
         match lesson.better_workload(&probe) {
-            Some(better) if tried.len() < MOST_PROBES && !tried.contains(&better) => tried.push(better),
+            Some(better) if !probe.is_simulated && tried.len() < MOST_PROBES && !tried.contains(&better) => {
+                tried.push(better)
+            }
             _ => break lesson.scaled(base, &probe)?,
         }
     };
     (series.emit)(StudyEvent::Calibrated(calibration));
     Ok(())
+}
+
+/// Whether the device was notably faster or slower in `run` than in the `probe` of the same work.
+pub(super) fn has_drifted(probe: &Report, run: &Report) -> bool {
+    let work = |it: &Config| {
+        (it.model.clone(), it.batch_size, it.device, it.fuse, it.precision, it.threads, it.trainers)
+    };
+    let factor = Probe::of(run).step_ms / Probe::of(probe).step_ms;
+    work(&probe.config) == work(&run.config) && !(1.0 / DRIFT..=DRIFT).contains(&factor)
 }
 
 impl Probe {
@@ -70,6 +89,7 @@ impl Probe {
         let settled = |values: &[f64]| values.get(values.len() / 3).copied().unwrap_or(0.0);
         Self {
             device: report.device.clone(),
+            is_simulated: report.config.simulates_gpu(),
             machine: report.machine,
             train_images: report.data.train_total,
             workload: Workload::of(&report.config),
@@ -100,8 +120,18 @@ impl Lesson {
     /// The first run's step with nothing beside it: no workers, no overlap and no simulated costs.
     fn probe_config(&self, base: &Config, workload: &Workload) -> Result<Config> {
         let first = self.config(&self.runs[0], &with_workload(base, workload), 1)?;
-        let Config { model, batch_size, device, optimizer, fuse, .. } = first;
-        let mut config = Config { model, batch_size, device, optimizer, fuse, ..base.clone() };
+        let Config { model, batch_size, device, optimizer, fuse, dry_run, gpu_step_ms, .. } = first;
+        let mut config = Config {
+            model,
+            batch_size,
+            device,
+            optimizer,
+            fuse,
+            dry_run,
+            gpu_step_ms,
+            min_seconds: PROBE_SECONDS,
+            ..base.clone()
+        };
         (config.num_workers, config.steps_in_flight, config.evaluate) = (0, 1, false);
         (config.steps, config.train_limit) = (Some(PROBE_STEPS), Some(batch_size));
         if self.load_steps(1) > 0.0
@@ -117,7 +147,12 @@ impl Lesson {
         let (needs, device, cores) = (&self.needs, &probe.device, probe.machine.cores);
         let configs =
             self.runs.iter().map(|run| self.config(run, base, cores)).collect::<Result<Vec<_>>>()?;
-        Ok(Some(if (needs.gpu || needs.hardware_gpu) && device.kind == DeviceKind::Cpu {
+        let step = |it: &Config| (it.model.clone(), it.batch_size, it.fuse, it.precision, it.optimizer);
+        let changes_the_step =
+            configs.iter().any(|config| step(config) != step(&configs[0]) || config.trainers > 1);
+        Ok(Some(if probe.is_simulated && (needs.hardware_gpu || changes_the_step) {
+            t!(lesson_needs_real_steps)
+        } else if (needs.gpu || needs.hardware_gpu) && device.kind == DeviceKind::Cpu {
             t!(lesson_needs_gpu)
         } else if needs.hardware_gpu && device.software {
             t!(lesson_needs_hardware, adapter = device.name)
@@ -172,10 +207,12 @@ impl Lesson {
 
         let (step, batch_size) = (duration(probe.step_ms), probe.workload.batch_size);
         let mut notes = vec![t!(calibration_step, batch_size, step)];
+        notes.extend(probe.is_simulated.then(|| t!(calibration_simulated_gpu)));
         let mut trials: Vec<Trial> = Vec::new();
         for (run, mut config) in self.runs.iter().zip(configs) {
             if !SETTINGS.iter().any(|setting| setting.builds(Part::Length) && self.fixes(run, setting.name)) {
-                config.steps = Some(steps);
+                (config.steps, config.min_seconds) =
+                    (Some(steps), if config.can_run_on() { RUN_SECONDS } else { 0.0 });
             }
             for note in self.add_costs(run, &mut config, probe, steps) {
                 if !notes.contains(&note) {
@@ -183,7 +220,7 @@ impl Lesson {
                 }
             }
             config.check()?;
-            trials.push(Trial { label: run.label.clone(), config });
+            trials.push(Trial { label: run.label.clone(), config, most_seconds: MOST_RUN_SECONDS });
         }
         if notes.len() == 1 && trials.iter().all(|trial| trial.config.simulated().is_empty()) {
             notes.push(t!(calibration_all_real));

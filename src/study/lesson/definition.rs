@@ -104,6 +104,8 @@ pub(super) struct Needs {
 pub(super) struct Holds {
     pub(super) metric: String,
     pub(super) at_least: f64,
+    /// For a lesson which says that it stays about the same.
+    pub(super) at_most: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -148,6 +150,9 @@ impl Lesson {
     /// The settings of one of the runs, before any scaling.
     pub(super) fn config(&self, run: &Run, base: &Config, cores: usize) -> Result<Config> {
         let mut config = base.clone();
+        if self.fixes(run, "device") {
+            (config.dry_run, config.gpu_step_ms) = (false, 0.0);
+        }
         self.settings.apply(&mut config, cores)?;
         run.settings.apply(&mut config, cores)?;
         Ok(config)

@@ -98,7 +98,10 @@ impl Lesson {
         require(claim.by > 1.0 && claim.by.is_finite(), t!(lesson_rule_claim))?;
         Metric::named(&claim.metric)?;
         if let Some(holds) = &self.holds {
-            require(holds.at_least > 0.0 && holds.at_least <= 1.0, t!(lesson_rule_holds))?;
+            require(
+                holds.at_least > 0.0 && holds.at_least <= 1.0 && holds.at_most.is_none_or(|most| most >= 1.0),
+                t!(lesson_rule_holds),
+            )?;
             Metric::named(&holds.metric)?;
         }
         let on_the_web = |url: &str| url.starts_with("https://") || url.starts_with("http://");

@@ -8,7 +8,7 @@ use crate::config::{AugmentOn, Cache, Config, DeviceChoice, Encoding};
 use crate::device::DeviceKind;
 use crate::error::Result;
 use crate::report::{Ending, Imagined, Report, simulated_report};
-use crate::study::{self, Outcome, Plan, Runner, Study, StudyEvent};
+use crate::study::{self, Outcome, Plan, Role, Runner, Study, StudyEvent};
 use crate::train::Halt;
 
 /// A machine in virtual time.
@@ -62,9 +62,7 @@ impl Runner for Virtual {
 
     async fn run(&mut self, config: &Config) -> (Option<Report>, Result<(), Halt>) {
         let imagined = self.imagine(config);
-        let timed_steps = (1e3 * config.seconds / imagined.device_ms).clamp(12.0, 200.0) as u64;
-        let config = Config { steps: config.steps.or(Some(timed_steps)), ..config.clone() };
-        let mut report = simulated_report(&config, &imagined);
+        let mut report = simulated_report(config, &imagined);
         self.elapsed_ms += report.steps.back().map_or(0.0, |step| step.gpu_end_ms());
         report.device.f16 = self.f16;
         if !self.has_gpu {
@@ -75,7 +73,11 @@ impl Runner for Virtual {
 }
 
 fn advance(attempt: &mut Attempt, machine: &mut Virtual) -> bool {
-    let Some(plan) = Plan::next_of(attempt, &Config::default()) else { return false };
+    advance_on(attempt, machine, &Config::default())
+}
+
+fn advance_on(attempt: &mut Attempt, machine: &mut Virtual, base: &Config) -> bool {
+    let Some(plan) = Plan::next_of(attempt, base) else { return false };
     let calibration = RefCell::new(attempt.calibration.clone());
     let tell = |event| {
         if let StudyEvent::Calibrated(found) = event {
@@ -84,8 +86,9 @@ fn advance(attempt: &mut Attempt, machine: &mut Virtual) -> bool {
     };
     let (study, ending) = block_on(study::run(&plan, machine, &tell));
     assert_eq!(ending, Ok(()));
-    study.runs.into_iter().for_each(|report| attempt.add(report));
+    study.runs.into_iter().for_each(|report| attempt.add(report, Role::New));
     attempt.calibration = calibration.take();
+    attempt.recalibrate_if_needed();
     true
 }
 
@@ -223,7 +226,7 @@ fn a_run_that_was_stopped_does_not_count_and_is_planned_again() {
     let plan = Plan::next_of(&attempt, &Config::default());
     let mut report = block_on(machine.run(&attempt.trials()[1].config)).0.unwrap();
     report.ending = Some(Ending::Stopped);
-    attempt.add(report);
+    attempt.add(report, Role::New);
     assert_eq!((attempt.outcome(), Plan::next_of(&attempt, &Config::default())), (None, plan));
     assert_eq!(attempt.study().lesson_result.unwrap().outcome, Outcome::NotShown);
 }
@@ -280,4 +283,59 @@ fn a_mistake_in_a_file_is_named_before_anything_runs() {
         assert!(message.starts_with("week-3/mine.toml: ") && message.contains(cause), "{to}: {message}");
     }
     assert!(Lesson::named("starvd").unwrap_err().to_string().contains("starved-gpu"));
+}
+
+#[test]
+fn on_the_simulated_gpu_each_lesson_is_shown_for_long_enough_to_watch_or_says_why_not() {
+    for (lesson, step_ms) in
+        Lesson::built_in().iter().flat_map(|lesson| [0.5, 2.0, 10.0, 100.0].map(|ms| (lesson, ms)))
+    {
+        let (mut attempt, mut machine) = (Attempt::new(lesson.clone()), LAPTOP);
+        while advance_on(
+            &mut attempt,
+            &mut machine,
+            &Config::with(&format!("dry_run=true gpu_step_ms={step_ms}")),
+        ) {}
+        let (outcome, reason) = attempt.outcome().unwrap();
+        let needs_real_steps =
+            ["work-on-gpu", "small-batches", "faster-gpu", "more-jobs"].contains(&&*lesson.name);
+        assert_eq!(
+            outcome,
+            if needs_real_steps { Outcome::Unavailable } else { Outcome::Shown },
+            "{} at {step_ms}: {reason}",
+            lesson.name
+        );
+        assert!(attempt.study().runs.iter().all(|run| run.steps.back().unwrap().gpu_end_ms() >= 2000.0));
+    }
+}
+
+#[test]
+fn a_machine_whose_speed_changes_after_calibration_is_calibrated_again() {
+    let (mut attempt, mut machine) = (Attempt::new(Lesson::named("periodic-stall").unwrap()), LAPTOP);
+    advance(&mut attempt, &mut machine);
+    attempt.prediction = Some(1);
+    (machine.fixed_ms, machine.tiny_ms) = (2.5 * machine.fixed_ms, 2.5 * machine.tiny_ms);
+    while advance(&mut attempt, &mut machine) {}
+    assert_eq!((attempt.outcome().unwrap().0, attempt.prediction), (Outcome::Shown, Some(1)));
+    assert!(attempt.note().unwrap().contains("speed changed"));
+}
+
+#[test]
+fn about_as_fast_is_not_claimed_of_a_run_that_was_much_faster() {
+    let holds = |bounds| format!("[holds]\nmetric = \"images_per_s\"\n{bounds}\n[claim]");
+    let outcome =
+        |bounds| take(own_with("[claim]", &holds(bounds)).unwrap(), &mut { LAPTOP }).outcome().unwrap().0;
+    assert_eq!(
+        [outcome("at_least = 0.75"), outcome("at_least = 0.75\nat_most = 1.33")],
+        [Outcome::Shown, Outcome::NotShown]
+    );
+    let says_about_as_fast =
+        |lesson: &Lesson| lesson.choices[lesson.answer - 1].starts_with("Training is about as fast");
+    assert!(
+        Lesson::built_in().into_iter().filter(says_about_as_fast).all(|lesson| lesson
+            .holds
+            .unwrap()
+            .at_most
+            .is_some())
+    );
 }

@@ -31,6 +31,8 @@ impl<'a> Trainer<'a> {
             epochs_done: progress.epochs_done,
             trained_ms: if matches!(config.length(), Length::Seconds(_)) { progress.timed_ms } else { 0.0 },
             evaluated_at_step: None,
+            evaluated_ms: 0.0,
+            reported_ms: f64::NEG_INFINITY,
             previewed_ms: f64::NEG_INFINITY,
             saved_ms: platform::now_ms(),
             yielder: Yielder::start(),

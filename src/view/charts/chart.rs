@@ -5,7 +5,7 @@ use super::confusion::Confusion;
 use super::gesture::Gesture;
 use super::lines::Lines;
 use super::sequence::Sequence;
-use super::{steps, timeline};
+use super::{key, steps, timeline};
 use crate::app::{Action, App};
 use crate::view::figure::{Figure, Point};
 use crate::view::table::Table;
@@ -52,7 +52,7 @@ impl App {
         let width = width.max(LEAST_WIDTH);
         match (chart, self.run().filter(|run| !run.trend().steps().is_empty())) {
             (Chart::Steps, Some(run)) => steps::figure(run, width, pointer),
-            (Chart::Steps, None) => steps::key(width, self.device_kind().name()),
+            (Chart::Steps, None) => key::figure(width, self.device_kind().name()),
             (Chart::Timeline, Some(run)) => timeline::figure(run, width, pointer),
             (Chart::Timeline, None) => Figure::new(width, 0.0),
             (Chart::Lines(lines), _) => lines.figure(width, pointer),

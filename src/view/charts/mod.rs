@@ -4,6 +4,7 @@ mod bars;
 mod chart;
 mod confusion;
 mod gesture;
+mod key;
 mod lines;
 mod sequence;
 mod steps;

@@ -64,6 +64,7 @@ impl Sequence {
             persistent_workers: true,
             steps_in_flight,
             batches_per_epoch: steps,
+            first_batch: 0,
             steps,
             worker_start_ms: 0.0,
             host_ms: HAND_OVER,
@@ -77,7 +78,7 @@ impl Sequence {
         };
         let load_of = |batch| load * loader::slowdown(config, batch).min(MOST_SLOWDOWN);
         let steps =
-            simulate(&scenario, |batch| Cost { wait_ms: load_of(batch), work_ms: 0.0, device_ms: 1.0 });
+            simulate(&scenario, |_, batch| Cost { wait_ms: load_of(batch), work_ms: 0.0, device_ms: 1.0 });
 
         let mut lanes: Vec<_> = (0..workers).map(|worker| t!(lane_worker_name, worker)).collect();
         let device_name = if on_cpu { DeviceKind::Cpu } else { DeviceKind::Gpu }.name();

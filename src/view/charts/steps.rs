@@ -1,20 +1,27 @@
 //! The main chart. Each step is a bar of the device's time, and loader wait is a line over the bars:
 //! it is the host's time, which runs beside the device's. A strip underneath shows the whole run.
+//! Quick steps are gathered into bars of their means, and a spike on each shows its slowest.
 
 use super::gesture::{Gesture, KEYBOARD};
-use crate::app::{Focus, Run};
+use crate::app::{Focus, MOST_STEPS_PER_BAR, Run, Stretch};
 use crate::diagnosis::{Away, Step};
 use crate::view::figure::{Align, Figure, Ink, Point, Rect, Scale, Swatch, Tip, round_up, text_width};
 use crate::view::{Table, format};
 
-const HEIGHT: f64 = 320.0;
+pub(super) const HEIGHT: f64 = 320.0;
 const LEAST_BAR_WIDTH: f64 = 6.0;
+/// Epochs that are shorter on the chart than this are not marked.
+const LEAST_EPOCH_WIDTH: f64 = 24.0;
+/// A step gets a spike if it took this many times its bar's mean.
+const SPIKE: f64 = 1.25;
 const TABLE_STEPS: usize = 40;
 
-struct Layout<'a> {
+struct Layout {
     /// The legend is drawn already.
     figure: Figure,
-    steps: Vec<&'a Step>,
+    bars: Vec<Stretch>,
+    steps_per_bar: u64,
+    most_bars: u64,
     plot: Rect,
     strip: Rect,
     x: Scale,
@@ -22,72 +29,87 @@ struct Layout<'a> {
     strip_x: Scale,
 }
 
-impl<'a> Layout<'a> {
-    fn new(run: &'a Run, width: f64) -> Self {
+impl Layout {
+    fn new(run: &Run, width: f64) -> Self {
+        let (across, whole) = ([44.0, width - 1.0], run.trend().steps());
+        let most_bars = ((across[1] - across[0]) / LEAST_BAR_WIDTH) as u64;
+        let oldest = run.steps_from(0).next().map_or(0, |step| step.step);
+        let to_show_all =
+            whole.end.saturating_sub(oldest).div_ceil(most_bars).min(MOST_STEPS_PER_BAR).next_power_of_two();
+        let steps_per_bar = run.focus.steps_per_bar.unwrap_or(run.usual_steps_per_bar()).min(to_show_all);
+
         let mut figure = Figure::new(width, HEIGHT);
-        let top = figure.legend(&legend(run.device_name()));
-        let plot = Rect::new([44.0, width - 1.0], [top + 28.0, HEIGHT - 62.0]);
-        let strip = Rect::new([plot.left, plot.right], [HEIGHT - 20.0, HEIGHT - 2.0]);
-        let most = (plot.width() / LEAST_BAR_WIDTH) as usize;
-        let end = run.focus.end_step.unwrap_or(u64::MAX);
-        let mut steps: Vec<_> = run.latest_steps().skip_while(|step| step.step >= end).take(most).collect();
-        if steps.len() < most {
-            // The window has reached the oldest steps that are held.
-            let oldest = run.report().steps.iter().filter(|step| step.trainer == run.focus.trainer);
-            steps = oldest.take(most).collect();
-        } else {
-            steps.reverse();
-        }
+        let spikes = (steps_per_bar > 1).then(|| (Swatch::Line(Ink::Muted), t!(ink_slowest)));
+        let top = figure.legend(&Vec::from_iter(legend(run.device_name()).into_iter().chain(spikes)));
+        let plot = Rect::new(across, [top + 28.0, HEIGHT - 62.0]);
+        let strip = Rect::new(across, [HEIGHT - 20.0, HEIGHT - 2.0]);
+        let end_bar = run.focus.end_step.map_or(whole.end, |end| end.min(whole.end)).div_ceil(steps_per_bar);
+        let first = end_bar.saturating_sub(most_bars).max(oldest / steps_per_bar) * steps_per_bar;
+        let bars = run.bars(first..first.saturating_add(most_bars * steps_per_bar), steps_per_bar);
         // Room grows in jumps, so that the bars stand still while a young run fills it.
-        let slots =
-            [20, 40, 80, 120].into_iter().find(|slots| *slots >= steps.len()).map_or(most, |n| n.min(most));
-        let first = steps.first().map_or(0.0, |step| step.step as f64);
-        let whole = run.trend().steps();
+        let slots = [20, 40, 80, 120]
+            .into_iter()
+            .find(|&slots| slots >= bars.len() as u64)
+            .map_or(most_bars, |n| n.min(most_bars));
         Self {
-            x: Scale { values: [first, first + slots as f64], pixels: [plot.left, plot.right] },
-            y: Scale { values: [0.0, top_ms(&steps)], pixels: [plot.bottom, plot.top] },
-            strip_x: Scale {
-                values: [whole.start as f64, whole.end as f64],
-                pixels: [strip.left, strip.right],
+            x: Scale {
+                values: [first as f64, first as f64 + (slots * steps_per_bar) as f64],
+                pixels: across,
             },
+            y: Scale { values: [0.0, top_ms(&bars)], pixels: [plot.bottom, plot.top] },
+            strip_x: Scale { values: [whole.start as f64, whole.end as f64], pixels: across },
             figure,
-            steps,
+            bars,
+            steps_per_bar,
+            most_bars,
             plot,
             strip,
         }
     }
 
+    /// The left and right of the bar that has this step.
     fn slot(&self, step: u64) -> [f64; 2] {
-        [0.0, 1.0].map(|edge| self.x.pixel(step as f64 + edge))
+        let first = (step - step % self.steps_per_bar) as f64;
+        [first, first + self.steps_per_bar as f64].map(|edge| self.x.pixel(edge))
     }
 
-    fn step_at(&self, point: Point) -> Option<&'a Step> {
-        let number = self.x.value(point[0]) as u64;
-        self.steps.iter().copied().find(|step| step.step == number && self.plot.contains(point))
+    fn bar_of(&self, step: u64) -> Option<Stretch> {
+        self.bars.iter().copied().find(|bar| bar.first_step / self.steps_per_bar == step / self.steps_per_bar)
+    }
+
+    fn bar_at(&self, point: Point) -> Option<Stretch> {
+        self.bar_of(self.x.value(point[0]) as u64).filter(|_| self.plot.contains(point))
     }
 
     fn draw_bars(&mut self) {
-        let (away, timed): (Vec<&Step>, Vec<_>) = self.steps.iter().partition(|step| step.away.is_some());
-        for step in away {
-            let across = self.slot(step.step).map(f64::round);
+        let (timed, away): (Vec<Stretch>, Vec<_>) = self.bars.iter().partition(|bar| bar.is_timed());
+        for bar in away {
+            let across = self.slot(bar.first_step).map(f64::round);
             self.figure.rect(Ink::Wash, Rect::new(across, [self.plot.top, self.plot.bottom]));
         }
+        let gap =
+            if self.x.values[1] - self.x.values[0] <= 40.0 * self.steps_per_bar as f64 { 2.0 } else { 1.0 };
+        for bar in timed.iter().filter(|bar| has_spike(bar)) {
+            let [left, right] = self.slot(bar.first_step);
+            let middle = ((left + right - gap) / 2.0).round();
+            let heights = [bar.slowest_ms, mean_lane_ms(bar)].map(|ms| self.y.pixel(ms));
+            self.figure.rect(Ink::Muted, Rect::new([middle - 1.0, middle + 0.5], heights));
+        }
         for (part, ink) in [Ink::Busy, Ink::Starved, Ink::Idle].into_iter().enumerate() {
-            for step in &timed {
-                let parts = [step.gpu_busy_ms, step.gpu_starved_ms, step.gpu_idle_ms];
+            for bar in &timed {
+                let parts = bar.means_ms();
                 let below: f64 = parts[..part].iter().sum();
-                let [left, right] = self.slot(step.step).map(f64::round);
-                let gap = if self.x.values[1] - self.x.values[0] <= 40.0 { 2.0 } else { 1.0 };
+                let [left, right] = self.slot(bar.first_step).map(f64::round);
                 let heights = [below + parts[part], below].map(|ms| self.y.pixel(ms));
                 self.figure.rect(ink, Rect::new([left, right - gap], heights));
             }
         }
         // Levels are not joined: where waits alternate, the uprights would hide the bars.
         for (ink, half_height) in [(Ink::Paper, 2.0), (Ink::LoaderWait, 1.0)] {
-            for step in &timed {
-                let y = self.y.pixel(step.loader_wait_ms).round();
+            for bar in &timed {
+                let y = self.y.pixel(bar.means_ms()[3]).round();
                 let heights = [y - half_height, y + half_height];
-                self.figure.rect(ink, Rect::new(self.slot(step.step).map(f64::round), heights));
+                self.figure.rect(ink, Rect::new(self.slot(bar.first_step).map(f64::round), heights));
             }
         }
     }
@@ -112,26 +134,35 @@ impl<'a> Layout<'a> {
                 self.figure.strong(at, Align::Left, label);
             }
         }
-        for stretch in self.steps.chunk_by(|step, next| step.away == next.away) {
-            let label = stretch[0].away.map(Away::label);
-            if let Some((at, label)) =
-                label.as_ref().and_then(|label| room_for(self.slot(stretch[0].step)[0], label)).zip(label)
+        for bars in self.bars.chunk_by(|bar, next| bar.away == next.away) {
+            if let Some(label) = bars[0].away.map(Away::label)
+                && let Some(at) = room_for(self.slot(bars[0].first_step)[0], &label)
             {
                 self.figure.strong(at, Align::Left, label);
             }
         }
-        for step in self.steps.iter().filter(|step| tallest_ms(step) > self.y.values[1]) {
+        let peak_ms = |bar: &Stretch| tallest_ms(bar).max(if has_spike(bar) { bar.slowest_ms } else { 0.0 });
+        let mut cut_off: Vec<_> = self.bars.iter().filter(|bar| peak_ms(bar) > self.y.values[1]).collect();
+        tiny_sort::stable::sort_by(&mut cut_off, |a, b| peak_ms(b).total_cmp(&peak_ms(a)));
+        for bar in cut_off {
             let ([left, right], label) =
-                (self.slot(step.step), format!("↑ {}", format::ms(tallest_ms(step))));
+                (self.slot(bar.first_step), format!("↑ {}", format::ms(peak_ms(bar))));
             self.figure.line(Ink::Paper, 3.0, vec![[left, plot.top + 9.0], [right, plot.top + 5.0]]);
             if let Some(at) = room_for(left, &label).filter(|at| (at[0] - left).abs() < 80.0) {
                 self.figure.text(Ink::Muted, at, Align::Left, label);
             }
         }
-        for pair in self.steps.windows(2).filter(|pair| pair[0].epoch != pair[1].epoch) {
-            let x = self.slot(pair[1].step)[0].round() - 0.5;
+        let starts: Vec<_> = self
+            .bars
+            .windows(2)
+            .filter(|pair| pair[0].epochs[1] != pair[1].epochs[1])
+            .map(|pair| pair[1])
+            .collect();
+        let drawn_width = self.bars.last().map_or(0.0, |bar| self.slot(bar.first_step)[1] - plot.left);
+        for bar in starts.iter().filter(|_| starts.len() as f64 * LEAST_EPOCH_WIDTH <= drawn_width) {
+            let x = self.slot(bar.first_step)[0].round() - 0.5;
             self.figure.dashes(Ink::Muted, 1.0, vec![[x, plot.top - 8.0], [x, plot.bottom]]);
-            let label = t!(mark_epoch, epoch = u64::from(pair[1].epoch) + 1);
+            let label = t!(mark_epoch, epoch = u64::from(bar.epochs[1]) + 1);
             if let Some(at) = room_for(x - 1.0, &label).filter(|at| (at[0] - x).abs() < 60.0) {
                 self.figure.text(Ink::Muted, at, Align::Left, label);
             }
@@ -155,7 +186,7 @@ impl<'a> Layout<'a> {
             let x = self.strip_x.pixel(change.step as f64).round();
             self.figure.rect(Ink::Text, Rect::new([x - 1.0, x], [strip.top - 3.0, strip.bottom]));
         }
-        if run.trend().steps().count() > self.steps.len() {
+        if run.trend().steps().count() as u64 > self.bars.iter().map(|bar| bar.steps).sum() {
             let window = self.x.values.map(|step| self.strip_x.pixel(step));
             self.figure.outline(Ink::Text, 1.5, Rect::new(window, [strip.top - 1.0, strip.bottom + 1.0]));
         }
@@ -174,52 +205,89 @@ fn legend(device: &str) -> [(Swatch, String); 4] {
     ]
 }
 
-fn tallest_ms(step: &Step) -> f64 {
-    if step.away.is_some() { 0.0 } else { step.device_lane_ms().max(step.loader_wait_ms) }
+fn mean_lane_ms(bar: &Stretch) -> f64 {
+    bar.means_ms()[..3].iter().sum()
+}
+
+fn tallest_ms(bar: &Stretch) -> f64 {
+    mean_lane_ms(bar).max(bar.means_ms()[3])
+}
+
+fn has_spike(bar: &Stretch) -> bool {
+    bar.steps > 1 && bar.slowest_ms > SPIKE * mean_lane_ms(bar)
 }
 
 /// A rare tall bar, such as the first with its starting workers, is cut off rather than flatten the rest.
-fn top_ms(steps: &[&Step]) -> f64 {
-    let mut heights: Vec<_> =
-        steps.iter().filter(|step| step.away.is_none()).map(|step| tallest_ms(step)).collect();
-    tiny_sort::unstable::sort_by(&mut heights, f64::total_cmp);
+/// Spikes get room only if most bars have one, and then not so much that the bars are lost.
+fn top_ms(bars: &[Stretch]) -> f64 {
+    let sorted = |height: fn(&Stretch) -> f64| {
+        let mut heights: Vec<_> = bars.iter().filter(|bar| bar.is_timed()).map(height).collect();
+        tiny_sort::unstable::sort_by(&mut heights, f64::total_cmp);
+        heights
+    };
+    let (heights, spikes) =
+        (sorted(tallest_ms), sorted(|bar| if has_spike(bar) { bar.slowest_ms } else { 0.0 }));
     let usual = heights.get(heights.len().saturating_sub(1) * 19 / 20).copied().unwrap_or(0.0);
-    round_up(heights.into_iter().rfind(|&ms| ms <= 2.5 * usual).unwrap_or(0.0))
+    let tallest = heights.into_iter().rfind(|&ms| ms <= 2.5 * usual).unwrap_or(0.0);
+    round_up(tallest.max(spikes.get(spikes.len() / 2).map_or(0.0, |ms| ms.min(2.0 * tallest))))
 }
 
 pub fn figure(run: &Run, width: f64, pointer: Option<Point>) -> Figure {
     let mut layout = Layout::new(run, width);
     let plot = layout.plot;
-    let chosen = layout.steps.iter().copied().find(|step| Some(step.step) == run.focus.step);
-    let focused = layout.steps.last().copied().filter(|_| pointer == Some(KEYBOARD));
-    let pointed = pointer.and_then(|point| layout.step_at(point)).or(chosen).or(focused);
-    for step in [chosen, pointed].into_iter().flatten() {
-        let [left, right] = layout.slot(step.step);
+    let chosen = run.focus.step.and_then(|step| layout.bar_of(step));
+    let focused = layout.bars.last().copied().filter(|_| pointer == Some(KEYBOARD));
+    let pointed = pointer.and_then(|point| layout.bar_at(point)).or(chosen).or(focused);
+    for bar in [chosen, pointed].into_iter().flatten() {
+        let [left, right] = layout.slot(bar.first_step);
         layout.figure.rect(Ink::Wash, Rect::new([left - 1.0, right], [plot.top, plot.bottom]));
     }
     layout.figure.y_axis(plot, &layout.y, Y_TITLE);
     let ticks = layout.x.ticks(70.0, 1.0).into_iter().filter(|(step, _)| *step < layout.x.values[1]);
     let ticks = ticks.map(|(step, label)| (layout.x.pixel(step + 0.5), label)).collect();
-    layout.figure.x_axis(plot, ticks, &t!(axis_step));
+    let title = if layout.steps_per_bar > 1 {
+        t!(axis_steps_per_bar, steps = layout.steps_per_bar)
+    } else {
+        t!(axis_step)
+    };
+    layout.figure.x_axis(plot, ticks, &title);
     layout.draw_bars();
     layout.draw_marks(run);
     layout.draw_strip(run);
     if run.has_simulated_costs() {
         layout.figure.text(Ink::Muted, [plot.left, plot.bottom + 28.0], Align::Left, t!(mark_simulated));
     }
-    if let Some(step) = chosen {
-        let [left, right] = layout.slot(step.step).map(f64::round);
+    let tip = |bar: Stretch| {
+        run.step(bar.first_step)
+            .filter(|_| bar.steps == 1)
+            .map_or_else(|| bar_tip(run, &bar), |step| step_tip(run, step))
+    };
+    if let Some(bar) = chosen {
+        let [left, right] = layout.slot(bar.first_step).map(f64::round);
         layout.figure.outline(Ink::Text, 1.5, Rect::new([left - 1.0, right], [plot.top, plot.bottom]));
-        layout.figure.spoken = tip(run, step).sentence();
+        layout.figure.spoken = tip(bar).sentence();
     }
-    if let Some(step) = pointed {
-        let x = layout.slot(step.step)[usize::from(layout.slot(step.step)[0] < width / 2.0)];
-        layout.figure.tip([x, plot.top + 2.0], &tip(run, step));
+    if let Some(bar) = pointed {
+        let slot = layout.slot(bar.first_step);
+        layout.figure.tip([slot[usize::from(slot[0] < width / 2.0)], plot.top + 2.0], &tip(bar));
     }
     layout.figure
 }
 
-fn tip(run: &Run, step: &Step) -> Tip {
+fn bar_tip(run: &Run, bar: &Stretch) -> Tip {
+    let rows = legend(run.device_name()).into_iter().zip(bar.means_ms());
+    let mut rows: Vec<_> = rows.map(|((swatch, label), ms)| (Some(swatch), label, format::ms(ms))).collect();
+    rows.push((
+        Some(Swatch::Line(Ink::Muted)),
+        t!(tip_slowest, number = bar.slowest_step),
+        format::ms(bar.slowest_ms),
+    ));
+    rows.extend(bar.away.map(|why| (None, why.label(), t!(tip_not_counted))));
+    rows.push((None, t!(tip_zoom), t!(tip_click)));
+    Tip { title: t!(tip_bar, first = bar.first_step, last = bar.end_step() - 1), rows }
+}
+
+fn step_tip(run: &Run, step: &Step) -> Tip {
     let times = [step.gpu_busy_ms, step.gpu_starved_ms, step.gpu_idle_ms, step.loader_wait_ms];
     let rows = legend(run.device_name()).into_iter().zip(times);
     let mut rows: Vec<_> = rows.map(|((swatch, label), ms)| (Some(swatch), label, format::ms(ms))).collect();
@@ -238,58 +306,58 @@ fn tip(run: &Run, step: &Step) -> Tip {
     }
 }
 
-/// What stands in for the chart before the first step: one bar, with its parts explained.
-pub fn key(width: f64, device: &str) -> Figure {
-    let mut figure = Figure::new(width, HEIGHT);
-    let left = ((width - 520.0) / 2.0).max(4.0);
-    let (bar, words) = ([left + 8.0, left + 48.0], [left + 76.0, width.min(left + 540.0)]);
-    figure.text(Ink::Muted, [left, 14.0], Align::Left, t!(key_title));
-    let parts = [
-        (Ink::Idle, [44.0, 74.0], 50.0, t!(key_idle_name), t!(key_idle)),
-        (Ink::Starved, [74.0, 210.0], 166.0, t!(key_starved_name), t!(key_starved, device)),
-        (Ink::Busy, [210.0, 300.0], 246.0, t!(key_busy_name), t!(key_busy, device)),
-    ];
-    for (ink, heights, y, name, meaning) in parts {
-        figure.rect(ink, Rect::new(bar, heights));
-        figure.strong([words[0], y], Align::Left, name);
-        figure.paragraph(Ink::Muted, words, y + 8.0, &meaning);
-    }
-    let wait = vec![[left, 102.0], [left + 66.0, 102.0]];
-    figure.line(Ink::Paper, 4.5, wait.clone());
-    figure.line(Ink::LoaderWait, 2.5, wait);
-    figure.strong([words[0], 102.0], Align::Left, t!(label_loader_wait));
-    figure.paragraph(Ink::Muted, words, 110.0, &t!(key_loader_wait, device));
-    figure.rect(Ink::Muted, Rect::new([left, left + 56.0], [300.0, 301.0]));
-    figure
-}
-
 pub fn gesture(run: &Run, width: f64, gesture: Gesture) -> Focus {
     let layout = Layout::new(run, width);
-    let oldest = run.report().steps.iter().find(|step| step.trainer == run.focus.trainer);
-    let (Some(oldest), Some(first), Some(last)) = (oldest, layout.steps.first(), layout.steps.last()) else {
+    let (Some(oldest), Some(first), Some(last)) =
+        (run.steps_from(0).next(), layout.bars.first(), layout.bars.last())
+    else {
         return run.focus;
     };
-    let (end, shown) = (last.step.saturating_add(1), layout.steps.len() as u64);
+    let (end, each) = (last.end_step(), layout.steps_per_bar);
     let held = |step: u64| step.min(run.trend().steps().end.saturating_sub(1)).max(oldest.step);
     let released = Focus { trainer: run.focus.trainer, ..Focus::default() };
-    let (step, end) = match gesture {
+    let showing =
+        |step, end, each| Focus { step, end_step: Some(end), steps_per_bar: Some(each), ..released };
+    let around = |step: u64, each: u64| {
+        showing(Some(step), step.saturating_add((layout.most_bars / 2 + 1) * each), each)
+    };
+    let slowest_near = |step: u64| {
+        let first = held(step) - held(step) % each;
+        held(run.bars(first..first.saturating_add(each), each).first().map_or(step, |bar| bar.slowest_step))
+    };
+    match gesture {
         Gesture::Click(point) if point[1] >= layout.strip.top - 4.0 => {
-            let step = held(layout.strip_x.value(point[0]) as u64);
-            (step, step.saturating_add(shown / 2 + 1))
+            around(slowest_near(layout.strip_x.value(point[0]) as u64), each)
         }
-        Gesture::Click(point) => match layout.step_at(point) {
-            Some(step) if Some(step.step) != run.focus.step => (step.step, end),
-            _ => return released,
+        Gesture::Click(point) => match layout.bar_at(point) {
+            Some(bar) if each > 1 => around(held(bar.slowest_step), 1),
+            Some(bar) if Some(bar.first_step) != run.focus.step => showing(Some(bar.first_step), end, each),
+            _ => released,
         },
         Gesture::Move(by) => {
-            let step = held(run.focus.step.map_or(last.step, |step| step.saturating_add_signed(by)));
-            let end = if step < first.step { step.saturating_add(shown) } else { end };
-            (step, end.max(step.saturating_add(1)))
+            let moved = run.focus.step.map(|step| step.saturating_add_signed(by.saturating_mul(each as i64)));
+            let step = slowest_near(moved.unwrap_or(last.first_step));
+            let end = if step < first.first_step {
+                step.saturating_add((layout.most_bars - 1) * each + 1)
+            } else {
+                end
+            };
+            showing(Some(step), end.max(step.saturating_add(1)), each)
         }
-        Gesture::Release => return released,
-        Gesture::Drag(_) | Gesture::Zoom(..) => return run.focus,
-    };
-    Focus { step: Some(step), end_step: Some(end), ..released }
+        Gesture::Zoom(factor, x) => {
+            let each = if factor > 1.0 { (each / 2).max(1) } else { (2 * each).min(MOST_STEPS_PER_BAR) };
+            match x.map(|x| slowest_near(layout.x.value(x) as u64)).or(run.focus.step) {
+                Some(step) => Focus { step: run.focus.step, ..around(step, each) },
+                None => Focus { steps_per_bar: Some(each), ..run.focus },
+            }
+        }
+        Gesture::Drag(pixels) => {
+            let steps = pixels * (layout.x.values[1] - layout.x.values[0]) / layout.plot.width();
+            let end = run.focus.end_step.map_or(end, |end| end.clamp(last.first_step, last.end_step()));
+            showing(run.focus.step, end.saturating_add_signed(-steps.round() as i64), each)
+        }
+        Gesture::Release => released,
+    }
 }
 
 pub fn table(run: Option<&Run>) -> Table {
@@ -305,7 +373,8 @@ pub fn table(run: Option<&Run>) -> Table {
     let mut table = Table::new(t!(table_steps), head);
     let Some(run) = run else { return table };
     let end = run.focus.end_step.unwrap_or(u64::MAX);
-    for step in run.latest_steps().skip_while(|step| step.step >= end).take(TABLE_STEPS) {
+    let [earlier, _] = run.split_steps(run.focus.trainer, |step| step.step < end);
+    for step in earlier.rev().take(TABLE_STEPS) {
         let times = [step.gpu_busy_ms, step.gpu_starved_ms, step.gpu_idle_ms, step.loader_wait_ms];
         let mut row = vec![format::count(step.step), (u64::from(step.epoch) + 1).to_string()];
         row.extend(times.map(format::number));

@@ -120,8 +120,18 @@ impl Window {
     }
 
     fn steps<'a>(&self, run: &'a Run) -> Vec<&'a Step> {
-        let within = |step: &&Step| ends_ms(step) >= self.ms[0] && begins_ms(step) <= self.ms[1];
-        run.report().steps.iter().filter(within).take(MOST_DRAWN_STEPS).collect()
+        let config = run.report().latest_config();
+        let of_trainer = |trainer| {
+            let [_, later] = run.split_steps(trainer, |step| ends_ms(step) < self.ms[0]);
+            // A step's batch may have begun to load as many steps earlier as the queue is long.
+            let mut ahead = config.workers() * config.prefetch_factor + 1;
+            let in_reach = later.take_while(move |step| {
+                ahead -= usize::from(step.start_ms > self.ms[1]);
+                ahead > 0
+            });
+            in_reach.filter(|step| begins_ms(step) <= self.ms[1]).take(MOST_DRAWN_STEPS / config.trainers)
+        };
+        (0..run.trends.len()).flat_map(of_trainer).collect()
     }
 }
 
@@ -311,6 +321,7 @@ pub fn gesture(run: &Run, width: f64, gesture: Gesture) -> Focus {
             trainer: step.trainer,
             step: Some(step.step),
             end_step: Some(step.step.saturating_add(10)),
+            steps_per_bar: Some(1),
             ..showing(end_ms, span_ms)
         }),
         Gesture::Drag(pixels) => showing(end_ms - span_ms * pixels / layout.plot.width(), span_ms),

@@ -1,6 +1,7 @@
 //! What can be saved and opened: measurements, weights and checkpoints, and the runs that they can be taken from.
 
 use crate::app::{Action, App, Download, MOST_OF_AN_ORIGIN, Run};
+use crate::export::left_out_of_trace;
 use crate::lab::FileKind;
 use crate::view::blocks::{Block, Button, Card};
 
@@ -14,6 +15,9 @@ pub fn cards(app: &App) -> Vec<Card> {
         Some(report) => t!(files_exports_abridged, steps = report.steps.len()),
         None => t!(files_exports),
     };
+
+    let left_out = report.and_then(left_out_of_trace).filter(|_| has_steps);
+    let about_exports = [Some(about_exports), left_out].into_iter().flatten().collect::<Vec<_>>().join(" ");
 
     let saved = app.trained_run().map(|run| run.checkpoint.as_ref().map_or(0, |saved| saved.step));
     let can_save = saved.is_ok();

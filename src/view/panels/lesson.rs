@@ -20,7 +20,7 @@ impl App {
             Some((outcome, reason)) => self.conclusion(attempt, title, outcome, &reason),
             None if attempt.results().is_empty() => {
                 let hint = match (attempt.note(), self.queue.is_training()) {
-                    (Some(note), _) => note.into(),
+                    (Some(note), _) => note,
                     (None, true) => t!(lesson_calibrating),
                     (None, false) => t!(lesson_press_start),
                 };
@@ -41,7 +41,7 @@ impl App {
         let story = vec![
             Block::Text(attempt.lesson.story.clone()),
             Block::Text(attempt.observation()),
-            Block::Note(attempt.note().unwrap_or_default().into()),
+            Block::Note(attempt.note().unwrap_or_default()),
         ];
         let predict = vec![Block::Controls(vec![prediction]), Block::Buttons(vec![change])];
         vec![Card::new(title, 2, story), Card::new(t!(card_predict), 1, predict)]
@@ -57,9 +57,9 @@ impl App {
                 answer,
                 Block::Text(attempt.explanation()),
                 results,
-                Block::Note([&verdict, note].join(" ")),
+                Block::Note([verdict, note].join(" ")),
             ],
-            Outcome::NotShown => vec![Block::Text(verdict), answer, results, Block::Note(note.into())],
+            Outcome::NotShown => vec![Block::Text(verdict), answer, results, Block::Note(note)],
             Outcome::Unavailable => {
                 vec![Block::Text(verdict), Block::Text(attempt.lesson.story.clone()), answer]
             }

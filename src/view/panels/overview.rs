@@ -41,6 +41,9 @@ pub fn cards(app: &App) -> Vec<Card> {
 }
 
 fn what_if(run: &Run, summary: &Summary) -> Vec<Block> {
+    let Some(device_ceiling) = summary.gpu_ceiling_images_per_s else {
+        return vec![Block::Note(t!(overview_withheld))];
+    };
     let workers = run.report().latest_config().workers();
     let index = summary.what_if.iter().position(|prediction| prediction.num_workers == workers);
     let predictions =
@@ -54,7 +57,7 @@ fn what_if(run: &Run, summary: &Summary) -> Vec<Block> {
     // A ceiling far above the rest would flatten it, so that one is given only in words.
     let highest = summary.what_if.iter().map(|prediction| prediction.images_per_s).fold(0.0, f64::max);
     let ceilings = [
-        (t!(line_device_alone, device), Ink::Busy, summary.gpu_ceiling_images_per_s),
+        (t!(line_device_alone, device), Ink::Busy, device_ceiling),
         (
             t!(line_loader_alone),
             Ink::LoaderWait,
@@ -72,7 +75,7 @@ fn what_if(run: &Run, summary: &Summary) -> Vec<Block> {
         series: lines,
         ..Lines::default()
     };
-    let gpu = format::number(summary.gpu_ceiling_images_per_s);
+    let gpu = format::number(device_ceiling);
     let note = match summary.loader_ceiling_images_per_s {
         Some(speed) => t!(overview_ceilings, alone = gpu, device, loader = format::number(speed)),
         None => t!(overview_ceiling_without_loader, alone = gpu, device),

@@ -1,6 +1,6 @@
 //! Sweep and tune: their form, and throughput and utilization against the settings that differ.
 
-use crate::app::{Action, App, Download, Field, NOTHING};
+use crate::app::{Action, App, Download, Field, NOTHING, Purpose};
 use crate::config::{Length, Part, SETTINGS, Setting};
 use crate::report::{Report, Summary};
 use crate::study::RunDefaults;
@@ -12,12 +12,13 @@ type Measured<'a> = (&'a Report, &'a Summary);
 
 pub fn cards(app: &App) -> Vec<Card> {
     let mut cards = vec![Card::new(t!(tab_sweep), 2, form(app)), Card::new(t!(button_tune), 1, tune(app))];
-    let runs = app.studies.study().into_iter().flat_map(|study| &study.runs);
-    let runs: Vec<_> = runs.filter_map(|report| Some((report, report.summary()?))).collect();
+    let Some(study) = app.studies.study() else { return cards };
+    let runs: Vec<_> = study.runs.iter().filter_map(|report| Some((report, report.summary()?))).collect();
     if runs.is_empty() {
         return cards;
     }
-    let varied = varied(&runs);
+    let mut varied = study.varied();
+    tiny_sort::stable::sort_by_key(&mut varied, |setting| std::cmp::Reverse(values(&runs, setting).len()));
     let plot = |title: String, y_title, y_top, figure| {
         let lines = Lines { title: title.clone(), y_title, y_top, ..lines(&runs, &varied, figure) };
         Card::new(title, 1, vec![Block::Chart(Chart::Lines(lines))])
@@ -39,13 +40,16 @@ pub fn cards(app: &App) -> Vec<Card> {
     for (report, summary) in &runs {
         table.rows.push(vec![
             label(report, &varied),
-            format::number(summary.images_per_s),
+            study.speed(report).map_or(format::UNKNOWN.into(), |speed| speed.text()),
             format::percent(summary.gpu_utilization),
             format::number(summary.cpu_cores_used),
             summary.verdict.label(report.device.kind),
         ]);
     }
-    let mut blocks = vec![Block::Table(table)];
+    let mut blocks = vec![Block::Table(table), Block::Note(t!(sweep_spread))];
+    if study.best.is_none() && !app.queue.has(Purpose::Sweep) {
+        blocks.insert(0, Block::Text(study.conclusion().join(" ")));
+    }
     if runs.iter().any(|(report, _)| !report.config.simulated().is_empty()) {
         blocks.push(Block::Note(t!(sweep_simulated)));
     }
@@ -83,31 +87,26 @@ fn form(app: &App) -> Vec<Block> {
 
 fn tune(app: &App) -> Vec<Block> {
     let mut buttons = vec![Button::new(t!(button_tune), Action::Tune).enabled(!app.queue.is_training())];
-    let answer = app.studies.study().and_then(|study| study.best.as_ref().zip(study.conclusion()));
+    let answer =
+        app.studies.study().and_then(|study| Some((study.best.as_ref()?, study.conclusion().join(" "))));
+    let most = Block::Controls(vec![Control::new(
+        Field::MostWorkers,
+        t!(label_most_workers),
+        Widget::Value,
+        app.studies.most_workers(),
+    )]);
     let Some((best, conclusion)) = answer else {
-        return vec![Block::Note(t!(tune_help)), Block::Buttons(buttons)];
+        return vec![Block::Note(t!(tune_help)), most, Block::Buttons(buttons)];
     };
     let changed = app.studies.changed_since_tune(app.form.config(), app.data.generation());
     if !changed.is_empty() {
         let stale = Block::Text(t!(tune_stale, settings = changed.join(", "), count = changed.len()));
-        return vec![stale, Block::Buttons(buttons), Block::Note(conclusion)];
+        return vec![stale, most, Block::Buttons(buttons), Block::Note(conclusion)];
     }
     let settings = [("num_workers", best.num_workers), ("prefetch_factor", best.prefetch_factor)];
     let action = Action::Try(settings.map(|(name, value)| (name, value.to_string())).into());
     buttons.push(Button::new(t!(button_run_tuned), action).primary());
-    vec![Block::Text(conclusion), Block::Buttons(buttons)]
-}
-
-/// The settings that are not the same in all runs, the one with the most values first.
-fn varied(runs: &[Measured]) -> Vec<&'static Setting> {
-    let mut varied: Vec<(usize, &Setting)> = Vec::new();
-    for setting in SETTINGS {
-        let count = values(runs, setting).len();
-        if count > 1 {
-            varied.insert(varied.partition_point(|(other, _)| *other >= count), (count, setting));
-        }
-    }
-    varied.into_iter().map(|(_, setting)| setting).collect()
+    vec![Block::Text(conclusion), most, Block::Buttons(buttons)]
 }
 
 /// Numbers in rising order, and words in the order in which they ran.

@@ -48,11 +48,11 @@ fn a_change_is_marked_and_its_effect_is_said() {
         workload: Default::default(),
     });
     for step in steps {
-        app.event(Event::Step(Box::new(Step { step: step.step + 60, revision: 1, ..step })));
+        app.event(Event::Steps(vec![Step { step: step.step + 60, revision: 1, ..step }]));
     }
     app.end(Ending::Finished);
     assert!(app.figure(&Chart::Steps, WIDTH, None).texts().contains(&"num_workers=8 steps_in_flight=3"));
-    assert!(app.headline().detail.contains("from 23% to 9"), "{}", app.headline().detail);
+    assert!(app.headline().detail.contains("from 24% to 9"), "{}", app.headline().detail);
 }
 
 #[test]
@@ -65,13 +65,13 @@ fn several_quick_changes_are_set_against_the_settings_that_were_measured() {
         let config = Box::new(Config { steps: Some(60), ..config });
         app.event(Event::Changed { revision, step: next_step, config, workload: Default::default() });
         for step in steps {
-            app.event(Event::Step(Box::new(Step { step: next_step, revision, ..step })));
+            app.event(Event::Steps(vec![Step { step: next_step, revision, ..step }]));
             next_step += 1;
         }
     }
     app.end(Ending::Stopped);
     let detail = app.headline().detail;
-    assert!(detail.starts_with("With num_workers=3, utilization went from 23% to 8"), "{detail}");
+    assert!(detail.starts_with("With num_workers=3, utilization went from 24% to 8"), "{detail}");
 }
 
 #[test]
@@ -114,7 +114,7 @@ fn after_100_000_steps_no_more_is_drawn_or_kept_than_after_1000() {
             let mut next = Step { step, loss: Some(1.0), ..pattern.clone() };
             next.load.spans.clear();
             (next.start_ms, next.gpu_begin_ms) = (next.start_ms + later_ms, next.gpu_begin_ms + later_ms);
-            app.event(Event::Step(Box::new(next)));
+            app.event(Event::Steps(vec![next]));
         }
         app.end(Ending::Finished);
         let trend = app.run().unwrap().trend();
@@ -176,4 +176,77 @@ fn numbers_have_about_three_digits() {
     let written = [0.004, 1.234, 9.996, 56.78, 99.96, 1234.5, 1e6, f64::NAN].map(format::number);
     assert_eq!(written, ["0.00", "1.23", "10.0", "56.8", "100", "1,235", "1,000,000", "–"]);
     assert_eq!([format::bytes(999), format::bytes(1_572_864)], ["999 B", "1.57 MB"]);
+}
+
+/// Twenty seconds at 2,000 steps a second, in which `stall_ms` gives each step's starved time.
+fn quick_run(stall_ms: impl Fn(u64) -> f64) -> App {
+    let mut app = App::loaded("num_workers=0");
+    app.act(Action::Start);
+    app.event(Event::Began(Box::new(simulated_run(app.form.config(), &MACHINE).0)));
+    let mut start_ms = 0.0;
+    let step = |step| {
+        let (gpu_starved_ms, timed) =
+            (stall_ms(step), Step { gpu_busy_ms: 0.5, gpu_span_ms: 0.5, ..Step::default() });
+        start_ms += gpu_starved_ms + 0.5;
+        Step {
+            step,
+            samples: 64,
+            epoch: step as u32 / 32,
+            start_ms,
+            gpu_begin_ms: start_ms,
+            gpu_starved_ms,
+            ..timed
+        }
+    };
+    app.event(Event::Steps((0..40_000).map(step).collect()));
+    app.end(Ending::Finished);
+    app
+}
+
+#[test]
+fn quick_steps_are_gathered_so_that_seconds_are_in_sight_and_one_slow_step_still_shows() {
+    let mut app = quick_run(|step| if step == 37_003 { 9.5 } else { 0.0 });
+    let figure = app.figure(&Chart::Steps, WIDTH, None);
+    assert!(
+        figure.texts().contains(&"step, 64 to a bar") && figure.texts().contains(&"↑ 10.0 ms"),
+        "{:?}",
+        figure.texts()
+    );
+    assert!(!figure.texts().iter().any(|text| text.starts_with("epoch")), "there is no room to mark each");
+    let [spike] =
+        bars(&figure, Ink::Muted).into_iter().filter(|rect| rect.height() > 5.0).collect::<Vec<_>>()[..]
+    else {
+        panic!()
+    };
+    assert!(app.figure(&Chart::Steps, WIDTH, Some(spike.middle())).texts().contains(&"slowest: step 37,003"));
+
+    let single = gesture(&mut app, Chart::Steps, Gesture::Click(spike.middle()));
+    assert!(
+        single.spoken.starts_with("Step 37,003,") && single.texts().contains(&"step"),
+        "{}",
+        single.spoken
+    );
+    assert!(
+        gesture(&mut app, Chart::Steps, Gesture::Zoom(0.5, None))
+            .spoken
+            .starts_with("Steps 37,002 to 37,003,")
+    );
+    assert!(gesture(&mut app, Chart::Steps, Gesture::Release).texts().contains(&"step, 64 to a bar"));
+}
+
+#[test]
+fn a_periodic_stall_shows_on_every_bar_and_every_zoom_has_the_same_time() {
+    let mut app = quick_run(|step| if step % 4 == 0 { 1.0 } else { 0.0 });
+    let figure = app.figure(&Chart::Steps, WIDTH, None);
+    let spikes = bars(&figure, Ink::Muted).into_iter().filter(|rect| rect.height() > 50.0);
+    assert_eq!(spikes.count(), bars(&figure, Ink::Busy).len());
+    for steps_per_bar in (0..=12).map(|power| 1 << power) {
+        let bars = app.run().unwrap().bars(8192..16_384, steps_per_bar);
+        assert_eq!(
+            (bars.len() as u64, bars.iter().map(|bar| bar.starved_ms).sum()),
+            (8192 / steps_per_bar, 2048.0)
+        );
+    }
+    let trace = app.saved(Download::Trace);
+    assert!(trace.len() < 25_000_000 && trace.contains("It leaves out the 20,000 before them"));
 }

@@ -98,7 +98,8 @@ impl FakeLab {
 
     /// Cuts the task under way short. A run that has begun still hands over its checkpoint.
     pub fn halt(&mut self, halt: Halt) {
-        if self.replies.len() <= 1 {
+        let is_halting = self.running.is_none() && matches!(self.replies.back(), Some(Reply::Done(Err(_))));
+        if self.replies.len() <= 1 || is_halting {
             return;
         }
         let saved = self.replies.drain(..).find(|reply| matches!(reply, Reply::Checkpoint { .. }));
@@ -118,8 +119,8 @@ impl FakeLab {
         match (&mut reply, &mut self.running) {
             (Reply::Run(Event::Began(setup)), running) => *running = Some((setup.config.clone(), 0, 0)),
             (Reply::Run(Event::Ended(_)), running) => *running = None,
-            (Reply::Run(Event::Step(step)), Some((_, revision, steps))) => {
-                (step.revision, *steps) = (*revision, *steps + 1)
+            (Reply::Run(Event::Steps(latest)), Some((_, revision, steps))) => {
+                (latest[0].revision, *steps) = (*revision, *steps + 1)
             }
             (Reply::Opened(overview), _) => {
                 self.source =
@@ -148,18 +149,21 @@ impl FakeLab {
                 self.replies.push_back(Reply::Opened(overview));
             }
             Task::Train(config, _) => self.run(&config, true)?,
-            Task::Study(Plan::Trials(trials)) => {
+            Task::Study(Plan::Sweep(trials) | Plan::Trials(trials)) => {
                 trials.iter().try_for_each(|trial| check(&trial.config))?;
                 trials.iter().try_for_each(|trial| self.run(&trial.config, false))?;
             }
-            Task::Study(Plan::Tune(config, _)) => {
+            Task::Study(Plan::Tune(config, ..)) => {
                 self.run(&config, false)?;
                 self.replies.push_back(Reply::Study(StudyEvent::Best(config)));
             }
             Task::Study(Plan::Calibrate(_, config)) => {
                 self.run(&config, false)?;
-                let trials = ["num_workers=0", "num_workers=2"]
-                    .map(|it| Trial { label: it.into(), config: Config::with(it) });
+                let trials = ["num_workers=0", "num_workers=2"].map(|it| Trial {
+                    label: it.into(),
+                    config: Config::with(it),
+                    most_seconds: 0.0,
+                });
                 let calibration = Calibration::Scaled { trials: trials.into(), note: String::new() };
                 self.replies.push_back(Reply::Study(StudyEvent::Calibrated(calibration)));
             }
@@ -189,7 +193,7 @@ impl FakeLab {
         (setup.data.classes, setup.data.format) =
             (classes(self.source.as_ref()), Some(format(self.source.as_ref())));
         self.replies.push_back(Reply::Run(Event::Began(Box::new(setup))));
-        self.replies.extend(steps.into_iter().map(|step| Reply::Run(Event::Step(Box::new(step)))));
+        self.replies.extend(steps.into_iter().map(|step| Reply::Run(Event::Steps(vec![step]))));
         let bytes = Bulk(checkpoint(&config, self.marks, 3).to_bytes()?);
         self.replies.extend(saves.then_some(Reply::Checkpoint { step: 3, bytes }));
         self.replies.push_back(Reply::Run(Event::Ended(Ending::Finished)));

@@ -18,7 +18,7 @@ impl Runner for Relay<'_> {
         let (imagined, mut app) = (self.1.imagine(config), self.0.borrow_mut());
         let (setup, steps) = simulated_run(config, &imagined);
         app.event(Event::Began(Box::new(setup)));
-        steps.into_iter().for_each(|step| app.event(Event::Step(Box::new(step))));
+        steps.into_iter().for_each(|step| app.event(Event::Steps(vec![step])));
         app.event(Event::Ended(Ending::Finished));
         (Some(simulated_report(config, &imagined)), Ok(()))
     }

@@ -64,7 +64,7 @@ impl App {
     fn play(&mut self, config: &Config) {
         let (setup, steps) = simulated_run(config, &MACHINE);
         self.event(Event::Began(Box::new(setup)));
-        steps.into_iter().for_each(|step| self.event(Event::Step(Box::new(step))));
+        steps.into_iter().for_each(|step| self.event(Event::Steps(vec![step])));
         self.tick(f64::MAX);
     }
 

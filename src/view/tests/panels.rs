@@ -85,7 +85,7 @@ fn a_sweep_of_two_settings_draws_a_line_for_each_value_of_the_second() {
     app.act(Action::Fill(Field::SweepValues(0), "4,1,2".into()));
     app.act(Action::Fill(Field::SweepSetting(1), "in_order".into()));
     app.act(Action::Sweep);
-    let Task::Study(Plan::Trials(trials)) = app.task() else { panic!() };
+    let Task::Study(Plan::Sweep(trials)) = app.task() else { panic!() };
     for trial in trials {
         app.play(&trial.config);
         app.event(Event::Ended(Ending::Finished));

@@ -274,15 +274,26 @@ impl World {
             let died = matches!(&run.report().ending, Some(Ending::Failed(error)) if error.to_string().contains("panicked"));
             assert!(
                 run.origin == Origin::Playground
-                    && (died || *mark == format!("mark-{}", weights.tensors[0][0]))
+                    && (died || *mark == format!("mark-{}", weights.tensors[0][0])),
+                "{mark}, {:?}, {:?} has the weights of {}",
+                run.origin,
+                run.report().ending,
+                weights.tensors[0][0]
             );
             assert!(
                 run.classified.iter().all(|it| it.classes[0].0 == format!("mark-{}", weights.tensors[0][0]))
             );
         }
         if self.app.mode() == Mode::Playground {
+            let is_early = |summary: &crate::Summary| {
+                summary.verdict == Verdict::Unknown && self.app.live_run().is_some()
+            };
             assert_eq!(Report::from_json(&report.unwrap()).unwrap().device.name, *mark);
-            assert!(run.summary().is_none_or(|summary| summary.headline == self.app.headline().sentence));
+            assert!(
+                run.summary().is_none_or(
+                    |summary| is_early(summary) || summary.headline == self.app.headline().sentence
+                )
+            );
         }
         if let Some((of, script)) = self.app.experiment().run.zip(script) {
             let (script, config) = (String::from_utf8(script).unwrap(), run.config());

@@ -137,3 +137,33 @@ fn waiting_for_earlier_steps_never_counts_as_the_cost_of_submitting() {
     // All but the first found the GPU busy. A loaded machine may interrupt one of them.
     assert!(shares[1..].iter().filter(|&&share| share < 0.25).count() >= 2, "{shares:?} of a step");
 }
+
+#[test]
+fn steps_that_are_read_back_in_pages_have_their_own_losses_and_timestamps() {
+    let gpu = open();
+    for fuse in [true, false] {
+        let spec = Spec { fuse, ..goldens::spec(LINEAR, 8) };
+        let expected = losses(&mut *build(&gpu, &spec), 0..200);
+        let mut model = block_on(gpu.build_model(&spec, &fresh(&spec))).unwrap();
+        model.ring =
+            crate::device::gpu::readback::ReadbackRing::new(&gpu.context, model.plan.submits.len(), true);
+        let mut finished = Vec::new();
+        for number in 0..200 {
+            model.upload(&train_batch(8 * number, 8)).unwrap();
+            model.submit(RATES).unwrap();
+            block_on(model.wait(2)).unwrap();
+            assert!(
+                number >= 7 || model.try_collect().unwrap().is_none(),
+                "nobody has asked for results yet"
+            );
+            // First a long page, then more short ones than there are.
+            if number > 170 {
+                model.request_results();
+            }
+        }
+        finished.resize_with(200, || block_on(model.collect()).unwrap());
+        assert_eq!(Vec::from_iter(finished.iter().map(|step| step.loss)), expected);
+        assert!(finished.iter().all(|step| step.estimated == (gpu.info().timing == Clock::Host)));
+        assert!(finished.is_sorted_by(|step, next| step.begin_ms < next.begin_ms));
+    }
+}

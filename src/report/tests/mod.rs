@@ -1,8 +1,11 @@
 //! From settings to a report, on simulated runs. The predictions' own checks are in `diagnosis`.
 
+mod advice;
+
+use super::setup::Quirk;
 use super::*;
 use crate::config::Config;
-use crate::diagnosis::{Stage, Step, Verdict};
+use crate::diagnosis::{Prediction, Stage, Step, Verdict};
 
 const REAL_GPU: Imagined = Imagined {
     cores: 4,
@@ -37,10 +40,58 @@ fn loader_wait_is_not_starvation_while_the_gpu_has_queued_work() {
 }
 
 #[test]
-fn the_warm_up_is_eight_steps_or_a_quarter() {
-    for (steps, warmup) in [(1, 0), (4, 1), (31, 7), (200, 8)] {
-        let summary = summary(&format!("steps={steps}"), REAL_GPU);
-        assert_eq!((summary.warmup_steps, summary.steps), (warmup, steps - warmup));
+fn the_warm_up_goes_by_steps_and_by_time_and_leaves_whole_rounds_or_epochs() {
+    for (words, device_ms, warmup) in [
+        ("num_workers=0 steps=1", 100.0, 0),
+        ("num_workers=0 steps=31", 100.0, 7),
+        ("num_workers=0 steps=200", 100.0, 8),
+        ("num_workers=0 steps=4000", 0.5, 502),
+        ("num_workers=12 steps=30", 100.0, 18),
+        ("train_limit=640 steps=10", 100.0, 0),
+        ("train_limit=640 steps=47", 100.0, 17),
+        ("batch_size=32 steps=3126", 100.0, 1563),
+    ] {
+        let summary = summary(words, Imagined { device_ms, ..REAL_GPU });
+        let steps = Config::with(words).steps.unwrap() as usize;
+        assert_eq!((summary.warmup_steps, summary.steps), (warmup, steps - warmup), "{words}");
+    }
+}
+
+#[test]
+fn evaluations_are_bounded_and_each_trainers_first_and_latest_stay() {
+    let mut recorder = Recorder::new(&simulated_run(&Config::with("trainers=2 steps=1"), &REAL_GPU).0);
+    (0..20_000).for_each(|number| {
+        recorder.evaluated(Accuracy { trainer: number % 2, step: number as u64 / 2, accuracy: 0.5 })
+    });
+    let evaluations = recorder.into_report().evaluations;
+    let ends = [0, 1, evaluations.len() - 2, evaluations.len() - 1]
+        .map(|index| (evaluations[index].trainer, evaluations[index].step));
+    assert!(evaluations.len() <= 1000);
+    assert_eq!(ends, [(0, 0), (1, 0), (0, 9999), (1, 9999)]);
+}
+
+#[test]
+fn a_browser_that_keeps_something_from_the_page_gets_a_notice() {
+    let (chrome, safari) = (
+        "AppleWebKit/537.36 Chrome/156.0 Safari/537.36",
+        "AppleWebKit/605.1.15 Version/26.0 Safari/605.1.15",
+    );
+    for (system, engine, adapter, expected) in [
+        ("Windows NT 10.0", chrome, "intel gen-12lp", "force-high-performance-gpu"),
+        ("Windows NT 10.0", chrome, "nvidia ampere", ""),
+        ("Macintosh", chrome, "apple metal-3", ""),
+        ("Macintosh", safari, "apple", "4 or 8 cores"),
+        ("Windows NT 10.0", "Gecko/20100101 Firefox/153.0", "intel", ""),
+    ] {
+        let Setup { config, mut device, machine, .. } = simulated_run(&Config::with("steps=1"), &REAL_GPU).0;
+        device.name = adapter.into();
+        let machine = Machine { quirk: Quirk::of(&format!("Mozilla/5.0 ({system}) {engine}")), ..machine };
+        let text: String =
+            notices(&config, &device, machine, None).into_iter().map(|notice| notice.text).collect();
+        assert!(
+            text.contains(expected) && text.is_empty() == expected.is_empty(),
+            "{system} {adapter}: {text}"
+        );
     }
 }
 
@@ -50,7 +101,7 @@ fn a_starved_gpu_gets_its_cause_and_the_fewest_workers_that_feed_it() {
     assert_eq!(summary.verdict, Verdict::LoaderBound);
     assert!(summary.advice[0].contains("simulated read latency, at 100%"), "{:?}", summary.advice);
     assert_eq!(suggested(&summary), "num_workers=4");
-    assert_close(summary.gpu_ceiling_images_per_s, 3200.0, 0.01);
+    assert_close(summary.gpu_ceiling_images_per_s.unwrap(), 3200.0, 0.01);
     assert_close(summary.loader_ceiling_images_per_s.unwrap(), 1e3 / 1.2, 0.01);
 }
 
@@ -114,7 +165,7 @@ fn a_long_run_keeps_bounded_detail_and_a_summary_of_every_step() {
     assert_eq!((report.steps.len(), report.omitted_steps, report.steps[0].step), (1000, 99_000, 99_000));
     let summary = report.summary.unwrap();
     assert_eq!(summary.steps, 99_992);
-    assert_close(summary.load_ms[&Stage::SimulatedRead], 80.0, 1e-6);
+    assert_close(summary.load_ms[&Stage::SimulatedRead], 80.0 * 50_000.0 / (782.0 * 64.0), 1e-4);
 }
 
 #[test]
@@ -130,7 +181,7 @@ fn the_summary_covers_the_steps_since_the_last_change() {
     let report = Report::from_json(recorder.into_report().to_json().as_bytes()).unwrap();
     assert_eq!((report.changes[0].step, report.changes[0].label()), (96, "num_workers=8".into()));
     assert_eq!((report.config.num_workers, report.latest_config()), (0, fed_config));
-    assert_eq!(report.summary.map(|summary| (summary.steps, summary.verdict)), Some((88, Verdict::GpuBound)));
+    assert_eq!(report.summary.map(|summary| (summary.steps, summary.verdict)), Some((80, Verdict::GpuBound)));
 }
 
 #[test]

@@ -4,11 +4,17 @@
 //! submitted nor end after it was reported done, and those two bounds align that clock with the host's.
 //! Where timestamps are missing or nonsense, the bounds themselves stand in, as an estimate.
 
+use std::borrow::Cow;
+
+use crate::platform;
+
 /// Browsers round the host's clock to as much as a millisecond, and the device's to 0.07.
 const SLACK_MS: f64 = 2.5;
 /// Allows for the two clocks running at slightly different rates.
 const SLACK_FACTOR: f64 = 1.05;
+const CHROME_TICK_MS: f64 = 0.065_536;
 
+#[derive(Clone)]
 pub struct Observation {
     /// Just before the first submit.
     pub submitted_ms: f64,
@@ -55,6 +61,7 @@ impl StepClock {
     }
 
     pub fn time_step(&mut self, seen: &Observation) -> StepTime {
+        let seen = &self.coarsened(seen);
         let measured = self.measure(seen);
         let time = measured.unwrap_or_else(|| self.estimate(seen));
         if seen.on_time || measured.is_some() {
@@ -66,6 +73,16 @@ impl StepClock {
             end_ticks: measured.and(seen.stamps.last()).map(|[_, end]| *end),
         });
         time
+    }
+
+    /// As Chrome would give the timestamps, where a test asks for that.
+    fn coarsened<'a>(&self, seen: &'a Observation) -> Cow<'a, Observation> {
+        if !platform::clocks_are_coarsened() {
+            return Cow::Borrowed(seen);
+        }
+        let ticks = (CHROME_TICK_MS / self.tick_ms).max(1.0) as u64;
+        let stamps = seen.stamps.iter().map(|pair| pair.map(|stamp| stamp - stamp % ticks)).collect();
+        Cow::Owned(Observation { stamps, ..*seen })
     }
 
     /// How long each submit took, if the timestamps make sense.
@@ -91,7 +108,11 @@ impl StepClock {
             reached = end;
         }
         let span_ms = ms(reached - first);
-        if span_ms == 0.0 || !fits(span_ms, seen.submitted_ms) {
+        // A step can be shorter than a tick, but timestamps that never move are of no use.
+        if span_ms == 0.0 && self.typical_ms.is_none_or(|typical_ms| typical_ms > 2.0 * CHROME_TICK_MS) {
+            return None;
+        }
+        if !fits(span_ms, seen.submitted_ms) {
             return None;
         }
 

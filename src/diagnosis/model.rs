@@ -1,0 +1,195 @@
+//! The real scheduler, run in virtual time on measured costs: over whole epochs for the steady state, and over
+//! the very steps that were measured, to see whether it gets them right.
+
+use std::ops::Range;
+
+use super::costs::{Costs, SampleLoad};
+use super::facts::{Cache, LoaderFacts, is_straggler};
+use super::rhythm::Rhythm;
+use super::step::Step;
+use super::totals::ratio;
+use crate::scheduler::Policy;
+use crate::scheduler::simulate::{Cost, Scenario, simulate};
+
+/// Short epochs are repeated to about the first length. Of long ones, the middle is simulated only in part.
+const SIMULATED_STEPS: [usize; 2] = [128, 2048];
+/// The end of the epoch before, which is still in flight when one begins.
+const LEAD_IN_STEPS: usize = 8;
+
+/// An epoch in a long run of them.
+#[derive(Clone, Copy)]
+pub struct Epoch {
+    pub ms: f64,
+    /// A step in its middle, far from its start and its tail.
+    pub middle_step_ms: f64,
+}
+
+impl Costs {
+    /// Of all trainers, in a long run with this loader.
+    pub fn images_per_s(&self, loader: &LoaderFacts) -> f64 {
+        self.speed(loader, self.epoch(loader).ms)
+    }
+
+    pub fn speed(&self, loader: &LoaderFacts, epoch_ms: f64) -> f64 {
+        1e3 * ratio((loader.samples_in_epoch() * self.trainers) as f64, epoch_ms)
+    }
+
+    pub fn epoch(&self, loader: &LoaderFacts) -> Epoch {
+        let whole = loader.batches.max(1);
+        // A worker that never gets a batch changes nothing.
+        let loader = &loader.with_workers(loader.policy.workers.min(whole));
+        let Rhythm { round, queue, .. } = Rhythm::of(Some(loader));
+        // Out of order, stragglers pile up on some workers, which has no period and shows only in the epoch's tail.
+        let unordered = if loader.has_stragglers() && !loader.policy.in_order { 512 } else { 0 };
+        let enough = (3 * queue).max(4 * round).max(unordered).clamp(SIMULATED_STEPS[0], SIMULATED_STEPS[1]);
+        let batches = whole.min(enough + whole.saturating_sub(enough) % round);
+        let (lead_in, epochs) =
+            (LEAD_IN_STEPS.min(batches), (SIMULATED_STEPS[0].max(unordered) / batches).max(1));
+        let middle = batches / 4..batches / 4 + (batches / 2 / round * round).max(1);
+
+        // An epoch that is cut short keeps its last batch, and its place in the rounds.
+        let batch_at =
+            |index: usize| if index % batches + 1 == batches { whole - 1 } else { index % batches };
+        let ends = [
+            batches - lead_in,
+            batches,
+            batches + middle.start,
+            batches + middle.end,
+            (1 + epochs) * batches,
+        ];
+        let costs: Vec<_> =
+            ends.windows(2).flat_map(|ends| self.sampled(loader, ends[0]..ends[1], batch_at)).collect();
+        let scenario =
+            Scenario { first_batch: ends[0], steps: costs.len(), ..self.scenario(loader, batches) };
+        let steps = simulate(&scenario, |epoch, batch| {
+            costs.get(epoch * batches + batch - ends[0]).copied().unwrap_or_default()
+        });
+
+        let end_ms = |index: usize| steps[lead_in + index - 1].device_end_ms;
+        let middle_step_ms = (end_ms(middle.end) - end_ms(middle.start)) / middle.len() as f64;
+        let simulated_ms = (end_ms(epochs * batches) - end_ms(0)) / epochs as f64;
+        let ms = simulated_ms + (whole - batches) as f64 * middle_step_ms;
+        Epoch { ms: ms.max(self.least_epoch_ms(loader)), middle_step_ms }
+    }
+
+    /// The time that the scheduler gives the steps of `run` after its `warmup`. They are one trainer's, in a row.
+    pub fn replay_ms(&self, run: &[&Step], warmup: usize, begins_the_run: bool) -> f64 {
+        let (loader, first_epoch) = (&self.loader, run[0].epoch);
+        let first_batches = run.iter().take_while(|step| step.epoch == first_epoch).map(|step| step.batch);
+        let batches = loader.batches.max(1);
+        let scenario = Scenario {
+            first_batch: first_batches.min().unwrap_or(0).min(batches - 1),
+            steps: run.len(),
+            worker_start_ms: if begins_the_run || !loader.persistent_workers {
+                self.worker_start_ms
+            } else {
+                0.0
+            },
+            ..self.scenario(loader, batches)
+        };
+        let usual = self.loads.each_ref().map(|loads| SampleLoad::mean(loads));
+        let steps =
+            simulate(&scenario, |epoch, batch| match self.seen.get(&(first_epoch + epoch as u32, batch)) {
+                Some(&(load, device_ms)) => {
+                    Cost { device_ms: device_ms + self.launch_ms, ..self.cost(loader, batch, load) }
+                }
+                None => self.cost(loader, batch, usual[self.kind_of(batch)]),
+            });
+        steps[run.len() - 1].device_end_ms
+            - warmup.checked_sub(1).map_or(0.0, |last| steps[last].device_end_ms)
+    }
+
+    /// What no schedule can beat: the slowest of the device, the workers and the cores.
+    pub fn least_epoch_ms(&self, loader: &LoaderFacts) -> f64 {
+        let total = self.epoch_total(loader);
+        let loading_ms =
+            (total.wait_ms + total.work_ms) / loader.policy.workers.clamp(1, loader.batches.max(1)) as f64;
+        total.device_ms.max(loading_ms).max(self.core_ms(loader) / self.cores)
+    }
+
+    /// The time on a core that one trainer's epoch takes.
+    pub fn core_ms(&self, loader: &LoaderFacts) -> f64 {
+        let total = self.epoch_total(loader);
+        total.work_ms
+            + total.device_ms * self.device_threads
+            + loader.batches as f64 * self.scenario(loader, 1).host_ms
+    }
+
+    fn epoch_total(&self, loader: &LoaderFacts) -> Cost {
+        let usual = self.loads.each_ref().map(|loads| SampleLoad::mean(loads));
+        let last = loader.batches.saturating_sub(1);
+        let slow = last.checked_div(loader.straggler_every).unwrap_or(0);
+        let kinds = [(last - slow, 0, usual[0]), (slow, 0, usual[1]), (1, last, usual[self.kind_of(last)])];
+        kinds.into_iter().fold(Cost::default(), |total, (count, batch, load)| {
+            let (count, cost) = (count as f64, self.cost(loader, batch, load));
+            Cost {
+                wait_ms: total.wait_ms + count * cost.wait_ms,
+                work_ms: total.work_ms + count * cost.work_ms,
+                device_ms: total.device_ms + count * cost.device_ms,
+            }
+        })
+    }
+
+    /// Measured loads in turn, so that they vary as the real ones did, scaled to the mean of all that were measured.
+    fn sampled(
+        &self,
+        loader: &LoaderFacts,
+        indices: Range<usize>,
+        batch_at: impl Fn(usize) -> usize,
+    ) -> Vec<Cost> {
+        let drawn = |index: usize| {
+            let loads = &self.loads[self.kind_of(batch_at(index))];
+            loads[index % loads.len()]
+        };
+        let means = [0, 1].map(|kind| {
+            let of_kind = indices.clone().filter(|&index| self.kind_of(batch_at(index)) == kind);
+            (SampleLoad::mean(&self.loads[kind]), SampleLoad::mean(&Vec::from_iter(of_kind.map(drawn))))
+        });
+        let cost = |index| {
+            let (load, (wanted, found)) = (drawn(index), means[self.kind_of(batch_at(index))]);
+            let part = |of: fn(&SampleLoad) -> f64| {
+                if of(&found) > 0.0 { of(&load) * of(&wanted) / of(&found) } else { of(&wanted) }
+            };
+            let load = SampleLoad {
+                wait: part(|it| it.wait),
+                decode: part(|it| it.decode),
+                other_work: part(|it| it.other_work),
+            };
+            self.cost(loader, batch_at(index), load)
+        };
+        indices.clone().map(cost).collect()
+    }
+
+    fn kind_of(&self, batch: usize) -> usize {
+        usize::from(is_straggler(batch, self.loader.straggler_every))
+    }
+
+    fn cost(&self, loader: &LoaderFacts, batch: usize, mut load: SampleLoad) -> Cost {
+        if loader.cache != self.loader.cache && loader.cache != Cache::None {
+            (load.wait, load.decode) = (0.0, 0.0);
+        }
+        let samples = loader.samples_in(batch);
+        Cost {
+            wait_ms: samples as f64 * load.wait
+                + if loader.policy.workers > 0 { self.pickup_ms } else { 0.0 },
+            work_ms: samples as f64 * (load.decode + load.other_work),
+            device_ms: self.device_ms[usize::from(samples < loader.batch_size)] + self.launch_ms,
+        }
+    }
+
+    fn scenario(&self, loader: &LoaderFacts, batches_per_epoch: usize) -> Scenario {
+        let Policy { workers, .. } = loader.policy;
+        Scenario {
+            policy: loader.policy,
+            persistent_workers: loader.persistent_workers,
+            steps_in_flight: if self.synchronous { 1 } else { loader.steps_in_flight },
+            batches_per_epoch,
+            first_batch: 0,
+            steps: 0,
+            worker_start_ms: self.worker_start_ms,
+            host_ms: self.host_ms + if workers > 0 { self.fetch_ms } else { 0.0 },
+            cores: self.cores,
+            device_threads: self.device_threads,
+        }
+    }
+}

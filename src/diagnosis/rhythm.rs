@@ -1,0 +1,62 @@
+//! Which steps are counted. A loader works ahead, so a stretch of steps is fair only if the loader is as far ahead
+//! at its end as at its beginning. Otherwise the warm-up has paid for batches that are counted. The loader repeats
+//! itself every epoch, and within one in rounds, so what is counted is a whole number of those.
+
+use super::facts::LoaderFacts;
+
+/// Code, caches and clocks take this many steps to settle, and this long.
+const SETTLING_STEPS: usize = 8;
+pub const SETTLING_MS: f64 = 250.0;
+/// The longest warm-up, unless it is the whole first epoch.
+pub const MOST_WARMUP_STEPS: usize = 1024;
+/// Among this many whole periods, a part of one does not matter.
+const MANY_PERIODS: usize = 50;
+const LONGEST_ROUND: usize = 512;
+
+/// In steps. A period that the loader does not have is 1.
+#[derive(Clone, Copy, Debug)]
+pub struct Rhythm {
+    pub epoch: usize,
+    /// Until the same worker has the same kind of batch again.
+    pub round: usize,
+    workers: usize,
+    /// The batches that may be loaded ahead.
+    pub queue: usize,
+}
+
+impl Rhythm {
+    pub fn of(loader: Option<&LoaderFacts>) -> Self {
+        let Some(loader) = loader else { return Self { epoch: 1, round: 1, workers: 1, queue: 0 } };
+        let workers = loader.policy.workers.max(1);
+        let every = if loader.has_stragglers() { loader.straggler_every } else { 1 };
+        let both = (1..=workers).map(|times| times * every).find(|steps| steps.is_multiple_of(workers));
+        let round = [both, Some(every)].into_iter().flatten().find(|&steps| steps <= LONGEST_ROUND);
+        let has_epochs = loader.policy.workers > 0 || loader.has_stragglers();
+        Self {
+            epoch: if has_epochs { loader.batches.max(1) } else { 1 },
+            round: round.unwrap_or(workers),
+            workers,
+            queue: loader.policy.workers * loader.policy.prefetch_factor,
+        }
+    }
+
+    /// The longest first. Rounds start again with each epoch.
+    pub fn periods(self) -> impl Iterator<Item = usize> {
+        [self.epoch, self.round, self.workers, 1].into_iter().filter(move |&period| period <= self.epoch)
+    }
+
+    /// How many of `steps` to leave out, of which the first `settling` came within `SETTLING_MS`.
+    pub fn warmup_steps(self, steps: usize, settling: usize) -> usize {
+        let wanted = SETTLING_STEPS.max(settling).max(self.queue).min(steps / 4).min(MOST_WARMUP_STEPS);
+        let leaving_whole = |period: usize| {
+            let spare_periods = (steps / period).checked_sub(1)?;
+            let warmup = steps % period
+                + period * wanted.saturating_sub(steps % period).div_ceil(period).min(spare_periods);
+            (warmup <= MOST_WARMUP_STEPS || warmup == self.epoch).then_some(warmup)
+        };
+        self.periods()
+            .filter(|period| steps < MANY_PERIODS * period)
+            .find_map(leaving_whole)
+            .unwrap_or(wanted)
+    }
+}
