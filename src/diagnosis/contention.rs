@@ -10,6 +10,8 @@ const JUST_BEFORE_MS: f64 = 0.2;
 pub struct Contention {
     changes: Vec<Moment>,
     device_computes: bool,
+    /// What a quick one of the device's steps took. They all do the same work.
+    quick_step_ms: f64,
 }
 
 /// When the number of threads changed. The sums are those of `alone_ms`, `core_ms` and `spare_ms`.
@@ -48,7 +50,16 @@ impl Contention {
                 rates: [core_share(cores, threads), threads.min(cores), f64::from(threads + 0.5 < cores)],
             });
         }
-        Self { changes, device_computes: device_threads > 0.0 }
+        let most_samples = steps.iter().map(|step| step.samples).max();
+        let whole = steps.iter().filter(|step| Some(step.samples) == most_samples);
+        let mut spans_ms = Vec::from_iter(whole.map(|step| step.gpu_span_ms));
+        tiny_sort::unstable::sort_by(&mut spans_ms, f64::total_cmp);
+        let quick_step_ms = spans_ms.get(spans_ms.len() / 4).copied().filter(|&ms| ms > 0.0);
+        Self {
+            changes,
+            device_computes: device_threads > 0.0,
+            quick_step_ms: quick_step_ms.unwrap_or(f64::MAX),
+        }
     }
 
     /// How long one thread that ran throughout was on a core.
@@ -85,10 +96,11 @@ impl Contention {
     }
 
     pub fn device_ms(&self, step: &Step) -> f64 {
-        if self.device_computes {
-            self.alone_ms(step.gpu_begin_ms, step.gpu_end_ms())
-        } else {
-            step.gpu_span_ms
+        if !self.device_computes {
+            return step.gpu_span_ms;
         }
+        // A short step is not shared evenly: it runs at once, or queues for a whole time slice.
+        let alone_ms = self.alone_ms(step.gpu_begin_ms, step.gpu_end_ms());
+        if alone_ms < 0.95 * step.gpu_span_ms { alone_ms.min(self.quick_step_ms) } else { alone_ms }
     }
 }
