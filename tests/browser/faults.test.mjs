@@ -12,9 +12,9 @@ const DELIVERED = 6;
 
 /** In a loader worker: delivers some batches, and then fails in place of delivering the next. */
 function failAfter({ batches, how }) {
-  const post = MessagePort.prototype.postMessage;
-  MessagePort.prototype.postMessage = function (message, transfer) {
-    if (this !== self.loaderlabParent?.port || batches-- > 0) return post.call(this, message, transfer);
+  const post = self.postMessage;
+  self.postMessage = (message, transfer) => {
+    if (!Array.isArray(message) || batches-- > 0) return post(message, transfer);
     if (how === "closes") self.close();
     if (how === "throws") queueMicrotask(() => { throw new Error("a planted fault"); });
   };
