@@ -1,18 +1,18 @@
-//! Checks the English catalogue, and writes what `src/messages.rs` includes: its text without the
-//! comments, and the signatures by which the compiler checks each `t!`.
+//! Checks the English catalogue, and writes what `src/messages.rs` includes: for each message its text, and the
+//! signature by which the compiler checks each `t!`. So a binary holds only the messages that its code can show.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
-use fluent_syntax::ast::{Entry, Expression, InlineExpression, Pattern, PatternElement};
+use fluent_syntax::ast::{Entry, Expression, InlineExpression, Pattern, PatternElement, Resource};
 use fluent_syntax::{parser, serializer};
 
 const CATALOGUE: &str = "assets/locales/en";
 
 pub fn write(out: &Path) -> std::io::Result<()> {
     println!("cargo::rerun-if-changed={CATALOGUE}");
-    let (mut catalogue, mut signatures) = (String::new(), BTreeMap::new());
+    let mut signatures = BTreeMap::new();
     for file in crate::sorted_children(CATALOGUE.as_ref())? {
         let source = fs::read_to_string(&file)?;
         let resource = parser::parse_runtime(source.as_str()).unwrap_or_else(|(_, errors)| {
@@ -25,13 +25,14 @@ pub fn write(out: &Path) -> std::io::Result<()> {
             message.value.iter().for_each(|pattern| in_pattern(pattern, &mut arguments));
             let fields: String = arguments.iter().map(|name| format!("pub r#{name}: (), ")).collect();
             let id = message.id.name;
-            assert!(signatures.insert(id.to_owned(), fields).is_none(), "the message {id} is defined twice");
+            let text = serializer::serialize(&Resource { body: vec![entry.clone()] }).replacen(id, "m", 1);
+            let code =
+                format!("pub struct {id} {{ {fields}}}\nimpl {id} {{ pub const TEXT: &str = {text:?}; }}\n");
+            assert!(signatures.insert(id.to_owned(), code).is_none(), "the message {id} is defined twice");
         }
-        catalogue += &serializer::serialize(&resource);
     }
-    let structs = signatures.iter().map(|(id, fields)| format!("pub struct {id} {{ {fields}}}\n"));
-    fs::write(out.join("signatures.rs"), structs.collect::<String>())?;
-    fs::write(out.join("en.ftl"), catalogue)
+    let ids = format!("pub const IDS: &[&str] = &{:?};\n", Vec::from_iter(signatures.keys()));
+    fs::write(out.join("signatures.rs"), signatures.into_values().collect::<String>() + &ids)
 }
 
 fn in_pattern<'a>(pattern: &Pattern<&'a str>, arguments: &mut BTreeSet<&'a str>) {

@@ -23,3 +23,8 @@ pub fn page() {
 pub fn reader() {
     crate::platform::serve::<crate::data::Reader>();
 }
+
+#[cfg(target_arch = "wasm32")]
+pub fn traces() {
+    crate::platform::serve::<crate::trace::TraceReader>();
+}

@@ -42,6 +42,7 @@ mod report;
 mod scheduler;
 mod study;
 mod text;
+mod trace;
 mod train;
 #[cfg_attr(
     not(target_arch = "wasm32"),

@@ -19,12 +19,13 @@ use std::sync::LazyLock;
 
 use fluent_bundle::concurrent::FluentBundle;
 use fluent_bundle::{FluentArgs, FluentResource, FluentValue};
+use fluent_syntax::ast::{Entry, Message};
 
 macro_rules! t {
     ($id:ident $(, $name:ident $(= $value:expr)?)* $(,)?) => {{
         let _ = $crate::messages::signatures::$id { $($name: ()),* };
         $crate::messages::format(
-            stringify!($id),
+            $crate::messages::signatures::$id::TEXT,
             &[$((stringify!($name), &t!(@value $name $($value)?) as &dyn $crate::messages::Argument)),*],
         )
     }};
@@ -38,8 +39,6 @@ pub mod signatures {
     include!(concat!(env!("OUT_DIR"), "/signatures.rs"));
 }
 
-const SOURCE: &str = include_str!(concat!(env!("OUT_DIR"), "/en.ftl"));
-
 static ENGLISH: LazyLock<FluentBundle<FluentResource>> = LazyLock::new(|| {
     let mut bundle = FluentBundle::new_concurrent(Vec::from_iter("en".parse().ok()));
     // Terminals and reports would show the marks that isolate right-to-left text.
@@ -49,18 +48,19 @@ static ENGLISH: LazyLock<FluentBundle<FluentResource>> = LazyLock::new(|| {
         _ => FluentValue::Error,
     });
     debug_assert!(added.is_ok());
-    let catalogue = FluentResource::try_new(SOURCE.into()).unwrap_or_else(|(parsed, _)| parsed);
-    bundle.add_resource_overriding(catalogue);
     bundle
 });
 
-pub fn format(id: &str, arguments: &[(&'static str, &dyn Argument)]) -> String {
-    let Some(pattern) = ENGLISH.get_message(id).and_then(|message| message.value()) else { return id.into() };
+pub fn format(source: &str, arguments: &[(&'static str, &dyn Argument)]) -> String {
+    let parsed = FluentResource::try_new(source.into()).unwrap_or_else(|(parsed, _)| parsed);
+    let Some(Entry::Message(Message { value: Some(pattern), .. })) = parsed.get_entry(0) else {
+        return source.into();
+    };
     let mut named = FluentArgs::with_capacity(arguments.len());
     arguments.iter().for_each(|(name, argument)| named.set(*name, argument.value()));
     let mut errors = Vec::new();
     let text = ENGLISH.format_pattern(pattern, Some(&named), &mut errors);
-    debug_assert!(errors.is_empty(), "{id}: {errors:?}");
+    debug_assert!(errors.is_empty(), "{source}: {errors:?}");
     text.into_owned()
 }
 
@@ -101,9 +101,8 @@ mod tests {
         let code: String = files.filter_map(|file| std::fs::read_to_string(file.path()).ok()).collect();
         let id_at = |call: &str| call.trim_start().split([',', ')']).next().map(String::from);
         let used: Vec<_> = code.split("t!(").filter_map(id_at).collect();
-        let ids =
-            super::SOURCE.lines().filter_map(|line| line.split_once(" =").filter(|_| !line.starts_with(' ')));
-        let unused: Vec<_> = ids.map(|(id, _)| id).filter(|id| !used.iter().any(|it| it == id)).collect();
+        let unused: Vec<_> =
+            super::signatures::IDS.iter().copied().filter(|id| !used.iter().any(|it| it == id)).collect();
         assert_eq!(unused, [""; 0]);
     }
 }

@@ -52,6 +52,23 @@ jobs:
       - run: cargo clippy --locked --workspace --all-targets -- -D warnings
       - run: cargo xtask test --native
 
+  wheels:
+    if: github.ref == 'refs/heads/main'
+    strategy:
+      matrix:
+        os: [ubuntu-24.04, macos-15, windows-2025]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v6
+      - uses: PyO3/maturin-action@v1
+        with:
+          args: --release --strip --out wheels
+          manylinux: 2_28
+      - uses: actions/upload-artifact@v5
+        with:
+          name: wheel-${{ matrix.os }}
+          path: wheels
+
   publish:
     if: github.ref == 'refs/heads/main'
     needs: test

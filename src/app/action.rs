@@ -1,9 +1,11 @@
 //! What a user can do, and what a front end must do in turn.
 
+use super::charted::Focus;
 use super::link::Mode;
-use super::run::{Focus, RunId};
+use super::run::RunId;
 use crate::data::{Entry, Source};
 use crate::lab::{FileKind, NamedFile, Request};
+use crate::trace;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
@@ -43,6 +45,10 @@ pub enum Action {
     ForgetDownload,
     /// A file is opened as what it is. The kind is what was asked for, to say so if it is none of ours.
     Open(FileKind, NamedFile),
+    OpenTraces(trace::Request),
+    /// Makes the trace that was open before the later one.
+    SwapTraces,
+    ForgetEarlierTrace,
     ForgetWeights,
     ForgetHistory,
     UndoForgetHistory,
@@ -66,6 +72,10 @@ pub enum Field {
     MostWorkers,
     /// Whether the past run of this number is compared.
     Compare(u32),
+    /// Which of a trace's ranks or runs is on show, by the name that the menu has for it.
+    TracedRun,
+    /// A setting to replay a recorded job with.
+    Knob(&'static str),
     /// The lesson's name.
     Lesson,
     /// The choice's index.
@@ -92,6 +102,8 @@ pub enum Download {
     Trace,
     Study,
     Script,
+    /// A diagnosis in a few lines.
+    Brief,
     Weights,
     Checkpoint,
     /// Pictures, which the view draws.
@@ -112,6 +124,9 @@ pub enum Effect {
     Send(Request),
     /// The lab has failed, and must be dropped.
     CloseLab,
+    /// Starts a trace reader in place of any other. Its replies go to `App::trace_replied`, with this number.
+    ReadTraces(u32, trace::Request),
+    CloseTraceReader,
     Save(NamedFile),
     /// Draw this picture of the selected run, and save it.
     SavePicture(Download),

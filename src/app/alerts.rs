@@ -8,7 +8,7 @@ use crate::error::{Error, ErrorKind};
 #[derive(Default)]
 pub struct Alerts {
     /// Requests that were refused before they reached the lab, and so changed nothing.
-    refusals: Vec<String>,
+    pub(super) refusals: Vec<String>,
     failure: Option<Failure>,
 }
 

@@ -137,9 +137,9 @@ impl History {
         // JSON has no infinity, which a figure from an edited report could become.
         let small = |value: f64| (value as f32).clamp(f32::MIN, f32::MAX);
         // One step's throughput swings with the workers' turns, so a point is the mean of several.
-        let most_points = (run.trends[0].stretches().len() / 8).clamp(4, MOST_POINTS);
+        let most_points = (run.index.trends[0].stretches().len() / 8).clamp(4, MOST_POINTS);
         let points =
-            run.trends[0].thinned(most_points).into_iter().filter(Stretch::is_timed).map(|stretch| {
+            run.index.trends[0].thinned(most_points).into_iter().filter(Stretch::is_timed).map(|stretch| {
                 let [step, speed, busy] =
                     [stretch.middle_step(), stretch.images_per_s(), stretch.share(stretch.busy_ms)];
                 (small(step), small(speed), small(busy), stretch.mean_loss().map(small))

@@ -32,6 +32,8 @@ const TRACKERS: [&str; 20] = [
 pub enum Mode {
     Lessons,
     Playground,
+    /// The user's own job.
+    Diagnose,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -43,6 +45,7 @@ pub struct Link {
     pub lesson: Option<String>,
     pub page: PageOptions,
     pub autostart: bool,
+    pub diagnose: bool,
     /// A sentence for each part that was passed over.
     pub errors: Vec<String>,
 }
@@ -68,6 +71,7 @@ impl Link {
                     Ok(())
                 }
                 "autostart" => flag("autostart", &value).map(|on| link.autostart = on),
+                "diagnose" => flag("diagnose", &value).map(|on| link.diagnose = on),
                 "embed" => flag("embed", &value).map(|on| link.page.embed = on),
                 "controls" => controls(&value).map(|names| link.page.controls = Some(names)),
                 name => Setting::named(name)

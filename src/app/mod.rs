@@ -3,6 +3,7 @@
 
 mod action;
 mod alerts;
+mod charted;
 mod course;
 mod data;
 mod form;
@@ -15,18 +16,21 @@ mod runs;
 mod snapshot;
 mod state;
 mod studies;
+mod traces;
 mod trend;
 
 pub use action::{Action, Anchor, Download, Effect, Field, Tab};
+pub use charted::{Charted, Focus};
 pub use form::layer_list;
 pub use history::{MOST_PAST_RUNS, PastRun};
 pub use levels::MOST_STEPS_PER_BAR;
 pub use link::Mode;
 pub use queue::{Activity, Purpose};
-pub use run::{Focus, Run};
+pub use run::Run;
 #[cfg(test)]
 pub use run::{Origin, RunId};
 pub use runs::MOST_OF_AN_ORIGIN;
 pub use state::{App, Phase};
 pub use studies::NOTHING;
+pub use traces::{OpenTrace, Traces};
 pub use trend::Stretch;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::run::{Run, SavedCheckpoint};
+use super::traces::OpenTrace;
 use crate::error::Result;
 use crate::report::{Ending, Report, read_versioned};
 use crate::study::Study;
@@ -11,6 +12,7 @@ const FORMAT: &str = "loaderlab-snapshot";
 const VERSION: u32 = 1;
 /// A browser stores about 5 MB for a tab, and a step takes up to 1 kB.
 const MOST_STEPS: usize = 2000;
+const MOST_DIAGNOSIS_BYTES: usize = 2_000_000;
 
 #[derive(Serialize, Deserialize)]
 pub struct Snapshot {
@@ -19,6 +21,9 @@ pub struct Snapshot {
     pub run: Option<StoredRun>,
     /// Without its steps.
     pub study: Option<Study>,
+    /// The trace on show: the names of its runs, and its file.
+    #[serde(default)]
+    pub diagnosis: Option<(Vec<String>, String)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -39,7 +44,7 @@ struct CheckpointMark {
 }
 
 impl Snapshot {
-    pub fn write(run: Option<&Run>, study: Option<&Study>) -> String {
+    pub fn write(run: Option<&Run>, study: Option<&Study>, trace: Option<&OpenTrace>) -> String {
         let stored = |run: &Run| {
             let mut report = run.report().abridged(MOST_STEPS);
             report.ending.get_or_insert(Ending::Stopped);
@@ -51,7 +56,10 @@ impl Snapshot {
             StoredRun { file: run.file_name().map(String::from), number: run.number, report, checkpoint }
         };
         let study = study.map(Study::without_steps);
-        let snapshot = Self { format: FORMAT.into(), version: VERSION, run: run.map(stored), study };
+        let opened = trace.map(|it| &it.opened).filter(|it| it.json.0.len() <= MOST_DIAGNOSIS_BYTES);
+        let diagnosis = opened.map(|it| (it.names.clone(), String::from_utf8_lossy(&it.json.0).into()));
+        let snapshot =
+            Self { diagnosis, format: FORMAT.into(), version: VERSION, run: run.map(stored), study };
         serde_json::to_string(&snapshot).expect("a snapshot has only string keys")
     }
 

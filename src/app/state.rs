@@ -6,9 +6,11 @@ mod files;
 mod jobs;
 mod replies;
 mod settings;
+mod traces;
 
 use super::action::{Action, Effect, Tab};
 use super::alerts::Alerts;
+use super::charted::Charted;
 use super::course::Course;
 use super::data::Data;
 use super::form::Form;
@@ -18,6 +20,7 @@ use super::queue::Queue;
 use super::run::Run;
 use super::runs::Runs;
 use super::studies::Studies;
+use super::traces::{OpenTrace, Traces};
 use crate::config::Config;
 use crate::data::{CIFAR10_CLASSES, Format, Source};
 use crate::device::{DeviceKind, KernelProfile};
@@ -34,6 +37,7 @@ pub struct App {
     pub history: History,
     pub studies: Studies,
     pub course: Course,
+    pub traces: Traces,
     pub queue: Queue,
     pub alerts: Alerts,
     /// The device that the form asks for, and the adapters, which stay known while another is being opened.
@@ -122,7 +126,7 @@ impl Experiment<'_> {
 impl App {
     /// Opens on the settings of a link's query.
     pub fn new(query: &str) -> Self {
-        let Link { config, given, lesson, page, autostart, errors } = Link::parse(query);
+        let Link { config, given, lesson, page, autostart, diagnose, errors } = Link::parse(query);
         let screen = Screen {
             page,
             tab: Tab::Overview,
@@ -138,6 +142,7 @@ impl App {
             history: History::default(),
             studies: Studies::default(),
             course: Course::default(),
+            traces: Traces::default(),
             queue: Queue::default(),
             alerts: Alerts::default(),
             probe: None,
@@ -148,8 +153,12 @@ impl App {
             effects: Vec::new(),
         };
         app.go_to(lesson);
+        if diagnose {
+            app.show_traces()
+        } else {
+            app.prepare()
+        }
         app.screen.address = app.query();
-        app.prepare();
         app.alerts.refuse(errors);
         match app.mode() {
             Mode::Lessons if autostart && app.can_launch() => {
@@ -187,6 +196,13 @@ impl App {
     }
 
     pub fn phase(&self) -> Phase {
+        if self.mode() == Mode::Diagnose {
+            return match &self.traces {
+                Traces { reading: Some(_), .. } => Phase::Loading,
+                Traces { open: Some(_), .. } => Phase::Finished,
+                _ => Phase::Ready,
+            };
+        }
         let is_over = self.run().is_some() || self.course.attempt().is_some_and(|it| it.outcome().is_some());
         match self.queue.current().map(|job| &job.task) {
             _ if self.queue.is_paused() => Phase::Paused,
@@ -211,7 +227,22 @@ impl App {
     }
 
     pub fn mode(&self) -> Mode {
-        if self.course.name().is_some() { Mode::Lessons } else { Mode::Playground }
+        match self.course.name() {
+            _ if self.traces.is_shown => Mode::Diagnose,
+            Some(_) => Mode::Lessons,
+            None => Mode::Playground,
+        }
+    }
+
+    /// The trace on show.
+    pub fn trace(&self) -> Option<&OpenTrace> {
+        self.traces.open.as_ref().filter(|_| self.traces.is_shown)
+    }
+
+    /// What the step chart and the timeline show, once there is a step.
+    pub fn charted(&self) -> Option<Charted<'_>> {
+        let charted = if self.traces.is_shown { self.trace()?.charted() } else { self.run()?.charted() };
+        (!charted.trend().steps().is_empty()).then_some(charted)
     }
 
     pub fn tab(&self) -> Tab {
@@ -236,16 +267,20 @@ impl App {
 
     /// The query that stands for the present settings.
     pub fn query(&self) -> String {
-        link::query(
+        let query = link::query(
             self.form.config(),
             |name| self.form.was_given(name),
             self.course.name(),
             &self.screen.page,
-        )
+        );
+        if self.traces.is_shown { format!("diagnose=true&{query}") } else { query }
     }
 
     /// Everything that is wrong, a sentence or two each.
     pub fn problems(&self) -> Vec<String> {
+        if self.traces.is_shown {
+            return self.alerts.refusals.clone();
+        }
         let of_form = self.form.shown_problems(self.data.classes());
         self.alerts.texts().chain(self.course.problem().map(String::from)).chain(of_form).collect()
     }

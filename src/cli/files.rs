@@ -8,8 +8,8 @@ use clap::{Arg, ArgMatches, value_parser};
 use crate::error::{Error, Result};
 use crate::export;
 use crate::lab::{FileKind, NamedFile};
-use crate::platform;
 use crate::train::Halt;
+use crate::{platform, trace};
 
 pub fn flag(name: &'static str, help: String) -> Arg {
     Arg::new(name).long(name).value_name("FILE").value_parser(value_parser!(PathBuf)).help(help)
@@ -24,6 +24,13 @@ pub fn read(path: &Path, wanted: FileKind) -> Result<NamedFile> {
     let file = NamedFile::new(path.display().to_string(), platform::read_whole(path)?);
     match FileKind::of(&file.bytes.0) {
         Some(found) if found != wanted => Err(other_kind(path, found)),
+        None if trace::is_a_trace(
+            &file.name,
+            &file.bytes.0[..file.bytes.0.len().min(trace::SNIFFED_BYTES)],
+        ) =>
+        {
+            Err(Error::file(t!(cli_is_a_trace, path = path.display())))
+        }
         _ => Ok(file),
     }
 }
@@ -95,12 +102,12 @@ fn is_output_of(flag: &str, file: &Path) -> bool {
             && found == opening.as_bytes()
     };
     match flag {
-        "csv" => begins_with(export::CSV_OPENING),
+        "csv" => begins_with(export::CSV_OPENING) || begins_with(trace::CSV_OPENING),
         "trace" => begins_with(export::TRACE_OPENING),
         "output" => begins_with("\"\"\"A loaderlab experiment"),
         "save" => kind_at(file) == Some(FileKind::Weights),
         "checkpoint" => kind_at(file) == Some(FileKind::Checkpoint),
-        _ => kind_at(file) == Some(FileKind::Report),
+        _ => begins_with(r#"{"format":"loaderlab-diagnosis""#) || kind_at(file) == Some(FileKind::Report),
     }
 }
 

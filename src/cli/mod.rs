@@ -4,6 +4,7 @@ mod args;
 mod completions;
 mod context;
 mod data;
+mod diagnose;
 mod export;
 mod files;
 mod kernels;
@@ -12,6 +13,7 @@ mod print;
 mod progress;
 mod report;
 mod results;
+mod script;
 mod signals;
 mod study;
 mod train;
@@ -48,6 +50,9 @@ fn command() -> Command {
         .version(env!("CARGO_PKG_VERSION"))
         .about(t!(help_loaderlab))
         .args_conflicts_with_subcommands(true)
+        .subcommand(script::record_command())
+        .subcommand(diagnose::command())
+        .subcommand(script::probe_command())
         .subcommand(train::command())
         .subcommand(study::sweep_command())
         .subcommand(study::tune_command())
@@ -62,6 +67,9 @@ fn command() -> Command {
 
 async fn dispatch(matches: &ArgMatches) -> Result<(), Halt> {
     match matches.subcommand() {
+        Some(("record", matches)) => script::record(matches).await,
+        Some(("diagnose", matches)) => diagnose::run(matches).await,
+        Some(("probe", matches)) => script::probe(matches),
         Some(("train", matches)) => train::run(matches).await,
         Some(("sweep", matches)) => study::sweep(matches).await,
         Some(("tune", matches)) => study::tune(matches).await,

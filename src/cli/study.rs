@@ -3,7 +3,7 @@
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::context::Context;
-use super::{args, files, print, results};
+use super::{args, files, print, results, script};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::study::{Axis, Plan, StudyEvent};
@@ -22,7 +22,7 @@ pub fn tune_command() -> Command {
 
 fn study_command(command: Command) -> Command {
     let command = command.after_help(t!(help_study_length));
-    args::with_settings(command.arg(files::flag("report", t!(help_study_report))))
+    args::with_settings(command.arg(files::flag("report", t!(help_study_report))).arg(script::command_arg()))
 }
 
 pub async fn sweep(matches: &ArgMatches) -> Result<(), Halt> {
@@ -31,6 +31,9 @@ pub async fn sweep(matches: &ArgMatches) -> Result<(), Halt> {
         None => Err(Error::settings(t!(cli_vary_without_values, text))),
     };
     let axes: Vec<_> = matches.get_many("vary").into_iter().flatten().map(axis).collect::<Result<_>>()?;
+    if matches.contains_id("command") {
+        return script::sweep(matches, &axes).await;
+    }
     let config = args::config_over(Config::default(), matches)?;
     run(matches, &config, Plan::sweep(&config, |name| args::is_given(matches, name), &axes)?).await
 }
@@ -38,6 +41,13 @@ pub async fn sweep(matches: &ArgMatches) -> Result<(), Halt> {
 pub async fn tune(matches: &ArgMatches) -> Result<(), Halt> {
     let config = args::config(matches)?;
     let most_workers = matches.get_one::<String>("max-workers").map(String::as_str);
+    if matches.contains_id("command") {
+        let mut capped = Config::default();
+        capped
+            .set("num_workers", most_workers.unwrap_or("64"))
+            .map_err(|error| error.within("--max-workers"))?;
+        return script::tune(matches, capped.num_workers).await;
+    }
     run(matches, &config, Plan::tune(&config, |name| args::is_given(matches, name), most_workers)?).await
 }
 

@@ -14,6 +14,7 @@ pub use parts::{Group, Part};
 pub use table::{Config, SETTINGS, Setting};
 pub use value::{Kind, flag};
 
+use crate::diagnosis::Knobs;
 use crate::error::{Error, Result};
 use crate::scheduler::Policy;
 
@@ -38,6 +39,16 @@ impl Length {
 }
 
 impl Config {
+    pub(crate) fn knobs(&self) -> Knobs {
+        let Self { num_workers, prefetch_factor, persistent_workers, in_order, .. } = *self;
+        Knobs { num_workers, prefetch_factor, persistent_workers, in_order }
+    }
+
+    pub(crate) fn with_knobs(&self, knobs: Knobs) -> Self {
+        let Knobs { num_workers, prefetch_factor, persistent_workers, in_order } = knobs;
+        Self { num_workers, prefetch_factor, persistent_workers, in_order, ..self.clone() }
+    }
+
     pub(crate) const MOST_EPOCHS: u32 = 1_000_000;
 
     /// Sets one setting by name, from text as it is written in a flag or a link.

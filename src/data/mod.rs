@@ -32,7 +32,6 @@ pub use record::Record;
 pub use reencode::{reencode, reencoded_len};
 pub use sample::sample;
 pub use source::Source;
-#[cfg(any(target_arch = "wasm32", feature = "desktop"))]
 pub use {limits::FILES as MOST_FILES, paths::is_clutter};
 
 pub const CIFAR10_CLASSES: [&str; 10] =

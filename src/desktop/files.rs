@@ -9,15 +9,16 @@ use rfd::AsyncFileDialog;
 use crate::app::{Action, App};
 use crate::data::{self, Entry, Source};
 use crate::error::{Error, Result};
-use crate::lab::{FileKind, NamedFile};
-use crate::platform::{self, File};
+use crate::lab::{Chosen, FileKind, NamedFile};
 use crate::view::{Button, Pick};
+use crate::{platform, trace};
 
 /// What another thread has to tell the app.
 pub type Update = Box<dyn FnOnce(&mut App) + Send>;
 
 /// Nobody cancels a dialog this soon, so it never opened.
 const QUICKEST_CANCEL_MS: f64 = 300.0;
+const MOST_IN_A_FOLDER_OF_TRACES: usize = 10_000;
 
 pub enum Ask {
     /// With the name to suggest.
@@ -47,8 +48,8 @@ impl Dialogs for SystemDialogs {
             Ask::Pick(pick) => {
                 let dialog = dialog.set_title(pick.label());
                 match pick {
-                    Pick::Files => dialog.pick_files().map(Option::unwrap_or_default).boxed(),
-                    Pick::Folder => dialog.pick_folder().map(Vec::from_iter).boxed(),
+                    Pick::Files | Pick::Traces => dialog.pick_files().map(Option::unwrap_or_default).boxed(),
+                    Pick::Folder | Pick::TraceFolder => dialog.pick_folder().map(Vec::from_iter).boxed(),
                     Pick::Picture => dialog.pick_file().map(Vec::from_iter).boxed(),
                 }
             }
@@ -63,31 +64,38 @@ impl Dialogs for SystemDialogs {
     }
 }
 
-pub fn open(purpose: FileKind, path: &Path) -> Result<Update> {
-    Ok(acting(Action::Open(purpose, NamedFile::new(name_of(path), platform::read_whole(path)?))))
-}
-
-/// For files and folders that were picked, or else dropped.
-pub fn choose(pick: Option<Pick>, paths: &[PathBuf]) -> Result<Update> {
-    if let [path] = paths {
-        let entry = Entry { path: name_of(path), file: path.is_file().then(|| File(path.clone())) };
-        if let Some(kind) = FileKind::by_name(&entry.path).filter(|_| path.is_file()) {
-            return open(kind, path);
-        }
-        let is_picture = pick.map_or(entry.is_named_as_picture(), |pick| pick == Pick::Picture);
-        return Ok(acting(match is_picture {
-            true => Action::Classify(entry),
-            // As a location it becomes the `data` setting, which reports and scripts then carry.
-            false => Action::OpenData(Source::Location(path.to_string_lossy().into())),
-        }));
-    }
+/// For files and folders that were picked, or else dropped. They are opened as what they are, whatever was `asked` for.
+pub fn choose(asked: Chosen, pick: Option<Pick>, paths: &[PathBuf]) -> Result<Update> {
     let mut entries = Vec::new();
     for path in paths {
-        // The reader refuses a list that is over its limit.
-        let listed = platform::walk(&path.to_string_lossy(), data::is_clutter)?.take(data::MOST_FILES + 1);
+        // The reader refuses a list that is over its limit. One folder of data it lists itself.
+        let most = if paths.len() == 1 && asked == Chosen::Data {
+            MOST_IN_A_FOLDER_OF_TRACES
+        } else {
+            data::MOST_FILES
+        };
+        let listed = platform::walk(&path.to_string_lossy(), data::is_clutter)?.take(most + 1);
         entries.extend(listed.map(|(path, file)| Entry { path, file }));
     }
-    Ok(acting(Action::OpenData(Source::Files(entries))))
+    let head = entries.first().and_then(|entry| {
+        entry.file.as_ref().filter(|file| file.size().is_ok())?.read(0, trace::SNIFFED_BYTES).ok()
+    });
+    Ok(acting(match (Chosen::of(&entries, &head.unwrap_or_default(), asked), paths) {
+        (Chosen::File(kind), _) => {
+            Action::Open(kind, NamedFile::new(name_of(&paths[0]), platform::read_whole(&paths[0])?))
+        }
+        (Chosen::Traces, _) => Action::OpenTraces(trace::Request::Files(entries)),
+        (_, [_])
+            if entries.first().is_some_and(|first| {
+                pick.map_or(first.is_named_as_picture(), |pick| pick == Pick::Picture)
+            }) =>
+        {
+            Action::Classify(entries.swap_remove(0))
+        }
+        // As a location it becomes the `data` setting, which reports and scripts then carry.
+        (_, [path]) => Action::OpenData(Source::Location(path.to_string_lossy().into())),
+        _ => Action::OpenData(Source::Files(entries)),
+    }))
 }
 
 pub fn data_folder() -> Option<PathBuf> {

@@ -7,7 +7,7 @@ use eframe::egui::{
 
 use super::screen::Screen;
 use super::{blocks, look};
-use crate::app::{Action, Mode, Tab};
+use crate::app::{Action, App, Tab};
 use crate::view::{Button, Chart, Pick};
 
 const SIDE_WIDTH: f32 = 336.0;
@@ -30,9 +30,11 @@ impl Screen<'_> {
             ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                 gutter(ui, |ui| {
                     ui.scope_builder(egui::UiBuilder::new().id_salt("lesson"), |ui| {
-                        self.cards(ui, &self.app.lesson_cards())
+                        self.cards(ui, &self.app.leading_cards())
                     });
-                    look::card(ui).show(ui, |ui| self.stage(ui));
+                    if self.app.has_stage() {
+                        look::card(ui).show(ui, |ui| self.stage(ui));
+                    }
                     self.tabs(ui);
                 });
             });
@@ -41,8 +43,7 @@ impl Screen<'_> {
 
     fn header(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
-            for (mode, name) in [(Mode::Lessons, t!(label_lessons)), (Mode::Playground, t!(label_playground))]
-            {
+            for (mode, name) in App::modes() {
                 if ui.selectable_label(self.app.mode() == mode, name).clicked() {
                     self.act(Action::Switch(mode));
                 }
@@ -90,11 +91,11 @@ impl Screen<'_> {
             CollapsingHeader::new(title).show_unindented(ui, |ui| self.controls(ui, &controls));
         }
         ui.separator();
-        let mut buttons =
-            vec![Button::pick(Pick::Files), Button::pick(Pick::Folder), self.app.full_cifar10_button()];
-        buttons.extend(self.app.lesson_file_button());
-        self.buttons(ui, &buttons);
-        look::note(ui, &self.app.data_line());
+        let (others, line) = self.app.opening_buttons();
+        let for_data =
+            [Pick::Files, Pick::Folder].map(Button::pick).into_iter().filter(|_| self.app.has_tabs());
+        self.buttons(ui, &Vec::from_iter(for_data.chain(others)));
+        look::note(ui, &line);
     }
 
     fn alerts(&mut self, ui: &mut Ui) {
@@ -143,13 +144,13 @@ impl Screen<'_> {
 
     fn tabs(&mut self, ui: &mut Ui) {
         ui.horizontal_wrapped(|ui| {
-            for tab in Tab::ALL {
+            for tab in Tab::ALL.into_iter().filter(|_| self.app.has_tabs()) {
                 if ui.selectable_label(self.app.tab() == tab, tab.title()).clicked() {
                     self.act(Action::Show(tab));
                 }
             }
         });
-        ui.push_id(self.app.tab() as usize, |ui| self.cards(ui, &self.app.cards()));
+        ui.push_id((self.app.tab() as usize, self.app.has_tabs()), |ui| self.cards(ui, &self.app.cards()));
         ui.add_space(12.0);
     }
 }

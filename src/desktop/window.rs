@@ -13,8 +13,9 @@ use super::screen::Screen;
 use crate::app::{Action, Anchor, App, Effect};
 use crate::data::{self, Download};
 use crate::error::{Error, Result};
-use crate::lab::{LabService, NamedFile, Request};
+use crate::lab::{Chosen, LabService, NamedFile, Request};
 use crate::platform::{self, Worker};
+use crate::trace::TraceReader;
 use crate::view::{Chart, DRAW_EVERY_MS, Press};
 
 /// Typed text and the summary take effect within this long, so the window ticks on for it and then rests.
@@ -28,6 +29,7 @@ const CHECKPOINT_FILE: &str = "snapshot.safetensors";
 pub struct AppWindow {
     pub(super) app: App,
     lab: Option<Worker<LabService>>,
+    trace_reader: Option<Worker<TraceReader>>,
     post: Post,
     updates: mpsc::Receiver<Update>,
     dialogs: Box<dyn Dialogs>,
@@ -69,7 +71,17 @@ impl AppWindow {
             app.set_run_aside();
         }
         let post = Post { updates: sender, context: context.clone() };
-        Self { app, lab: None, post, updates, dialogs, folder, reveal: None, ticks_until_ms: 0.0 }
+        Self {
+            app,
+            lab: None,
+            trace_reader: None,
+            post,
+            updates,
+            dialogs,
+            folder,
+            reveal: None,
+            ticks_until_ms: 0.0,
+        }
     }
 
     /// Takes in the replies. This goes on while the window is minimised and nothing is drawn.
@@ -92,16 +104,16 @@ impl AppWindow {
         for press in screen.presses {
             match press {
                 Press::Act(action) => self.app.act(action),
-                Press::Browse(purpose) => {
-                    self.ask(Ask::Browse(purpose), move |paths| files::open(purpose, &paths[0]))
-                }
+                Press::Browse(purpose) => self.ask(Ask::Browse(purpose), move |paths| {
+                    files::choose(Chosen::File(purpose), None, &paths)
+                }),
                 Press::MoveTimeline(gesture) => self
                     .app
                     .gesture(&Chart::Timeline, 0.0, gesture)
                     .into_iter()
                     .for_each(|it| self.app.act(it)),
                 Press::Pick(pick) => {
-                    self.ask(Ask::Pick(pick), move |paths| files::choose(Some(pick), &paths))
+                    self.ask(Ask::Pick(pick), move |paths| files::choose(pick.asks_for(), Some(pick), &paths))
                 }
             }
             self.ticks_until_ms = platform::now_ms() + SETTLING_MS;
@@ -110,7 +122,7 @@ impl AppWindow {
         let dropped: Vec<_> =
             ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
         if !dropped.is_empty() {
-            self.in_background(move || files::choose(None, &dropped));
+            self.in_background(move || files::choose(Chosen::Data, None, &dropped));
         }
         self.carry_out_effects();
     }
@@ -120,6 +132,15 @@ impl AppWindow {
             match effect {
                 Effect::Send(request) => self.send(request),
                 Effect::CloseLab => self.lab = None,
+                Effect::ReadTraces(number, request) => {
+                    let post = self.post.clone();
+                    let listen =
+                        move |reply| post.send(Box::new(move |app| app.trace_replied(number, reply)));
+                    let reader =
+                        platform::spawn::<TraceReader>(listen.clone()).map_err(|error| listen(Err(error)));
+                    self.trace_reader = reader.ok().inspect(|reader| reader.send(request));
+                }
+                Effect::CloseTraceReader => self.trace_reader = None,
                 Effect::Save(file) => self.save(file),
                 Effect::SavePicture(download) => self.save(self.app.picture(download)),
                 Effect::CheckDownload { forget } => self.in_background(move || {

@@ -29,6 +29,7 @@ pub struct Costs {
     pub launch_ms: f64,
     /// What it takes the trainer to fetch a batch that is ready, and a worker to get from one job to the next.
     pub fetch_ms: f64,
+    pub fetch_wait_ms: f64,
     pub pickup_ms: f64,
     pub worker_start_ms: f64,
     /// The first trainer's recent loads and device times, by epoch and batch, where they could be told.
@@ -59,7 +60,7 @@ impl Costs {
         let device_threads = device_threads(facts, cores, &recent, steady);
         let contention = Contention::of(&recent, cores, device_threads);
         let loading = Loading::new(&loader, &recent, &contention);
-        let synchronous = facts.device.kind == DeviceKind::Cpu;
+        let synchronous = facts.device.kind == DeviceKind::Cpu && loader.processes.is_none();
         let (host_ms, launch_ms) =
             overheads_ms(steady, &contention, synchronous || loader.steps_in_flight == 1);
         let was_ready = |step: &&&Step| {
@@ -70,7 +71,7 @@ impl Costs {
             |step: &&Step| ((step.epoch, step.batch), (loading.of(step), contention.device_ms(step)));
         let mut seen = BTreeMap::new();
         seen.extend(recent.iter().filter(is_first_trainers).map(own_costs));
-        Some(Self {
+        let costs = Self {
             loader,
             trainers: facts.trainers,
             cores: cores / facts.trainers as f64,
@@ -81,6 +82,7 @@ impl Costs {
             host_ms,
             launch_ms,
             fetch_ms: median(counted.iter().filter(was_ready).map(|step| step.loader_wait_ms)),
+            fetch_wait_ms: 0.0,
             pickup_ms: pickup_ms(&recent, &contention),
             worker_start_ms: median(recording.worker_starts_ms()).max(loader.simulated_start_ms),
             seen,
@@ -88,6 +90,12 @@ impl Costs {
                 &counted,
                 &Contention::of(&recent, cores, device_threads.min(1.0)),
             ),
+        };
+        Some(match loader.processes {
+            Some(it) => {
+                Self { fetch_ms: it.receive_ms, fetch_wait_ms: it.receive_wait_ms, pickup_ms: 0.0, ..costs }
+            }
+            None => costs,
         })
     }
 
@@ -213,6 +221,9 @@ fn company_known_until_ms(steps: &[&Step]) -> f64 {
 
 /// How many cores the device takes while it works.
 fn device_threads(facts: &Facts, cores: f64, recent: &[&Step], steady: &[&Step]) -> f64 {
+    if let Some(processes) = facts.loader.and_then(|loader| loader.processes) {
+        return processes.loop_threads;
+    }
     let most = facts.device.threads as f64;
     if most <= 1.0 {
         return most;

@@ -20,6 +20,11 @@ pub struct Diagnosis {
 impl Diagnosis {
     /// `None` until there is a step. The time that this takes does not grow with the recording.
     pub fn of(recording: &Recording) -> Option<Self> {
+        Some(Self::with_predictor(recording)?.0)
+    }
+
+    /// Also gives what made the predictions, to ask it about other settings.
+    pub fn with_predictor(recording: &Recording) -> Option<(Self, Option<Predictor>)> {
         let (facts, mut figures) = (recording.facts, Figures::of(recording)?);
         let costs = Costs::measured(recording);
         let doubt = costs.as_ref().and_then(|costs| Doubt::of(recording, &figures, costs));
@@ -28,9 +33,9 @@ impl Diagnosis {
         }
         let trusted = costs.filter(|_| !doubt.is_some_and(Doubt::rules_out_predictions));
         let predictor = trusted.map(|costs| Predictor::new(costs, figures.images_per_s));
-        let predictions = predictor.as_ref().map(Predictor::predictions);
+        let predictions = predictor.as_ref().map(|it| it.predictions(&it.loader()));
         let findings = find(&facts, &figures, doubt, predictor.as_ref().zip(predictions.as_ref()));
-        Some(Self { facts, figures, predictions, findings })
+        Some((Self { facts, figures, predictions, findings }, predictor))
     }
 
     /// For a run that is too short to tell, the steps that would do and about how long they would take.

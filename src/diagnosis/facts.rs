@@ -5,16 +5,20 @@ use serde::{Deserialize, Serialize};
 
 use crate::scheduler::Policy;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Facts {
     pub device: DeviceFacts,
     /// Training loops that run side by side.
     pub trainers: usize,
     pub cores: Option<usize>,
     pub loader: Option<LoaderFacts>,
+    /// Whoever chose the steps has left out the warm-up, so all of them count.
+    pub is_warm: bool,
+    /// If not, the steps have no loader wait and no starved time, whatever there really was.
+    pub knows_loader_wait: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DeviceFacts {
     pub kind: DeviceKind,
     /// False when batches are only loaded.
@@ -32,7 +36,7 @@ pub enum DeviceKind {
 }
 
 /// The `DataLoader`, and how the loop takes batches from it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LoaderFacts {
     pub policy: Policy,
     pub persistent_workers: bool,
@@ -49,10 +53,35 @@ pub struct LoaderFacts {
     /// What a loaded batch takes in memory, and a sample in the cache.
     pub batch_bytes: u64,
     pub decoded_sample_bytes: u64,
+    /// Where workers are processes, as PyTorch's are.
+    pub processes: Option<ProcessCosts>,
+}
+
+/// What it costs to have workers in other processes, and what the loop leaves them of the cores.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ProcessCosts {
+    /// For a batch: a worker's computing to send it, and the loop's computing and waiting to receive it.
+    pub send_ms: f64,
+    pub receive_ms: f64,
+    pub receive_wait_ms: f64,
+    /// To start and end one. They are started one after another.
+    pub start_ms: f64,
+    /// The cores that the loop takes while it trains.
+    pub loop_threads: f64,
+}
+
+/// The settings whose effect can be predicted, by `DataLoader`'s names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Knobs {
+    pub num_workers: usize,
+    pub prefetch_factor: usize,
+    pub persistent_workers: bool,
+    pub in_order: bool,
 }
 
 /// Where decoded samples are held between epochs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Cache {
     None,
     Memory,
@@ -70,7 +99,25 @@ impl DeviceKind {
     }
 }
 
+impl Knobs {
+    /// With no workers the others do nothing, so they are as PyTorch's defaults.
+    pub fn effective(self) -> Self {
+        let inline = Self { num_workers: 0, prefetch_factor: 2, persistent_workers: false, in_order: true };
+        if self.num_workers == 0 { inline } else { self }
+    }
+}
+
 impl LoaderFacts {
+    pub fn knobs(&self) -> Knobs {
+        let Policy { workers: num_workers, prefetch_factor, in_order } = self.policy;
+        Knobs { num_workers, prefetch_factor, persistent_workers: self.persistent_workers, in_order }
+    }
+
+    pub fn with_knobs(&self, knobs: Knobs) -> Self {
+        let Knobs { num_workers: workers, prefetch_factor, persistent_workers, in_order } = knobs;
+        Self { policy: Policy { workers, prefetch_factor, in_order }, persistent_workers, ..*self }
+    }
+
     pub fn with_workers(&self, workers: usize) -> Self {
         let workers = if self.cache == Cache::Device { 0 } else { workers };
         Self { policy: Policy { workers, ..self.policy }, ..*self }

@@ -54,7 +54,7 @@ pub enum Verdict {
     /// The device sets the pace, even if it is the CPU.
     #[default]
     GpuBound,
-    /// The run is too short to tell.
+    /// The run is too short to tell, or the device is idle and nothing says whether for want of data.
     Unknown,
 }
 
@@ -144,7 +144,10 @@ impl Figures {
             worker_busy: (0..facts.trainers).map(workers_of).collect(),
             most_ready_batches: totals.most_ready_batches,
             skipped_steps: totals.skipped_steps,
-            verdict: Verdict::of(starved_share, idle_share),
+            verdict: match Verdict::of(starved_share, idle_share) {
+                Verdict::OverheadBound if !facts.knows_loader_wait => Verdict::Unknown,
+                verdict => verdict,
+            },
         })
     }
 

@@ -176,7 +176,11 @@ fn remedies(predictor: &Predictor, workers: Change) -> Vec<Remedy> {
         Change::StepsInFlight(loader.steps_in_flight.max(3)),
         Change::CacheInMemory,
     ];
-    let untried = candidates.into_iter().filter(|change| change.applied_to(loader) != loader);
+    // A script's own loop is not ours to set.
+    let can_be_set =
+        |change: &Change| loader.processes.is_none() || !matches!(change, Change::StepsInFlight(_));
+    let untried =
+        candidates.into_iter().filter(can_be_set).filter(|change| change.applied_to(loader) != loader);
     let mut remedies: Vec<_> = untried.map(|change| Remedy::of(predictor, change)).collect();
     remedies.retain(|remedy| remedy.images_per_s >= NOTICEABLE * predictor.measured);
     let top = remedies.iter().map(|remedy| remedy.images_per_s).fold(0.0, f64::max);

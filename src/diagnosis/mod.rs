@@ -23,10 +23,12 @@ mod totals;
 mod wording;
 
 pub use diagnose::Diagnosis;
-pub use facts::{Cache, DeviceFacts, DeviceKind, Facts, LoaderFacts, is_straggler};
+pub use doubt::Doubt;
+pub use facts::{Cache, DeviceFacts, DeviceKind, Facts, Knobs, LoaderFacts, ProcessCosts, is_straggler};
 pub use figures::{CpuSource, Verdict};
+pub use findings::{Change, Finding};
 pub use gap::GapSplitter;
-pub use predict::{MOST_WORKERS, Prediction};
+pub use predict::{MOST_WORKERS, Prediction, Predictor};
 pub use recording::Recording;
 pub use span::{Load, Span, Stage};
 pub use step::{Away, Step};

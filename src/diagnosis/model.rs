@@ -81,7 +81,7 @@ impl Costs {
             first_batch: first_batches.min().unwrap_or(0).min(batches - 1),
             steps: run.len(),
             worker_start_ms: if begins_the_run || !loader.persistent_workers {
-                self.worker_start_ms
+                self.start_ms(loader)
             } else {
                 0.0
             },
@@ -91,7 +91,7 @@ impl Costs {
         let steps =
             simulate(&scenario, |epoch, batch| match self.seen.get(&(first_epoch + epoch as u32, batch)) {
                 Some(&(load, device_ms)) => {
-                    Cost { device_ms: device_ms + self.launch_ms, ..self.cost(loader, batch, load) }
+                    Cost { device_ms: device_ms + self.delay_ms(loader), ..self.cost(loader, batch, load) }
                 }
                 None => self.cost(loader, batch, usual[self.kind_of(batch)]),
             });
@@ -172,9 +172,19 @@ impl Costs {
         Cost {
             wait_ms: samples as f64 * load.wait
                 + if loader.policy.workers > 0 { self.pickup_ms } else { 0.0 },
-            work_ms: samples as f64 * (load.decode + load.other_work),
-            device_ms: self.device_ms[usize::from(samples < loader.batch_size)] + self.launch_ms,
+            work_ms: samples as f64 * (load.decode + load.other_work)
+                + loader.processes.filter(|_| loader.policy.workers > 0).map_or(0.0, |it| it.send_ms),
+            device_ms: self.device_ms[usize::from(samples < loader.batch_size)] + self.delay_ms(loader),
         }
+    }
+
+    /// What holds up each step on the device, though its batch is ready.
+    fn delay_ms(&self, loader: &LoaderFacts) -> f64 {
+        self.launch_ms + if loader.policy.workers > 0 { self.fetch_wait_ms } else { 0.0 }
+    }
+
+    fn start_ms(&self, loader: &LoaderFacts) -> f64 {
+        loader.processes.map_or(self.worker_start_ms, |it| it.start_ms * loader.policy.workers as f64)
     }
 
     fn scenario(&self, loader: &LoaderFacts, batches_per_epoch: usize) -> Scenario {
@@ -186,7 +196,7 @@ impl Costs {
             batches_per_epoch,
             first_batch: 0,
             steps: 0,
-            worker_start_ms: self.worker_start_ms,
+            worker_start_ms: self.start_ms(loader),
             host_ms: self.host_ms + if workers > 0 { self.fetch_ms } else { 0.0 },
             cores: self.cores,
             device_threads: self.device_threads,

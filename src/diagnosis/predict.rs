@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::costs::{Costs, SampleLoad};
-use super::facts::LoaderFacts;
+use super::facts::{Knobs, LoaderFacts};
 use super::totals::ratio;
 
 /// The share of the best throughput that the advised workers must reach.
@@ -35,7 +35,7 @@ pub struct Prediction {
 
 /// The model, pinned to the run that it came from.
 pub struct Predictor {
-    pub costs: Costs,
+    pub(super) costs: Costs,
     pub measured: f64,
     /// What was measured, over what the model and what the physical limit give for the same settings.
     model_scale: f64,
@@ -43,7 +43,7 @@ pub struct Predictor {
 }
 
 impl Predictor {
-    pub fn new(costs: Costs, measured: f64) -> Self {
+    pub(super) fn new(costs: Costs, measured: f64) -> Self {
         let model_scale = ratio(measured, costs.images_per_s(&costs.loader));
         // Costs are of recent steps, and the run as a whole may have been a little quicker.
         let limit_scale =
@@ -52,11 +52,18 @@ impl Predictor {
     }
 
     pub fn images_per_s(&self, loader: &LoaderFacts) -> f64 {
-        if *loader == self.costs.loader { self.measured } else { self.with_costs(&self.costs, loader) }
+        let both_inline = [loader, &self.costs.loader].iter().all(|it| it.policy.workers == 0);
+        if *loader == self.costs.loader
+            || both_inline && loader.with_knobs(self.loader().knobs()) == self.loader()
+        {
+            self.measured
+        } else {
+            self.with_costs(&self.costs, loader)
+        }
     }
 
     /// If the costs were these instead.
-    pub fn with_costs(&self, costs: &Costs, loader: &LoaderFacts) -> f64 {
+    pub(super) fn with_costs(&self, costs: &Costs, loader: &LoaderFacts) -> f64 {
         (self.model_scale * costs.images_per_s(loader)).min(self.limit(costs, loader))
     }
 
@@ -70,8 +77,32 @@ impl Predictor {
         self.limit_scale * costs.speed(loader, costs.least_epoch_ms(loader))
     }
 
-    pub fn predictions(&self) -> Predictions {
-        let (costs, loader) = (&self.costs, &self.costs.loader);
+    /// The recorded one.
+    pub fn loader(&self) -> LoaderFacts {
+        self.costs.loader
+    }
+
+    /// The fewest workers that come close to the best, and those other changes that then make a difference.
+    /// The order of the batches is left alone, as that would change what the job computes.
+    pub fn advised(&self) -> Knobs {
+        let with_enough = |loader: LoaderFacts| {
+            let enough = self.predictions(&loader).enough;
+            (loader.with_workers(enough.num_workers), enough.images_per_s)
+        };
+        let changes: [fn(Knobs) -> Knobs; 2] = [
+            |knobs| Knobs { persistent_workers: true, ..knobs },
+            |knobs| Knobs { prefetch_factor: knobs.prefetch_factor.max(8), ..knobs },
+        ];
+        let best = changes.iter().fold(with_enough(self.loader()), |best, change| {
+            let changed = with_enough(best.0.with_knobs(change(best.0.knobs())));
+            if CLOSE_ENOUGH * changed.1 > best.1 { changed } else { best }
+        });
+        best.0.knobs()
+    }
+
+    /// For each number of workers, with the other settings of `loader`.
+    pub fn predictions(&self, loader: &LoaderFacts) -> Predictions {
+        let costs = &self.costs;
         let predict = |num_workers| Prediction {
             num_workers,
             images_per_s: self.images_per_s(&loader.with_workers(num_workers)),
@@ -82,8 +113,14 @@ impl Predictor {
                 table.insert(index, row);
             }
         };
-        let no_device =
-            Costs { device_ms: [0.0; 2], launch_ms: 0.0, host_ms: 0.0, fetch_ms: 0.0, ..costs.clone() };
+        let no_device = Costs {
+            device_ms: [0.0; 2],
+            launch_ms: 0.0,
+            host_ms: 0.0,
+            fetch_ms: 0.0,
+            fetch_wait_ms: 0.0,
+            ..costs.clone()
+        };
         let no_loader = Costs { loads: [(); 2].map(|()| vec![SampleLoad::default()]), ..costs.clone() };
 
         let mut what_if = Vec::from(ALWAYS_LISTED.map(predict));

@@ -27,7 +27,9 @@ pub struct Recording {
 
 impl Recording {
     pub fn new(facts: Facts) -> Self {
-        let totals = RunningTotals::new(facts.trainers, Rhythm::of(facts.loader.as_ref()));
+        let mut rhythm = Rhythm::of(facts.loader.as_ref());
+        rhythm.is_warm = facts.is_warm;
+        let totals = RunningTotals::new(facts.trainers, rhythm);
         Self {
             facts,
             recent: VecDeque::new(),

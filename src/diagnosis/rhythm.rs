@@ -22,11 +22,14 @@ pub struct Rhythm {
     workers: usize,
     /// The batches that may be loaded ahead.
     pub queue: usize,
+    pub is_warm: bool,
 }
 
 impl Rhythm {
     pub fn of(loader: Option<&LoaderFacts>) -> Self {
-        let Some(loader) = loader else { return Self { epoch: 1, round: 1, workers: 1, queue: 0 } };
+        let Some(loader) = loader else {
+            return Self { epoch: 1, round: 1, workers: 1, queue: 0, is_warm: false };
+        };
         let workers = loader.policy.workers.max(1);
         let every = if loader.has_stragglers() { loader.straggler_every } else { 1 };
         let both = (1..=workers).map(|times| times * every).find(|steps| steps.is_multiple_of(workers));
@@ -37,6 +40,7 @@ impl Rhythm {
             round: round.unwrap_or(workers),
             workers,
             queue: loader.policy.workers * loader.policy.prefetch_factor,
+            is_warm: false,
         }
     }
 
@@ -47,6 +51,9 @@ impl Rhythm {
 
     /// How many of `steps` to leave out, of which the first `settling` came within `SETTLING_MS`.
     pub fn warmup_steps(self, steps: usize, settling: usize) -> usize {
+        if self.is_warm {
+            return 0;
+        }
         let wanted = SETTLING_STEPS.max(settling).max(self.queue).min(steps / 4).min(MOST_WARMUP_STEPS);
         let leaving_whole = |period: usize| {
             let spare_periods = (steps / period).checked_sub(1)?;

@@ -19,6 +19,10 @@ pub enum Stage {
     /// Includes normalising, which is all that there is to do with `augment=none`.
     Augmenting,
     SimulatedWork,
+    /// These are of a user's own data set.
+    Transforming,
+    Collating,
+    Computing,
 }
 
 /// How one batch was loaded.
@@ -50,6 +54,6 @@ impl Stage {
 
     /// Whether the stage needs a core, rather than waiting for something.
     pub fn computes(self) -> bool {
-        matches!(self, Self::Decoding | Self::Augmenting | Self::SimulatedWork)
+        self != Self::Starting && !self.waits()
     }
 }

@@ -21,9 +21,17 @@ fn facts(workers: usize, cores: usize) -> Facts {
         simulated_start_ms: 0.0,
         batch_bytes: 1000,
         decoded_sample_bytes: 1,
+        processes: None,
     };
     let device = DeviceFacts { kind: DeviceKind::Gpu, trains: true, threads: 0, submits_per_step: 1 };
-    Facts { device, trainers: 1, cores: Some(cores), loader: Some(loader) }
+    Facts {
+        device,
+        trainers: 1,
+        cores: Some(cores),
+        loader: Some(loader),
+        is_warm: false,
+        knows_loader_wait: true,
+    }
 }
 
 /// A loop that waits for each loss. `load` gives a batch's start and end of loading, given when it is asked for.

@@ -14,7 +14,13 @@ impl Diagnosis {
         let (figures, device) = (&self.figures, self.facts.device.kind.name());
         let starved = percent(figures.starved_share);
         match figures.verdict {
+            Verdict::Unknown if !self.facts.knows_loader_wait => {
+                t!(headline_idle_of_unknown_cause, device, idle = percent(figures.idle_share))
+            }
             Verdict::Unknown => t!(headline_too_short),
+            Verdict::GpuBound if !self.facts.knows_loader_wait => {
+                t!(headline_busy, device, busy = percent(figures.utilization))
+            }
             _ if !self.facts.device.trains => t!(headline_dry_run, speed = fixed(figures.images_per_s, 0)),
             Verdict::LoaderBound => t!(headline_loader_bound, device, starved),
             Verdict::OverheadBound => t!(headline_overhead_bound, device, idle = percent(figures.idle_share)),
@@ -27,7 +33,7 @@ impl Diagnosis {
         self.findings.iter().map(|&finding| self.message(finding)).collect()
     }
 
-    fn message(&self, finding: Finding) -> String {
+    pub fn message(&self, finding: Finding) -> String {
         let device = self.facts.device;
         match finding {
             Finding::SlowLoading { load_ms, stage, share } => {
@@ -128,6 +134,9 @@ impl Stage {
             Self::Decoding => t!(stage_decoding),
             Self::Augmenting => t!(stage_augmenting),
             Self::SimulatedWork => t!(stage_simulated_work),
+            Self::Transforming => t!(stage_transforming),
+            Self::Collating => t!(stage_collating),
+            Self::Computing => t!(stage_computing),
         }
     }
 }

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, VecDeque};
 use serde::{Deserialize, Serialize};
 
 use super::notices::Notice;
-use super::setup::{DataInfo, Machine, Setup};
+use super::setup::{DataInfo, Machine, Setup, facts};
 use super::summary::Summary;
 use super::versioned::{check_header, read_versioned};
 use crate::config::Config;
 use crate::device::{DeviceInfo, Footprint, KernelProfile};
-use crate::diagnosis::Step;
+use crate::diagnosis::{Facts, Step};
 use crate::error::{Error, Result};
 
 const VERSION: u32 = 1;
@@ -135,6 +135,11 @@ impl Report {
             Some(step) => Err(Error::file(t!(report_stray_step, step = step.step))),
             None => Ok(()),
         }
+    }
+
+    /// Those that the summary was made with.
+    pub(crate) fn facts(&self) -> Facts {
+        facts(&self.latest_config(), &self.device, self.machine, &self.data, self.footprint)
     }
 
     /// At the latest evaluation; with several trainers, their mean.

@@ -12,7 +12,7 @@ mod summary;
 mod tests;
 mod versioned;
 
-pub use format::{Accuracy, Ending, Report};
+pub use format::{Accuracy, Change, Ending, Report};
 pub use notices::{NoticeKind, notices};
 pub use recorder::Recorder;
 pub use setup::{DataInfo, Machine, Setup, Workload};

@@ -2,7 +2,7 @@
 
 use super::format::{Accuracy, Change, Ending, Report};
 use super::notices::{Notice, NoticeKind, data_notices, notices};
-use super::setup::{Setup, Workload};
+use super::setup::{Setup, Workload, facts};
 use super::summary::Summary;
 use crate::config::Config;
 use crate::device::Clock;
@@ -34,7 +34,8 @@ struct Segment {
 
 impl Segment {
     fn new(setup: &Setup, revision: usize, config: Config, workload: Workload) -> Self {
-        Self { revision, recording: Recording::new(setup.facts(&config, workload)), config, workload }
+        let facts = facts(&config, &setup.device, setup.machine, &setup.data, workload.footprint);
+        Self { revision, recording: Recording::new(facts), config, workload }
     }
 }
 

@@ -85,45 +85,47 @@ impl Machine {
     }
 }
 
-impl Setup {
-    /// Of this run with `config`, which may have changed since it began.
-    pub(super) fn facts(&self, config: &Config, workload: Workload) -> Facts {
-        let cores = self.machine.cores;
-        let threads = match self.device.kind {
-            DeviceKind::Gpu if self.device.software => cores,
-            DeviceKind::Gpu => 0,
-            DeviceKind::Cpu => config.threads.unwrap_or(cores),
-        };
-        let submits_per_step = workload.footprint.submits;
-        let samples = loader::samples_in_use(config, self.data.train_total);
-        let value_bytes = if config.augment_on == AugmentOn::Gpu { 1 } else { size_of::<f32>() };
-        let loader = LoaderFacts {
-            policy: config.policy(),
-            persistent_workers: config.persistent_workers,
-            steps_in_flight: config.steps_in_flight,
-            cache: match config.cache {
-                Cache::None => diagnosis::Cache::None,
-                Cache::Memory => diagnosis::Cache::Memory,
-                Cache::Gpu => diagnosis::Cache::Device,
-            },
-            batch_size: config.batch_size,
-            samples,
-            batches: loader::batches_per_epoch(config, samples),
-            straggler_every: if config.slow_factor > 1.0 { config.slow_every } else { 0 },
-            simulated_start_ms: config.worker_start_ms,
-            batch_bytes: (config.batch_size * IMAGE_LEN * value_bytes) as u64,
-            decoded_sample_bytes: IMAGE_LEN as u64,
-        };
-        Facts {
-            device: DeviceFacts {
-                kind: self.device.kind,
-                trains: !config.only_loads(),
-                threads,
-                submits_per_step,
-            },
-            trainers: config.trainers,
-            cores: Some(cores),
-            loader: Some(loader),
-        }
+/// Of a run with `config`, which may have changed since it began.
+pub(super) fn facts(
+    config: &Config,
+    device: &DeviceInfo,
+    machine: Machine,
+    data: &DataInfo,
+    footprint: Footprint,
+) -> Facts {
+    let cores = machine.cores;
+    let threads = match device.kind {
+        DeviceKind::Gpu if device.software => cores,
+        DeviceKind::Gpu => 0,
+        DeviceKind::Cpu => config.threads.unwrap_or(cores),
+    };
+    let submits_per_step = footprint.submits;
+    let samples = loader::samples_in_use(config, data.train_total);
+    let value_bytes = if config.augment_on == AugmentOn::Gpu { 1 } else { size_of::<f32>() };
+    let loader = LoaderFacts {
+        policy: config.policy(),
+        persistent_workers: config.persistent_workers,
+        steps_in_flight: config.steps_in_flight,
+        cache: match config.cache {
+            Cache::None => diagnosis::Cache::None,
+            Cache::Memory => diagnosis::Cache::Memory,
+            Cache::Gpu => diagnosis::Cache::Device,
+        },
+        batch_size: config.batch_size,
+        samples,
+        batches: loader::batches_per_epoch(config, samples),
+        straggler_every: if config.slow_factor > 1.0 { config.slow_every } else { 0 },
+        simulated_start_ms: config.worker_start_ms,
+        batch_bytes: (config.batch_size * IMAGE_LEN * value_bytes) as u64,
+        decoded_sample_bytes: IMAGE_LEN as u64,
+        processes: None,
+    };
+    Facts {
+        device: DeviceFacts { kind: device.kind, trains: !config.only_loads(), threads, submits_per_step },
+        trainers: config.trainers,
+        cores: Some(cores),
+        loader: Some(loader),
+        is_warm: false,
+        knows_loader_wait: true,
     }
 }

@@ -70,7 +70,15 @@ pub fn simulated_run(config: &Config, imagined: &Imagined) -> (Setup, Vec<Step>)
         worker_start_ms: config.worker_start_ms,
         host_ms: imagined.host_ms,
         cores: imagined.cores as f64,
-        device_threads: setup.facts(config, setup.workload).device.threads as f64,
+        device_threads: super::setup::facts(
+            config,
+            &setup.device,
+            setup.machine,
+            &setup.data,
+            setup.workload.footprint,
+        )
+        .device
+        .threads as f64,
     };
     let samples = |batch: usize| (train - batch * config.batch_size).min(config.batch_size);
     let cost = |batch| {

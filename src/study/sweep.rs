@@ -66,14 +66,27 @@ impl Axis {
         }
         Ok(Self { setting, values })
     }
+
+    /// For a user's script, of which only the loader can be set.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn loader_combinations(
+        axes: &[Self],
+        base: crate::diagnosis::Knobs,
+    ) -> Result<Vec<crate::diagnosis::Knobs>> {
+        let can_be_set = |axis: &&Self| {
+            ["num_workers", "prefetch_factor", "persistent_workers", "in_order"].contains(&axis.setting.name)
+        };
+        if let Some(axis) = axes.iter().find(|axis| !can_be_set(axis)) {
+            return Err(Error::settings(t!(sweep_cannot_vary_in_script, name = axis.setting.name)));
+        }
+        Ok(combinations(&Config::default().with_knobs(base), axes)?.iter().map(Config::knobs).collect())
+    }
 }
 
-/// One run for each combination of the axes' values; the last axis changes fastest.
-pub(super) fn trials(base: &Config, given: impl Fn(&str) -> bool, axes: &[Axis]) -> Result<Vec<Trial>> {
-    let varies = |name: &str| axes.iter().filter(|axis| axis.setting.name == name).count();
+fn combinations(base: &Config, axes: &[Axis]) -> Result<Vec<Config>> {
     let mut configs = vec![base.clone()];
     for Axis { setting, values } in axes {
-        if varies(setting.name) > 1 {
+        if axes.iter().filter(|axis| axis.setting.name == setting.name).count() > 1 {
             return Err(Error::settings(t!(sweep_varies_twice, name = setting.name)));
         }
         if configs.len() * values.len() > MOST_RUNS {
@@ -84,6 +97,13 @@ pub(super) fn trials(base: &Config, given: impl Fn(&str) -> bool, axes: &[Axis])
             .map(|(mut config, value)| setting.assign(&mut config, value).map(|()| config))
             .collect::<Result<_>>()?;
     }
+    Ok(configs)
+}
+
+/// One run for each combination of the axes' values; the last axis changes fastest.
+pub(super) fn trials(base: &Config, given: impl Fn(&str) -> bool, axes: &[Axis]) -> Result<Vec<Trial>> {
+    let configs = combinations(base, axes)?;
+    let varies = |name: &str| axes.iter().any(|axis| axis.setting.name == name);
     let varied = || axes.iter().map(|axis| axis.setting);
     let trial = |config: Config| {
         config.check()?;
@@ -98,7 +118,7 @@ pub(super) fn trials(base: &Config, given: impl Fn(&str) -> bool, axes: &[Axis])
                 other = ends_by
             )));
         }
-        let defaults = RunDefaults::new(&config, |name| given(name) || varies(name) > 0);
+        let defaults = RunDefaults::new(&config, |name| given(name) || varies(name));
         Ok(defaults.trial(config.describe(varied()), &config))
     };
     configs.into_iter().map(trial).collect()

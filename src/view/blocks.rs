@@ -7,7 +7,7 @@ use super::controls::Control;
 use super::table::Table;
 use crate::app::{Action, Anchor, Download};
 use crate::data::Source;
-use crate::lab::FileKind;
+use crate::lab::{Chosen, FileKind};
 use crate::platform::IN_BROWSER;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -79,13 +79,15 @@ pub enum Press {
     MoveTimeline(Gesture),
 }
 
-/// Files that stay where they are. A picture comes back as [`Action::Classify`], the rest as
-/// [`Action::OpenData`].
+/// Files that stay where they are. They come back as [`Action::OpenData`], [`Action::Classify`] or
+/// [`Action::OpenTraces`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pick {
     Files,
     Folder,
     Picture,
+    Traces,
+    TraceFolder,
 }
 
 impl Pick {
@@ -94,7 +96,13 @@ impl Pick {
             Self::Files => t!(button_open_data),
             Self::Folder => t!(button_open_folder),
             Self::Picture => t!(button_classify),
+            Self::Traces => t!(button_open_trace),
+            Self::TraceFolder => t!(button_open_ranks),
         }
+    }
+
+    pub fn asks_for(self) -> Chosen {
+        if matches!(self, Self::Traces | Self::TraceFolder) { Chosen::Traces } else { Chosen::Data }
     }
 }
 
@@ -130,6 +138,7 @@ impl Button {
             Download::Timeline => t!(button_save_timeline, verb),
             Download::Study => t!(button_save_study, verb),
             Download::Script => t!(button_save_script, verb),
+            Download::Brief => t!(button_save_brief, verb),
             Download::Weights => t!(button_save_weights),
             Download::Checkpoint => t!(button_save_checkpoint),
         };

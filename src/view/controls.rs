@@ -64,8 +64,9 @@ impl Control {
 impl App {
     /// The controls that show at first: the usual few, or those that the link chose.
     pub fn main_controls(&self) -> Vec<Control> {
-        if self.mode() == Mode::Lessons {
-            return Vec::from_iter(self.page().controls.is_none().then(|| self.lesson_menu()));
+        if self.mode() != Mode::Playground {
+            let has_menu = self.mode() == Mode::Lessons && self.page().controls.is_none();
+            return Vec::from_iter(has_menu.then(|| self.lesson_menu()));
         }
         let names = self.page().controls.clone().unwrap_or_else(|| self.main_names());
         names
@@ -157,7 +158,7 @@ impl App {
     }
 }
 
-fn widget(setting: &Setting, value: &str) -> Widget {
+pub(super) fn widget(setting: &Setting, value: &str) -> Widget {
     let stepper = |ladder: &[f64], least: f64, most: f64| {
         let now: f64 = value.parse().unwrap_or(least);
         let mut allowed = ladder.iter().filter(|rung| (least..=most).contains(rung));

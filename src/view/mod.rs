@@ -6,6 +6,7 @@ mod charts;
 mod controls;
 mod figure;
 mod format;
+mod job;
 mod panels;
 mod readout;
 mod table;

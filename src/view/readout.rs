@@ -4,7 +4,7 @@ use super::blocks::{Button, Pick, Stat};
 use super::charts::Chart;
 use super::controls::{Control, Widget};
 use super::format;
-use crate::app::{Action, Activity, App, Download, Field, Phase, Purpose, Run, Tab};
+use crate::app::{Action, Activity, App, Download, Field, Mode, OpenTrace, Phase, Purpose, Run, Tab};
 use crate::data::Source;
 use crate::device::DeviceKind;
 use crate::diagnosis::{CpuSource, Verdict};
@@ -35,8 +35,35 @@ pub struct Progress {
 }
 
 impl App {
-    /// Start, Pause and Stop, which are always there.
+    /// With their names, in the order in which they are offered.
+    pub fn modes() -> [(Mode, String); 3] {
+        [
+            (Mode::Lessons, t!(label_lessons)),
+            (Mode::Playground, t!(label_playground)),
+            (Mode::Diagnose, t!(label_your_job)),
+        ]
+    }
+
+    /// Whether there is the chart, with its verdict and figures.
+    pub fn has_stage(&self) -> bool {
+        self.mode() != Mode::Diagnose || self.trace().is_some()
+    }
+
+    /// Under the settings, after those for the user's own data, and a line about them.
+    pub fn opening_buttons(&self) -> (Vec<Button>, String) {
+        if self.mode() == Mode::Diagnose {
+            return (self.traces.other_buttons(), t!(trace_stays_here));
+        }
+        let full = Button::new(t!(button_full_cifar10), Action::OpenData(Source::Cifar10));
+        let buttons = [full, Button::pick(Pick::Traces)];
+        (buttons.into_iter().chain(self.lesson_file_button()).collect(), self.data_line())
+    }
+
+    /// Start, Pause and Stop.
     pub fn transport(&self) -> Vec<Button> {
+        if self.mode() == Mode::Diagnose {
+            return self.traces.transport();
+        }
         let phase = self.phase();
         vec![
             Button::new(t!(button_start), Action::Start).primary().enabled(phase != Phase::Running),
@@ -47,6 +74,9 @@ impl App {
     }
 
     pub fn report_button(&self) -> Button {
+        if self.mode() == Mode::Diagnose {
+            return self.traces.report_button();
+        }
         let is_calibrated = self.course.attempt().is_some_and(|attempt| attempt.calibration.is_some());
         Button::download(Download::Report).enabled(self.run().is_some() || is_calibrated)
     }
@@ -54,7 +84,7 @@ impl App {
     /// What can be done about the alerts.
     pub fn remedies(&self) -> Vec<Button> {
         let mut buttons = Vec::new();
-        if let Some(failure) = self.alerts.failure() {
+        if let Some(failure) = self.alerts.failure().filter(|_| self.mode() != Mode::Diagnose) {
             let failed_run = self.run().filter(|run| failure.run == Some(run.id));
             if let Some(saved) = failed_run.and_then(|run| run.checkpoint.as_ref()) {
                 buttons.push(
@@ -78,7 +108,10 @@ impl App {
 
     /// What to ask before a link's data is fetched, with the answers.
     pub fn data_question(&self) -> Option<(String, Vec<Button>)> {
-        let text = match (self.data.source(), self.data.site_in_question()?) {
+        let text = match (
+            self.data.source(),
+            self.data.site_in_question().filter(|_| self.mode() != Mode::Diagnose)?,
+        ) {
             (Source::Location(url), site) => {
                 t!(question_foreign_data, site, url = format::shortened(url, 200))
             }
@@ -101,11 +134,10 @@ impl App {
         )
     }
 
-    pub fn full_cifar10_button(&self) -> Button {
-        Button::new(t!(button_full_cifar10), Action::OpenData(Source::Cifar10))
-    }
-
     pub fn progress(&self) -> Progress {
+        if self.mode() == Mode::Diagnose {
+            return self.traces.progress();
+        }
         let live = self.live_run();
         let (text, done) = match (self.queue.activity(), &self.queue.progress, live) {
             (_, Some((doing, done)), _) => (t!(progress_doing, doing), *done),
@@ -136,7 +168,7 @@ impl App {
 
     /// In a lesson it has no advice, which would give the answer away.
     pub fn headline(&self) -> Headline {
-        let headline = self.run_headline();
+        let headline = self.trace().map_or_else(|| self.run_headline(), OpenTrace::headline);
         let Some(attempt) = self.course.attempt() else { return headline };
         match self.run() {
             None => Headline { detail: String::new(), ..headline },
@@ -175,7 +207,7 @@ impl App {
         let can_tell = |summary: &&Summary| !is_early(summary) || self.live_run().is_none();
         let Some(summary) = run.summary().filter(can_tell) else {
             return match (self.live_run(), change) {
-                _ if run.latest_steps().next().is_some_and(|step| step.away.is_some()) => {
+                _ if run.latest_step().is_some_and(|step| step.away.is_some()) => {
                     plain(t!(headline_not_timed), t!(headline_not_timed_detail))
                 }
                 (Some(_), Some((change, _))) => plain(t!(headline_measuring_change, change), String::new()),
@@ -210,12 +242,15 @@ impl App {
 
     /// Chooses whose steps the chart shows, where there are several trainers.
     pub fn trainer_choice(&self) -> Option<Control> {
-        let run = self.run().filter(|run| run.trends.len() > 1)?;
-        let menu = Widget::Menu((0..run.trends.len()).map(|trainer| trainer.to_string()).collect());
+        let run = self.charted().filter(|run| run.trainers() > 1)?;
+        let menu = Widget::Menu((0..run.trainers()).map(|trainer| trainer.to_string()).collect());
         Some(Control::new(Field::Trainer, t!(label_trainer_choice), menu, run.focus.trainer.to_string()))
     }
 
     pub fn stats(&self) -> Vec<Stat> {
+        if let Some(trace) = self.trace() {
+            return trace.stats();
+        }
         let run = self.run();
         let summary = run.and_then(Run::summary);
         let stat = |label, unit, value: Option<String>| match value {
@@ -247,6 +282,9 @@ impl App {
 
     /// The adapter, model and data of the selected run, or else of the next one.
     pub fn equipment(&self) -> String {
+        if let Some(trace) = self.trace() {
+            return trace.equipment();
+        }
         let (device, cores, model, data) = match (self.run().map(Run::report), self.probe()) {
             (Some(report), _) => {
                 let data = Some((&report.data.name, report.data.train));
@@ -273,6 +311,9 @@ impl App {
 
     /// What a reader must know to trust the figures.
     pub fn notices(&self) -> Vec<String> {
+        if let Some(trace) = self.trace() {
+            return trace.run().notices.clone();
+        }
         let notices = match (self.run(), self.probe()) {
             (Some(run), _) => run.report().notices.clone(),
             (None, Some(probe)) => report::notices(
@@ -312,7 +353,7 @@ fn share_done(run: &Run) -> Option<f64> {
 
 fn position(run: &Run) -> String {
     let steps = run.trend().steps().end;
-    let epoch = run.latest_steps().next().map_or(1, |step| u64::from(step.epoch) + 1);
+    let epoch = run.latest_step().map_or(1, |step| u64::from(step.epoch) + 1);
     match run.planned_steps() {
         Some(planned) => t!(progress_steps_of, steps, planned, epoch),
         None => t!(progress_steps, steps, epoch),

@@ -10,7 +10,7 @@ use super::reactive::{each, memo};
 use super::table::table;
 use super::{browser, controls, files, plot, state};
 use crate::model::IMAGE_SIDE;
-use crate::view::{Block, Button, Card, Chart, Press, Stat, Thumbnail};
+use crate::view::{Block, Button, Card, Chart, Pick, Press, Stat, Thumbnail};
 
 pub fn card(card: Memo<Card>) -> AnyView {
     view! {
@@ -40,7 +40,10 @@ fn block(block: Memo<Block>) -> AnyView {
                 let block = memo(move || block.get());
                 let link = move || match block.get() {
                     Block::Link { text, url } => {
-                        Some(view! { <a href=url target="_blank" rel="noreferrer">{text}</a> })
+                        let download = (!url.contains("://")).then_some("");
+                        Some(
+                            view! { <a href=url download=download target="_blank" rel="noreferrer">{text}</a> },
+                        )
                     }
                     _ => None,
                 };
@@ -106,7 +109,10 @@ pub fn buttons(buttons: Memo<Vec<Button>>) -> AnyView {
 
 /// One that cannot be pressed still takes the focus, so that pressing Start does not lose a keyboard's focus.
 pub fn button(button: Memo<Button>) -> AnyView {
-    let browses = memo(move || if let Press::Browse(file) = button.read().press { Some(file) } else { None });
+    let input = memo(move || {
+        let has_input = |press: &Press| matches!(press, Press::Browse(_) | Press::Pick(Pick::Traces));
+        Some(button.get()).filter(|button| has_input(&button.press))
+    });
     let press = move |_| match button.get_untracked() {
         Button { press: Press::Act(action), enabled: true, .. } => state::act(action),
         Button { press: Press::Pick(pick), enabled: true, .. } => files::pick(pick),
@@ -116,11 +122,10 @@ pub fn button(button: Memo<Button>) -> AnyView {
     let class = move || if button.read().primary { "button primary" } else { "button" };
     let disabled = move || (!button.read().enabled).then_some("true");
     let label = move || button.read().label.clone();
-    let draw = move || match browses.get() {
-        Some(kind) => files::button(kind),
-        None => {
-            view! { <button class=class aria-disabled=disabled on:click=press>{label}</button> }.into_any()
-        }
+    let draw = move || match input.get().map(|button| button.press) {
+        Some(Press::Browse(kind)) => files::button(kind),
+        Some(Press::Pick(Pick::Traces)) => files::files_button(Pick::Traces, untrack(class)),
+        _ => view! { <button class=class aria-disabled=disabled on:click=press>{label}</button> }.into_any(),
     };
     draw.into_any()
 }

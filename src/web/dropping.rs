@@ -11,6 +11,7 @@ use web_sys::{DataTransfer, DragEvent, FileSystemDirectoryEntry, FileSystemEntry
 use super::{files, state};
 use crate::app::Action;
 use crate::data::{self, Entry};
+use crate::lab::Chosen;
 use crate::platform::{File, describe, now_ms, sleep};
 
 const FILES_AT_ONCE: usize = 32;
@@ -57,7 +58,7 @@ fn receive(transfer: &DataTransfer) {
         let listed = list(unlisted, &mut entries).await;
         state::update(|app| app.listing(false));
         match listed {
-            Ok(()) => files::receive(entries, Action::Drop),
+            Ok(()) => files::receive(entries, Chosen::Data, Action::Drop),
             Err(problem) => state::update(|app| app.complain(problem)),
         }
     });

@@ -11,8 +11,9 @@ use super::state::{self, act};
 use crate::app::Action;
 use crate::data::{Entry, Source};
 use crate::error::Error;
-use crate::lab::{FileKind, NamedFile};
+use crate::lab::{Chosen, FileKind, NamedFile};
 use crate::platform::{File, describe};
+use crate::trace;
 use crate::view::{Button, Pick};
 
 thread_local! {
@@ -22,44 +23,46 @@ thread_local! {
 
 /// Asks for one of our own files.
 pub fn button(kind: FileKind) -> AnyView {
-    let chosen = move |event| {
-        browser::take_files(&event_target(&event))
-            .into_iter()
-            .for_each(|file| open(kind, file.name(), File(file.into())));
-    };
+    let chosen = move |event| receive(entries(&event_target(&event)), Chosen::File(kind), Action::Drop);
     let accept = format!(".{}", kind.extension());
     view! { <label class="button">{Button::browse(kind).label} <input type="file" accept=accept class="unseen" on:change=chosen /></label> }
         .into_any()
 }
 
-pub fn data_button() -> AnyView {
+/// Asks for any number of files.
+pub fn files_button(kind: Pick, class: &'static str) -> AnyView {
     view! {
-        <label class="button">
-            {Pick::Files.label()}
-            <input type="file" multiple class="unseen" on:change=|event| picked(Pick::Files, &event_target(&event)) />
+        <label class=class>
+            {kind.label()}
+            <input type="file" multiple class="unseen" on:change=move |event| picked(kind, &event_target(&event)) />
         </label>
     }
     .into_any()
 }
 
-fn open(wanted: FileKind, name: String, file: File) {
+/// Files are opened as what they are, whatever was `asked` for. Data goes to `as_data`.
+pub fn receive(entries: Vec<Entry>, asked: Chosen, as_data: fn(Vec<Entry>) -> Action) {
+    let Some(Entry { path, file }) = entries.first().cloned() else { return };
+    let opening = async move {
+        let head = file.as_ref().map(|file| file.0.slice_with_i32_and_i32(0, trace::SNIFFED_BYTES as i32));
+        let head = match head.filter(|_| entries.len() == 1) {
+            Some(head) => browser::read(&head?).await?,
+            None => Vec::new(),
+        };
+        Ok(match (Chosen::of(&entries, &head, asked), file) {
+            (Chosen::File(kind), Some(file)) => {
+                Action::Open(kind, NamedFile::new(&entries[0].path, browser::read(&file.0).await?))
+            }
+            (Chosen::Traces, _) => Action::OpenTraces(trace::Request::Files(entries)),
+            _ => as_data(entries),
+        })
+    };
     wasm_bindgen_futures::spawn_local(async move {
-        match browser::read(&file.0).await {
-            Ok(bytes) => act(Action::Open(wanted, NamedFile::new(name, bytes))),
-            Err(error) => state::update(|app| app.complain(Error::file(describe(&error)).within(name))),
+        match opening.await {
+            Ok(action) => act(action),
+            Err(error) => state::update(|app| app.complain(Error::file(describe(&error)).within(path))),
         }
     });
-}
-
-/// A single file that is named as one of ours is opened as what it is. Anything else goes to `otherwise`.
-pub fn receive(entries: Vec<Entry>, otherwise: fn(Vec<Entry>) -> Action) {
-    match &entries[..] {
-        [] => {}
-        [Entry { path, file: Some(file) }] if let Some(kind) = FileKind::by_name(path) => {
-            open(kind, path.clone(), file.clone())
-        }
-        _ => act(otherwise(entries)),
-    }
 }
 
 /// Shows the browser's own picker.
@@ -69,7 +72,7 @@ pub fn pick(kind: Pick) {
     };
     input.set_type("file");
     input.set_multiple(kind == Pick::Files);
-    input.set_webkitdirectory(kind == Pick::Folder);
+    input.set_webkitdirectory(matches!(kind, Pick::Folder | Pick::TraceFolder));
     if kind == Pick::Picture {
         input.set_accept("image/png,image/jpeg");
     }
@@ -78,16 +81,23 @@ pub fn pick(kind: Pick) {
     input.click();
 }
 
-fn picked(kind: Pick, input: &HtmlInputElement) {
+fn entries(input: &HtmlInputElement) -> Vec<Entry> {
     let entry = |file: web_sys::File| {
         let in_folder =
             js_sys::Reflect::get(&file, &"webkitRelativePath".into()).ok().and_then(|path| path.as_string());
         let path = in_folder.filter(|path| !path.is_empty()).unwrap_or_else(|| file.name());
         Entry { path, file: Some(File(file.into())) }
     };
-    let entries = browser::take_files(input).into_iter().map(entry).collect();
-    match kind {
-        Pick::Picture => receive(entries, |mut entries| Action::Classify(entries.swap_remove(0))),
-        Pick::Files | Pick::Folder => receive(entries, |entries| Action::OpenData(Source::Files(entries))),
-    }
+    browser::take_files(input).into_iter().map(entry).collect()
+}
+
+fn picked(kind: Pick, input: &HtmlInputElement) {
+    receive(
+        entries(input),
+        kind.asks_for(),
+        match kind {
+            Pick::Picture => |mut entries| Action::Classify(entries.swap_remove(0)),
+            _ => |entries| Action::OpenData(Source::Files(entries)),
+        },
+    );
 }

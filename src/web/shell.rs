@@ -11,13 +11,13 @@ use crate::app::{Action, App, Mode, Tab};
 use crate::view::{Chart, Control, Pick};
 
 pub fn shell() -> AnyView {
-    let embedded = watch(|app| app.page().embed);
+    let (embedded, has_stage) = (watch(|app| app.page().embed), watch(App::has_stage));
     view! {
         {move || (!embedded.get()).then(header)}
         <main class=move || if embedded.get() { "embedded" } else { "" }>
             {move || embedded.get().then(|| view! { <h1 class="unseen">"loaderlab"</h1> })}
             <div class="side">{transport()}{settings(embedded)}</div>
-            <div class="stage">{alerts()}{question()}{lesson()}{stage()}</div>
+            <div class="stage">{alerts()}{question()}{lesson()}{move || has_stage.get().then(stage)}</div>
             {dropping::drop_target()}
             {move || (!embedded.get()).then(tabs)}
         </main>
@@ -27,14 +27,14 @@ pub fn shell() -> AnyView {
 
 fn header() -> AnyView {
     let current = watch(App::mode);
-    let mode = move |mode, name: String| {
+    let mode = move |(mode, name): (Mode, String)| {
         let pressed = move || (current.get() == mode).to_string();
         view! { <button aria-pressed=pressed on:click=move |_| act(Action::Switch(mode))>{name}</button> }
     };
     view! {
         <header>
             <h1>"loaderlab " <span>{t!(label_tagline)}</span></h1>
-            <nav class="modes" aria-label=t!(label_mode)>{mode(Mode::Lessons, t!(label_lessons))}{mode(Mode::Playground, t!(label_playground))}</nav>
+            <nav class="modes" aria-label=t!(label_mode)>{App::modes().map(mode).collect_view()}</nav>
             <div class="buttons">{copy_link()}{blocks::button(watch(App::report_button))}</div>
         </header>
     }
@@ -82,8 +82,7 @@ fn settings(embedded: Memo<bool>) -> AnyView {
     let whole_page = || state::read(|app| browser::address(&app.query().replace("&embed=true", "")));
     let last = move || match embedded.get() {
         true => view! { <a href=whole_page target="_blank">{t!(label_open_whole_page)}</a> }.into_any(),
-        false => (data_picker(), each(watch(|app| Vec::from_iter(app.lesson_file_button())), blocks::button))
-            .into_any(),
+        false => opening_buttons(),
     };
     view! {
         <section class="settings" aria-label=t!(label_settings)>
@@ -95,14 +94,14 @@ fn settings(embedded: Memo<bool>) -> AnyView {
     .into_any()
 }
 
-fn data_picker() -> AnyView {
-    let line = watch(App::data_line);
+fn opening_buttons() -> AnyView {
+    let (opening, trains) = (watch(App::opening_buttons), watch(App::has_tabs));
+    let folder =
+        || view! { <button on:click=|_| files::pick(Pick::Folder)>{t!(button_pick_folder)}</button> };
     view! {
-        {files::data_button()}
-        {blocks::button(watch(App::full_cifar10_button))}
-        <p class="note data-line">
-            {move || line.get()}" " <button on:click=|_| files::pick(Pick::Folder)>{t!(button_pick_folder)}</button>
-        </p>
+        {move || trains.get().then(|| files::files_button(Pick::Files, "button"))}
+        {each(memo(move || opening.get().0), blocks::button)}
+        <p class="note data-line">{move || opening.get().1}" "{move || trains.get().then(folder)}</p>
     }
     .into_any()
 }
@@ -123,7 +122,7 @@ fn question() -> AnyView {
 }
 
 fn lesson() -> AnyView {
-    view! { <div class="lesson" aria-live="polite">{each(watch(App::lesson_cards), blocks::card)}</div> }
+    view! { <div class="lesson" aria-live="polite">{each(watch(App::leading_cards), blocks::card)}</div> }
         .into_any()
 }
 
@@ -185,14 +184,16 @@ fn tabs() -> AnyView {
         view! { <button role="tab" id=tab_id(tab) aria-selected=selected on:click=move |_| act(Action::Show(tab))>{tab.title()}</button> }
     };
     // Each tab gets fresh cards, so that an open table does not carry over.
+    let has_tabs = watch(App::has_tabs);
     let panel = move || {
-        let _ = current.get();
+        let _ = (current.get(), has_tabs.get());
         each(watch(App::cards), blocks::card)
     };
     view! {
         <div class="panels">
-            <div role="tablist">{Tab::ALL.map(tab).collect_view()}</div>
-            <div role="tabpanel" class="cards" aria-labelledby=move || tab_id(current.get())>{panel}</div>
+            {move || has_tabs.get().then(|| view! { <div role="tablist">{Tab::ALL.map(tab).collect_view()}</div> })}
+            <div role=move || has_tabs.get().then_some("tabpanel") class="cards"
+                aria-labelledby=move || has_tabs.get().then(|| tab_id(current.get()))>{panel}</div>
         </div>
     }
     .into_any()

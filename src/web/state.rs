@@ -14,11 +14,13 @@ use crate::data::{self, Download};
 use crate::error::Result;
 use crate::lab::{LabService, NamedFile, Reply, Request};
 use crate::platform::{self, Worker};
+use crate::trace::TraceReader;
 use crate::view::DRAW_EVERY_MS;
 
 thread_local! {
     static APP: RefCell<App> = RefCell::new(App::new(&browser::query()));
     static LAB: RefCell<Option<Rc<Worker<LabService>>>> = RefCell::default();
+    static TRACE_READER: RefCell<Option<Worker<TraceReader>>> = RefCell::default();
     static REDRAW: ArcTrigger = ArcTrigger::new();
     static HAS_REPLIES: Cell<bool> = Cell::default();
 }
@@ -84,6 +86,14 @@ fn carry_out_effects() {
         match effect {
             Effect::Send(request) => send(request),
             Effect::CloseLab => drop(LAB.take()),
+            Effect::ReadTraces(number, request) => {
+                // Not from within the worker's own handler, which the reply may drop.
+                let listen =
+                    move |reply| spawn_local(async move { update(|app| app.trace_replied(number, reply)) });
+                let reader = platform::spawn::<TraceReader>(listen).map_err(|error| listen(Err(error)));
+                TRACE_READER.set(reader.ok().inspect(|reader| reader.send(request)));
+            }
+            Effect::CloseTraceReader => drop(TRACE_READER.take()),
             Effect::Save(file) => save(file),
             Effect::SavePicture(download) => save(APP.with_borrow(|app| app.picture(download))),
             Effect::CheckDownload { forget } => spawn_local(check_download(forget)),

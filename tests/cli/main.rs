@@ -7,6 +7,7 @@ mod files;
 mod kernels;
 mod lessons;
 mod reports;
+mod traces;
 
 use std::path::PathBuf;
 use std::process::{Command, Output};

@@ -16,6 +16,16 @@ pub fn run(sh: &Shell, suites: &[&str]) -> Result {
             "chromium" => system::chromium(sh)?,
             "firefox" => system::firefox(sh)?,
             "js-peers" => javascript_peers(sh)?,
+            "pytorch-cpu" if sh.var_os("LOADERLAB_PYTHON").is_some() => {}
+            "pytorch-cpu" => sh.set_var("LOADERLAB_PYTHON", tools::new_pytorch(sh)?),
+            "hta" => {
+                let own = sh.clone();
+                tools::python_packages(&own, "hta", "HolisticTraceAnalysis")?;
+                sh.set_var(
+                    "LOADERLAB_HTA_PYTHON",
+                    tools::find(&own, &["python"]).ok_or("there is no python")?,
+                );
+            }
             "pytorch" => pytorch(sh)?,
             _ => return Err(format!("a suite needs `{need}`, which xtask cannot set up").into()),
         }

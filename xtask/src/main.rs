@@ -22,8 +22,9 @@ Usage: cargo xtask COMMAND
 
   serve [TRUNK OPTIONS]    Serve the page, and rebuild it when a file changes (try --open, --port N)
   dist [--quick]           Build the site into dist/; --quick leaves out the slow size optimisations
-  test                     Run the Rust tests, then the browser tests on the finished site
+  test                     Run the Rust tests, those on real PyTorch, and the browser tests on the finished site
   test --native [FILTER]   Only the Rust tests; FILTER and what follows go to `cargo test`
+  test --python [OPTIONS]  Only the tests on real PyTorch; OPTIONS go to pytest
   test --browser [FILTER]  Only the browser tests whose file name has FILTER, on a quick build
   lint                     Run rustfmt, clippy (native and wasm32), eslint, ruff and mypy
   bench [SUITE...]         Measure this project and its peers side by side; --list names the suites
@@ -40,6 +41,7 @@ fn main() -> ExitCode {
         ["dist", "--quick"] => site::build(sh, Build::Quick),
         ["test"] => test::all(sh),
         ["test", "--native", ref filter @ ..] => test::native(sh, filter),
+        ["test", "--python", ref options @ ..] => test::python(sh, options),
         ["test", "--browser"] => test::browser(sh, "", Build::Quick),
         ["test", "--browser", filter] => test::browser(sh, filter, Build::Quick),
         ["lint"] => lint::all(sh),

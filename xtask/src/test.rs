@@ -9,7 +9,22 @@ pub fn all(sh: &Shell) -> Result {
     // Whoever has to install something by hand should hear so before the long build.
     set_up_browsers(sh)?;
     native(&sh.clone(), &[])?;
+    python(sh, &[])?;
     browser(sh, "", Build::Full)
+}
+
+/// The probe and the trace reader, on real PyTorch.
+pub fn python(sh: &Shell, options: &[&str]) -> Result {
+    let python = tools::new_pytorch(sh)?;
+    let oldest =
+        tools::pytorch(sh, "pytorch-old", "python=3.9 pytorch-cpu=2.0 numpy<2", "torch<2.3 numpy<2")?;
+    let sh = sh.clone();
+    if sh.var_os("LOADERLAB").is_none() {
+        cmd!(sh, "cargo build --bin loaderlab --target-dir target").run()?;
+        sh.set_var("LOADERLAB", sh.current_dir().join("target/debug/loaderlab"));
+    }
+    sh.set_var("LOADERLAB_OLD_PYTHON", oldest);
+    Ok(cmd!(sh, "{python} -m pytest -q -p no:cacheprovider tests/python {options...}").run()?)
 }
 
 pub fn native(sh: &Shell, filter: &[&str]) -> Result {

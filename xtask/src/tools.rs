@@ -82,6 +82,27 @@ pub fn python_packages(sh: &Shell, name: &str, packages: &str) -> Result {
     })
 }
 
+/// The Python of an environment with PyTorch. conda-forge has it without CUDA, at a third of the size.
+pub fn pytorch(sh: &Shell, name: &str, from_conda: &str, from_pip: &str) -> Result<PathBuf> {
+    let sh = sh.clone();
+    if find(&sh, &["micromamba", "mamba", "conda"]).is_some() {
+        let receipt = cache::folder(name)?.join("packages.txt");
+        let works = || sh.read_file(&receipt).is_ok_and(|installed| installed == from_conda);
+        use_cached(&sh, name, works, |into| {
+            conda(&sh, into, from_conda).and_then(|()| Ok(sh.write_file(&receipt, from_conda)?))
+        })?;
+    } else {
+        python_packages(&sh, name, from_pip)?;
+    }
+    Ok(find(&sh, &["python"]).ok_or("the environment has no python")?)
+}
+
+/// With the frameworks that users' scripts are written in.
+pub fn new_pytorch(sh: &Shell) -> Result<PathBuf> {
+    const BESIDE: &str = "torchvision lightning transformers accelerate safetensors psutil pytest maturin";
+    pytorch(sh, "pytorch-new", &format!("python=3.12 pip pytorch-cpu {BESIDE}"), &format!("torch {BESIDE}"))
+}
+
 /// Points Vulkan at conda-forge's lavapipe, which is newer and faster than Debian's.
 pub fn lavapipe(sh: &Shell) -> Result {
     let folder = cache::folder("lavapipe")?;

@@ -11,6 +11,8 @@ headline_dry_run = The loader alone delivers { $speed } images a second.
 headline_too_short = This run is too short to tell.
 headline_loader_bound = The { $device } is starved: it waits for data { $starved } of the time.
 headline_overhead_bound = The { $device } has data, but idles { $idle } of the time between launches.
+headline_idle_of_unknown_cause = The { $device } is idle { $idle } of the time, and this trace cannot tell whether it waits for data.
+headline_busy = The { $device } is busy { $busy } of the time.
 headline_mixed = The { $device } is mostly fed, but waits for data { $starved } of the time.
 headline_device_bound = The { $device } is fed: it is busy { $busy } of the time, and the loader keeps up.
 
@@ -55,6 +57,9 @@ stage_reading = reading
 stage_decoding = decoding
 stage_augmenting = augmenting and normalising
 stage_simulated_work = simulated CPU work
+stage_transforming = transforms
+stage_collating = collating
+stage_computing = other work of the data set
 away_hidden = tab hidden
 away_asleep = asleep
 

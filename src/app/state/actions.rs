@@ -2,9 +2,10 @@
 
 use super::App;
 use crate::app::action::{Action, Anchor, Effect, Field, Tab};
+use crate::app::charted::Focus;
 use crate::app::link::Mode;
 use crate::app::queue::{Job, Purpose};
-use crate::app::run::{Focus, RunId};
+use crate::app::run::RunId;
 use crate::config::Config;
 use crate::data::{Entry, Source};
 use crate::error::{Error, Result};
@@ -27,6 +28,17 @@ impl App {
 
     fn try_to(&mut self, action: Action) -> Result<()> {
         match action {
+            Action::Stop if self.traces.is_shown => self.stop_reading(),
+            Action::Dismiss if self.traces.is_shown => self.alerts.refuse(Vec::new()),
+            Action::Download(download) if self.traces.is_shown => self.download_of_trace(download)?,
+            Action::Start | Action::CarryOn | Action::Retry if self.traces.is_shown => {}
+            Action::OpenTraces(request) => self.read_traces(request),
+            Action::SwapTraces => {
+                if let (Some(open), Some(before)) = (&mut self.traces.open, &mut self.traces.before) {
+                    std::mem::swap(open, before);
+                }
+            }
+            Action::ForgetEarlierTrace => self.traces.before = None,
             Action::Start if self.queue.is_paused() => self.command(Command::Resume),
             Action::Start
             | Action::CarryOn
@@ -58,6 +70,7 @@ impl App {
             }
             Action::Visit(query) => self.visit(&query),
             Action::Switch(mode) if mode == self.mode() => {}
+            Action::Switch(Mode::Diagnose) => self.show_traces(),
             Action::Switch(mode) => self.go_to((mode == Mode::Lessons).then(String::new)),
             Action::Explore => self.explore_lesson(),
             Action::Moment(moment) => self.screen.moment = moment,
@@ -137,6 +150,21 @@ impl App {
             Field::Setting(name) => self.fill_setting(name, text, typed_ms)?,
             Field::Layers => self.fill_setting("model", text, typed_ms)?,
             Field::Trainer => self.focus(Focus { trainer: text.parse().unwrap_or(0), ..Focus::default() }),
+            Field::TracedRun => {
+                let names = self.traces.open.iter().flat_map(|open| open.run_names());
+                Vec::from_iter(names)
+                    .iter()
+                    .position(|name| *name == text)
+                    .into_iter()
+                    .for_each(|it| self.traces.show_run(it));
+            }
+            // A number that is still being typed need not make sense yet.
+            Field::Knob(name) => {
+                let turned = self.traces.open.iter_mut().try_for_each(|open| open.turn_knob(name, &text));
+                self.alerts.refuse(
+                    turned.err().filter(|_| typed_ms.is_infinite()).iter().map(Error::to_string).collect(),
+                );
+            }
             Field::Lesson => self.go_to(Some(text)),
             // Once a later run is on show, it is too late to predict it.
             Field::Prediction if self.queue.is_training() => {}
@@ -151,6 +179,7 @@ impl App {
 
     /// Opens this lesson, or the playground. Whatever was training for the one that is left is stopped.
     pub(super) fn go_to(&mut self, lesson: Option<String>) {
+        self.leave_traces();
         if self.course.name() != lesson.as_deref() {
             self.turn_to(lesson);
             self.effects.extend(self.course.look_up().map(Effect::Fetch));
@@ -158,6 +187,7 @@ impl App {
     }
 
     pub(super) fn turn_to(&mut self, lesson: Option<String>) {
+        self.leave_traces();
         let (leaves, enters) = (self.mode() == Mode::Lessons, lesson.is_some());
         if self.queue.has(Purpose::Lesson) || (enters && self.queue.is_training()) {
             self.stop();
@@ -212,9 +242,14 @@ impl App {
 
     /// Choosing a step opens the timeline, which follows its batch.
     fn focus(&mut self, focus: Focus) {
+        if let Some(open) = self.traces.open.as_mut().filter(|_| self.traces.is_shown) {
+            let chooses_a_step = open.focus.step.is_none() && focus.step.is_some();
+            open.focus = Focus { trainer: focus.trainer.min(open.run().facts.trainers - 1), ..focus };
+            return self.effects.extend(chooses_a_step.then_some(Effect::Reveal(Anchor::Timeline)));
+        }
         let Some(run) = self.runs.selected_mut() else { return };
         let chooses_a_step = run.focus.step.is_none() && focus.step.is_some();
-        run.focus = Focus { trainer: focus.trainer.min(run.trends.len() - 1), ..focus };
+        run.focus = Focus { trainer: focus.trainer.min(run.index.trends.len() - 1), ..focus };
         if chooses_a_step {
             self.show(Tab::Timeline);
         }
@@ -225,6 +260,7 @@ impl App {
         if self.queue.is_training() {
             return Err(Error::settings(t!(data_while_training)));
         }
+        self.leave_traces();
         self.alerts.clear();
         self.data.withdraw_question();
         self.enqueue(Job { task: Task::Open(source), purpose: Purpose::ChooseData });
@@ -238,6 +274,7 @@ impl App {
         let Some(saved) = &run.checkpoint else { return Ok(()) };
         let job =
             Job { task: Task::Classify(saved.file.clone(), picture), purpose: Purpose::Classify(run.id) };
+        self.leave_traces();
         self.alerts.refuse(Vec::new());
         self.enqueue(job);
         Ok(())

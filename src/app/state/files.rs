@@ -10,9 +10,11 @@ use crate::error::{Error, Result};
 use crate::export;
 use crate::lab::{FileKind, NamedFile, StartFrom, Task};
 use crate::model::{Network, Weights};
+use crate::platform::Bulk;
 use crate::report::Report;
 use crate::study::Study;
 use crate::study::lesson::Lesson;
+use crate::trace::Request;
 use crate::train::Checkpoint;
 
 impl App {
@@ -97,6 +99,7 @@ impl App {
                 self.effects.push(Effect::SavePicture(download));
                 return Ok(());
             }
+            Download::Brief => return Err(Error::file(t!(nothing_to_save))),
             Download::Study => {
                 let study = self.studies.study().ok_or_else(|| Error::file(t!(nothing_to_save)))?;
                 ("loaderlab-study.json", study.to_json().into())
@@ -149,7 +152,7 @@ impl App {
         self.summarize();
         let run = self.run().filter(|run| run.origin != Origin::Lesson).or(self.runs.latest_own());
         let checkpoint = run.and_then(|run| run.checkpoint.as_ref()).map(|saved| &saved.file.bytes.0[..]);
-        (Snapshot::write(run, self.studies.study()), checkpoint)
+        (Snapshot::write(run, self.studies.study(), self.trace()), checkpoint)
     }
 
     /// Shows no run, and loses none.
@@ -160,15 +163,18 @@ impl App {
 
     /// Brings a snapshot back, without getting in the way of whatever has begun since.
     pub fn restore(&mut self, snapshot: &str, checkpoint: Option<Vec<u8>>) {
-        let Snapshot { run, study, .. } = match Snapshot::read(snapshot) {
+        let Snapshot { run, study, diagnosis, .. } = match Snapshot::read(snapshot) {
             Ok(snapshot) => snapshot,
             Err(cause) => return self.complain(t!(snapshot_unreadable, cause)),
         };
         if let Some(study) = study.filter(|_| self.studies.study().is_none()) {
             self.studies.open(None, study);
         }
+        if let Some((names, json)) = diagnosis.filter(|_| self.traces.is_shown && self.traces.requests == 0) {
+            self.read_traces(Request::Saved(names, Bulk(json.into())));
+        }
         let Some(stored) = run else { return };
-        let is_free = self.mode() == Mode::Playground && self.run().is_none() && !self.queue.is_training();
+        let is_free = self.mode() != Mode::Lessons && self.run().is_none() && !self.queue.is_training();
         let checkpoint = checkpoint.and_then(|bytes| stored.checkpoint(bytes));
         let run = self.runs.open(stored.file.map_or(Origin::Playground, Origin::File), stored.report);
         (run.checkpoint, run.number) = (checkpoint, stored.number);

@@ -45,7 +45,7 @@ impl App {
     pub(super) fn probe_device(&mut self) {
         let next_run = match self.mode() {
             Mode::Lessons => Lesson::first_workload(self.form.config()),
-            Mode::Playground => self.form.config().clone(),
+            Mode::Playground | Mode::Diagnose => self.form.config().clone(),
         };
         self.probe = None;
         self.enqueue(Job { task: Task::Probe(next_run), purpose: Purpose::Prepare });

@@ -46,6 +46,9 @@ impl App {
         if *self.form.config() != before {
             self.settings_changed(&before);
         }
+        if link.diagnose {
+            self.show_traces();
+        }
         self.alerts.refuse(link.errors);
         (self.screen.address, self.screen.came_by_history) = (self.query(), true);
     }

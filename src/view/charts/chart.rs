@@ -50,7 +50,7 @@ impl App {
     /// `pointer` is where the mouse is, if it is over the chart.
     pub fn figure(&self, chart: &Chart, width: f64, pointer: Option<Point>) -> Figure {
         let width = width.max(LEAST_WIDTH);
-        match (chart, self.run().filter(|run| !run.trend().steps().is_empty())) {
+        match (chart, self.charted().as_ref()) {
             (Chart::Steps, Some(run)) => steps::figure(run, width, pointer),
             (Chart::Steps, None) => key::figure(width, self.device_kind().name()),
             (Chart::Timeline, Some(run)) => timeline::figure(run, width, pointer),
@@ -64,8 +64,8 @@ impl App {
 
     pub fn table(&self, chart: &Chart) -> Table {
         match chart {
-            Chart::Steps => steps::table(self.run()),
-            Chart::Timeline => timeline::table(self.run()),
+            Chart::Steps => steps::table(self.charted().as_ref()),
+            Chart::Timeline => timeline::table(self.charted().as_ref()),
             Chart::Lines(lines) => lines.table(),
             Chart::Bars(bars) => bars.table(),
             Chart::Sequence(sequence) => sequence.table(),
@@ -75,7 +75,7 @@ impl App {
 
     /// What a gesture means, on a chart of this width.
     pub fn gesture(&self, chart: &Chart, width: f64, gesture: Gesture) -> Option<Action> {
-        let (run, width) = (self.run()?, width.max(LEAST_WIDTH));
+        let (run, width) = (&self.charted()?, width.max(LEAST_WIDTH));
         match chart {
             Chart::Steps => Some(Action::Focus(steps::gesture(run, width, gesture))),
             Chart::Timeline => Some(Action::Focus(timeline::gesture(run, width, gesture))),

@@ -16,4 +16,4 @@ pub use confusion::Confusion;
 pub use gesture::{Gesture, KEYBOARD};
 pub use lines::{Lines, Series, Stroke};
 pub use sequence::Sequence;
-pub use timeline::journey;
+pub use timeline::{ink_of, journey};

@@ -3,7 +3,7 @@
 //! Quick steps are gathered into bars of their means, and a spike on each shows its slowest.
 
 use super::gesture::{Gesture, KEYBOARD};
-use crate::app::{Focus, MOST_STEPS_PER_BAR, Run, Stretch};
+use crate::app::{Charted, Focus, MOST_STEPS_PER_BAR, Stretch};
 use crate::diagnosis::{Away, Step};
 use crate::view::figure::{Align, Figure, Ink, Point, Rect, Scale, Swatch, Tip, round_up, text_width};
 use crate::view::{Table, format};
@@ -30,7 +30,7 @@ struct Layout {
 }
 
 impl Layout {
-    fn new(run: &Run, width: f64) -> Self {
+    fn new(run: &Charted, width: f64) -> Self {
         let (across, whole) = ([44.0, width - 1.0], run.trend().steps());
         let most_bars = ((across[1] - across[0]) / LEAST_BAR_WIDTH) as u64;
         let oldest = run.steps_from(0).next().map_or(0, |step| step.step);
@@ -40,7 +40,7 @@ impl Layout {
 
         let mut figure = Figure::new(width, HEIGHT);
         let spikes = (steps_per_bar > 1).then(|| (Swatch::Line(Ink::Muted), t!(ink_slowest)));
-        let top = figure.legend(&Vec::from_iter(legend(run.device_name()).into_iter().chain(spikes)));
+        let top = figure.legend(&Vec::from_iter(legend(run).into_iter().flatten().chain(spikes)));
         let plot = Rect::new(across, [top + 28.0, HEIGHT - 62.0]);
         let strip = Rect::new(across, [HEIGHT - 20.0, HEIGHT - 2.0]);
         let end_bar = run.focus.end_step.map_or(whole.end, |end| end.min(whole.end)).div_ceil(steps_per_bar);
@@ -81,7 +81,7 @@ impl Layout {
         self.bar_of(self.x.value(point[0]) as u64).filter(|_| self.plot.contains(point))
     }
 
-    fn draw_bars(&mut self) {
+    fn draw_bars(&mut self, run: &Charted) {
         let (timed, away): (Vec<Stretch>, Vec<_>) = self.bars.iter().partition(|bar| bar.is_timed());
         for bar in away {
             let across = self.slot(bar.first_step).map(f64::round);
@@ -106,7 +106,7 @@ impl Layout {
         }
         // Levels are not joined: where waits alternate, the uprights would hide the bars.
         for (ink, half_height) in [(Ink::Paper, 2.0), (Ink::LoaderWait, 1.0)] {
-            for bar in &timed {
+            for bar in timed.iter().filter(|_| run.knows_loader_wait()) {
                 let y = self.y.pixel(bar.means_ms()[3]).round();
                 let heights = [y - half_height, y + half_height];
                 self.figure.rect(ink, Rect::new(self.slot(bar.first_step).map(f64::round), heights));
@@ -115,7 +115,7 @@ impl Layout {
     }
 
     /// Changes of settings, time away, bars that pass the top, and new epochs. Where labels would meet, the first wins.
-    fn draw_marks(&mut self, run: &Run) {
+    fn draw_marks(&mut self, run: &Charted) {
         let (plot, mut taken) = (self.plot, vec![[0.0, text_width(Y_TITLE)]]);
         let mut room_for = |x: f64, text: &str| {
             let width = 1.08 * text_width(text);
@@ -125,8 +125,7 @@ impl Layout {
             free.then(|| taken.push([left, left + width])).map(|()| [left, plot.top - 16.0])
         };
         let shown = self.x.values[0]..self.x.values[1];
-        for change in run.report().changes.iter().rev().filter(|change| shown.contains(&(change.step as f64)))
-        {
+        for change in run.changes.iter().rev().filter(|change| shown.contains(&(change.step as f64))) {
             let x = self.slot(change.step)[0].round() - 0.5;
             self.figure.line(Ink::Text, 1.5, vec![[x, plot.top - 8.0], [x, plot.bottom]]);
             let label = format::shortened(&change.label(), (plot.width() / 10.0) as usize);
@@ -169,7 +168,7 @@ impl Layout {
         }
     }
 
-    fn draw_strip(&mut self, run: &Run) {
+    fn draw_strip(&mut self, run: &Charted) {
         let strip = self.strip;
         let y = Scale { values: [0.0, 1.0], pixels: [strip.bottom, strip.top] };
         self.figure.rect(Ink::Wash, strip);
@@ -182,7 +181,7 @@ impl Layout {
                 self.figure.rect(ink, Rect::new(across, [top, strip.bottom]));
             }
         }
-        for change in run.report().changes.iter().rev().take(50) {
+        for change in run.changes.iter().rev().take(50) {
             let x = self.strip_x.pixel(change.step as f64).round();
             self.figure.rect(Ink::Text, Rect::new([x - 1.0, x], [strip.top - 3.0, strip.bottom]));
         }
@@ -196,13 +195,20 @@ impl Layout {
 
 const Y_TITLE: &str = "ms";
 
-fn legend(device: &str) -> [(Swatch, String); 4] {
+/// Busy, starved, idle and loader wait, as far as they are known.
+fn legend(run: &Charted) -> [Option<(Swatch, String)>; 4] {
     [
-        (Swatch::Area(Ink::Busy), t!(ink_busy, device)),
-        (Swatch::Area(Ink::Starved), t!(ink_starved)),
-        (Swatch::Area(Ink::Idle), t!(ink_idle)),
-        (Swatch::Line(Ink::LoaderWait), t!(ink_loader_wait)),
+        Some((Swatch::Area(Ink::Busy), t!(ink_busy, device = run.device_name()))),
+        run.knows_loader_wait().then(|| (Swatch::Area(Ink::Starved), t!(ink_starved))),
+        Some((Swatch::Area(Ink::Idle), t!(ink_idle))),
+        run.knows_loader_wait().then(|| (Swatch::Line(Ink::LoaderWait), t!(ink_loader_wait))),
     ]
+}
+
+fn tip_rows(run: &Charted, times_ms: [f64; 4]) -> Vec<(Option<Swatch>, String, String)> {
+    let rows = legend(run).into_iter().zip(times_ms);
+    rows.filter_map(|(entry, ms)| entry.map(|(swatch, label)| (Some(swatch), label, format::ms(ms))))
+        .collect()
 }
 
 fn mean_lane_ms(bar: &Stretch) -> f64 {
@@ -232,7 +238,7 @@ fn top_ms(bars: &[Stretch]) -> f64 {
     round_up(tallest.max(spikes.get(spikes.len() / 2).map_or(0.0, |ms| ms.min(2.0 * tallest))))
 }
 
-pub fn figure(run: &Run, width: f64, pointer: Option<Point>) -> Figure {
+pub fn figure(run: &Charted, width: f64, pointer: Option<Point>) -> Figure {
     let mut layout = Layout::new(run, width);
     let plot = layout.plot;
     let chosen = run.focus.step.and_then(|step| layout.bar_of(step));
@@ -251,10 +257,10 @@ pub fn figure(run: &Run, width: f64, pointer: Option<Point>) -> Figure {
         t!(axis_step)
     };
     layout.figure.x_axis(plot, ticks, &title);
-    layout.draw_bars();
+    layout.draw_bars(run);
     layout.draw_marks(run);
     layout.draw_strip(run);
-    if run.has_simulated_costs() {
+    if run.has_simulated_costs {
         layout.figure.text(Ink::Muted, [plot.left, plot.bottom + 28.0], Align::Left, t!(mark_simulated));
     }
     let tip = |bar: Stretch| {
@@ -274,9 +280,8 @@ pub fn figure(run: &Run, width: f64, pointer: Option<Point>) -> Figure {
     layout.figure
 }
 
-fn bar_tip(run: &Run, bar: &Stretch) -> Tip {
-    let rows = legend(run.device_name()).into_iter().zip(bar.means_ms());
-    let mut rows: Vec<_> = rows.map(|((swatch, label), ms)| (Some(swatch), label, format::ms(ms))).collect();
+fn bar_tip(run: &Charted, bar: &Stretch) -> Tip {
+    let mut rows = tip_rows(run, bar.means_ms());
     rows.push((
         Some(Swatch::Line(Ink::Muted)),
         t!(tip_slowest, number = bar.slowest_step),
@@ -287,10 +292,12 @@ fn bar_tip(run: &Run, bar: &Stretch) -> Tip {
     Tip { title: t!(tip_bar, first = bar.first_step, last = bar.end_step() - 1), rows }
 }
 
-fn step_tip(run: &Run, step: &Step) -> Tip {
+fn step_tip(run: &Charted, step: &Step) -> Tip {
     let times = [step.gpu_busy_ms, step.gpu_starved_ms, step.gpu_idle_ms, step.loader_wait_ms];
-    let rows = legend(run.device_name()).into_iter().zip(times);
-    let mut rows: Vec<_> = rows.map(|((swatch, label), ms)| (Some(swatch), label, format::ms(ms))).collect();
+    let mut rows = tip_rows(run, times);
+    if run.job.is_some() {
+        return Tip { title: t!(tip_step_alone, number = step.step), rows };
+    }
     rows.push((None, t!(ink_trainer), format::ms(step.upload_ms + step.submit_ms)));
     rows.extend(step.loss.map(|loss| (None, t!(tip_loss), format!("{loss:.3}"))));
     rows.extend(step.skipped.then(|| (None, t!(tip_overflow), t!(tip_skipped))));
@@ -306,7 +313,7 @@ fn step_tip(run: &Run, step: &Step) -> Tip {
     }
 }
 
-pub fn gesture(run: &Run, width: f64, gesture: Gesture) -> Focus {
+pub fn gesture(run: &Charted, width: f64, gesture: Gesture) -> Focus {
     let layout = Layout::new(run, width);
     let (Some(oldest), Some(first), Some(last)) =
         (run.steps_from(0).next(), layout.bars.first(), layout.bars.last())
@@ -360,7 +367,7 @@ pub fn gesture(run: &Run, width: f64, gesture: Gesture) -> Focus {
     }
 }
 
-pub fn table(run: Option<&Run>) -> Table {
+pub fn table(run: Option<&Charted>) -> Table {
     let head = vec![
         t!(column_step),
         t!(column_epoch),
@@ -376,8 +383,12 @@ pub fn table(run: Option<&Run>) -> Table {
     let [earlier, _] = run.split_steps(run.focus.trainer, |step| step.step < end);
     for step in earlier.rev().take(TABLE_STEPS) {
         let times = [step.gpu_busy_ms, step.gpu_starved_ms, step.gpu_idle_ms, step.loader_wait_ms];
-        let mut row = vec![format::count(step.step), (u64::from(step.epoch) + 1).to_string()];
-        row.extend(times.map(format::number));
+        let mut row = vec![
+            format::count(step.step),
+            if step.samples == 0 { format::UNKNOWN.into() } else { (u64::from(step.epoch) + 1).to_string() },
+        ];
+        let cells = legend(run).into_iter().zip(times);
+        row.extend(cells.map(|(known, ms)| known.map_or_else(|| t!(word_unknown), |_| format::number(ms))));
         row.push(step.loss.map_or(format::UNKNOWN.into(), |loss| format!("{loss:.3}")));
         table.rows.push(row);
     }

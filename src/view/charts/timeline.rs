@@ -4,10 +4,9 @@
 use std::collections::BTreeSet;
 
 use super::gesture::Gesture;
-use crate::app::{Focus, Run};
-use crate::config::Length;
+use crate::app::{Charted, Focus};
 use crate::diagnosis::Step;
-use crate::report::Ending;
+use crate::trace::{Activity, Cause, Stretch};
 use crate::view::figure::{Align, Figure, Ink, Point, Rect, Scale, Swatch, Tip};
 use crate::view::{Table, format};
 
@@ -35,7 +34,40 @@ struct Leg {
     ms: [f64; 2],
 }
 
-fn legs(step: &Step) -> Vec<Leg> {
+/// Busy, starved and the rest keep their colours.
+pub fn ink_of(cause: Cause) -> Ink {
+    match cause {
+        Cause::Loader => Ink::Starved,
+        Cause::Synchronisation => Ink::Series(4),
+        Cause::BlockingCopy => Ink::Series(2),
+        Cause::Launching => Ink::Series(1),
+        Cause::HostCode => Ink::Series(0),
+        Cause::OtherRanks => Ink::Series(5),
+        Cause::Unexplained => Ink::Idle,
+    }
+}
+
+/// A profiler's trace tells where in a step each part was.
+fn stretches<'a>(run: &Charted<'a>, step: &Step) -> &'a [Stretch] {
+    let all = run.job.map_or(&[][..], |job| &job.timeline);
+    let later = &all[all.partition_point(|stretch| stretch.step < step.step)..];
+    &later[..later.partition_point(|stretch| stretch.step == step.step)]
+}
+
+fn legs(run: &Charted, step: &Step) -> Vec<Leg> {
+    let traced = |stretch: &Stretch| {
+        let (lane, ink) = match stretch.activity {
+            Activity::Busy => (Lane::Device, Ink::Busy),
+            Activity::Idle(cause) => (Lane::Device, ink_of(cause)),
+            Activity::LoaderWait => (Lane::Trainer, Ink::LoaderWait),
+            Activity::DeviceWait => (Lane::Trainer, Ink::DeviceWait),
+            Activity::Host => (Lane::Trainer, Ink::Trainer),
+        };
+        Leg { lane, ink, ms: stretch.ms }
+    };
+    if let stretches @ [_, ..] = stretches(run, step) {
+        return stretches.iter().map(traced).collect();
+    }
     let lane = step.worker.map_or(Lane::Inline, Lane::Worker);
     let spans = step.load.spans.iter();
     let mut legs: Vec<_> = spans
@@ -49,7 +81,7 @@ fn legs(step: &Step) -> Vec<Leg> {
     };
     let host = [
         (Ink::LoaderWait, step.loader_wait_ms),
-        (Ink::Trainer, step.upload_ms + step.submit_ms),
+        (Ink::Trainer, if run.job.is_some() { step.own_ms() } else { step.upload_ms + step.submit_ms }),
         (Ink::DeviceWait, step.gpu_wait_ms),
     ];
     in_a_row(Lane::Trainer, step.start_ms, &host);
@@ -60,8 +92,14 @@ fn legs(step: &Step) -> Vec<Leg> {
     legs
 }
 
-fn name(ink: Ink, device: &str) -> String {
+fn name(ink: Ink, run: &Charted) -> String {
+    let device = run.device_name();
+    let mut causes = run.job.iter().flat_map(|job| &job.summary.idle_causes).map(|idle| idle.cause);
     match ink {
+        Ink::Series(_) => {
+            causes.find(|&cause| ink_of(cause) == ink).map_or_else(|| t!(ink_idle), Cause::label)
+        }
+        Ink::Trainer if run.job.is_some() => t!(ink_loop),
         Ink::Loading(stage) => stage.label(),
         Ink::LoaderWait => t!(ink_loader_wait),
         Ink::Trainer => t!(ink_trainer),
@@ -97,20 +135,22 @@ struct Window {
 }
 
 impl Window {
-    fn new(run: &Run) -> Self {
-        let report = run.report();
+    fn new(run: &Charted) -> Self {
         let recent: Vec<_> = run.latest_steps().take(50).collect();
         let step_ms =
             recent.iter().map(|step| step.device_lane_ms()).sum::<f64>() / recent.len().max(1) as f64;
-        let first_ms = report.steps.front().map_or(0.0, begins_ms);
-        let last_ms = report.steps.iter().rev().take(64).map(ends_ms).fold(first_ms, f64::max);
-        let by_epochs = matches!(report.config.length(), Length::Epochs(_));
-        let ran_dry = report.ending == Some(Ending::Finished) && by_epochs;
-        let handed_out = recent.first().filter(|step| step.worker.is_some() && !ran_dry);
+        let first_ms = run.steps.front().map_or(0.0, begins_ms);
+        let last_ms = run.steps.iter().rev().take(64).map(ends_ms).fold(first_ms, f64::max);
+        let handed_out = recent.first().filter(|step| step.worker.is_some() && !run.ran_dry);
         let known_until_ms = handed_out.map_or(last_ms, |step| step.load.queued_ms);
 
         let chosen = run.chosen_step().map(|step| [begins_ms(step), ends_ms(step)]);
-        let usual_ms = (USUAL_STEPS * step_ms).max(chosen.map_or(0.0, |[from, to]| 1.3 * (to - from)));
+        let usual_steps = if recent.iter().any(|step| step.samples == 0) {
+            run.steps.len().min(3) as f64
+        } else {
+            USUAL_STEPS
+        };
+        let usual_ms = (usual_steps * step_ms).max(chosen.map_or(0.0, |[from, to]| 1.3 * (to - from)));
         let span_ms = run.focus.timeline_span_ms.unwrap_or(usual_ms).max(NARROWEST_MS);
         let around_chosen = chosen.map(|[from, to]| (from + to + span_ms) / 2.0);
         let end_ms = run.focus.timeline_end_ms.or(around_chosen).unwrap_or(known_until_ms);
@@ -119,23 +159,23 @@ impl Window {
         Self { ms: [end_ms - span_ms, end_ms], whole_ms: [first_ms, last_ms], widest_ms, known_until_ms }
     }
 
-    fn steps<'a>(&self, run: &'a Run) -> Vec<&'a Step> {
-        let config = run.report().latest_config();
+    fn steps<'a>(&self, run: &Charted<'a>) -> Vec<&'a Step> {
         let of_trainer = |trainer| {
             let [_, later] = run.split_steps(trainer, |step| ends_ms(step) < self.ms[0]);
             // A step's batch may have begun to load as many steps earlier as the queue is long.
-            let mut ahead = config.workers() * config.prefetch_factor + 1;
+            let mut ahead = run.workers * run.prefetch_factor + 1;
             let in_reach = later.take_while(move |step| {
                 ahead -= usize::from(step.start_ms > self.ms[1]);
                 ahead > 0
             });
-            in_reach.filter(|step| begins_ms(step) <= self.ms[1]).take(MOST_DRAWN_STEPS / config.trainers)
+            in_reach.filter(|step| begins_ms(step) <= self.ms[1]).take(MOST_DRAWN_STEPS / run.trainers())
         };
-        (0..run.trends.len()).flat_map(of_trainer).collect()
+        (0..run.trainers()).flat_map(of_trainer).collect()
     }
 }
 
 struct Layout<'a> {
+    run: Charted<'a>,
     /// The legend is drawn already.
     figure: Figure,
     window: Window,
@@ -147,32 +187,35 @@ struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    fn new(run: &'a Run, width: f64) -> Self {
+    fn new(run: &Charted<'a>, width: f64) -> Self {
         let window = Window::new(run);
         let steps = window.steps(run);
-        let config = run.report().latest_config();
         let mut used = BTreeSet::new();
         let mut inks = BTreeSet::new();
         for step in &steps {
-            used.extend(legs(step).iter().map(|leg| (step.trainer, leg.lane)));
+            let legs = legs(run, step);
+            used.extend(legs.iter().map(|leg| (step.trainer, leg.lane)));
             used.extend(step.worker.map(|_| (step.trainer, Lane::Queue)));
-            inks.extend(step.load.spans.iter().map(|span| Ink::Loading(span.stage)));
+            inks.extend(
+                legs.iter().map(|leg| leg.ink).filter(|ink| matches!(ink, Ink::Loading(_) | Ink::Series(_))),
+            );
         }
-        for trainer in 0..config.trainers {
-            let lanes = (0..config.workers()).map(Lane::Worker).chain([Lane::Trainer, Lane::Device]);
+        for trainer in 0..run.trainers() {
+            let lanes = (0..run.workers).map(Lane::Worker).chain([Lane::Trainer, Lane::Device]);
             used.extend(lanes.map(|lane| (trainer, lane)));
         }
 
         let mut figure = Figure::new(width, 0.0);
         let always = [Ink::LoaderWait, Ink::Trainer, Ink::DeviceWait, Ink::Busy, Ink::Starved, Ink::Idle];
+        let is_known = |ink: &Ink| run.knows_loader_wait() || !matches!(ink, Ink::LoaderWait | Ink::Starved);
         let legend =
-            inks.into_iter().chain(always).map(|ink| (Swatch::Area(ink), name(ink, run.device_name())));
+            inks.into_iter().chain(always).filter(is_known).map(|ink| (Swatch::Area(ink), name(ink, run)));
         let top = figure.legend(&legend.collect::<Vec<_>>()) + 6.0;
         let workers = used.iter().filter(|(_, lane)| matches!(lane, Lane::Worker(_))).count();
         let worker_height = (320.0 / workers as f64).floor().clamp(3.0, 20.0);
         let (mut lanes, mut y, mut previous) = (Vec::new(), top, None);
         for (trainer, lane) in used {
-            if config.trainers > 1 && previous.replace(trainer) != Some(trainer) {
+            if run.trainers() > 1 && previous.replace(trainer) != Some(trainer) {
                 figure.strong([0.0, y + 12.0], Align::Left, t!(trainer_numbered, trainer));
                 y += 24.0;
             }
@@ -186,7 +229,7 @@ impl<'a> Layout<'a> {
         figure.height = y + 38.0;
         let plot = Rect::new([LABEL_WIDTH, width - 1.0], [top, y]);
         let x = Scale { values: window.ms, pixels: [plot.left, plot.right] };
-        Self { figure, window, steps, lanes, plot, x }
+        Self { run: *run, figure, window, steps, lanes, plot, x }
     }
 
     fn rect(&self, trainer: usize, lane: Lane, ms: [f64; 2]) -> Rect {
@@ -197,7 +240,9 @@ impl<'a> Layout<'a> {
 
     fn leg_at(&self, point: Point) -> Option<(&'a Step, Leg)> {
         let under = |step: &Step| {
-            legs(step).into_iter().find(|leg| self.rect(step.trainer, leg.lane, leg.ms).contains(point))
+            legs(&self.run, step)
+                .into_iter()
+                .find(|leg| self.rect(step.trainer, leg.lane, leg.ms).contains(point))
         };
         self.steps.iter().filter(|_| self.plot.contains(point)).find_map(|&step| Some((step, under(step)?)))
     }
@@ -218,7 +263,7 @@ impl<'a> Layout<'a> {
         }
         let mut rects = Vec::new();
         for step in &self.steps {
-            for leg in legs(step) {
+            for leg in legs(&self.run, step) {
                 let rect = self.rect(step.trainer, leg.lane, leg.ms);
                 // A hairline of paper tells one batch from the next, where there is room for it.
                 rects.push((leg.ink, Rect { right: rect.right - f64::from(rect.width() > 8.0), ..rect }));
@@ -251,7 +296,7 @@ impl<'a> Layout<'a> {
     }
 
     fn draw_journey(&mut self, step: &Step) {
-        let legs = legs(step);
+        let legs = legs(&self.run, step);
         let mut stops: Vec<_> = legs.iter().filter(|leg| matches!(leg.ink, Ink::Loading(_))).collect();
         let load =
             stops.first().zip(stops.last()).map(|(first, last)| (first.lane, [first.ms[0], last.ms[1]]));
@@ -272,11 +317,11 @@ impl<'a> Layout<'a> {
     }
 }
 
-pub fn figure(run: &Run, width: f64, pointer: Option<Point>) -> Figure {
+pub fn figure(run: &Charted, width: f64, pointer: Option<Point>) -> Figure {
     let mut layout = Layout::new(run, width);
     let plot = layout.plot;
     layout.draw_lanes(run.device_name());
-    (0..run.trends.len()).for_each(|trainer| layout.draw_queue(trainer));
+    (0..run.trainers()).for_each(|trainer| layout.draw_queue(trainer));
     let seconds = Scale { values: layout.window.ms.map(|ms| ms / 1e3), ..layout.x };
     let ticks = seconds.ticks(80.0, 0.0).into_iter().map(|(at, label)| (seconds.pixel(at), label));
     layout.figure.x_axis(plot, ticks.collect(), &t!(axis_seconds));
@@ -286,15 +331,11 @@ pub fn figure(run: &Run, width: f64, pointer: Option<Point>) -> Figure {
         let note = t!(mark_missing_batches);
         layout.figure.text(Ink::Muted, [0.0, plot.bottom + 28.0], Align::Left, note);
     }
-    if let Some(step) = run.chosen_step() {
+    if let Some(step) = run.chosen_step().filter(|step| stretches(run, step).is_empty()) {
         layout.draw_journey(step);
     }
     if let Some((point, (step, leg))) = pointer.and_then(|point| Some((point, layout.leg_at(point)?))) {
-        let row = (
-            Some(Swatch::Area(leg.ink)),
-            name(leg.ink, run.device_name()),
-            format::ms(leg.ms[1] - leg.ms[0]),
-        );
+        let row = (Some(Swatch::Area(leg.ink)), name(leg.ink, run), format::ms(leg.ms[1] - leg.ms[0]));
         layout.figure.tip(point, &Tip { title: t!(tip_step_alone, number = step.step), rows: vec![row] });
     }
     if run.focus.timeline_end_ms.is_some() {
@@ -307,7 +348,7 @@ pub fn figure(run: &Run, width: f64, pointer: Option<Point>) -> Figure {
     layout.figure
 }
 
-pub fn gesture(run: &Run, width: f64, gesture: Gesture) -> Focus {
+pub fn gesture(run: &Charted, width: f64, gesture: Gesture) -> Focus {
     let layout = Layout::new(run, width);
     let [start_ms, end_ms] = layout.window.ms;
     let span_ms = end_ms - start_ms;
@@ -336,7 +377,12 @@ pub fn gesture(run: &Run, width: f64, gesture: Gesture) -> Focus {
 }
 
 /// A batch's way from the loader to the device, in words.
-pub fn journey(step: &Step, device: &str) -> String {
+pub fn journey(run: &Charted, step: &Step) -> String {
+    let device = run.device_name();
+    if step.samples == 0 {
+        let [time, busy] = [step.device_lane_ms(), step.gpu_busy_ms].map(format::ms);
+        return t!(journey_of_traced_step, step = step.step, time, device, busy);
+    }
     let load = format::ms(step.load.ms(|_| true));
     let [wait, starved, busy] = [step.loader_wait_ms, step.gpu_starved_ms, step.gpu_busy_ms].map(format::ms);
     let loading = match step.worker.zip(queued_ms(step)) {
@@ -348,7 +394,7 @@ pub fn journey(step: &Step, device: &str) -> String {
     [loading, t!(journey_to_device, wait, device, starved, busy)].join(" ")
 }
 
-pub fn table(run: Option<&Run>) -> Table {
+pub fn table(run: Option<&Charted>) -> Table {
     let head = vec![
         t!(column_step),
         t!(column_trainer),

@@ -64,7 +64,11 @@ impl Ink {
             Self::Loading(Stage::Starting) => (0x8d7b68, 0x9c8b78),
             Self::Loading(Stage::Reading | Stage::SimulatedRead) => (0x72c7b4, 0x7ad4c0),
             Self::Loading(Stage::Decoding) => (0x12806a, 0x1d9179),
-            Self::Loading(Stage::Augmenting | Stage::SimulatedWork) => (0x8571dc, 0x9d8cf0),
+            Self::Loading(Stage::Augmenting | Stage::SimulatedWork | Stage::Transforming) => {
+                (0x8571dc, 0x9d8cf0)
+            }
+            Self::Loading(Stage::Collating) => (0x6c7a12, 0xb9c95a),
+            Self::Loading(Stage::Computing) => (0xb9aeee, 0x62569e),
             Self::Series(index) => SERIES[index % SERIES.len()],
             Self::Tint { series, percent } => {
                 let (paper, ink) = (Self::Paper.rgb(theme), Self::Series(series).rgb(theme));

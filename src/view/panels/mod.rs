@@ -3,6 +3,7 @@
 mod compare;
 mod data;
 mod files;
+mod job;
 mod lesson;
 mod model;
 mod overview;
@@ -12,7 +13,7 @@ mod sweep;
 mod timeline;
 
 use super::blocks::Card;
-use crate::app::{App, Tab};
+use crate::app::{App, Mode, Tab};
 
 impl Tab {
     pub const ALL: [Self; 9] = [
@@ -43,9 +44,20 @@ impl Tab {
 }
 
 impl App {
+    /// A job has all its cards on one page.
+    pub fn has_tabs(&self) -> bool {
+        self.mode() != Mode::Diagnose
+    }
+
+    /// Those above the chart.
+    pub fn leading_cards(&self) -> Vec<Card> {
+        if self.mode() == Mode::Diagnose { job::leading_cards(&self.traces) } else { self.lesson_cards() }
+    }
+
     /// The open tab's.
     pub fn cards(&self) -> Vec<Card> {
         match self.tab() {
+            _ if !self.has_tabs() => job::cards(self),
             Tab::Overview => overview::cards(self),
             Tab::Timeline => timeline::cards(self),
             Tab::Step => step::cards(self),

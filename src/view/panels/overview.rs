@@ -84,7 +84,7 @@ fn what_if(run: &Run, summary: &Summary) -> Vec<Block> {
 }
 
 fn loss(run: &Run) -> Vec<Block> {
-    let series = run.trends.iter().enumerate().map(|(trainer, trend)| Series {
+    let series = run.index.trends.iter().enumerate().map(|(trainer, trend)| Series {
         label: t!(line_trainer, trainer),
         ink: Ink::Series(trainer + 1),
         stroke: Stroke::Solid,
@@ -161,8 +161,8 @@ fn memory(run: &Run, summary: &Summary) -> Vec<Block> {
         stats.push(Stat::new(t!(label_dispatches), footprint.dispatches.to_string()));
         stats.push(Stat::new(t!(label_submits), footprint.submits.to_string()));
     }
-    if let Some(scale) = run.latest_steps().next().and_then(|step| step.loss_scale) {
-        let saved = footprint.f32_bytes.saturating_sub(footprint.bytes) * run.trends.len() as u64;
+    if let Some(scale) = run.latest_step().and_then(|step| step.loss_scale) {
+        let saved = footprint.f32_bytes.saturating_sub(footprint.bytes) * run.index.trends.len() as u64;
         stats.push(Stat::new(t!(label_saved_by_f16), format::bytes(saved)));
         stats.push(Stat::new(t!(label_loss_scale), format::number(scale.into())));
         stats.push(Stat::new(t!(label_skipped), summary.skipped_steps.to_string()));

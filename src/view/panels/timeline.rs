@@ -6,7 +6,7 @@ use crate::view::charts::{Chart, Gesture, journey};
 
 pub fn cards(app: &App) -> Vec<Card> {
     let card = |blocks| vec![Card::new(t!(card_timeline), 3, blocks).anchored(Anchor::Timeline)];
-    let Some(run) = app.run().filter(|run| !run.trend().steps().is_empty()) else {
+    let Some(run) = app.charted() else {
         return card(vec![Block::Note(t!(timeline_empty, device = app.device_kind().name()))]);
     };
     let moves = [
@@ -23,7 +23,7 @@ pub fn cards(app: &App) -> Vec<Card> {
         primary: false,
     });
     let words = match run.chosen_step() {
-        Some(step) => Block::Text(journey(step, run.device_name())),
+        Some(step) => Block::Text(journey(&run, step)),
         None => Block::Note(t!(timeline_hint)),
     };
     card(vec![Block::Chart(Chart::Timeline), words, Block::Buttons(buttons.into())])

@@ -241,7 +241,7 @@ fn a_periodic_stall_shows_on_every_bar_and_every_zoom_has_the_same_time() {
     let spikes = bars(&figure, Ink::Muted).into_iter().filter(|rect| rect.height() > 50.0);
     assert_eq!(spikes.count(), bars(&figure, Ink::Busy).len());
     for steps_per_bar in (0..=12).map(|power| 1 << power) {
-        let bars = app.run().unwrap().bars(8192..16_384, steps_per_bar);
+        let bars = app.run().unwrap().charted().bars(8192..16_384, steps_per_bar);
         assert_eq!(
             (bars.len() as u64, bars.iter().map(|bar| bar.starved_ms).sum()),
             (8192 / steps_per_bar, 2048.0)

@@ -2,6 +2,7 @@
 
 mod charts;
 mod fake_lab;
+mod job;
 mod lessons;
 mod links;
 mod ownership;

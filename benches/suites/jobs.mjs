@@ -1,0 +1,161 @@
+// Other people's jobs: how fast their traces open, and whether a recording's predictions hold on real PyTorch.
+import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { exposeMemory } from "../../tests/browser/harness/memory.mjs";
+import { ROOT } from "../../tests/browser/harness/server.mjs";
+import { writeTrace } from "../../tests/browser/harness/traces.mjs";
+import { inWorker } from "../../tests/browser/harness/workers.mjs";
+import { execute } from "../bench.mjs";
+import { atLeast, digits, median, spread, table, under } from "../figures.mjs";
+
+const PROGRAM = process.env.LOADERLAB ?? join(ROOT, "target/release/loaderlab");
+const PYTHON = process.env.LOADERLAB_PYTHON;
+
+function scratch(bench) {
+  const folder = mkdtempSync(join(tmpdir(), "loaderlab-bench-"));
+  bench.defer(() => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+const WITH_PEAK_MEMORY = `
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))`;
+/** Its imports are not counted. */
+const LOAD_WITH_HTA = `
+import sys, time
+from hta.trace_analysis import TraceAnalysis
+began = time.perf_counter()
+TraceAnalysis(trace_dir=sys.argv[1])
+print(time.perf_counter() - began)`;
+
+/** Runs in the reader's worker, which is gone by the time that its answer is shown. */
+function tellMemory() {
+  const post = self.postMessage;
+  self.postMessage = (...message) => {
+    new BroadcastChannel("memory").postMessage(self.wasm.memory.buffer.byteLength);
+    post(...message);
+  };
+}
+
+async function traces(bench) {
+  const python = async (...words) => (await execute(process.env.LOADERLAB_HTA_PYTHON, ["-c", ...words])).stdout.trim().split("\n").at(-1).split(" ").map(Number);
+  const lab = await bench.page({ files: inWorker("traces", `() => ((${exposeMemory})(), (${tellMemory})())`) });
+  await lab.page.addInitScript(exposeMemory);
+  const rows = [];
+  for (const megabytes of [100, 1000]) {
+    const folder = scratch(bench);
+    const [file, steps] = [join(folder, "rank-0.json"), writeTrace(join(folder, "rank-0.json"), 1e6 * megabytes)];
+    const onThePage = async () => {
+      await lab.visit({ diagnose: true });
+      await lab.page.evaluate(() => void ((window.channel = new BroadcastChannel("memory")).onmessage = ({ data }) => (window.readerBytes = data)));
+      const began = performance.now();
+      await lab.page.getByLabel("Open trace", { exact: true }).setInputFiles(file);
+      await lab.waitFor("finished");
+      const seconds = (performance.now() - began) / 1000;
+      if ((await lab.report()).runs[0].summary.steps !== steps) throw new Error("the page lost some steps");
+      return [seconds, await lab.page.evaluate(() => (window.readerBytes + window.wasm.memory.buffer.byteLength) / 1e6)];
+    };
+    const results = await bench.inTurn({
+      native: () => python(WITH_PEAK_MEMORY, PROGRAM, "diagnose", file),
+      page: onThePage,
+      hta: () => python(LOAD_WITH_HTA, folder),
+    });
+    const column = (name, index) => results[name].map((result) => result[index]);
+    const [ratio, mostMb] = [median(column("hta", 0)) / median(column("native", 0)), Math.max(...column("native", 1), ...column("page", 1))];
+    const figures = [["native", 0], ["native", 1], ["page", 0], ["page", 1], ["hta", 0]].map((which) => spread(column(...which)));
+    rows.push([megabytes, ...figures, digits(ratio), `${atLeast(ratio, 10)}; MB ${under(mostMb, 300)}`]);
+  }
+  return table(["Trace, MB", "Natively, s", "Peak memory, MB", "In Chromium, s", "Wasm memory, MB", "Holistic Trace Analysis, s", "Ratio", "Targets"], rows);
+}
+
+const WORKERS = [0, 2, 4, 8];
+/** Flags of tests/python/job.py, the workers of the recording, and the target in percent. An epoch with no workers takes about 5 s. */
+const SCRIPTS = [
+  ["--wait-ms 10 --step-ms 8 --samples 400 --persistent", 0, 10],
+  ["--wait-ms 10 --step-ms 8 --samples 400", 2, 10],
+  ["--hashes 1000 --step-ms 8 --samples 480 --persistent", 0, 15],
+  ["--hashes 1000 --step-ms 8 --samples 480 --persistent", 4, 15],
+  ["--photos photos --batch-size 16 --step-ms 8 --persistent", 0, 15],
+  ["--photos photos --batch-size 8 --step-ms 15 --persistent --shape augmented", 0, 15],
+  ["--shape tensors --batch-size 32 --step-ms 0 --samples 60000", 0],
+  ["--shape tensors --batch-size 32 --step-ms 0 --samples 60000", 4],
+];
+const WRITE_PHOTOS = `
+from PIL import Image, ImageFilter
+for index in range(480):
+    noise = [Image.effect_noise((125, 94), 90).resize((500, 375), Image.BICUBIC) for _ in range(3)]
+    Image.merge("RGB", noise).filter(ImageFilter.SHARPEN).save(f"photos/{index % 2}/{index}.jpg", quality=92)`;
+
+class Scripts {
+  constructor(bench) {
+    this.options = { cwd: scratch(bench) };
+  }
+
+  command = (flags) => [PYTHON, join(ROOT, "tests/python/job.py"), ...flags.split(" ")];
+
+  /** By the script's own clock, over its epochs after the first. */
+  async speed(flags, before = []) {
+    const [program, ...words] = [...before, ...this.command(flags)];
+    const { stdout } = await execute(program, words, this.options);
+    return median([...stdout.matchAll(/^images\/s (\S+)/gm)].slice(1).map(([, speed]) => Number(speed)));
+  }
+
+  async loaderlab(command, flags) {
+    await execute(PROGRAM, [command, "--report", "report.json", "--", ...this.command(`${flags} --epochs 1000`)], this.options);
+    return JSON.parse(readFileSync(join(this.options.cwd, "report.json")));
+  }
+}
+
+async function recordings(bench) {
+  const [scripts, measured, rows] = [new Scripts(bench), new Map(), []];
+  for (const label of "01") mkdirSync(join(scripts.options.cwd, "photos", label), { recursive: true });
+  await execute(PYTHON, ["-c", WRITE_PHOTOS], scripts.options);
+  for (const [flags, recordedWith, target] of SCRIPTS) {
+    console.error(`  ${flags}`);
+    const speed = async (workers) => {
+      const all = `${flags} --workers ${workers} --epochs ${workers ? 1 + 2 * bench.rounds : 1 + bench.rounds}`;
+      return measured.get(all) ?? measured.set(all, await scripts.speed(all)).get(all);
+    };
+    const { runs, best } = await scripts.loaderlab("tune", `${flags} --workers ${recordedWith}`);
+    const { what_if, advised, advised_images_per_s, advice, load_parts } = runs[0].summary;
+    if (!what_if) {
+      rows.push([`\`${flags}\``, recordedWith, `**withheld**: ${advice[0]}`]);
+      continue;
+    }
+    const ratios = [];
+    for (const workers of WORKERS) ratios.push(what_if.find((row) => row.num_workers === workers).images_per_s / (await speed(workers)));
+    const pasted = `${flags}${advised.persistent_workers ? " --persistent" : ""} --workers ${advised.num_workers} --epochs 4`;
+    const worst = 100 * Math.max(...ratios.map((ratio) => Math.abs(ratio - 1)));
+    rows.push([
+      ...[`\`${flags}\``, recordedWith, ...ratios.map((ratio) => ratio.toFixed(2)), target ? under(worst, target) : ""],
+      load_parts.toSorted((a, b) => b.ms - a.ms)[0].name,
+      `${advised.num_workers}: ${(advised_images_per_s / (await scripts.speed(pasted))).toFixed(2)}`,
+      `${best.num_workers}, in ${runs.length}`,
+    ]);
+  }
+  bench.setUp.add(`PyTorch ${(await execute(PYTHON, ["-c", "import torch; print(torch.__version__)"])).stdout.trim()} on the CPU`);
+  return table(["Script: predicted over measured", "Recorded with", ...WORKERS.map((workers) => `${workers} workers`), "Target", "Largest part", "Advised", "Tune's answer, in runs"], rows);
+}
+
+async function overhead(bench) {
+  const [scripts, rows] = [new Scripts(bench), []];
+  for (const workers of [0, 2]) {
+    const flags = `--step-ms 9.5 --batch-size 16 --samples 1600 --epochs 5 --persistent --workers ${workers}`;
+    const { plain, probed } = await bench.inTurn({
+      plain: () => scripts.speed(flags),
+      probed: () => scripts.speed(flags, [PROGRAM, "record", "--steps", "10000", "--"]),
+    });
+    const percent = 100 * (median(plain) / median(probed) - 1);
+    rows.push([workers, ...[plain, probed].map((speeds) => spread(speeds.map((speed) => 16e3 / speed))), digits(percent), under(percent, 3)]);
+  }
+  return table(["Workers", "A step, ms", "With the probe", "Slower by, %", "Target"], rows);
+}
+
+export const suites = {
+  traces: { title: "Opening large traces", needs: ["cli", "site", "chromium", "hta"], run: traces },
+  recordings: { title: "One recording against runs with other workers", needs: ["cli", "pytorch-cpu"], run: recordings },
+  probe: { title: "What the probe costs", needs: ["cli", "pytorch-cpu"], run: overhead },
+};

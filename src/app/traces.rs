@@ -1,0 +1,111 @@
+//! The user's own job: the trace that is open, the one before it, and the one that is being read.
+
+use std::collections::VecDeque;
+
+use super::charted::{Charted, Focus, StepIndex};
+use crate::config::Config;
+use crate::diagnosis::{Diagnosis, Knobs, Predictor, Step};
+use crate::error::Result;
+use crate::trace::{JobRun, Opened};
+
+#[derive(Default)]
+pub struct Traces {
+    /// Whether this is the mode that the user is in.
+    pub(super) is_shown: bool,
+    pub open: Option<OpenTrace>,
+    /// What was open before, to compare with.
+    pub before: Option<OpenTrace>,
+    /// What is being done, and the share that is done.
+    pub reading: Option<(String, Option<f64>)>,
+    /// Counts the requests, so that the reply to one that was given up is known as such.
+    pub(super) requests: u32,
+}
+
+pub struct OpenTrace {
+    pub opened: Opened,
+    /// The index of the run on show.
+    pub shown: usize,
+    steps: VecDeque<Step>,
+    index: StepIndex,
+    pub(super) focus: Focus,
+    /// For a recording, the settings that are being tried, and what predicts their effect.
+    pub what_if: Option<(Knobs, Predictor)>,
+}
+
+impl Traces {
+    pub(super) fn take(&mut self, opened: Opened) {
+        let shown = opened.of_ranks.as_ref().map_or(opened.runs.len() - 1, |(_, straggler)| *straggler);
+        self.before = self.open.replace(OpenTrace::showing(opened, shown));
+    }
+
+    pub(super) fn show_run(&mut self, index: usize) {
+        self.open = self.open.take().map(|open| OpenTrace::showing(open.opened, index));
+    }
+
+    /// The run to set the one on show against, with its name: another of the same files, or else the last trace's.
+    pub fn baseline(&self) -> Option<(&str, &JobRun)> {
+        let open = self.open.as_ref()?;
+        let (of, index) = match &self.before {
+            _ if open.opened.of_ranks.is_none() && open.shown > 0 => (open, 0),
+            before => (before.as_ref()?, before.as_ref()?.shown),
+        };
+        Some((&of.opened.names[index], &of.opened.runs[index]))
+    }
+}
+
+impl OpenTrace {
+    fn showing(opened: Opened, index: usize) -> Self {
+        let shown = index.min(opened.runs.len() - 1);
+        let run = &opened.runs[shown];
+        let mut index = StepIndex::new(run.facts.trainers);
+        run.steps.iter().for_each(|step| index.push(step));
+        let predictor = || Diagnosis::with_predictor(&run.recording())?.1;
+        let what_if =
+            run.knobs().filter(|_| run.summary.advised.is_some()).and_then(|it| Some((it, predictor()?)));
+        Self { shown, steps: run.steps.clone().into(), index, focus: Focus::default(), what_if, opened }
+    }
+
+    pub fn run(&self) -> &JobRun {
+        &self.opened.runs[self.shown]
+    }
+
+    /// One for each run, and all different.
+    pub fn run_names(&self) -> Vec<String> {
+        let names = (1..).zip(&self.opened.names);
+        names
+            .map(
+                |(number, name)| {
+                    if self.opened.of_ranks.is_some() { name.clone() } else { format!("{number}. {name}") }
+                },
+            )
+            .collect()
+    }
+
+    pub fn name(&self) -> &str {
+        &self.opened.names[self.shown]
+    }
+
+    pub fn charted(&self) -> Charted<'_> {
+        let (run, knobs) = (self.run(), self.run().knobs());
+        Charted {
+            index: &self.index,
+            steps: &self.steps,
+            focus: self.focus,
+            changes: &[],
+            device: run.device.kind,
+            workers: knobs.map_or(0, |it| it.num_workers),
+            prefetch_factor: knobs.map_or(2, |it| it.prefetch_factor),
+            ran_dry: false,
+            has_simulated_costs: false,
+            job: Some(run),
+        }
+    }
+
+    pub(super) fn turn_knob(&mut self, name: &str, text: &str) -> Result<()> {
+        if let Some((knobs, _)) = &mut self.what_if {
+            let mut config = Config::default().with_knobs(*knobs);
+            *knobs = config.set(name, text).map(|()| config.knobs())?;
+        }
+        Ok(())
+    }
+}

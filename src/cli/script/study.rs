@@ -1,0 +1,184 @@
+//! Sweeping and tuning a script's loader. The first run is as the script has it, and tells which loader trains.
+
+use clap::ArgMatches;
+use serde_json::json;
+
+use super::Script;
+use crate::cli::{files, print};
+use crate::config::{Config, SETTINGS, Setting};
+use crate::diagnosis::Knobs;
+use crate::error::Error;
+use crate::study::Axis;
+use crate::text::{fixed, percent};
+use crate::trace::{DiagnosisFile, JobRun, Opened};
+use crate::train::Halt;
+
+const CLOSE_ENOUGH: f64 = 0.95;
+/// How far a measurement may be from its prediction, and still confirm it.
+const CONFIRMED: f64 = 0.12;
+const MOST_TUNING_RUNS: usize = 6;
+
+struct Study {
+    script: Script,
+    /// Each with its ranks.
+    runs: Vec<(Knobs, Opened)>,
+}
+
+pub async fn sweep(matches: &ArgMatches, axes: &[Axis]) -> Result<(), Halt> {
+    let runs = Axis::loader_combinations(axes, Config::default().knobs())?.len();
+    let mut study = Study::begin(matches, t!(record_warns_of_sweep, runs = runs + 1)).await?;
+    let wanted = Axis::loader_combinations(axes, study.runs[0].0)?;
+    let mut outcome = Ok(());
+    for &knobs in &wanted {
+        if outcome.is_ok() {
+            outcome = study.measure(knobs).await;
+        }
+    }
+    let place = |knobs: Knobs| wanted.iter().position(|it| it.effective() == knobs.effective());
+    study.runs.retain(|(knobs, _)| place(*knobs).is_some());
+    study.runs.sort_by_key(|(knobs, _)| place(*knobs));
+    study.end(matches, outcome, false)
+}
+
+/// Follows each run's advice, until that is for settings that have been measured.
+pub async fn tune(matches: &ArgMatches, most_workers: usize) -> Result<(), Halt> {
+    let mut study = Study::begin(matches, t!(record_warns_of_tuning, runs = MOST_TUNING_RUNS)).await?;
+    let mut outcome = Ok(());
+    while let Some(next) =
+        study.next_to_try(most_workers).filter(|_| outcome.is_ok() && study.runs.len() < MOST_TUNING_RUNS)
+    {
+        outcome = study.measure(next).await;
+    }
+    study.runs.retain(|(knobs, _)| knobs.num_workers <= most_workers);
+    study.end(matches, outcome, true)
+}
+
+/// Ranks go at the pace of the slowest.
+fn leading(opened: &Opened) -> &JobRun {
+    &opened.runs[opened.of_ranks.as_ref().map_or(0, |it| it.1)]
+}
+
+fn speed(opened: &Opened) -> f64 {
+    leading(opened).summary.images_per_s.unwrap_or(0.0)
+}
+
+impl Study {
+    async fn begin(matches: &ArgMatches, warning: String) -> Result<Self, Halt> {
+        let script = Script::new(matches, &["report"])?;
+        print::note(&warning);
+        let (opened, outcome) = script.record(json!({}), None).await;
+        let first = outcome.map(|()| opened.and_then(|opened| Some((leading(&opened).knobs()?, opened))))?;
+        Ok(Self { script, runs: vec![first.ok_or_else(|| Error::file(t!(record_no_loader)))?] })
+    }
+
+    fn has(&self, knobs: Knobs) -> bool {
+        self.runs.iter().any(|(measured, _)| measured.effective() == knobs.effective())
+    }
+
+    async fn measure(&mut self, knobs: Knobs) -> Result<(), Halt> {
+        if self.has(knobs) {
+            return Ok(());
+        }
+        let first = leading(&self.runs[0].1);
+        print::to_stderr(&t!(
+            record_next_run,
+            number = self.runs.len() + 1,
+            loader = first.data_loader(knobs)
+        ));
+        let (opened, outcome) =
+            self.script.record(json!({"loader": first.loader.key, "override": knobs}), None).await;
+        let taken = outcome.map(|()| {
+            opened.filter(|it| leading(it).knobs().is_some_and(|it| it.effective() == knobs.effective()))
+        })?;
+        self.runs.push((
+            knobs,
+            taken.ok_or_else(|| {
+                Error::worker(t!(record_override_failed, loader = first.data_loader(knobs)))
+            })?,
+        ));
+        Ok(())
+    }
+
+    fn next_to_try(&self, most_workers: usize) -> Option<Knobs> {
+        let (latest_knobs, latest) = self.runs.last()?;
+        let with_workers =
+            |knobs: Knobs, workers: usize| Knobs { num_workers: workers.min(most_workers), ..knobs };
+        let mut earlier = self
+            .runs
+            .iter()
+            .rev()
+            .skip(1)
+            .filter_map(|(_, opened)| leading(opened).summary.advised_images_per_s);
+        let is_confirmed =
+            earlier.next().is_some_and(|promised| (speed(latest) / promised - 1.0).abs() <= CONFIRMED);
+        let candidates = match leading(latest).summary.advised {
+            Some(_) if is_confirmed && self.runs.len() > 2 => Vec::new(),
+            Some(advised) => vec![with_workers(advised, advised.num_workers)],
+            None => {
+                let best = self.best().unwrap_or(*latest_knobs);
+                [(2 * best.num_workers).max(2), best.num_workers / 2, 0]
+                    .map(|workers| with_workers(best, workers))
+                    .into()
+            }
+        };
+        candidates.into_iter().find(|&knobs| !self.has(knobs))
+    }
+
+    /// The cheapest that comes close to the fastest.
+    fn best(&self) -> Option<Knobs> {
+        let fastest = self.runs.iter().map(|(_, opened)| speed(opened)).fold(0.0, f64::max);
+        let close = self.runs.iter().filter(|(_, opened)| speed(opened) >= CLOSE_ENOUGH * fastest);
+        close
+            .map(|(knobs, _)| knobs.effective())
+            .min_by_key(|it| (it.num_workers, !it.in_order, it.prefetch_factor, it.persistent_workers))
+    }
+
+    fn end(self, matches: &ArgMatches, outcome: Result<(), Halt>, is_tuning: bool) -> Result<(), Halt> {
+        let Some(first) = self.runs.first().map(|(_, opened)| leading(opened)) else { return outcome };
+        let head = vec![
+            String::new(),
+            t!(column_images_per_s),
+            t!(label_utilization),
+            t!(key_starved_name),
+            t!(column_cores),
+            t!(column_verdict),
+        ];
+        let row = |(knobs, opened): &(Knobs, Opened)| {
+            let (run, config) = (leading(opened), Config::default().with_knobs(*knobs));
+            let varies = |setting: &&Setting| {
+                setting.name == "num_workers"
+                    || self
+                        .runs
+                        .iter()
+                        .any(|(other, _)| setting.text(&config.with_knobs(*other)) != setting.text(&config))
+            };
+            let summary = &run.summary;
+            let [starved, cores] =
+                [summary.gpu_starved_share.map(percent), summary.cpu_cores_used.map(|it| fixed(it, 1))]
+                    .map(|it| it.unwrap_or_else(|| t!(word_unknown)));
+            let label = config.describe(SETTINGS.iter().filter(varies));
+            vec![
+                label,
+                fixed(speed(opened), 0),
+                percent(summary.gpu_utilization),
+                starved,
+                cores,
+                run.verdict_label(),
+            ]
+        };
+        print::line("");
+        print::table(&Vec::from_iter([head].into_iter().chain(self.runs.iter().map(row))));
+        first.notices.iter().for_each(|notice| print::note(notice));
+        print::note(&t!(record_random_numbers));
+        if self.runs.iter().any(|(knobs, _)| !knobs.in_order) {
+            print::note(&t!(record_out_of_order));
+        }
+        // Where some settings were never run, there is no winner.
+        let best = self.best().filter(|_| outcome.is_ok());
+        best.iter()
+            .for_each(|&knobs| print::line(format!("\n{}\n  {}", t!(record_best), first.data_loader(knobs))));
+        let runs = self.runs.iter().flat_map(|(_, opened)| opened.runs.clone()).collect();
+        let file = DiagnosisFile { runs, best: best.filter(|_| is_tuning) };
+        files::worst(outcome, files::write(matches, "report", || Ok(file.to_json())))
+    }
+}

@@ -1,0 +1,108 @@
+//! Gives every moment in which the GPU runs nothing one cause.
+//!
+//! A synchronisation costs little while it lasts, as the GPU is then mostly working. Its cost comes after: the host
+//! has lost its lead, so the GPU has to wait for it. That idle time is put down to the synchronisation, up to the
+//! length of the lead that was lost.
+
+use super::host::{Block, Host, Launch, PlaceId};
+use super::intervals::Intervals;
+use crate::trace::run::Cause;
+
+/// A gap up to this long is the host launching one small kernel after another.
+const BETWEEN_LAUNCHES_MS: f64 = 0.5;
+/// How long the GPU may take to start what it has been given.
+const STARTING_MS: f64 = 0.05;
+const MOST_LOST_LEADS: usize = 64;
+
+pub struct Idle {
+    pub ms: [f64; 2],
+    pub cause: Cause,
+    pub place: PlaceId,
+}
+
+/// To be asked about gaps in the order of time.
+pub struct Blamer<'a> {
+    host: &'a Host<'a>,
+    busy: &'a Intervals,
+    later_blocks: &'a [Block],
+    /// The latest last, each with what is left of it.
+    lost_leads: Vec<(Block, f64)>,
+}
+
+impl<'a> Blamer<'a> {
+    pub fn new(host: &'a Host, busy: &'a Intervals) -> Self {
+        Self { host, busy, later_blocks: &host.blocks, lost_leads: Vec::new() }
+    }
+
+    /// A lead that was lost long ago explains nothing.
+    pub fn forget_before(&mut self, moment: f64) {
+        self.pass_blocks(moment);
+        self.lost_leads.retain(|(block, _)| block.ms[1] > moment);
+    }
+
+    fn pass_blocks(&mut self, moment: f64) {
+        while let Some((block, later)) =
+            self.later_blocks.split_first().filter(|(block, _)| block.ms[1] <= moment)
+        {
+            self.later_blocks = later;
+            self.lost_leads.drain(..usize::from(self.lost_leads.len() == MOST_LOST_LEADS));
+            let lead_ms = self.busy.overlap(block.ms);
+            self.lost_leads.extend((lead_ms > 0.0).then_some((*block, lead_ms)));
+        }
+    }
+
+    /// The cause at `moment`, and how far it reaches towards `end`. `gap` is all of the GPU's pause, and `next`
+    /// the launch of the work that ends it.
+    pub fn blame(&mut self, moment: f64, end: f64, gap: [f64; 2], next: Option<Launch>) -> Idle {
+        self.pass_blocks(moment);
+        let idle = |until: f64, cause, place| Idle { ms: [moment, until.min(end)], cause, place };
+        let (is_loading, until) = self.host.loader.at(moment);
+        if is_loading {
+            let starved = idle(until, Cause::Loader, [0; 2]);
+            self.spend_leads(starved.ms[1] - moment);
+            return starved;
+        }
+        let (is_in_collective, collective_until) = self.host.collectives.at(moment);
+        let mut until = until.min(collective_until);
+        if is_in_collective {
+            return idle(until, Cause::OtherRanks, [0, self.host.place(0, moment).0[1]]);
+        }
+        match self.later_blocks.first() {
+            Some(block) if block.ms[0] <= moment => {
+                return idle(until.min(block.ms[1]), block.cause, block.place);
+            }
+            Some(block) => until = until.min(block.ms[0]),
+            None => {}
+        }
+        if !self.host.was_traced() {
+            return idle(until, Cause::Unexplained, [0; 2]);
+        }
+
+        let Launch { ms: [launch_began, launched], thread } =
+            next.unwrap_or(Launch { ms: [gap[1]; 2], thread: 0 });
+        if launched <= moment {
+            return match gap[1] - launched.max(gap[0]) <= STARTING_MS {
+                true => idle(until, Cause::Launching, self.host.place(thread, launch_began).0),
+                false => idle(until, Cause::Unexplained, [0; 2]),
+            };
+        }
+        until = until.min(launched);
+        if let Some(&(block, left_ms)) = self.lost_leads.last() {
+            let until = until.min(end);
+            self.spend_leads(left_ms.min(until - moment));
+            return idle(until.min(moment + left_ms), block.cause, block.place);
+        }
+        if gap[1] - gap[0] <= BETWEEN_LAUNCHES_MS {
+            return idle(until, Cause::Launching, self.host.place(thread, launch_began).0);
+        }
+        let (place, there_until) = self.host.place(thread, moment);
+        idle(until.min(there_until), Cause::HostCode, place)
+    }
+
+    fn spend_leads(&mut self, mut ms: f64) {
+        while let Some((_, lead_ms)) = self.lost_leads.pop_if(|(_, lead_ms)| *lead_ms <= ms) {
+            ms -= lead_ms;
+        }
+        self.lost_leads.last_mut().into_iter().for_each(|(_, lead_ms)| *lead_ms -= ms);
+    }
+}

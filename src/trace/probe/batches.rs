@@ -1,0 +1,133 @@
+//! One loader's batches, each with the loop's wait for it and its time on it.
+
+use std::collections::BTreeMap;
+
+use super::events::{Happening, Kind, Loading, Spent};
+
+/// So few batches of another loader within a step are read beside the training loader. More are a validation.
+const MOST_BESIDE: usize = 2;
+
+pub struct Batch<'a> {
+    pub epoch: u32,
+    pub index: usize,
+    pub next: &'a Happening,
+    pub load: &'a Loading,
+    /// For an epoch's first batch, when `iter` was called.
+    pub asked_ms: f64,
+    pub given_ms: f64,
+    pub epoch_began_ms: f64,
+    /// Waiting that was elsewhere in time: for the end of the epoch before, or for a loader that is read beside.
+    pub other_wait_ms: f64,
+    /// Until the loop asked again, and what it spent in that time, where it is one stretch on one thread.
+    pub loop_ms: f64,
+    pub spent: Option<Spent>,
+}
+
+/// The loader whose batches the most optimizer steps follow. With no optimizer, the one that gave the most.
+pub fn training_loader(events: &[Happening], is_candidate: impl Fn(usize) -> bool) -> Option<usize> {
+    let (mut scores, mut latest) = (BTreeMap::<usize, [usize; 2]>::new(), None);
+    for event in events {
+        if let Some(loader) = event.loader.filter(|&loader| event.load.is_some() && is_candidate(loader)) {
+            scores.entry(*latest.insert(loader)).or_default()[1] += 1;
+        } else if let Some(loader) = latest.filter(|_| event.kind == Kind::Optimizer) {
+            scores.entry(loader).or_default()[0] += 1;
+        }
+    }
+    scores.into_iter().max_by_key(|(_, score)| *score).map(|(loader, _)| loader)
+}
+
+/// `events` are in the order of their ends.
+pub fn batches_of(events: &[Happening], loader: usize) -> Vec<Batch<'_>> {
+    let mut passes = BTreeMap::<_, Vec<usize>>::new();
+    for (position, event) in events.iter().enumerate().filter(|(_, event)| event.loader == Some(loader)) {
+        passes.entry(event.pass).or_default().push(position);
+    }
+    let is_update = |event: &Happening| event.kind == Kind::Optimizer;
+    let trains = |pass: &[usize]| {
+        let after = events[pass[pass.len() - 1] + 1..].iter().take_while(|event| is_update(event));
+        events[pass[0]..pass[pass.len() - 1]].iter().chain(after).any(is_update)
+    };
+    let any_trains = passes.values().any(|pass| trains(pass));
+    let (mut batches, mut closing_ms) = (Vec::new(), 0.0);
+    for (epoch, pass) in (0..).zip(passes.values().filter(|pass| trains(pass) || !any_trains)) {
+        let epoch_began_ms = events[pass[0]].ms()[0];
+        let given = pass
+            .iter()
+            .enumerate()
+            .filter_map(|(place, &position)| Some((place, position, events[position].load.as_ref()?)));
+        for (index, (place, position, load)) in given.enumerate() {
+            let next = &events[position];
+            let [asked_ms, given_ms] = next.ms();
+            let mut batch = Batch {
+                epoch,
+                index,
+                next,
+                load,
+                asked_ms,
+                given_ms,
+                epoch_began_ms,
+                other_wait_ms: 0.0,
+                loop_ms: 0.0,
+                spent: None,
+            };
+            if index == 0 {
+                let [from, to] = events[pass[0]].ms();
+                batch.asked_ms -= if events[pass[0]].kind == Kind::Iter { to - from } else { 0.0 };
+                batch.other_wait_ms = std::mem::take(&mut closing_ms);
+            }
+            let following = pass.get(place + 1).copied();
+            if let Some(following) = following {
+                batch.time_loop(&events[position + 1..following], &events[following]);
+            }
+            // Accelerate asks one batch ahead, so it trains on its last after the loader has ended.
+            let last = following.map_or(Some(position), |it| events[it].load.is_none().then_some(it));
+            if let Some(last) = last {
+                let update = events[last + 1..].iter().take_while(|event| is_update(event)).last();
+                batch.loop_ms += update.map_or(0.0, |update| update.ms()[1] - events[last].ms()[1]);
+                closing_ms = if last == position { 0.0 } else { events[last].ms()[1] - events[last].ms()[0] };
+                if following.is_none() && update.is_none() {
+                    continue;
+                }
+            }
+            batches.push(batch);
+        }
+    }
+    batches
+}
+
+impl Batch<'_> {
+    fn time_loop(&mut self, between: &[Happening], following: &Happening) {
+        let others = Vec::from_iter(between.iter().filter(|it| {
+            it.kind != Kind::Optimizer && it.thread.is_none_or(|thread| Some(thread) == self.next.thread)
+        }));
+        self.loop_ms = following.ms()[0] - self.given_ms;
+        match others[..] {
+            [] => self.spent = self.next.to.zip(following.from).map(|(from, to)| from.until(to)),
+            [first, .., last] if others.len() > MOST_BESIDE => self.loop_ms -= last.ms()[1] - first.ms()[0],
+            _ => {
+                let waited_ms: f64 = others.iter().map(|other| other.ms()[1] - other.ms()[0]).sum();
+                self.loop_ms -= waited_ms;
+                self.other_wait_ms += waited_ms;
+            }
+        }
+        self.loop_ms = self.loop_ms.max(0.0);
+    }
+
+    pub fn wait_ms(&self) -> f64 {
+        self.given_ms - self.asked_ms + self.other_wait_ms
+    }
+}
+
+/// Where a background thread reads the loader, its waits are not the loop's. The loop could begin on a batch once
+/// that was there and the step before was over, and was done with it by the optimizer's step.
+pub fn as_the_loop_got_them<'a>(batches: Vec<Batch<'a>>, updates_ms: &[f64]) -> Vec<Batch<'a>> {
+    let each = ((batches.len() as f64 / updates_ms.len() as f64).round() as usize).max(1);
+    let mut free_ms = batches.first().map_or(0.0, |first| first.asked_ms);
+    let retime = |(number, batch): (usize, Batch<'a>)| {
+        let (asked_ms, given_ms) = (free_ms, free_ms.max(batch.given_ms));
+        let loop_ms = (updates_ms.get(number / each)? - given_ms).max(0.0) / (each - number % each) as f64;
+        free_ms = given_ms + loop_ms;
+        Some(Batch { asked_ms, given_ms, loop_ms, other_wait_ms: 0.0, spent: None, ..batch })
+    };
+    batches.into_iter().enumerate().map_while(retime).collect()
+}

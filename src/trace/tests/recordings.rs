@@ -1,0 +1,93 @@
+//! The probe's traces, written here for imagined scripts. `tests/python/` has real ones.
+
+use super::*;
+
+/// A script with no workers, whose loading only waits.
+#[derive(Clone, Copy)]
+pub struct Script {
+    pub batches: usize,
+    pub load_ms: f64,
+    pub loop_ms: f64,
+    /// A batch's time in a worker of the probe's trial.
+    pub trial_receive_ms: Option<f64>,
+}
+
+impl Script {
+    pub const STARVED: Self = Self { batches: 60, load_ms: 35.0, loop_ms: 10.0, trial_receive_ms: Some(0.2) };
+
+    pub fn trace(&self) -> String {
+        self.value().to_string()
+    }
+
+    fn value(&self) -> Value {
+        let (mut events, mut now_ms, mut cpu_ms) = (Vec::new(), 0.0, 0.0);
+        let clocks = |now_ms: f64, cpu_ms: f64| json!([now_ms / 1e3, cpu_ms / 1e3, cpu_ms / 1e3, 0.0]);
+        let mut push = |[from, to]: [f64; 2], mut args: Value| {
+            args["at"] = json!([from / 1e3, to / 1e3]);
+            events.push(json!({"ph": "X", "cat": "loaderlab", "ts": 1e3 * from, "dur": 1e3 * (to - from), "args": args}));
+        };
+        for (loader, receive_ms) in [None].into_iter().chain(self.trial_receive_ms.map(Some)).enumerate() {
+            push([now_ms; 2], json!({"kind": "iter", "loader": loader, "pass": loader}));
+            for _ in 0..self.batches {
+                let (asked_ms, from, loaded) = (now_ms, clocks(now_ms, cpu_ms), now_ms + self.load_ms);
+                (now_ms, cpu_ms) = (loaded + receive_ms.unwrap_or(0.0), cpu_ms + receive_ms.unwrap_or(0.0));
+                let load = json!({"from": clocks(asked_ms, 0.0), "to": clocks(loaded, 0.0), "parts": {}, "samples": 8, "worker": receive_ms.map(|_| 0)});
+                let next = json!({"kind": "next", "loader": loader, "pass": loader, "from": from, "to": clocks(now_ms, cpu_ms), "load": load});
+                push([asked_ms, now_ms], next);
+                if receive_ms.is_none() {
+                    now_ms += self.loop_ms;
+                    push([now_ms; 2], json!({"kind": "optimizer"}));
+                }
+            }
+        }
+        let loader = |is_trial: bool| {
+            json!({
+                "key": "Photos", "dataset": "Photos", "batches": 1000, "samples": 8000, "iterable": false, "num_workers": u8::from(is_trial),
+                "prefetch_factor": 2, "persistent_workers": false, "in_order": true, "pin_memory": false, "arguments": "dataset, batch_size=8", "is_trial": is_trial,
+            })
+        };
+        let about = json!({"version": 1, "ending": "enough", "cores": 8, "local_ranks": 1, "loaders": [loader(false), loader(true)]});
+        json!({"loaderlab": about, "traceEvents": events})
+    }
+}
+
+fn predicted(run: &JobRun, workers: usize) -> f64 {
+    run.summary.what_if.iter().flatten().find(|row| row.num_workers == workers).unwrap().images_per_s
+}
+
+#[test]
+fn a_recording_predicts_each_number_of_workers_and_ends_in_the_line_to_paste() {
+    let run = open(Script::STARVED.trace());
+    for (workers, step_ms) in [(0, 45.0), (1, 35.0), (2, 17.5), (4, 10.2), (8, 10.2)] {
+        assert_near(predicted(&run, workers) * step_ms / 8e3, 1.0, 0.02);
+    }
+    assert!(
+        run.summary.advice.last().unwrap().ends_with(" DataLoader(dataset, batch_size=8, num_workers=4)")
+    );
+}
+
+#[test]
+fn workers_are_not_advised_where_handing_over_costs_more_than_loading() {
+    let quick = Script { batches: 400, load_ms: 0.2, loop_ms: 0.3, trial_receive_ms: Some(1.0) };
+    let run = open(quick.trace());
+    assert_eq!(run.summary.advised.unwrap().num_workers, 0);
+    assert_near(predicted(&run, 0) / predicted(&run, 4), 2.6, 0.1);
+    let untried = open(Script { trial_receive_ms: None, ..quick }.trace());
+    untried.assert_notes("Nothing is predicted");
+    assert_eq!(untried.summary.what_if, None);
+}
+
+#[test]
+fn the_gpus_time_comes_from_the_profiled_steps_and_the_steps_own_from_the_others() {
+    // One loop only launches, and one waits for the GPU's 20.5 ms. The profiler's steps were slower than either.
+    for (loop_ms, utilization, fed_ms) in [(2.0, 20.5 / 37.0, 20.5), (25.0, 20.5 / 60.0, 25.2)] {
+        let mut trace = Script { loop_ms, ..Script::STARVED }.value();
+        let profiled = events(&Imagined { load_ms: Some(35.0), logging_ms: 60.0, ..FED }.trace());
+        trace["traceEvents"].as_array_mut().unwrap().extend(profiled);
+        let run = open(trace.to_string());
+        assert_near(run.summary.step_ms, 35.0 + loop_ms, 0.01);
+        assert_near(run.summary.gpu_utilization, utilization, 0.005);
+        assert_near(8e3 / predicted(&run, 8), fed_ms, 0.3);
+        assert_near(run.summary.idle_causes.iter().map(|idle| idle.share).sum(), 1.0 - utilization, 0.005);
+    }
+}

@@ -1,0 +1,208 @@
+//! What is said of a run: the remedy for each cause of idle time, the advice, and what its trace does not hold.
+
+use super::kineto::{LoaderSpans, Marks, Profile};
+use super::run::{Cause, IdleCause, JobRun, JobSummary, Remedy};
+use crate::diagnosis::{
+    Cache, Change, DeviceKind, Diagnosis, Doubt, Finding, LoaderFacts, Predictor, Stage, Verdict,
+};
+use crate::text::{duration, fixed, percent};
+
+/// A cause with less of the time than this is listed, but is not worth a change.
+const WORTH_A_CHANGE: f64 = 0.03;
+const MUCH_COMMUNICATION: f64 = 0.1;
+
+const ADD_WORKERS: &str =
+    "DataLoader(dataset, batch_size, num_workers=4,\n           pin_memory=True, persistent_workers=True)";
+const MORE_WORKERS: &str =
+    "DataLoader(dataset, batch_size, num_workers=2 * workers,\n           persistent_workers=True)";
+const RIDE_OUT: &str = "DataLoader(dataset, batch_size, num_workers=workers,\n           persistent_workers=True, prefetch_factor=8)";
+const DEFER: &str = "total += loss.detach()  # not loss.item()\nif step % 100 == 0:\n    print(total.item())";
+const COPY_BESIDE: &str =
+    "DataLoader(dataset, batch_size, pin_memory=True)\nimages = images.to(device, non_blocking=True)";
+const FUSE: &str = "model = torch.compile(model, mode=\"reduce-overhead\")\noptimizer = torch.optim.AdamW(params, fused=True)";
+const MARK: &str =
+    "with torch.profiler.record_function(\"my code\"):\n    ...  # to narrow it down in the next trace";
+const SKIP_SYNC: &str = "with model.no_sync():  # when accumulating gradients\n    loss.backward()";
+
+pub fn headline_without_gpu(summary: &JobSummary) -> String {
+    match summary.gpu_starved_share {
+        None => t!(headline_no_gpu_no_loader, time = duration(summary.step_ms)),
+        Some(share) if summary.verdict == Verdict::GpuBound => {
+            t!(headline_no_gpu_fed, share = percent(share))
+        }
+        Some(share) => t!(headline_no_gpu_starved, share = percent(share)),
+    }
+}
+
+pub fn advise_on_profile(run: &mut JobRun) {
+    add_remedies(run, |_| true);
+    let summary = &mut run.summary;
+    let of_loader = match summary.gpu_starved_share {
+        None => Some(t!(advice_loader_unknown)),
+        Some(_) if matches!(summary.verdict, Verdict::LoaderBound | Verdict::Mixed) => {
+            Some(t!(advice_record))
+        }
+        Some(share) => Some(t!(advice_not_the_loader, share = percent(share))),
+    };
+    summary.advice.extend(of_loader);
+}
+
+fn add_remedies(run: &mut JobRun, is_wanted: impl Fn(Cause) -> bool) {
+    let mut causes = std::mem::take(&mut run.summary.idle_causes);
+    for idle in causes.iter_mut().filter(|idle| idle.share >= WORTH_A_CHANGE && is_wanted(idle.cause)) {
+        let remedy = idle.remedy.insert(remedy(run, idle)).text.clone();
+        let (time, share, gain) = (duration(idle.ms), percent(idle.share), fixed(idle.best_case_gain, 2));
+        let place = idle.places.first().map(|place| t!(advice_place, place = place.label()));
+        let parts = [
+            Some(t!(advice_cause, cause = idle.cause.label(), time, share)),
+            place,
+            Some(remedy),
+            Some(t!(advice_best_case, gain)),
+        ];
+        run.summary.advice.push(parts.into_iter().flatten().collect::<Vec<_>>().join(" "));
+    }
+    let summary = &mut run.summary;
+    summary.idle_causes = causes;
+    if let Some(ms) = summary.communication_ms.filter(|ms| *ms >= MUCH_COMMUNICATION * summary.step_ms) {
+        summary.advice.push(t!(advice_communication, time = duration(ms)));
+    }
+}
+
+fn remedy(run: &JobRun, idle: &IdleCause) -> Remedy {
+    let starved = || run.steps.iter().map(|step| step.gpu_starved_ms);
+    let is_one_stall = run.steps.len() >= 4 && starved().fold(0.0, f64::max) > 0.6 * starved().sum::<f64>();
+    let (text, pytorch, lesson) = match idle.cause {
+        Cause::Loader if run.loader.num_workers == Some(0) => {
+            (t!(remedy_add_workers), ADD_WORKERS, "starved-gpu")
+        }
+        Cause::Loader if is_one_stall => (t!(remedy_one_stall), RIDE_OUT, "epoch-pause"),
+        Cause::Loader => (t!(remedy_workers_too_slow), MORE_WORKERS, "storage-or-decoding"),
+        Cause::Synchronisation => (t!(remedy_synchronisation), DEFER, "loss-item"),
+        Cause::BlockingCopy => (t!(remedy_blocking_copy), COPY_BESIDE, "loss-item"),
+        Cause::Launching => (t!(remedy_launching), FUSE, "small-batches"),
+        Cause::HostCode if !run.facts.knows_loader_wait => {
+            (t!(remedy_host_code_or_loader), MARK, "starved-gpu")
+        }
+        Cause::HostCode => (t!(remedy_host_code), MARK, "work-on-gpu"),
+        Cause::OtherRanks => (t!(remedy_other_ranks), SKIP_SYNC, "slow-batch"),
+        Cause::Unexplained => (t!(remedy_unexplained), "", ""),
+    };
+    Remedy { text, pytorch: pytorch.into(), lesson: (!lesson.is_empty()).then(|| lesson.into()) }
+}
+
+pub fn notices_of_profile(profile: &Profile, summary: &JobSummary, is_slowed: bool) -> Vec<String> {
+    let of_steps = match profile.marks {
+        Marks::Profiler => None,
+        Marks::Batches { evaluated: 0 } => Some(t!(notice_steps_by_batches)),
+        Marks::Batches { evaluated } => Some(t!(notice_steps_less_validation, batches = evaluated)),
+        Marks::Optimizer => Some(t!(notice_steps_by_optimizer)),
+        Marks::None => Some(t!(notice_no_steps)),
+    };
+    let of_loader = match profile.loader {
+        LoaderSpans::None => Some(t!(notice_no_loader_spans)),
+        LoaderSpans::OnAnotherThread => Some(t!(notice_loader_on_another_thread)),
+        LoaderSpans::WithWorkers | LoaderSpans::WithoutWorkers => None,
+    };
+    let of_gpu = match &profile.gpu {
+        None => Some(t!(notice_no_gpu_traced)),
+        Some(gpu) => (gpu.count > 1).then(|| t!(notice_several_gpus, gpus = gpu.count)),
+    };
+    let is_idle = summary.gpu_idle_share >= 0.1;
+    let of_overhead =
+        is_idle.then(|| if is_slowed { t!(notice_profiler_slows_much) } else { t!(notice_profiler_slows) });
+    let of_stacks = (is_idle && !profile.has_stacks).then(|| t!(notice_no_stacks));
+    [of_steps, of_gpu, of_loader, of_overhead, of_stacks].into_iter().flatten().collect()
+}
+
+/// It ends in the line to paste, wherever there are predictions.
+pub fn advise_on_recording(
+    run: &mut JobRun,
+    diagnosis: &Diagnosis,
+    predictor: Option<&Predictor>,
+    pause_ms: Option<f64>,
+) {
+    let advice = &mut run.summary.advice;
+    for &finding in &diagnosis.findings {
+        advice.extend(match finding {
+            Finding::Doubt(Doubt::TooShort { steps, ms }) => {
+                Some(t!(advice_record_longer, steps, time = duration(ms)))
+            }
+            Finding::Doubt(_) | Finding::MoreWorkersWillNotHelp(_) => Some(diagnosis.message(finding)),
+            Finding::SlowLoading { .. } => {
+                let parts = &run.summary.load_parts;
+                let load_ms: f64 = parts.iter().map(|part| part.ms).sum();
+                parts.iter().max_by(|a, b| a.ms.total_cmp(&b.ms)).map(|part| {
+                    let (load, train) = (duration(load_ms), duration(diagnosis.figures.busy_ms));
+                    t!(
+                        finding_slow_loading,
+                        load,
+                        train,
+                        stage = part.name,
+                        share = percent(part.ms / load_ms)
+                    )
+                })
+            }
+            Finding::Remedy(remedy) if remedy.change == Change::OutOfOrder => {
+                Some(t!(advice_out_of_order, speed = fixed(remedy.images_per_s, 0)))
+            }
+            // The line at the end has those.
+            Finding::Remedy(_) | Finding::SpareWorkers(_) | Finding::LaunchOverhead { .. } => None,
+        });
+    }
+    advice.extend(pause_ms.map(|ms| t!(advice_epoch_pause, time = duration(ms))));
+    add_remedies(run, |cause| cause != Cause::Loader || predictor.is_none());
+    let Some((predictor, knobs)) = predictor.zip(run.summary.advised) else { return };
+    let (present, line) = (predictor.loader(), run.data_loader(knobs));
+    let gain = |loader: &LoaderFacts| fixed(predictor.images_per_s(loader) / predictor.measured, 2);
+    let is_starved = matches!(run.summary.verdict, Verdict::LoaderBound | Verdict::Mixed);
+    if is_starved && diagnosis.figures.load_ms.contains_key(&Stage::Decoding) {
+        run.summary
+            .advice
+            .push(t!(advice_caching, gain = gain(&LoaderFacts { cache: Cache::Memory, ..present })));
+    }
+    let advised = present.with_knobs(knobs);
+    let speed = predictor.images_per_s(&advised);
+    run.summary.advised_images_per_s = Some(speed);
+    let text = match knobs == present.knobs() {
+        true => t!(advice_keep_loader),
+        false => t!(
+            advice_change_loader,
+            speed = fixed(speed, 0),
+            gain = gain(&advised),
+            cores = fixed(predictor.cores_used(&advised, speed), 1)
+        ),
+    };
+    run.summary.advice.push(format!("{text} {line}"));
+    if let Some(idle) =
+        run.summary.idle_causes.iter_mut().find(|idle| idle.cause == Cause::Loader && is_starved)
+    {
+        idle.remedy = Some(Remedy { text, pytorch: line, lesson: Some("starved-gpu".into()) });
+    }
+}
+
+/// A few lines for a bug report.
+pub fn brief(runs: &[JobRun], of_ranks: Option<&(String, usize)>) -> String {
+    let run = &runs[of_ranks.map_or(runs.len() - 1, |it| it.1)];
+    let JobSummary { steps, step_ms, .. } = run.summary;
+    let unknown = || t!(word_unknown);
+    let device = run.device.name.clone().unwrap_or_else(|| run.device.kind.name().into());
+    let busy =
+        if run.device.kind == DeviceKind::Gpu { percent(run.summary.gpu_utilization) } else { unknown() };
+    let wait = run.summary.loader_wait_ms.map_or_else(unknown, duration);
+    let mut lines = vec![t!(brief_title, verdict = run.verdict_label(), headline = run.summary.headline)];
+    lines.extend(of_ranks.map(|it| it.0.clone()));
+    lines.push(t!(brief_figures, device, steps, step = duration(step_ms), busy, wait));
+    lines.extend(run.knobs().filter(|_| run.is_recorded()).map(|knobs| run.data_loader(knobs)));
+    for idle in run.summary.idle_causes.iter().filter(|idle| idle.share >= 0.005) {
+        let cause = t!(
+            advice_cause,
+            cause = idle.cause.label(),
+            time = duration(idle.ms),
+            share = percent(idle.share)
+        );
+        let place = idle.places.first().map(|place| t!(advice_place, place = place.label()));
+        lines.push(format!("- {cause} {}", place.unwrap_or_default()).trim_end().into());
+    }
+    lines.extend(run.notices.iter().map(|text| t!(cli_note, text)));
+    lines.join("\n") + "\n"
+}

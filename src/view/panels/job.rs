@@ -1,0 +1,258 @@
+//! The user's own job as cards: the way in, the ranks, the causes and their remedies, and what other settings would give.
+
+use super::timeline;
+use crate::app::{Action, App, Download, Field, OpenTrace, Traces};
+use crate::config::{Config, Setting};
+use crate::diagnosis::{Knobs, Predictor};
+use crate::platform::IN_BROWSER;
+use crate::trace::{self, IdleCause, JobRun, Request};
+use crate::view::charts::{Bar, Bars, Lines, Series, Stroke, ink_of};
+use crate::view::controls::widget;
+use crate::view::figure::Ink;
+use crate::view::{Block, Button, Card, Chart, CodeLine, Control, Stat, Table, Widget, format};
+
+const PROFILING: &str = "\
+from torch.profiler import profile, schedule
+
+with profile(schedule=schedule(wait=5, warmup=2, active=10, repeat=1),
+             on_trace_ready=lambda p: p.export_chrome_trace(\"trace.json\")) as p:
+    for batch in loader:
+        train_step(batch)
+        p.step()";
+const RECORDING: &str = "python loaderlab_probe.py train.py --your-flags";
+const KNOBS: [&str; 4] = ["num_workers", "prefetch_factor", "persistent_workers", "in_order"];
+const MOST_REMEDIES: usize = 3;
+
+fn code(text: &str) -> Block {
+    Block::Code(text.lines().map(|line| CodeLine { text: line.into(), highlighted: false }).collect())
+}
+
+fn table(caption: String, mut rows: Vec<Vec<String>>) -> Block {
+    let head = rows.remove(0);
+    Block::Table(Table { caption, head, rows })
+}
+
+/// Above the chart.
+pub fn leading_cards(traces: &Traces) -> Vec<Card> {
+    let Some(open) = &traces.open else {
+        let sample = Button::new(t!(button_see_sample), Action::OpenTraces(Request::Sample));
+        return vec![Card::new(
+            t!(card_your_job),
+            3,
+            vec![Block::Text(t!(job_welcome)), Block::Buttons(vec![sample])],
+        )];
+    };
+    let (runs, names) = (&open.opened.runs, open.run_names());
+    if runs.len() == 1 {
+        return Vec::new();
+    }
+    let mut blocks = Vec::from_iter(open.opened.of_ranks.as_ref().map(|(text, _)| Block::Text(text.clone())));
+    blocks.push(table(t!(card_ranks), trace::overview(runs, &names)));
+    let shown = names[open.shown].clone();
+    blocks.push(Block::Controls(vec![Control::new(
+        Field::TracedRun,
+        t!(label_in_detail),
+        Widget::Menu(names),
+        shown,
+    )]));
+    vec![Card::new(
+        if open.opened.of_ranks.is_some() { t!(card_ranks) } else { t!(card_measured_runs) },
+        3,
+        blocks,
+    )]
+}
+
+pub fn cards(app: &App) -> Vec<Card> {
+    let Some(open) = &app.traces.open else { return ways_in() };
+    let run = open.run();
+    let mut cards = Vec::from_iter(comparison(&app.traces, run));
+    if let Some((knobs, predictor)) = &open.what_if {
+        cards.extend(what_if(run, *knobs, predictor));
+    }
+    let remedies = Vec::from_iter(
+        run.summary.idle_causes.iter().filter(|idle| idle.remedy.is_some()).take(MOST_REMEDIES),
+    );
+    let mut advice = vec![Block::List(run.summary.advice.clone())];
+    if !run.is_recorded() && !remedies.is_empty() {
+        // The remedies have cards of their own.
+        advice = vec![Block::List(run.summary.advice.iter().skip(remedies.len()).cloned().collect())];
+    }
+    advice.extend(playground(run));
+    match run.summary.idle_causes.len() {
+        _ if run.is_recorded() => cards.extend([load_parts(run), Card::new(t!(card_advice), 2, advice)]),
+        0 => cards.push(Card::new(t!(card_advice), 3, advice)),
+        _ => cards.extend([causes(run, 2), Card::new(t!(card_advice), 1, advice)]),
+    }
+    if !run.is_recorded() {
+        let spare = MOST_REMEDIES - remedies.len();
+        cards.extend(
+            (0..)
+                .zip(remedies)
+                .filter_map(|(place, idle)| remedy(idle, if place == 0 { 1 + spare } else { 1 })),
+        );
+    } else if run.summary.idle_causes.len() > 1 {
+        cards.push(causes(run, 3));
+    }
+    cards.extend(timeline::cards(app));
+    cards.push(to_send(open));
+    cards
+}
+
+fn ways_in() -> Vec<Card> {
+    let probe = match IN_BROWSER {
+        true => Block::Link { text: t!(job_get_probe), url: "loaderlab_probe.py".into() },
+        false => Block::Note(t!(job_probe_command)),
+    };
+    vec![
+        Card::new(t!(card_with_probe), 3, vec![Block::Text(t!(job_with_probe)), code(RECORDING), probe]),
+        Card::new(t!(card_with_profiler), 3, vec![Block::Text(t!(job_with_profiler)), code(PROFILING)]),
+    ]
+}
+
+fn comparison(traces: &Traces, run: &JobRun) -> Option<Card> {
+    let (name, before) = traces.baseline()?;
+    let (sentence, rows) = trace::before_and_after(before, run);
+    let mut blocks = vec![
+        Block::Text(sentence),
+        table(t!(card_before_and_after), rows),
+        Block::Note(t!(job_before_is, name)),
+    ];
+    let buttons =
+        [(t!(button_swap), Action::SwapTraces), (t!(button_forget_before), Action::ForgetEarlierTrace)];
+    blocks.extend(
+        traces
+            .before
+            .is_some()
+            .then(|| Block::Buttons(buttons.map(|(label, it)| Button::new(label, it)).into())),
+    );
+    Some(Card::new(t!(card_before_and_after), 3, blocks))
+}
+
+fn causes(run: &JobRun, columns: usize) -> Card {
+    let causes = &run.summary.idle_causes;
+    let bar = |idle: &IdleCause| Bar {
+        label: idle.cause.label(),
+        ink: ink_of(idle.cause),
+        value: idle.ms,
+        text: format!("{} · {}", format::ms(idle.ms), format::percent(idle.share)),
+    };
+    let chart = Bars {
+        title: t!(card_causes),
+        full: causes.iter().map(|idle| idle.ms).sum(),
+        bars: causes.iter().map(bar).collect(),
+    };
+    Card::new(
+        t!(card_causes),
+        columns,
+        vec![Block::Chart(Chart::Bars(chart)), Block::Note(t!(job_causes_note))],
+    )
+}
+
+fn remedy(idle: &IdleCause, columns: usize) -> Option<Card> {
+    let remedy = idle.remedy.as_ref()?;
+    let mut blocks = vec![Block::Text(remedy.text.clone())];
+    let places = idle.places.iter().map(|place| format!("{}: {}", place.label(), format::ms(place.ms)));
+    blocks.extend((!idle.places.is_empty()).then(|| Block::List(places.collect())));
+    blocks.extend((!remedy.pytorch.is_empty()).then(|| code(&remedy.pytorch)));
+    blocks.push(Block::Note(t!(advice_best_case, gain = format::fixed(idle.best_case_gain, 2))));
+    blocks.extend(remedy.lesson.as_deref().map(|name| Block::Buttons(vec![lesson_button(name)])));
+    Some(Card::new(idle.cause.label(), columns, blocks))
+}
+
+fn lesson_button(name: &str) -> Button {
+    Button::new(t!(button_take_lesson), Action::Fill(Field::Lesson, name.into()))
+}
+
+fn playground(run: &JobRun) -> Vec<Block> {
+    let known = |(name, value): &(String, String)| Some((Setting::named(name).ok()?.name, value.clone()));
+    let settings = Vec::from_iter(run.summary.playground.iter().filter_map(known));
+    if settings.is_empty() {
+        return Vec::new();
+    }
+    let mut buttons = vec![Button::new(t!(button_try_in_playground), Action::Try(settings))];
+    let lesson = run.summary.idle_causes.iter().find_map(|idle| idle.remedy.as_ref()?.lesson.as_deref());
+    buttons.extend(lesson.filter(|_| run.is_recorded()).map(lesson_button));
+    let note =
+        if run.loader.num_workers.is_some() { t!(job_playground) } else { t!(job_playground_one_worker) };
+    vec![Block::Buttons(buttons), Block::Note(note)]
+}
+
+fn load_parts(run: &JobRun) -> Card {
+    let parts = &run.summary.load_parts;
+    let bars = parts.iter().map(|part| Bar {
+        label: part.name.clone(),
+        ink: Ink::Series(0),
+        value: part.ms,
+        text: format::ms(part.ms),
+    });
+    let chart =
+        Bars { title: t!(chart_stages), full: parts.iter().map(|part| part.ms).sum(), bars: bars.collect() };
+    let memory = run.summary.worker_bytes.filter(|_| run.loader.num_workers > Some(0));
+    let note = memory.map(|bytes| Block::Note(t!(job_worker_memory, memory = format::bytes(bytes))));
+    Card::new(t!(card_loading), 1, [Block::Chart(Chart::Bars(chart))].into_iter().chain(note).collect())
+}
+
+fn what_if(run: &JobRun, knobs: Knobs, predictor: &Predictor) -> [Card; 2] {
+    let (recorded, config) = (predictor.loader(), Config::default().with_knobs(knobs));
+    let control = |setting: &'static Setting| {
+        let text = setting.text(&config);
+        Control::new(Field::Knob(setting.name), setting.name, widget(setting, &text), text)
+    };
+    let controls = KNOBS.iter().filter_map(|name| Setting::named(name).ok()).map(control).collect();
+
+    let loader = recorded.with_knobs(knobs);
+    let (speed, rows) = (predictor.images_per_s(&loader), predictor.predictions(&loader).what_if);
+    let gain = speed / predictor.measured;
+    let label = if loader == recorded { t!(job_measured_speed) } else { t!(job_predicted_speed) };
+    let stats = vec![
+        Stat { unit: t!(unit_images_per_s), ..Stat::new(label, format::number(speed)) },
+        Stat::new(t!(job_against_recorded), format!("{}×", format::fixed(gain, 2))),
+        Stat::new(t!(job_predicted_cores), format::number(predictor.cores_used(&loader, speed))),
+    ];
+    let at =
+        |workers, speed| rows.iter().position(|row| row.num_workers == workers).map(|x| [x as f64, speed]);
+    let series = |label, ink, stroke, points| Series { label, ink, stroke, points };
+    let chart = Lines {
+        title: t!(chart_what_if),
+        x_title: t!(axis_workers),
+        y_title: t!(unit_images_per_s),
+        x_labels: rows.iter().map(|row| row.num_workers.to_string()).collect(),
+        series: vec![
+            series(
+                t!(line_predicted),
+                Ink::Series(0),
+                Stroke::Dotted,
+                (0..).zip(&rows).map(|(x, row)| [x.into(), row.images_per_s]).collect(),
+            ),
+            series(
+                t!(line_measured),
+                Ink::Text,
+                Stroke::Solid,
+                Vec::from_iter(at(recorded.policy.workers, predictor.measured)),
+            ),
+        ],
+        ..Lines::default()
+    };
+    [
+        Card::new(
+            t!(card_what_if),
+            1,
+            vec![Block::Controls(controls), Block::Stats(stats), Block::Note(t!(job_what_if))],
+        ),
+        Card::new(
+            t!(chart_what_if),
+            2,
+            vec![Block::Chart(Chart::Lines(chart)), code(&run.data_loader(knobs))],
+        ),
+    ]
+}
+
+fn to_send(open: &OpenTrace) -> Card {
+    let downloads =
+        [Download::Brief, Download::Csv, Download::Chart, Download::Timeline].map(Button::download);
+    Card::new(
+        t!(card_send_on),
+        3,
+        vec![Block::Note(t!(job_send_on)), code(&open.opened.brief), Block::Buttons(downloads.into())],
+    )
+}

@@ -1,0 +1,111 @@
+//! The user's own job, on the page and in the window.
+
+use super::*;
+use crate::trace::tests::{FED, Imagined as Job, Script, open_all};
+use crate::trace::{self, Reply as TraceReply};
+
+impl App {
+    /// Gives the request's number.
+    fn ask_for_trace(&mut self) -> u32 {
+        self.act(Action::OpenTraces(trace::Request::Sample));
+        let number = |effect| if let Effect::ReadTraces(number, _) = effect { Some(number) } else { None };
+        self.take_effects().into_iter().find_map(number).unwrap()
+    }
+
+    fn open_trace(&mut self, name: &str, trace: &str) {
+        let number = self.ask_for_trace();
+        self.trace_replied(number, Ok(TraceReply::Done(open_all(&[(name, trace.as_bytes())]).map(Box::new))));
+    }
+
+    fn card(&self, title: &str) -> Option<Card> {
+        self.cards().into_iter().find(|card| card.title == title)
+    }
+
+    fn card_button(&self, label: &str) -> Button {
+        let buttons = |block| if let Block::Buttons(buttons) = block { buttons } else { Vec::new() };
+        let blocks = self.cards().into_iter().flat_map(|card| card.blocks);
+        blocks.flat_map(buttons).find(|button| button.label == label).unwrap()
+    }
+}
+
+#[test]
+fn a_trace_needs_neither_a_gpu_nor_the_sample() {
+    let mut app = App::new("diagnose=true");
+    assert!(app.requests().is_empty() && app.phase() == Phase::Ready && !app.has_stage());
+    // Nor does it wait for them, or show their failure.
+    let mut app = App::new("");
+    app.open_trace("job.json", &Job::SAMPLE.trace());
+    app.receive(Ok(Reply::Done(Err(Error::device("No adapter.").into()))));
+    assert_eq!((app.phase(), app.problems()), (Phase::Finished, vec![]));
+    assert!(app.saved(Download::Report).starts_with(r#"{"format":"loaderlab-diagnosis""#));
+}
+
+#[test]
+fn a_refusal_or_a_stop_leaves_the_open_trace_and_the_run() {
+    let mut app = App::finished(STARVED);
+    let (report, number) = (app.saved(Download::Report), app.ask_for_trace());
+    app.act(Action::Stop);
+    app.trace_replied(
+        number,
+        Ok(TraceReply::Done(open_all(&[("late.json", FED.trace().as_bytes())]).map(Box::new))),
+    );
+    assert!(app.trace().is_none());
+    app.open_trace("job.json", &Job::SAMPLE.trace());
+    app.open_trace("junk.json", "junk");
+    assert!(app.problems()[0].starts_with("junk.json") && app.trace().unwrap().name() == "job.json");
+    assert!(app.card("Before and after").is_none());
+    app.act(Action::Switch(Mode::Playground));
+    assert_eq!((app.problems(), app.saved(Download::Report)), (vec![], report));
+}
+
+#[test]
+fn a_second_trace_is_set_against_the_first() {
+    let mut app = App::new("diagnose=true");
+    app.open_trace("slow.json", &Job::SAMPLE.trace());
+    app.open_trace("fast.json", &FED.trace());
+    let says = |app: &App, words| matches!(&app.card("Before and after").unwrap().blocks[0], Block::Text(it) if it.contains(words));
+    assert!(says(&app, "to 21 ms"));
+    app.press(&app.card_button("Swap them"));
+    assert!(says(&app, "from 21 ms"));
+}
+
+#[test]
+fn an_unknown_wait_is_neither_drawn_nor_given_as_a_number() {
+    let mut app = App::new("diagnose=true");
+    app.open_trace("job.json", &Job { load_ms: None, logging_ms: 50.0, ..FED }.trace());
+    for chart in [Chart::Steps, Chart::Timeline] {
+        let figure = app.figure(&chart, WIDTH, Some(KEYBOARD));
+        assert!(figure.rects(Ink::LoaderWait).is_empty() && !figure.rects(Ink::Busy).is_empty());
+        assert!(!figure.texts().iter().any(|text| text.contains("loader wait") || text.contains("starved")));
+    }
+    assert_eq!([&app.stats()[2].value, &app.table(&Chart::Steps).rows[0][5]], ["unknown"; 2]);
+}
+
+#[test]
+fn findings_lead_to_their_lesson_and_to_the_playground() {
+    let mut app = App::loaded(STARVED);
+    app.open_trace("job.json", &Job::SAMPLE.trace());
+    app.press(&app.card_button("Take the lesson"));
+    assert_eq!((app.mode(), app.course.name()), (Mode::Lessons, Some("starved-gpu")));
+    app.act(Action::Switch(Mode::Diagnose));
+    app.take_effects();
+    app.press(&app.card_button("Try this in the playground"));
+    let trains_like_it = |job: &Task| matches!(job, Task::Train(config, _) if config.gpu_step_ms > 50.0 && config.num_workers == 0);
+    assert!(app.mode() == Mode::Playground && app.queue.jobs().any(|job| trains_like_it(&job.task)));
+}
+
+#[test]
+fn knobs_replay_a_recording_with_the_figures_of_its_table() {
+    let mut app = App::new("diagnose=true");
+    app.open_trace("job.json", &Script::STARVED.trace());
+    let speed = |app: &App| match &app.card("What if").unwrap().blocks[1] {
+        Block::Stats(stats) => (stats[0].label.clone(), stats[0].value.clone()),
+        other => panic!("{other:?}"),
+    };
+    assert_eq!(speed(&app), ("Measured".into(), "178".into()));
+    app.act(Action::Fill(Field::Knob("num_workers"), "2".into()));
+    let row = app.trace().unwrap().run().summary.what_if.as_ref().unwrap()[2];
+    assert_eq!(speed(&app), ("Predicted".into(), format!("{:.0}", row.images_per_s)));
+    app.act(Action::Fill(Field::Knob("num_workers"), "lots".into()));
+    assert!(app.problems().len() == 1 && speed(&app).0 == "Predicted" && app.requests().is_empty());
+}

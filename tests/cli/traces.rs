@@ -1,0 +1,40 @@
+//! `diagnose`, and what `record` does without PyTorch. `tests/python/` has the rest.
+
+use crate::{Folder, SMALL};
+
+#[test]
+fn our_own_trace_gives_its_reports_figures_and_the_diagnosis_opens_again() {
+    let folder = Folder::new();
+    folder.run(&format!("train {SMALL} --device cpu --steps 40 --num-workers 0 --read-latency-ms 1 --report r.json --trace t.json"));
+    let printed = folder.run("diagnose t.json --report d.json");
+    let (report, diagnosis) = (folder.json("r.json"), folder.json("d.json"));
+    for figure in
+        ["steps", "step_ms", "gpu_utilization", "loader_wait_ms", "gpu_starved_share", "images_per_s"]
+    {
+        let [ours, opened] =
+            [&report, &diagnosis["runs"][0]].map(|it| it["summary"][figure].as_f64().unwrap());
+        assert!((opened / ours - 1.0).abs() < 1e-3, "{figure}: {opened} and {ours}");
+    }
+    assert_eq!(folder.run("diagnose d.json"), printed);
+    folder.fails("diagnose r.json", 1, &["own reports", "loaderlab report"]);
+    folder.fails("report t.json", 1, &["loaderlab diagnose"]);
+    folder.fails("diagnose t.json --report t.json", 2, &["t.json"]);
+}
+
+#[test]
+fn a_name_from_a_trace_cannot_steer_the_terminal() {
+    let folder = Folder::new();
+    let events = r#"{"ph":"X","cat":"kernel","name":"k","pid":0,"ts":0,"dur":5}"#;
+    let trace = format!(r#"{{"deviceProperties":[{{"name":"A\u001b[2J\nB"}}],"traceEvents":[{events}]}}"#);
+    std::fs::write(folder.path("t.json"), trace).unwrap();
+    assert!(folder.run("diagnose t.json").contains("A [2J B"));
+}
+
+#[test]
+fn a_command_that_cannot_be_recorded_is_refused_with_the_way_out() {
+    let folder = Folder::new();
+    folder.fails("record -- no-such-python train.py", 1, &["Cannot run no-such-python"]);
+    folder.fails("sweep --vary lr=0.1,0.2 -- python train.py", 2, &["lr cannot be set from outside"]);
+    folder.fails("tune --batch-size 8 -- python train.py", 2, &["--batch-size is for loaderlab's own model"]);
+    assert!(folder.run("probe").contains("def install()"));
+}
