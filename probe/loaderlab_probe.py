@@ -4,12 +4,12 @@
     python loaderlab_probe.py --steps 200 torchrun --nproc-per-node 2 train.py
 
 Drop the trace on loaderlab's page, or give it to `loaderlab diagnose`. Perfetto opens it too.
-The script really runs, and is stopped once enough of it has been seen. This file needs only the script's torch.
+The script really runs, and is stopped once enough has been seen. This file needs only the script's torch.
 """
 
-# A launcher (`main` below, or `loaderlab record`) makes a folder with this file and a `sitecustomize` that calls
-# `install`, so every Python that the command starts has the probe. Each rank writes its trace into that folder.
-# The launcher holds a lock there, and they all exit once it lets go, however that comes about.
+# A launcher (`main` below, or `loaderlab record`) makes a folder with this file and a `sitecustomize` that
+# calls `install`, so every Python that the command starts has the probe. Each rank writes its trace into that
+# folder. The launcher holds a lock there, and they all exit once it lets go, however that comes about.
 
 from __future__ import annotations
 
@@ -316,13 +316,18 @@ class Recorder:
     def pass_began(self, loader: Any, key: str, iterator: Any, began: float) -> None:
         key += " (trial)" if self.is_trying_workers else ""
         if key not in self.loaders:
-            self.loaders[key] = describe(loader, key) | {"is_trial": self.is_trying_workers, "index": len(self.loaders)}
+            self.loaders[key] = describe(loader, key) | {
+                "is_trial": self.is_trying_workers,
+                "index": len(self.loaders),
+            }
         about = self.loaders[key]
         number, self.passes = self.passes, self.passes + 1
         record = {"number": number, "about": about, "loader": loader, "given": 0}
         iterator.loaderlab_pass = record
         if not self.is_profiled:
-            self.events.append(("iter(DataLoader)", began, now(), {"kind": "iter", "loader": about["index"], "pass": number}))
+            self.events.append(
+                ("iter(DataLoader)", began, now(), {"kind": "iter", "loader": about["index"], "pass": number})
+            )
 
     @guarded
     def batch_given(self, iterator: Any, asked: list[Any], batch: Any, load: Json | None) -> None:
@@ -330,10 +335,18 @@ class Recorder:
         if record is None or self.is_profiled:
             return
         given, about = clocks(), record["about"]
-        args = {"kind": "next", "loader": about["index"], "pass": record["number"], "from": asked, "to": given}
+        args = {
+            "kind": "next",
+            "loader": about["index"],
+            "pass": record["number"],
+            "from": asked,
+            "to": given,
+        }
         args |= {"load": load, "thread": threading.get_ident() % 2**31}
         if len(self.events) < 4 * MOST_BATCHES:
-            self.events.append((f"enumerate(DataLoader)#{name_of(iterator)}.__next__", asked[0], given[0], args))
+            self.events.append(
+                (f"enumerate(DataLoader)#{name_of(iterator)}.__next__", asked[0], given[0], args)
+            )
         if load is None or self.is_trying_workers:
             return
         self.latest, self.batches = record, self.batches + 1
@@ -369,7 +382,11 @@ class Recorder:
     @guarded
     def before_batch(self, iterator: Any) -> None:
         """The last step is whole once the loop asks for another batch."""
-        if self.due and self.due[1] == threading.get_ident() and not (self.is_profiled or self.is_trying_workers):
+        if (
+            self.due
+            and self.due[1] == threading.get_ident()
+            and not (self.is_profiled or self.is_trying_workers)
+        ):
             self.batch_given(iterator, clocks(), None, None)
             self.stop_timing()
 
@@ -418,7 +435,9 @@ class Recorder:
         if self.latest:
             self.about["worker_bytes"] = memory_bytes(self.latest["workers"])
         devices = [getattr(torch, name, None) for name in ("cuda", "xpu")]
-        has_gpu = any(device and hasattr(device, "is_initialized") and device.is_initialized() for device in devices)
+        has_gpu = any(
+            device and hasattr(device, "is_initialized") and device.is_initialized() for device in devices
+        )
         self.about["has_gpu"] = has_gpu
         if not (has_gpu or self.options.get("profile")) or torch.autograd._profiler_enabled():
             return self.finish("enough")
@@ -454,7 +473,7 @@ class Recorder:
                 if count >= TRIAL_BATCHES or (count >= 3 and now() - began > TRIAL_SECONDS):
                     break
             began = now()
-            iterator._shutdown_workers()  # type: ignore[attr-defined]
+            iterator._shutdown_workers()
             self.about["trial_shutdown"] = now() - began
         except Exception as error:
             self.about["trial_error"] = name_of(error)
@@ -493,7 +512,15 @@ class Recorder:
     def trace_events(self, origin: float) -> Iterator[Json]:
         def event(category: str, name: str, lane: str, began: float, ended: float, args: Json) -> Json:
             times = {"ts": round(1e6 * (origin + began), 1), "dur": round(1e6 * (ended - began), 1)}
-            return {"ph": "X", "cat": category, "name": name, "pid": "loaderlab", "tid": lane, **times, "args": args}
+            return {
+                "ph": "X",
+                "cat": category,
+                "name": name,
+                "pid": "loaderlab",
+                "tid": lane,
+                **times,
+                "args": args,
+            }
 
         for name, began, ended, args in list(self.events):
             lane = "optimizer" if args["kind"] == "optimizer" else f"loader {args['loader']}"
@@ -514,7 +541,12 @@ def watch_loaders(module: Any) -> None:
     recording = recorder = Recorder(Path(os.environ[FOLDER_VARIABLE]))
     atexit.register(guarded(Recorder.finish), recording, "ended")
     base, multi = module._BaseDataLoaderIter, module._MultiProcessingDataLoaderIter
-    begin, ask, start, process = module.DataLoader.__iter__, base.__next__, multi.__init__, multi._process_data
+    begin, ask, start, process = (
+        module.DataLoader.__iter__,
+        base.__next__,
+        multi.__init__,
+        multi._process_data,
+    )
 
     @functools.wraps(begin)
     def iterate(self: Any) -> Any:
@@ -547,7 +579,11 @@ def watch_loaders(module: Any) -> None:
     def start_workers(self: Any, loader: Any) -> None:
         workers = module._utils.worker
         loop = workers._worker_loop
-        if type(self)._process_data is unwrap and type(self)._next_data is multi._next_data and loop is not worker_loop:
+        if (
+            type(self)._process_data is unwrap
+            and type(self)._next_data is multi._next_data
+            and loop is not worker_loop
+        ):
             workers._worker_loop, worker_loop.__dict__["original"] = worker_loop, loop
         try:
             start(self, loader)
@@ -567,7 +603,9 @@ def watch_loaders(module: Any) -> None:
 def watch_optimizers(_: Any) -> None:
     (Path(os.environ[FOLDER_VARIABLE]) / "has-torch").touch()
     optimizers = importlib.import_module("torch.optim.optimizer")
-    optimizers.register_optimizer_step_post_hook(lambda each, *_: recorder and recorder.optimizer_stepped(each))
+    optimizers.register_optimizer_step_post_hook(
+        lambda each, *_: recorder and recorder.optimizer_stepped(each)
+    )
 
 
 PATCHES: dict[str, Callable[[Any], None]] = {
@@ -575,8 +613,12 @@ PATCHES: dict[str, Callable[[Any], None]] = {
     "torch.utils.data.dataloader": watch_loaders,
     "torchvision.transforms.transforms": lambda module: time_transforms(module.Compose, "__call__"),
     "torchvision.transforms.v2._container": lambda module: time_transforms(module.Compose, "forward"),
-    "torchvision.io": lambda module: time_functions(module, "decode", "decode_image decode_jpeg decode_png read_image"),
-    "albumentations.core.composition": lambda module: time_functions(module.Compose, "transform Compose", "__call__"),
+    "torchvision.io": lambda module: time_functions(
+        module, "decode", "decode_image decode_jpeg decode_png read_image"
+    ),
+    "albumentations.core.composition": lambda module: time_functions(
+        module.Compose, "transform Compose", "__call__"
+    ),
     "PIL.Image": lambda module: time_functions(module, "open", "open"),
     "PIL.ImageFile": lambda module: time_functions(module.ImageFile, "decode", "load"),
     "cv2": lambda module: time_functions(module, "decode", "imread imdecode"),
@@ -584,7 +626,7 @@ PATCHES: dict[str, Callable[[Any], None]] = {
 
 
 class Patcher:
-    """Patches each of those modules once the script has imported it. Importing them early could change the script."""
+    """Patches each of those modules once the script imports it. To import them early could change it."""
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
         patch = PATCHES.pop(name, None)
@@ -620,7 +662,9 @@ def lock(file: IO[bytes], *, is_shared: bool = False, waits: bool = True) -> boo
             else:
                 import fcntl
 
-                fcntl.flock(file, (fcntl.LOCK_SH if is_shared else fcntl.LOCK_EX) | (0 if waits else fcntl.LOCK_NB))
+                fcntl.flock(
+                    file, (fcntl.LOCK_SH if is_shared else fcntl.LOCK_EX) | (0 if waits else fcntl.LOCK_NB)
+                )
             return True
         except OSError:
             if not waits:
@@ -664,7 +708,9 @@ def install() -> None:
         sys.meta_path.insert(0, Patcher())
     except (OSError, KeyError) as error:
         say(f"it failed, and the script goes on without it: {error!r}")
-    spec = importlib.machinery.PathFinder.find_spec("sitecustomize", [path for path in sys.path if path != folder])
+    spec = importlib.machinery.PathFinder.find_spec(
+        "sitecustomize", [path for path in sys.path if path != folder]
+    )
     if spec and spec.loader:
         sys.modules["sitecustomize"] = module = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(module)
@@ -672,7 +718,11 @@ def install() -> None:
 
 def is_recorded(folder: Path) -> bool:
     traces = list(folder.glob("trace-*.json"))
-    return bool(traces) and len(traces) >= int(traces[0].stem.rpartition("-")[2]) and (folder / "enough").exists()
+    return (
+        bool(traces)
+        and len(traces) >= int(traces[0].stem.rpartition("-")[2])
+        and (folder / "enough").exists()
+    )
 
 
 def launch(command: list[str], folder: Path) -> int | None:
@@ -680,7 +730,9 @@ def launch(command: list[str], folder: Path) -> int | None:
     paths = os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
     with (folder / "launcher").open("wb") as launcher, (folder / "running").open("wb") as running:
         lock(launcher)
-        script = subprocess.Popen(command, env=os.environ | {"PYTHONPATH": paths, FOLDER_VARIABLE: str(folder)})
+        script = subprocess.Popen(
+            command, env=os.environ | {"PYTHONPATH": paths, FOLDER_VARIABLE: str(folder)}
+        )
         with contextlib.suppress(KeyboardInterrupt):
             while script.poll() is None and not is_recorded(folder):
                 time.sleep(0.05)
@@ -696,11 +748,15 @@ def launch(command: list[str], folder: Path) -> int | None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--steps", type=int, help="time at least this many batches")
     parser.add_argument("--seconds", type=float, help="time for at least this long")
     parser.add_argument("--trace", type=Path, default=Path("loaderlab-trace.json"), help="the file to write")
-    parser.add_argument("-m", dest="is_module", action="store_true", help="the script is a module, as for python -m")
+    parser.add_argument(
+        "-m", dest="is_module", action="store_true", help="the script is a module, as for python -m"
+    )
     parser.add_argument("command", nargs=argparse.REMAINDER, help="a script or a program, with its arguments")
     options = parser.parse_args()
     command = options.command[options.command[:1] == ["--"] :]

@@ -11,6 +11,9 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    /// Values of the `labels` setting that would settle it.
+    #[serde(default)]
+    choices: Vec<String>,
 }
 
 /// The part of a run that an [`Error`] comes from.
@@ -31,7 +34,7 @@ pub enum ErrorKind {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), choices: Vec::new() }
     }
 
     pub(crate) fn settings(message: impl Into<String>) -> Self {
@@ -52,7 +55,15 @@ impl Error {
 
     /// Puts `subject` (a file, a worker) in front of the message.
     pub(crate) fn within(self, subject: impl std::fmt::Display) -> Self {
-        Self::new(self.kind, t!(error_within, subject = subject.to_string(), error = self))
+        Self { message: t!(error_within, subject = subject.to_string(), error = self), ..self }
+    }
+
+    pub(crate) fn offering(self, choices: impl IntoIterator<Item = impl ToString>) -> Self {
+        Self { choices: choices.into_iter().take(8).map(|choice| choice.to_string()).collect(), ..self }
+    }
+
+    pub(crate) fn choices(&self) -> &[String] {
+        &self.choices
     }
 
     /// The part of the run that failed.

@@ -61,7 +61,7 @@ pub use report::{Report, Summary};
 pub fn train(config: &Config) -> Result<Report> {
     futures::executor::block_on(async {
         let mut lab = lab::Lab::default();
-        lab.open(&data::Source::from_setting(config.data.as_deref()), &drop).await?;
+        lab.open(&data::Source::from_setting(config.data.as_deref()), &config.labels, &drop).await?;
         let (mut never_stop, outputs) =
             (train::Commands::new(futures::stream::pending()), train::Outputs::events_only(&drop));
         match lab.record(config, train::Start::Fresh, &mut never_stop, outputs).await {

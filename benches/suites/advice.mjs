@@ -57,15 +57,15 @@ const percent = (share) => digits(Math.round(1000 * share) / 10);
 
 async function follow(train, job, rounds) {
   const settings = { ...USUAL, ...job };
-  let { summary } = await train({ ...settings, seconds: 2 });
+  // Waiting takes the same time whenever it is measured. Computing does not, and a new page is still compiling its code.
+  const computes = Boolean(job.cpu_work_ms || job.encoding);
+  let { summary } = await train({ ...settings, seconds: computes ? 5 : 2 });
   if (summary.verdict === "unknown") ({ summary } = await train({ ...settings, steps: summary.needed_steps }));
   if (summary.what_if.length === 0) return { job, withheld: summary.advice[0] };
 
-  // Waiting takes the same time whenever it is measured, and computing does not.
-  const computes = Boolean(job.cpu_work_ms || job.encoding);
   const long = async (changes) => {
     const runs = [];
-    while (runs.length < (computes ? rounds : 1)) runs.push(wholeEpochs(await train({ ...settings, epochs: 3, min_seconds: 1.5, ...changes })));
+    while (runs.length < (computes ? rounds : 1)) runs.push(wholeEpochs(await train({ ...settings, epochs: 3, min_seconds: computes ? 4 : 1.5, ...changes })));
     return { speed: median(runs.map(({ speed }) => speed)), starved: median(runs.map(({ starved }) => starved)) };
   };
   const measured = new Map();

@@ -37,6 +37,8 @@ pub enum Action {
     Tune,
     TimeKernels,
     OpenData(Source),
+    /// The same, with this `labels` setting.
+    OpenLabelled(Source, String),
     /// One picture is classified. Anything else is opened as a data set.
     Drop(Vec<Entry>),
     Classify(Entry),

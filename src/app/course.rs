@@ -71,8 +71,8 @@ impl Course {
     pub(super) fn look_up(&mut self) -> Option<String> {
         let lesson = match self.name.as_deref()? {
             "" => Lesson::named(&self.syllabus[0].0),
-            path if path.ends_with(".toml") && is_beside_the_site(path) => return Some(path.into()),
-            path if path.ends_with(".toml") => Err(Error::settings(t!(lesson_not_beside_the_site))),
+            path if Lesson::is_path(path) && is_beside_the_site(path) => return Some(path.into()),
+            path if Lesson::is_path(path) => Err(Error::settings(t!(lesson_not_beside_the_site))),
             name => Lesson::named(name),
         };
         self.take(lesson, false);

@@ -79,9 +79,9 @@ impl Form {
         self.config = config;
     }
 
-    pub(super) fn set_data(&mut self, data: Option<String>) {
-        self.drafts.remove("data");
-        self.config.data = data;
+    pub(super) fn set_data(&mut self, data: Option<String>, labels: String) {
+        self.drafts.retain(|name, _| !["data", "labels"].contains(name));
+        (self.config.data, self.config.labels) = (data, labels);
     }
 
     pub(super) fn start_from(&mut self, weights: Option<NamedFile>) {

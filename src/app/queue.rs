@@ -80,7 +80,7 @@ impl Job {
     }
 
     pub fn opens(&self) -> Option<&Source> {
-        if let Task::Open(source) = &self.task { Some(source) } else { None }
+        if let Task::Open(source, _) = &self.task { Some(source) } else { None }
     }
 }
 

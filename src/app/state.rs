@@ -207,7 +207,7 @@ impl App {
         match self.queue.current().map(|job| &job.task) {
             _ if self.queue.is_paused() => Phase::Paused,
             _ if self.queue.is_training() => Phase::Running,
-            Some(Task::Open(_)) => Phase::Loading,
+            Some(Task::Open(..)) => Phase::Loading,
             _ if self.course.is_fetching() => Phase::Loading,
             Some(Task::Probe(_)) if self.run().is_none() => Phase::Loading,
             _ if self.alerts.failure().is_some_and(|failure| failure.is_fatal) => Phase::Error,

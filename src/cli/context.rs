@@ -20,7 +20,7 @@ impl Context {
         config.data.iter().try_for_each(|path| files::check_is_data(Path::new(path)))?;
         let (mut lab, mut commands, progress) = (Lab::default(), signals::commands(), Progress::new());
         let (source, show) = (Source::from_setting(config.data.as_deref()), |event| progress.show(&event));
-        let dataset = &commands.unless_stopped(lab.open(&source, &show)).await?.dataset;
+        let dataset = &commands.unless_stopped(lab.open(&source, &config.labels, &show)).await?.dataset;
         progress.clear();
         dataset.notes.iter().for_each(|note| print::note(note));
         if let Some(first) = dataset.skipped.first() {

@@ -4,7 +4,8 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 use indicatif::DecimalBytes;
 
 use super::progress::Progress;
-use super::{print, signals};
+use super::{args, print, signals};
+use crate::config::Setting;
 use crate::data::{self, Dataset, Download, Source};
 use crate::error::Result;
 use crate::train::{Event, Halt};
@@ -13,6 +14,7 @@ pub fn data_command() -> Command {
     Command::new("data")
         .about(t!(data_command_about))
         .arg(Arg::new("path").value_name("PATH").help(t!(data_command_path)))
+        .args(Setting::named("labels").map(args::flag))
 }
 
 pub fn download_command() -> Command {
@@ -29,7 +31,8 @@ pub fn download_command() -> Command {
 
 pub async fn describe(matches: &ArgMatches) -> Result<(), Halt> {
     let source = Source::from_setting(matches.get_one::<String>("path").map(String::as_str));
-    let dataset = watch(async |progress| data::open(&source, progress).await).await?;
+    let labels = args::config(matches)?.labels;
+    let dataset = watch(async |progress| data::open(&source, &labels, progress).await).await?;
     show(&dataset);
     Ok(())
 }
@@ -65,7 +68,8 @@ fn show(dataset: &Dataset) {
     let (name, train, test, classes) =
         (&overview.name, overview.train, overview.test, overview.classes.len());
     print::line(t!(data_command_counts, name, train, test, classes));
-    print::line(format!("{}\n", overview.storage()));
+    print::line(format!("{} {}", overview.storage(), overview.decision).trim_end());
+    print::line("");
     let heading = vec![t!(data_command_class), t!(data_command_train), t!(data_command_test)];
     let rows = overview
         .classes

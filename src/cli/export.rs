@@ -27,7 +27,7 @@ pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
         config.data = Some(download.cache_folder());
     }
     let source = source_to_inspect(config.data.as_deref());
-    let dataset = data::open(&source, |_| {}).await?;
+    let dataset = data::open(&source, &config.labels, |_| {}).await?;
     // `auto` means what `train` would make of it here. A script for a GPU that is elsewhere gets `classic`.
     if config.model == "auto"
         && let Ok(backend) = Backend::open(&config).await

@@ -43,7 +43,7 @@ async fn spec(config: &Config) -> Result<Spec> {
     let (classes, images) = match source.known_classes() {
         Some(classes) if config.cache != Cache::Gpu => (classes, 0),
         _ => {
-            let dataset = data::open(&source, |_| {}).await?;
+            let dataset = data::open(&source, &config.labels, |_| {}).await?;
             (dataset.classes.len(), dataset.train.labels.len().min(config.train_limit.unwrap_or(usize::MAX)))
         }
     };

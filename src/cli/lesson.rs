@@ -30,7 +30,7 @@ pub fn command() -> Command {
 
 pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
     let lesson = match matches.get_one::<String>("name") {
-        Some(path) if path.ends_with(".toml") => {
+        Some(path) if Lesson::is_path(path) => {
             files::check_spared(matches, &["report"], Some(path))?;
             Lesson::from_file(path, &files::read(Path::new(path), FileKind::Lesson)?.bytes.0)?
         }

@@ -62,8 +62,12 @@ settings! {
     Data {
         /// The data set: a path, or on the page a URL. Left empty, the embedded CIFAR-10 sample.
         data: Option<String> = None, Text, [Dataset] local;
+        /// Where classes come from: auto, folders, subfolders, names (of the files), or a table or column to use.
+        labels: String = "auto".into(), Text, [Dataset] local;
         /// Use only the first N training images.
         train_limit: Option<usize> = None, WholeOr("all", 1, BILLION), [TrainingSet, Batches, Workers];
+        /// With train_limit, take as many images of each class, rather than the first ones.
+        balanced: bool = false, Flag, [TrainingSet, Batches, Workers];
         /// Re-encode the images once before the run, so that each read pays for that real decode.
         encoding: Encoding = Encoding::Stored, Word(Encoding::WORDS), [TrainingSet, Batches, Workers];
         /// With png or jpeg, store images this many pixels wide: each read pays for a decode and a resize.

@@ -12,6 +12,8 @@ pub const IMAGE_FILE_BYTES: u64 = 500_000_000;
 pub const FILE_BYTES: u64 = if IN_BROWSER { 1_000_000_000 } else { 2_000_000_000 };
 /// What is held in memory, unpacked from a `.tar.gz`, or downloaded. WebAssembly can address 4 GB.
 pub const UNPACKED_BYTES: u64 = if IN_BROWSER { 2_000_000_000 } else { 8_000_000_000 };
+/// Of all tables and other text together. Their cells take about ten times as much.
+pub const TABLE_BYTES: u64 = 100_000_000;
 /// ImageNet has 1.4 million.
 pub const FILES: usize = 2_000_000;
 /// For classes that are known only by their numbers. ImageNet-21k has 21,841.

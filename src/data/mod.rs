@@ -46,7 +46,9 @@ pub struct Dataset {
     pub train: Split,
     /// Empty only when there are too few images to hold any out.
     pub test: Split,
-    /// What was decided for the user while opening, a sentence each.
+    /// Where the classes and the splits come from.
+    pub decision: String,
+    /// What else was decided for the user while opening, a sentence each.
     pub notes: Vec<String>,
     pub skipped: Vec<Skipped>,
     /// The same for the same pixels and labels, in any format and order. Known if opening decoded them all.
@@ -62,6 +64,10 @@ pub enum Format {
     CifarPython,
     Parquet,
     Images,
+    Idx,
+    /// Labelled, split or encoded in a way that the exported script has no code for.
+    IrregularImages,
+    IrregularParquet,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -72,6 +78,29 @@ pub struct Split {
 }
 
 impl Split {
+    /// The positions of `count` samples: the first ones, or with `is_balanced` the first of each class in turn.
+    pub fn subset(&self, count: usize, is_balanced: bool) -> Vec<usize> {
+        let mut positions = Vec::from_iter(0..self.len());
+        if is_balanced && count < self.len() {
+            let mut seen = vec![0; self.labels.iter().max().map_or(0, |&last| last as usize + 1)];
+            let turns = Vec::from_iter(
+                self.labels.iter().map(|&label| (seen[label as usize] += 1, seen[label as usize]).1),
+            );
+            tiny_sort::stable::sort_by_key(&mut positions, |&position| turns[position]);
+        }
+        positions.truncate(count);
+        positions
+    }
+
+    /// How many samples it takes from the start to meet every class that it has.
+    pub fn samples_for_all_classes(&self) -> usize {
+        let mut is_seen = vec![false; self.labels.iter().max().map_or(0, |&last| last as usize + 1)];
+        let firsts = (1..)
+            .zip(&self.labels)
+            .filter(|(_, label)| !std::mem::replace(&mut is_seen[**label as usize], true));
+        firsts.last().map_or(0, |(count, _)| count)
+    }
+
     pub fn len(&self) -> usize {
         self.records.len()
     }

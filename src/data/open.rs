@@ -10,10 +10,10 @@ use crate::error::{Error, Result};
 use crate::platform;
 
 /// Dropping the future cancels the work.
-pub async fn open(source: &Source, progress: impl FnMut(Progress)) -> Result<Dataset> {
+pub async fn open(source: &Source, labels: &str, progress: impl FnMut(Progress)) -> Result<Dataset> {
     match source {
         Source::Sample => sample().await,
-        _ => run_reader(Request::Open(source.clone()), progress).await,
+        _ => run_reader(Request::Open(source.clone(), labels.into()), progress).await,
     }
 }
 
@@ -46,9 +46,19 @@ async fn run_reader(request: Request, mut progress: impl FnMut(Progress)) -> Res
 }
 
 fn arrange(records: &[Record], index: Index) -> Dataset {
-    let Index { name, format, classes, train, test, notes, skipped, digest, .. } = index;
+    let Index { name, format, classes, train, test, decision, notes, skipped, digest, .. } = index;
     let split = |samples: Vec<Sample>| {
         samples.iter().map(|sample| (records[sample.record as usize].clone(), sample.label)).collect()
     };
-    Dataset { name, format, classes, train: split(train), test: split(test), notes, skipped, digest }
+    Dataset {
+        name,
+        format,
+        classes,
+        train: split(train),
+        test: split(test),
+        decision,
+        notes,
+        skipped,
+        digest,
+    }
 }

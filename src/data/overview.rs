@@ -22,6 +22,7 @@ pub struct Overview {
     /// How many images are read from their files for every batch.
     pub in_files: usize,
     pub digest: Option<u64>,
+    pub decision: String,
     pub notes: Vec<String>,
     pub skipped: Vec<Skipped>,
 }
@@ -42,8 +43,9 @@ impl Overview {
             Format::Sample => "sample",
             Format::CifarBinary => "binary",
             Format::CifarPython => "python",
-            Format::Parquet => "parquet",
-            Format::Images => "images",
+            Format::Idx => "idx",
+            Format::Parquet | Format::IrregularParquet => "parquet",
+            Format::Images | Format::IrregularImages => "images",
         };
         let storage = match self.in_files {
             0 => "memory",
@@ -72,6 +74,7 @@ impl Dataset {
             stored_bytes: records().map(|record| record.stored_len() as u64).sum(),
             in_files: records().filter(|record| record.is_in_file()).count(),
             digest: self.digest,
+            decision: self.decision.clone(),
             notes: self.notes.clone(),
             skipped: self.skipped.clone(),
         }

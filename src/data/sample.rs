@@ -27,6 +27,7 @@ fn unpack(mut file: Bytes) -> Option<Dataset> {
         classes: CIFAR10_CLASSES.map(String::from).into(),
         train: split(TRAIN_IMAGES)?,
         test: split(TEST_IMAGES)?,
+        decision: String::new(),
         notes: Vec::new(),
         skipped: Vec::new(),
         digest: None,

@@ -25,7 +25,8 @@ pub enum Task {
     /// Opens the device that these settings ask for, to say what it is. A browser starts on their kernels.
     Probe(Config),
     /// Replaces the open data set, or on failure leaves it open. Until then the sample is used.
-    Open(Source),
+    /// The text is the `labels` setting.
+    Open(Source, String),
     Train(Config, StartFrom),
     Study(Plan),
     /// Times each kernel of one step, and the adapter's peak.

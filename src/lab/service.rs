@@ -68,8 +68,8 @@ async fn work(
             return lab.study(&plan, commands, outputs, &|event| reply(Reply::Study(event))).await.1;
         }
         Task::Probe(config) => Reply::Probed(commands.unless_stopped(probe(lab, &config)).await?),
-        Task::Open(source) => {
-            let open = async { Ok(lab.open(&source, &emit).await?.dataset.clone()) };
+        Task::Open(source, labels) => {
+            let open = async { Ok(lab.open(&source, &labels, &emit).await?.dataset.clone()) };
             // From here on the lab holds the new data, so a stop must not keep the front end from hearing so.
             Reply::Opened(commands.unless_stopped(open).await?.overview().await)
         }

@@ -16,17 +16,23 @@ use crate::train::{self, Backend, Checkpoint, Commands, Event, Halt, Outputs, St
 #[derive(Default)]
 pub struct Lab {
     data: Option<DatasetCache>,
-    /// The `data` setting that stands for it.
+    /// The `data` and `labels` settings that stand for it.
     data_setting: Option<String>,
+    labels: Option<String>,
     /// With the config that it was opened for.
     backend: Option<(Config, Backend)>,
 }
 
 impl Lab {
-    pub async fn open(&mut self, source: &Source, emit: &dyn Fn(Event)) -> Result<&DatasetCache> {
+    pub async fn open(
+        &mut self,
+        source: &Source,
+        labels: &str,
+        emit: &dyn Fn(Event),
+    ) -> Result<&DatasetCache> {
         let progress = |step: data::Progress| emit(Event::Working { done: step.share(), doing: step.doing });
-        let dataset = data::open(source, progress).await?;
-        self.data_setting = source.setting();
+        let dataset = data::open(source, labels, progress).await?;
+        (self.data_setting, self.labels) = (source.setting(), Some(labels.into()));
         Ok(self.data.insert(DatasetCache::new(dataset)))
     }
 
@@ -59,7 +65,8 @@ impl Lab {
         outputs: Outputs<'_>,
     ) -> Result<(), Halt> {
         // A report must name the data that was trained on, whatever was open when the run was asked for.
-        let config = &Config { data: self.data_setting.clone(), ..config.clone() };
+        let labels = self.labels.clone().unwrap_or_else(|| config.labels.clone());
+        let config = &Config { data: self.data_setting.clone(), labels, ..config.clone() };
         let (backend, data) = commands.unless_stopped(self.backend_and_data(config)).await?;
         train::run(backend, data, config, start, commands, outputs).await
     }

@@ -26,6 +26,7 @@ pub struct DatasetCache {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Form {
     samples: usize,
+    balanced: bool,
     encoding: Encoding,
     stored_size: usize,
 }
@@ -76,9 +77,15 @@ impl DatasetCache {
         self.check(config)?;
         let train = &self.dataset.train;
         let samples = samples_in_use(config, train.len());
-        let form = Form { samples, encoding: config.encoding, stored_size: config.stored_size };
-        let labels = train.labels[..samples].to_vec();
-        let mut records = train.records[..samples].to_vec();
+        let form = Form {
+            samples,
+            balanced: config.balanced,
+            encoding: config.encoding,
+            stored_size: config.stored_size,
+        };
+        let chosen = train.subset(samples, config.balanced).into_iter();
+        let Split { mut records, labels } =
+            chosen.map(|at| (train.records[at].clone(), train.labels[at])).collect();
 
         if form.encoding != Encoding::Stored {
             let cached = match self.reencoded.take().filter(|(cached, _)| *cached == form) {

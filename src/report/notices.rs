@@ -28,6 +28,7 @@ pub enum NoticeKind {
     Browser,
     OwnPipeline,
     PageCache,
+    ClassesLeftOut,
 }
 
 pub fn notices(config: &Config, device: &DeviceInfo, machine: Machine, no_gpu: Option<&str>) -> Vec<Notice> {
@@ -71,9 +72,17 @@ pub fn notices(config: &Config, device: &DeviceInfo, machine: Machine, no_gpu: O
 
 /// What a run on the user's own pictures does not tell of a PyTorch job on them.
 pub fn data_notices(config: &Config, data: &DataInfo) -> impl Iterator<Item = Notice> {
-    let are_pictures = matches!(data.format, Some(Format::Images | Format::Parquet)) && config.data.is_some();
+    let are_pictures = matches!(
+        data.format,
+        Some(Format::Images | Format::Parquet | Format::IrregularImages | Format::IrregularParquet)
+    ) && config.data.is_some();
     let reads_files = data.in_files && config.cache == Cache::None && config.encoding == Encoding::Stored;
     let own = are_pictures.then(|| Notice { kind: NoticeKind::OwnPipeline, text: t!(notice_own_pipeline) });
-    own.into_iter()
+    let limit = config.train_limit.filter(|&limit| limit < data.train_for_all_classes && !config.balanced);
+    let left_out = limit
+        .map(|limit| Notice { kind: NoticeKind::ClassesLeftOut, text: t!(notice_classes_left_out, limit) });
+    left_out
+        .into_iter()
+        .chain(own)
         .chain(reads_files.then(|| Notice { kind: NoticeKind::PageCache, text: t!(notice_page_cache) }))
 }

@@ -73,6 +73,9 @@ pub struct DataInfo {
     /// Each image is read from its file, rather than from memory.
     #[serde(default)]
     pub in_files: bool,
+    /// A `train_limit` below this leaves a class out.
+    #[serde(default)]
+    pub train_for_all_classes: usize,
 }
 
 impl Machine {

@@ -46,6 +46,7 @@ pub fn simulated_run(config: &Config, imagined: &Imagined) -> (Setup, Vec<Step>)
         no_gpu: None,
         machine: Machine { cores: imagined.cores, browser: false, quirk: None },
         data: DataInfo {
+            train_for_all_classes: 0,
             name: "simulated".into(),
             train,
             train_total: imagined.train_images,

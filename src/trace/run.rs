@@ -187,7 +187,13 @@ impl JobRun {
                     .iter()
                     .all(is_a_time)
         };
-        match is_sound && (1..=16).contains(&trainers) && cores != Some(0) && self.steps.iter().all(fits) {
+        let shares = [self.summary.gpu_utilization, self.summary.gpu_starved_share.unwrap_or(0.0)];
+        match is_sound
+            && shares.iter().all(|share| (0.0..=1.0).contains(share))
+            && (1..=16).contains(&trainers)
+            && cores != Some(0)
+            && self.steps.iter().all(fits)
+        {
             true => Ok(()),
             false => Err(Error::file(t!(trace_impossible_figures))),
         }

@@ -91,7 +91,7 @@ async fn open_files(entries: Vec<Entry>, progress: &dyn Fn(&str, f64)) -> Result
     let mut files = Vec::from_iter(entries.into_iter().filter_map(|entry| Some((entry.path, entry.file?))));
     if files.iter().any(|(path, _)| is_named_as_trace(path)) {
         files.retain(|(path, _)| is_named_as_trace(path) || !path.contains('/'));
-    } else {
+    } else if files.iter().all(|(path, _)| path.contains('/')) {
         files.truncate(1);
     }
     if files.len() > MOST_FILES {

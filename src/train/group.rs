@@ -87,6 +87,7 @@ fn setup(backend: &Backend, data: &DatasetCache, config: &Config) -> Setup {
         no_gpu: backend.no_gpu(),
         machine: Machine::this(),
         data: DataInfo {
+            train_for_all_classes: dataset.train.samples_for_all_classes(),
             name: dataset.name.clone(),
             train: loader::samples_in_use(config, dataset.train.len()),
             train_total: dataset.train.len(),

@@ -96,6 +96,13 @@ impl App {
                 buttons.push(Button::browse(FileKind::Checkpoint));
             }
             if let Some(source) = failure.source() {
+                let choose = |labels: &String| {
+                    Button::new(
+                        format!("labels={labels}"),
+                        Action::OpenLabelled(source.clone(), labels.clone()),
+                    )
+                };
+                buttons.extend(failure.error.choices().iter().map(choose));
                 buttons.push(Button::pick(Pick::Files));
                 buttons.extend(
                     (self.data.overview().is_none() && *source != Source::Sample).then(Button::use_sample),
@@ -158,7 +165,7 @@ impl App {
             (Activity::Idle, ..) => self.run().map_or((t!(progress_ready), Some(0.0)), outcome),
             _ => match self.queue.current().map(|job| &job.task) {
                 Some(Task::Probe(_)) => (t!(progress_probing), None),
-                Some(Task::Open(_)) => (t!(progress_opening), None),
+                Some(Task::Open(..)) => (t!(progress_opening), None),
                 Some(Task::TimeKernels(_)) => (t!(progress_timing_kernels), None),
                 _ => (t!(progress_working), None),
             },

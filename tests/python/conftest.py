@@ -10,7 +10,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 JOB = str(Path(__file__).with_name("job.py"))
-# Loading a batch takes 40 ms and training on it 5, or the other way round. No busy machine can turn either verdict.
+# Loading a batch takes 40 ms and training on it 5, or the other way round, by a wide margin.
 STARVED, FED = "--wait-ms 10", "--step-ms 60"
 
 

@@ -1,4 +1,4 @@
-"""A training script with known costs, in each of the shapes that people give theirs. It knows nothing of loaderlab."""
+"""A training script with known costs, in each of the shapes that people give theirs."""
 
 import argparse
 import hashlib
@@ -123,7 +123,9 @@ def train(options, model, loader, validation, after_step):
                     model(**batch)
         batches = in_background(loader) if options.shape == "thread" else loader
         if options.shape == "no-loader":
-            batches = itertools.repeat(loader.dataset[0] | {"x": torch.rand(1, 16), "labels": torch.tensor([0])})
+            batches = itertools.repeat(
+                loader.dataset[0] | {"x": torch.rand(1, 16), "labels": torch.tensor([0])}
+            )
         for batch in batches:
             loss = (model(**batch) if isinstance(batch, dict) else model(*batch))["loss"]
             loss.backward()
@@ -141,8 +143,23 @@ def train(options, model, loader, validation, after_step):
 
 def main():
     parser = argparse.ArgumentParser()
-    defaults = {"workers": 0, "batch-size": 4, "samples": 100_000, "epochs": 1, "accumulate": 1, "crash-at": 0}
-    defaults |= {"wait-ms": 0.0, "hashes": 0, "step-ms": 5.0, "shape": "", "start": "", "profile": "", "photos": ""}
+    defaults = {
+        "workers": 0,
+        "batch-size": 4,
+        "samples": 100_000,
+        "epochs": 1,
+        "accumulate": 1,
+        "crash-at": 0,
+    }
+    defaults |= {
+        "wait-ms": 0.0,
+        "hashes": 0,
+        "step-ms": 5.0,
+        "shape": "",
+        "start": "",
+        "profile": "",
+        "photos": "",
+    }
     for name, default in defaults.items():
         parser.add_argument(f"--{name}", type=type(default), default=default)
     for name in ("validate", "print-losses", "persistent"):
@@ -177,7 +194,9 @@ def main():
 
     if not options.profile:
         return run(lambda: None)
-    schedule = None if options.profile == "whole" else torch.profiler.schedule(wait=2, warmup=1, active=6, repeat=1)
+    schedule = (
+        None if options.profile == "whole" else torch.profiler.schedule(wait=2, warmup=1, active=6, repeat=1)
+    )
     with torch.profiler.profile(
         schedule=schedule,
         with_stack=options.profile == "stack",

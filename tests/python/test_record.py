@@ -43,12 +43,23 @@ def test_the_oldest_pytorch():
     python = os.environ["LOADERLAB_OLD_PYTHON"]
     for workers in (0, 2):
         [recorded] = record(job(f"{STARVED} --workers {workers}", python), steps=40)
-        assert (recorded["summary"]["verdict"], recorded["loader"]["num_workers"]) == ("loader-bound", workers)
+        assert (recorded["summary"]["verdict"], recorded["loader"]["num_workers"]) == (
+            "loader-bound",
+            workers,
+        )
 
 
 def test_each_rank_is_recorded_and_the_straggler_named():
-    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
-    said = loaderlab("record", "--steps", "24", "--report", "report.json", "--", *torchrun, JOB, *STARVED.split())
+    torchrun = [
+        sys.executable,
+        "-m",
+        "torch.distributed.run",
+        "--nproc-per-node=2",
+        "--master-addr=127.0.0.1",
+    ]
+    said = loaderlab(
+        "record", "--steps", "24", "--report", "report.json", "--", *torchrun, JOB, *STARVED.split()
+    )
     assert [each["rank"] for each in runs()] == [0, 1]
     assert "Rank 1 is the straggler" in said and "Traceback" not in said
 
@@ -90,9 +101,13 @@ def test_the_probe_alone_writes_a_trace_and_leaves_sitecustomize_and_arguments_a
         f"runpy.run_path({JOB!r}, run_name='__main__')"
     )
     env = os.environ | {"PYTHONPATH": "site"}
-    assert f"mine {odd}" in run(sys.executable, "loaderlab_probe.py", "--steps", "12", "train.py", *odd, env=env)
+    assert f"mine {odd}" in run(
+        sys.executable, "loaderlab_probe.py", "--steps", "12", "train.py", *odd, env=env
+    )
     assert "loader-bound" in loaderlab("diagnose", "loaderlab-trace.json")
-    assert f"mine {odd}" in loaderlab("record", "--steps", "12", "--", sys.executable, "train.py", *odd, env=env)
+    assert f"mine {odd}" in loaderlab(
+        "record", "--steps", "12", "--", sys.executable, "train.py", *odd, env=env
+    )
 
 
 def test_a_script_with_a_gpu_is_profiled_after_it_is_timed():
@@ -126,7 +141,9 @@ def test_no_worker_is_left_behind_and_nothing_else_is_ended(ending):
     steps = "40" if ending == "end" else "10000"
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as bystander:
         recorder = subprocess.Popen(
-            [os.environ["LOADERLAB"], "record", "--steps", steps, "--", *command], stdout=subprocess.PIPE, text=True
+            [os.environ["LOADERLAB"], "record", "--steps", steps, "--", *command],
+            stdout=subprocess.PIPE,
+            text=True,
         )
         for _ in range(20):
             recorder.stdout.readline()
@@ -154,7 +171,9 @@ def is_alive(process):
 
 def test_sweep_and_tune_set_the_training_loader_from_outside():
     command = job(f"{STARVED} --step-ms 25 --validate")
-    loaderlab("sweep", "--steps", "32", "--vary", "num_workers=2,0", "--report", "report.json", "--", *command)
+    loaderlab(
+        "sweep", "--steps", "32", "--vary", "num_workers=2,0", "--report", "report.json", "--", *command
+    )
     assert [each["loader"]["num_workers"] for each in runs()] == [2, 0]
     assert all("with num_workers=0" in " ".join(each["notices"]) for each in runs())
     said = loaderlab("tune", "--steps", "32", "--max-workers", "2", "--report", "report.json", "--", *command)
@@ -164,7 +183,17 @@ def test_sweep_and_tune_set_the_training_loader_from_outside():
 
 def test_the_wheel_trains_and_records_outside_the_checkout():
     # The program that the other tests run is the one that goes into the wheel, so nothing is compiled again.
-    run(sys.executable, "-m", "maturin", "build", "--profile", "dev", "--out", Path("wheels").resolve(), cwd=ROOT)
+    run(
+        sys.executable,
+        "-m",
+        "maturin",
+        "build",
+        "--profile",
+        "dev",
+        "--out",
+        Path("wheels").resolve(),
+        cwd=ROOT,
+    )
     run(sys.executable, "-m", "venv", "fresh")
     scripts = str(next(Path("fresh").glob("[bS][ic]*")).resolve())
     run(shutil.which("pip", path=scripts), "install", "--no-index", *Path("wheels").glob("*.whl"))

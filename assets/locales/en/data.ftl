@@ -8,6 +8,7 @@ dataset_storage = Stored as { $format ->
         [binary] binary batches
         [python] Python batches
         [parquet] parquet
+        [idx] idx files
        *[images] folders of images
     }, { $megabytes } MB, { $storage ->
         [memory] held in memory
@@ -32,7 +33,7 @@ dataset_sample_damaged = sample.bin, the built-in data, is damaged or cut off; r
 
 picture_is_folder = it is a folder, not a picture
 picture_unsupported = { $format } images are not supported; convert it to JPEG or PNG
-picture_not_png_or_jpeg = it is not a PNG or JPEG image
+picture_not_png_or_jpeg = it is not a PNG, JPEG, WebP, BMP, TIFF or PPM image
 picture_too_large = the image is { $width } × { $height } pixels, and the limit is { $megapixels } megapixels and { $side } a side; scale it down
 picture_damaged = the { $format } is damaged or cut off ({ $cause })
 picture_no_end_marker = the JPEG is damaged or cut off (it has no end marker)
@@ -74,7 +75,7 @@ reader_held_out = There is no separate test split, so a seeded tenth ({ $held } 
 reader_empty_file = the file is empty
 reader_web_page = it is a web page (HTML), not data; a download may have saved an error page. Download it again
 reader_lfs_pointer = it is a Git LFS pointer, not the data. Run `git lfs pull`
-reader_unknown_file = it is not an image, a CIFAR batch or parquet
+reader_unknown_file = it is not an image, a CIFAR batch, parquet or an idx file
 reader_not_an_image = it is not an image
 reader_outside_classes = it is not in a class folder
 reader_no_labels = it has no labelled images
@@ -102,8 +103,8 @@ reader_parquet_inconsistent = the parquet file is damaged or cut off ({ $fault -
         [missing] a column is missing
        *[outside] a column lies outside the file
     }). Get it again
-reader_parquet_columns = it needs a column of images and a `label` column of whole numbers, but has { $columns }
-reader_parquet_compression = its compression is not supported. Write it again with snappy, gzip or none
+reader_parquet_columns = it needs a column of images and a `label` column, but has { $columns }. The labels setting can name another column
+reader_parquet_compression = its compression is not supported. Write it again with snappy, zstd, lz4, gzip or none
 reader_row_without_image = the row holds no image, or only a path to one
 
 ## Why a data set cannot be opened
@@ -122,8 +123,8 @@ reader_label_not_in_list = image { $number } has label { $label }, which is out 
         [one] the only class in { $list } is { $last }
        *[other] the { $classes } classes in { $list } are 0 to { $last }
     }
-reader_too_few_classes = { $name }: put the images in a folder for each class, two or more, such as pets/cat and pets/dog, and open the folder that holds those
-reader_too_few_classes_and_skipped = { $name }: put the images in a folder for each class, two or more, such as pets/cat and pets/dog, and open the folder that holds those. Also, { $file }: { $reason }
+reader_too_few_classes = put the images in a folder for each class, two or more, such as pets/cat and pets/dog, and open the folder that holds those. Or put a CSV of file names and labels beside them
+reader_too_few_classes_and_skipped = put the images in a folder for each class, two or more, such as pets/cat and pets/dog, and open the folder that holds those. Or put a CSV of file names and labels beside them. Also, { $file }: { $reason }
 reader_empty_class = { $folder }: the class is empty, with no usable image. Add PNG or JPEG files, or remove the folder
 reader_empty_class_because = { $folder }: the class is empty, with no usable image ({ $file }: { $reason }). Add PNG or JPEG files, or remove the folder
 reader_class_not_in_training = { $file }: the class "{ $class }" is empty in training: there is no { $folder }
@@ -216,3 +217,56 @@ platform_site_updated = the site has been updated since this page was opened. Re
 platform_cannot_write_message = cannot write a message: { $cause }
 platform_cannot_send_message = cannot send a message: { $cause }
 platform_cannot_read_message = cannot read a message ({ $cause }). Reload the page
+
+## What was decided about classes and splits, and why not
+
+reader_from_folders = The classes are the folders' names.
+reader_from_names = The classes are how the files' names begin, as there are no class folders or tables to go by.
+reader_from_sidecars = The classes are from the .cls file beside each image.
+reader_from_table = The classes are from column { $column } of { $tables }.
+reader_from_column = The classes are from the column { $column }.
+reader_from_batches = The classes are the labels in the files.
+reader_one_split = Nothing labelled is named as a test split.
+reader_splits_by_name = By their names, { $train } is trained on, and { $test } tested on.
+reader_splits_within = Its tables or inner folders name the images that are tested on.
+reader_held_out_by = The held-out images are as in { $files }.
+reader_folders_left_out = Left out, as neither classes nor splits: { $folders }.
+reader_unlabelled_left_out = { COUNT($images) } { $images ->
+        [one] image has no label, and is
+       *[other] images have no label, and are
+    } left out.
+reader_copies_left_out = { COUNT($images) } { $images ->
+        [one] image is a copy
+       *[other] images are copies
+    } from a second archive or folder, and { $images ->
+        [one] is
+       *[other] are
+    } left out.
+reader_copied_files = Left out, as copies of other files: { $files }.
+reader_inner_could_be_classes = Each class has the same folders in it ({ $inner }). If those are the classes, set labels=subfolders.
+reader_decoded_once = On the page, WebP, BMP, TIFF and PPM images are decoded once, as they open, so the loader does not pay for that.
+reader_zip_names = The names in { $archive } are not UTF-8, and are read as { $encoding }.
+reader_has_no_label = it has no label
+reader_text_unused = it is not an image, and no labels were taken from it
+reader_archive_beside = it is an archive beside unpacked images, and was not read. Open it alone to use it
+reader_split_or_class = among { $folders }, train could be a class or a split. Set labels=folders to make each of them a class, or labels=subfolders to train on the folders in train
+reader_outer_or_inner = the classes could be { $outer }, or the folders in them ({ $inner }). Set labels=folders for the former, or labels=subfolders for the latter
+reader_shards_or_classes = { $folders } could be classes, or shards of images with no labels. If they are classes, set labels=folders
+reader_folders_or_table = the folders and a table of labels sort the images differently. { $source } To have that, set labels to the column's name; for the folders, set labels=folders
+reader_which_column = more than one column could be the labels: { $columns }. Set labels to the one to use
+reader_two_labels = { $file } has two labels, "{ $first }" and "{ $second }", and a class can be only one. Mend the table, or set labels to the one table to use
+reader_label_not_in_training = { $file }: no training image has its label, "{ $class }". Mend the label, or add such images
+reader_no_such_labels = labels={ $wanted } is no table or column that labels these images with two classes or more. It can also be auto, folders, subfolders or names
+reader_no_labels_in_names = the files' names do not begin with two classes or more, as cat.1.jpg and dog_2.png do. Set labels=auto, or name a table
+reader_folders_are_no_classes = no labels were found: { $folders } look like splits or shares of the data, with no class folders in them. Put a CSV of file names and labels beside them. If they are the classes, set labels=folders; if file names begin with the class, labels=names
+reader_table_too_large = with it the tables are over { $limit } MB, which is the limit
+reader_arrow = Arrow files, as save_to_disk writes them, are not supported. Write the data set with to_parquet
+reader_spreadsheet = spreadsheets are not supported. If it has the labels, save it as CSV
+reader_unsupported_file = .{ $extension } files are not supported. Save the images in a folder for each class, or as parquet
+reader_idx_unsupported = this kind of idx file is not supported: it must hold bytes, as labels or as grey images of up to 4,096 pixels a side
+reader_idx_without_labels = its idx file of labels is missing, or has another number of them. Open the folder that has both
+reader_idx_without_images = its idx file of images is missing. Open the folder that has both
+picture_unsupported_kind = this kind of { $format } is not supported ({ $kind }); save it as an ordinary JPEG or PNG
+picture_twelve_bits = 12 bits a sample
+picture_lossless = lossless or hierarchical coding
+picture_arithmetic = arithmetic coding

@@ -79,3 +79,4 @@ notice_browsers_gpu = On Windows this browser always uses the GPU that it draws 
 notice_rounded_cores = Safari tells a page of 4 or 8 cores, whatever there are. Predictions for loading that computes take its { $cores } on trust.
 notice_own_pipeline = These figures are for loaderlab's own decoder and model, on images brought to 32 × 32. A PyTorch job on the same files loads differently, and may need many more workers.
 notice_page_cache = Opening the data has just read its files, so reads come from the system's page cache, as far as they fit in it. Storage that is cold is slower: read_latency_ms simulates that.
+notice_classes_left_out = train_limit={ $limit } takes the first images, and some classes are not among them. balanced=true takes as many of each class.

@@ -83,11 +83,12 @@ impl App {
                 self.select(run);
             }
             Action::Focus(focus) => self.focus(focus),
-            Action::OpenData(source) => self.choose_data(source)?,
+            Action::OpenData(source) => self.choose_data(source, None)?,
+            Action::OpenLabelled(source, labels) => self.choose_data(source, Some(labels))?,
             Action::Drop(entries) => match &entries[..] {
                 [] => {}
                 [only] if only.is_named_as_picture() => self.classify(only.clone())?,
-                _ => self.choose_data(Source::Files(entries))?,
+                _ => self.choose_data(Source::Files(entries), None)?,
             },
             Action::Classify(picture) => self.classify(picture)?,
             Action::AllowData => self.allow_data(),
@@ -256,14 +257,17 @@ impl App {
     }
 
     /// The data that is open stays so until the new data has opened.
-    fn choose_data(&mut self, source: Source) -> Result<()> {
+    fn choose_data(&mut self, source: Source, labels: Option<String>) -> Result<()> {
         if self.queue.is_training() {
             return Err(Error::settings(t!(data_while_training)));
         }
         self.leave_traces();
         self.alerts.clear();
         self.data.withdraw_question();
-        self.enqueue(Job { task: Task::Open(source), purpose: Purpose::ChooseData });
+        // What labelled the user's last data set says nothing of the next.
+        let typed = (*self.data.source() == Source::Sample).then(|| self.form.config().labels.clone());
+        let labels = labels.or(typed).unwrap_or_else(|| Config::default().labels);
+        self.enqueue(Job { task: Task::Open(source, labels), purpose: Purpose::ChooseData });
         Ok(())
     }
 

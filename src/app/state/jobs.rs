@@ -38,8 +38,13 @@ impl App {
         if self.must_ask() {
             self.data.ask(None);
         } else if !self.will_have_data() {
-            self.enqueue(Job { task: Task::Open(self.data.source().clone()), purpose: Purpose::Prepare });
+            self.enqueue(Job { task: self.opening(), purpose: Purpose::Prepare });
         }
+    }
+
+    /// Of the data that the settings name.
+    pub(super) fn opening(&self) -> Task {
+        Task::Open(self.data.source().clone(), self.form.config().labels.clone())
     }
 
     pub(super) fn probe_device(&mut self) {
@@ -54,7 +59,7 @@ impl App {
     /// Once the queue is done, whether the lab holds the data that the user chose last.
     fn will_have_data(&self) -> bool {
         match self.queue.jobs().filter(|job| job.opens().is_some()).last() {
-            Some(job) => job.purpose == Purpose::ChooseData || job.opens() == Some(self.data.source()),
+            Some(job) => job.purpose == Purpose::ChooseData || job.task == self.opening(),
             None => self.data.overview().is_some(),
         }
     }

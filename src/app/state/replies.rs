@@ -175,15 +175,17 @@ impl App {
     }
 
     fn data_opened(&mut self, overview: Overview) {
-        let Some(Job { task: Task::Open(source), purpose }) = self.queue.current().cloned() else { return };
+        let Some(Job { task: Task::Open(source, labels), purpose }) = self.queue.current().cloned() else {
+            return;
+        };
         let was_chosen = purpose == Purpose::ChooseData;
-        if !was_chosen && source != *self.data.source() {
+        if !was_chosen && Task::Open(source.clone(), labels.clone()) != self.opening() {
             // The settings have named other data since, which the next start opens.
             return self.data.closed();
         }
         if was_chosen {
             self.go_to(None);
-            self.form.set_data(source.setting());
+            self.form.set_data(source.setting(), labels);
             // The run on screen was of other data. It stays on the Files tab.
             self.runs.select(None);
         }

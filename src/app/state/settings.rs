@@ -57,8 +57,10 @@ impl App {
         self.alerts.settings_changed();
         self.screen.looks_ahead = true;
         // Data is opened at the next start, not for each pause in the typing of its address.
-        if before.rebuilds(self.form.config(), Part::Dataset) {
+        if before.data != self.form.config().data {
             self.data.choose(Source::from_setting(self.form.config().data.as_deref()));
+        } else if before.rebuilds(self.form.config(), Part::Dataset) {
+            self.data.closed();
         }
         if before.rebuilds(self.form.config(), Part::Backend) {
             self.probe_device();

@@ -1,6 +1,7 @@
-//! PNG and JPEG files of any size, to the 32 × 32 RGB that the network takes. The result is that of
+//! Pictures of any size, to the 32 × 32 RGB that the network takes. The result is that of
 //! `exif_transpose`, `convert("RGB")`, `Resize(32)` and `CenterCrop(32)` in Pillow and torchvision.
 
+pub(super) mod others;
 mod resize;
 
 use std::io::Cursor;
@@ -23,6 +24,8 @@ const JPEG_END: &[u8] = b"\xff\xd9";
 pub enum Kind {
     Png,
     Jpeg,
+    /// One of those in `others.rs`.
+    Other(&'static str),
     /// An image format that we know by sight only.
     Unsupported(&'static str),
 }
@@ -40,10 +43,15 @@ impl Kind {
             _ if brand(&[b"heic", b"heix", b"hevc", b"heim", b"heis", b"mif1", b"msf1"]) => {
                 Self::Unsupported("HEIC")
             }
-            _ if at(0, b"RIFF") && at(8, b"WEBP") => Self::Unsupported("WebP"),
+            _ if at(0, b"RIFF") && at(8, b"WEBP") => Self::Other("WebP"),
             _ if at(0, b"GIF87a") || at(0, b"GIF89a") => Self::Unsupported("GIF"),
-            _ if at(0, b"II*\0") || at(0, b"MM\0*") => Self::Unsupported("TIFF"),
-            _ if at(0, b"BM") && at(6, &[0; 4]) => Self::Unsupported("BMP"),
+            _ if at(0, b"II*\0") || at(0, b"MM\0*") => Self::Other("TIFF"),
+            _ if at(0, b"BM") && at(6, &[0; 4]) => Self::Other("BMP"),
+            [b'P', b'1'..=b'6', b'\n' | b'\r' | b' ', rest @ ..]
+                if matches!(rest.trim_ascii_start(), [b'0'..=b'9' | b'#', ..]) =>
+            {
+                Self::Other("PPM")
+            }
             _ => return None,
         })
     }
@@ -51,8 +59,10 @@ impl Kind {
 
 /// Whether it is called what pictures are called, in a format that is supported or not.
 pub fn is_named(path: &str) -> bool {
-    const EXTENSIONS: [&str; 13] =
-        ["png", "jpg", "jpeg", "jpe", "jfif", "heic", "heif", "avif", "webp", "gif", "bmp", "tif", "tiff"];
+    const EXTENSIONS: [&str; 17] = [
+        "png", "jpg", "jpeg", "jpe", "jfif", "heic", "heif", "avif", "webp", "gif", "bmp", "tif", "tiff",
+        "ppm", "pgm", "pbm", "pnm",
+    ];
     EXTENSIONS.contains(&paths::extension(path).as_str())
 }
 
@@ -60,6 +70,9 @@ pub fn decode(encoded: &[u8], out: &mut [u8; IMAGE_LEN]) -> Result<()> {
     match Kind::of(encoded) {
         Some(Kind::Png) => decode_png(encoded, out),
         Some(Kind::Jpeg) => decode_jpeg(encoded, out),
+        Some(Kind::Other(format)) if !cfg!(target_arch = "wasm32") => {
+            others::decode(encoded, format, out).map(drop)
+        }
         other => Err(refusal(other, encoded)),
     }
 }
@@ -83,7 +96,7 @@ pub fn has_end_marker(tail: &[u8]) -> bool {
 
 fn refusal(kind: Option<Kind>, encoded: &[u8]) -> Error {
     Error::file(match kind {
-        Some(Kind::Unsupported(format)) => t!(picture_unsupported, format),
+        Some(Kind::Unsupported(format) | Kind::Other(format)) => t!(picture_unsupported, format),
         _ if encoded.is_empty() => t!(reader_empty_file),
         _ => t!(picture_not_png_or_jpeg),
     })
@@ -117,7 +130,7 @@ fn decode_png(encoded: &[u8], out: &mut [u8; IMAGE_LEN]) -> Result<()> {
     let mut reader = png_reader(encoded)?;
     let (width, height) = (reader.info().width as usize, reader.info().height as usize);
     let channels = reader.output_color_type().0.samples();
-    let orientation = orientation(reader.info().exif_metadata.as_deref());
+    let orientation = orientation(reader.info().exif_metadata.as_deref(), before(encoded, b"IDAT"));
     let mut fill =
         |pixels: &mut [u8]| reader.next_frame(pixels).map(drop).map_err(|error| damaged("PNG", error));
     if (width, height, channels, orientation) == (IMAGE_SIDE, IMAGE_SIDE, 3, Orientation::UPRIGHT) {
@@ -135,10 +148,27 @@ fn jpeg_reader(encoded: &[u8]) -> Result<JpegDecoder<ZCursor<&[u8]>>> {
         .set_max_height(limits::IMAGE_SIDE)
         .jpeg_set_out_colorspace(ColorSpace::RGB);
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(encoded), options);
+    if let Some(kind) = unsupported_jpeg(encoded) {
+        return Err(Error::file(t!(picture_unsupported_kind, format = "JPEG", kind)));
+    }
     decoder.decode_headers().map_err(|error| damaged("JPEG", error))?;
     let (width, height) = decoder.output_dimensions().unwrap_or_default();
     check_size(width, height)?;
     Ok(decoder)
+}
+
+/// What its frame's header says, if that is a coding that few decoders have.
+fn unsupported_jpeg(encoded: &[u8]) -> Option<String> {
+    let mut segments = encoded.get(2..)?;
+    loop {
+        let &[0xff, marker, high, low, bits, ..] = segments else { return None };
+        match marker {
+            0xc0..=0xc2 => return (bits == 12).then(|| t!(picture_twelve_bits)),
+            0xc3 | 0xc5..=0xc7 => return Some(t!(picture_lossless)),
+            0xc9..=0xcf => return Some(t!(picture_arithmetic)),
+            _ => segments = segments.get(2 + usize::from(u16::from_be_bytes([high, low]))..)?,
+        }
+    }
 }
 
 fn decode_jpeg(encoded: &[u8], out: &mut [u8; IMAGE_LEN]) -> Result<()> {
@@ -149,7 +179,10 @@ fn decode_jpeg(encoded: &[u8], out: &mut [u8; IMAGE_LEN]) -> Result<()> {
     if !scans.unwrap_or_default().windows(2).rev().any(|pair| pair == JPEG_END) {
         return Err(Error::file(t!(picture_no_end_marker)));
     }
-    let orientation = orientation(decoder.exif().map(Vec::as_slice));
+    let orientation = orientation(
+        decoder.exif().map(Vec::as_slice),
+        &encoded[..encoded.len() - scans.unwrap_or_default().len()],
+    );
     let mut pixels = zeroed(width * height * 3)?;
     decoder.decode_into(&mut pixels).map_err(|error| damaged("JPEG", error))?;
     Raster { pixels: &pixels, width, height, channels: 3 }.shrink(orientation, out);
@@ -161,13 +194,21 @@ fn zeroed(len: usize) -> Result<Vec<u8>> {
     bytemuck::try_zeroed_vec(len).map_err(|()| Error::file(t!(picture_out_of_memory)))
 }
 
-/// Damaged EXIF data leaves a picture as it is stored, as in image viewers.
-fn orientation(exif: Option<&[u8]>) -> Orientation {
+fn before<'a>(bytes: &'a [u8], text: &[u8]) -> &'a [u8] {
+    &bytes[..bytes.windows(text.len()).position(|window| window == text).unwrap_or(bytes.len())]
+}
+
+/// From EXIF, or else from XMP in the file's `header`. Damaged data leaves a picture as it is stored, as in image viewers.
+fn orientation(exif: Option<&[u8]>, header: &[u8]) -> Orientation {
     let code = exif.and_then(|exif| {
         let mut reader = exif::Reader::new();
         let fields = reader.continue_on_error(true).read_raw(exif.to_vec());
         let fields = fields.or_else(|error| error.distill_partial_result(drop)).ok()?;
         fields.get_field(exif::Tag::Orientation, exif::In::PRIMARY)?.value.get_uint(0)
     });
-    code.map_or(Orientation::UPRIGHT, Orientation::from_exif)
+    let in_xmp = || match header[before(header, b"tiff:Orientation").len()..].get(16..)? {
+        [b'=', b'"' | b'\'', digit, ..] | [b'>', digit, ..] => char::from(*digit).to_digit(10),
+        _ => None,
+    };
+    code.or_else(in_xmp).map_or(Orientation::UPRIGHT, Orientation::from_exif)
 }

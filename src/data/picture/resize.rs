@@ -65,6 +65,10 @@ impl Taps {
 }
 
 impl Raster<'_> {
+    pub fn upright(&self, out: &mut [u8; IMAGE_LEN]) {
+        self.shrink(Orientation::UPRIGHT, out);
+    }
+
     /// The upright centre of the image at 32 × 32.
     pub fn shrink(&self, orientation: Orientation, out: &mut [u8; IMAGE_LEN]) {
         if (self.pixels.len(), self.width, self.channels, orientation)

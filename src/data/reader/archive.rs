@@ -2,6 +2,7 @@
 
 use std::io::{self, Read};
 
+use encoding_rs::Encoding;
 use flate2::read::MultiGzDecoder;
 use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
@@ -10,7 +11,7 @@ use super::kind::{self, Kind};
 use super::member::{Member, damaged};
 use super::scan::{Activity, Scan};
 use super::stream::Stream;
-use super::{batches, formats};
+use super::{batches, formats, words};
 use crate::data::limits::{self, Measure};
 use crate::data::paths;
 use crate::data::record::FileRange;
@@ -49,11 +50,16 @@ async fn read_zip(archive: &str, whole: &FileRange, stream: Stream, scan: &mut S
     let fault = |error| zip_error(error).within(archive);
     let mut zip = ZipArchive::new(stream).map_err(fault)?;
     limits::check_files(zip.len()).map_err(|error| error.within(archive))?;
+    let code_page = code_page(&mut zip);
+    scan.found.notes.extend(code_page.map(|it| t!(reader_zip_names, archive, encoding = it.name())));
     for number in 0..zip.len() {
         let entry = zip.by_index_data(number).map_err(fault)?;
-        // macOS writes UTF-8 without saying so.
-        let name =
-            str::from_utf8(entry.name_raw()).map(Into::into).or_else(|_| entry.name()).map_err(fault)?;
+        // macOS writes UTF-8 without saying so, and a name in a code page may be valid UTF-8 by chance.
+        let (raw, declared) = (entry.name_raw(), entry.name().map_err(fault)?);
+        let name = match code_page.filter(|_| declared.as_bytes() != raw) {
+            Some(code_page) => code_page.decode_without_bom_handling(raw).0,
+            None => str::from_utf8(raw).map_or(declared, Into::into),
+        };
         let Some(path) = paths::member(archive, &name) else { continue };
         if name.ends_with(['/', '\\']) {
             scan.found.folders.push(path);
@@ -70,6 +76,10 @@ async fn read_zip(archive: &str, whole: &FileRange, stream: Stream, scan: &mut S
         if range.as_ref().is_some_and(|range| range.start.saturating_add(range.len) > whole.len) {
             return Err(damaged(io::ErrorKind::UnexpectedEof.into()).within(archive));
         }
+        // The loader's workers can only inflate, so what is packed otherwise is held in memory.
+        let range = range.filter(|_| {
+            matches!(content.compression(), CompressionMethod::Stored | CompressionMethod::Deflated)
+        });
         match Member::new(&path, len, range, &mut content) {
             Ok(member) => read_member(member, scan).await?,
             Err(error) if Kind::by_name(&path) == Kind::Picture => scan.skip(&path, &error),
@@ -77,6 +87,19 @@ async fn read_zip(archive: &str, whole: &FileRange, stream: Stream, scan: &mut S
         }
     }
     Ok(())
+}
+
+/// Windows writes names in its own code page, without saying which. Western ones are left to the zip crate.
+fn code_page(zip: &mut ZipArchive<Stream>) -> Option<&'static Encoding> {
+    let mut names = Vec::new();
+    for number in 0..zip.len() {
+        let entry = zip.by_index_data(number).ok()?;
+        if entry.name().ok()?.as_bytes() != entry.name_raw() && names.len() < 1 << 16 {
+            names.extend(entry.name_raw().iter().chain(b"\n"));
+        }
+    }
+    Some(words::encoding_of(&names))
+        .filter(|encoding| str::from_utf8(&names).is_err() && !encoding.is_single_byte())
 }
 
 fn zip_error(error: ZipError) -> Error {

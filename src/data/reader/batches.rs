@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::batch_files::{number_classes_alike, pair_idx_files, without_copies};
 use super::found::{BatchFile, Family, Found, UNLABELLED};
 use super::kind::Kind;
 use super::protocol::{Index, Sample};
@@ -9,30 +10,36 @@ use super::splits::{self, SplitName};
 use crate::data::{CIFAR10_CLASSES, Format, Skipped, limits, paths};
 use crate::error::{Error, Result};
 
-/// The folder that the files of one data set share. Each split may have a folder within it.
+/// The folder that the files of one data set share. Each split may have a folder or an archive within it.
 pub fn dataset_folder(path: &str) -> &str {
-    let folder = paths::folder(path).trim_end_matches('/');
-    if SplitName::of_folder(paths::name(folder)).is_some() {
-        paths::folder(folder)
-    } else {
-        paths::folder(path)
-    }
+    let above = path.rmatch_indices('/').map(|(slash, _)| &path[..slash]).take(3).enumerate();
+    let is_a_split = |(depth, folder): &(usize, &str)| {
+        let is_called_so = *depth == 0
+            && paths::extension(path) == "parquet"
+            && SplitName::within(paths::name(folder)).is_some();
+        is_called_so || SplitName::of_folder(paths::name(folder)).is_some()
+    };
+    paths::folder(above.filter(is_a_split).last().map_or(path, |(_, folder)| folder))
 }
 
 /// Whether it is called what batches are called.
 pub fn is_named(path: &str) -> bool {
     let (name, extension) = (paths::name(path).to_ascii_lowercase(), paths::extension(path));
-    extension == "parquet"
+    extension == "parquet" && !name.starts_with("metadata")
+        || Kind::by_name(path) == Kind::Idx
         || ["", "bin"].contains(&&*extension) && (name.contains("_batch") || part(path).is_some())
 }
 
 fn part(path: &str) -> Option<SplitName> {
-    SplitName::of_file(paths::name(path))
-        .or_else(|| SplitName::of_folder(paths::name(paths::folder(path).trim_end_matches('/'))))
+    let folder = path[dataset_folder(path).len()..].split_once('/').map_or("", |(folder, _)| folder);
+    let own = SplitName::within(paths::name(path))
+        .or(paths::name(path).starts_with("t10k").then_some(SplitName::Test));
+    // `test/train-00000.parquet` is what Hugging Face makes of any one split.
+    own.filter(|&split| split != SplitName::Train).or(SplitName::within(folder)).or(own)
 }
 
 pub fn build_index(mut found: Found, index: &mut Index) -> Result<()> {
-    let mut files = std::mem::take(&mut found.batches);
+    let mut files = pair_idx_files(without_copies(std::mem::take(&mut found.batches), index), index)?;
     // `data_batch_10` comes after `data_batch_9`.
     files.sort_by_cached_key(|file| (!is_named(&file.path), file.kind, file.path.len(), file.path.clone()));
     let (kind, family, folder) = (files[0].kind, files[0].family, dataset_folder(&files[0].path).to_owned());
@@ -49,8 +56,11 @@ pub fn build_index(mut found: Found, index: &mut Index) -> Result<()> {
         return Err(Error::file(&broken.reason).within(&broken.file));
     }
     check_numbering(&files, index)?;
+    let is_renumbered = number_classes_alike(&mut files)?;
+    let mut withheld = 0;
     if files.iter().any(|file| file.labels.iter().any(|&label| label != UNLABELLED)) {
         for file in files.extract_if(.., |file| file.labels.iter().all(|&label| label == UNLABELLED)) {
+            withheld += file.labels.len();
             index.skipped.push(Skipped { file: file.path, reason: t!(reader_no_labels) });
         }
     }
@@ -64,16 +74,27 @@ pub fn build_index(mut found: Found, index: &mut Index) -> Result<()> {
         Some(names) => names,
         None => unlisted_classes(&files, index),
     };
-    let (mut train, mut test, mut validation) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut samples, split_of) =
+        (<[Vec<Sample>; 4]>::default(), |file: &BatchFile| part(&file.path).map_or(0, |it| it as usize));
     for file in &files {
-        let samples = match part(&file.path) {
-            Some(SplitName::Test) => &mut test,
-            Some(SplitName::Validation) => &mut validation,
-            _ => &mut train,
-        };
-        add_samples(file, list_name.as_deref(), samples, index)?;
+        add_samples(file, list_name.as_deref(), &mut samples[split_of(file)], index)?;
     }
-    splits::assign(index, train, test, validation);
+    let [train, test] = splits::assign(index, samples).map(|split| {
+        let of_split = files.iter().filter(|file| Some(split_of(file)) == split);
+        paths::short_list(&Vec::from_iter(of_split.map(|file| &file.path[folder.len()..])))
+    });
+    let of_classes = files[0]
+        .label_column
+        .as_ref()
+        .map_or_else(|| t!(reader_from_batches), |column| t!(reader_from_column, column));
+    index.decision = [
+        of_classes,
+        if test.is_empty() { t!(reader_one_split) } else { t!(reader_splits_by_name, train, test) },
+    ]
+    .join(" ");
+    let unlabelled =
+        files.iter().flat_map(|file| &file.labels).filter(|&&label| label == UNLABELLED).count() + withheld;
+    index.notes.extend((unlabelled > 0).then(|| t!(reader_unlabelled_left_out, images = unlabelled)));
     if index.train.is_empty() {
         let message = match index.skipped.first() {
             Some(Skipped { file, reason }) => t!(reader_no_usable_image_because, file, reason),
@@ -85,6 +106,12 @@ pub fn build_index(mut found: Found, index: &mut Index) -> Result<()> {
     index.format = match kind {
         Kind::Binary => Format::CifarBinary,
         Kind::Pickle => Format::CifarPython,
+        Kind::Idx => Format::Idx,
+        _ if is_renumbered
+            || files.iter().any(|file| file.is_irregular || split_of(file) == SplitName::Other as usize) =>
+        {
+            Format::IrregularParquet
+        }
         _ => Format::Parquet,
     };
     if family == Family::Cifar100 {
@@ -104,6 +131,13 @@ fn add_samples(
 ) -> Result<()> {
     let classes = index.classes.len();
     for (number, (&label, record)) in (1usize..).zip(file.labels.iter().zip(&file.records)) {
+        if label == UNLABELLED && file.kind == Kind::Parquet {
+            index.skipped.push(Skipped {
+                file: t!(reader_row, file = file.path, number),
+                reason: t!(reader_has_no_label),
+            });
+            continue;
+        }
         if !(0..classes as i64).contains(&label) {
             let (label, last) = (label.to_string(), classes as i64 - 1);
             let message = match list_name {
@@ -140,12 +174,25 @@ fn check_numbering(files: &[BatchFile], index: &mut Index) -> Result<()> {
         let official = (1..=5).map(batch).chain([format!("test_batch{extension}")]);
         missing.extend(official.filter(|name| !names.contains(name.as_str())));
     }
+    let has = |opening: &str| names.range(opening..).next().is_some_and(|name| name.starts_with(opening));
     // Shards are named like `train-00001-of-00004.parquet`.
     for name in &names {
-        let Some((start, end)) = name.split_once("-00000-of-") else { continue };
+        let Some((numbered, end)) = name.split_once("-of-") else { continue };
+        let Some((start, number)) = numbered.rsplit_once('-').filter(|(_, it)| it.len() == 5) else {
+            continue;
+        };
+        if number != "00000" {
+            let first = format!("{start}-00000-of-");
+            // Some tools count from 1, and then the last has the number of them all.
+            let counts_from_one = || end.get(..5).is_some_and(|count| has(&format!("{start}-{count}-of-")));
+            match has(&first) || counts_from_one() {
+                true => continue,
+                false => return Err(Error::file(t!(reader_batch_missing, file = first + end))),
+            }
+        }
         let shards = end.get(..5).and_then(|count| count.parse().ok()).unwrap_or(0u32);
         let shard = |number| format!("{start}-{number:05}-of-");
-        let absent = (1..shards).map(shard).filter(|shard| !names.iter().any(|name| name.starts_with(shard)));
+        let absent = (1..shards).map(shard).filter(|shard| !has(shard));
         missing.extend(absent.map(|shard| shard + end));
     }
     if !missing.is_empty() {

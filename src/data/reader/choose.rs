@@ -9,9 +9,10 @@ use bytes::Bytes;
 use super::kind::{self, Kind};
 use super::member::Member;
 use super::scan::{Activity, Scan};
+use super::splits::SplitName;
 use super::{archive, batches, formats};
 use crate::data::record::FileRange;
-use crate::data::{Entry, paths};
+use crate::data::{Entry, paths, picture};
 use crate::error::{Error, Result};
 use crate::platform::File;
 
@@ -37,13 +38,63 @@ enum Rank {
 pub async fn read_best(entries: Vec<Entry>, scan: &mut Scan<'_>) -> Result<()> {
     let files = identify(entries, scan).await;
     let mut candidates = candidates(&files).into_iter();
-    let Some((rank, mut chosen)) = candidates.next() else { return Ok(()) };
-    let passed_over = candidates.filter(|(rank, _)| *rank != Rank::StrayPictures).map(|(_, files)| files);
-    if chosen[0].kind == Kind::Picture {
-        for file in passed_over.flatten() {
-            scan.skip(&file.path, &Error::file(t!(reader_not_an_image)));
+    let texts = Vec::from_iter(files.iter().filter(|file| file.kind == Kind::Text));
+    // Parquet may turn out to have no images.
+    while let Some((rank, chosen)) = candidates.next() {
+        let passed_over =
+            candidates.clone().filter(|(rank, _)| *rank != Rank::StrayPictures).map(|(_, files)| files);
+        read_candidate(rank, chosen, passed_over.collect(), &files, scan).await?;
+        if !scan.found.batches.is_empty()
+            || !scan.found.pictures.iter().all(|it| it.record.is_err())
+            || rank == Rank::PicturesInFolders
+        {
+            break;
         }
+        scan.found.notes.clear();
+    }
+    if scan.found.pictures.is_empty() {
+        texts.iter().for_each(|file| scan.skip(&file.path, &Error::file(t!(reader_unknown_file))));
+    }
+    read_files(if scan.found.pictures.is_empty() { &[] } else { &texts }, scan).await.map(drop)
+}
+
+async fn read_candidate<'a>(
+    rank: Rank,
+    mut chosen: Vec<&'a LooseFile>,
+    passed_over: Vec<Vec<&'a LooseFile>>,
+    files: &'a [LooseFile],
+    scan: &mut Scan<'_>,
+) -> Result<()> {
+    let split_of = |path: &str| {
+        let holders = || path.split('/').skip(1).filter(|name| !picture::is_named(name));
+        holders().find_map(SplitName::of_folder).or_else(|| holders().take(1).find_map(SplitName::within))
+    };
+    let splits =
+        |files: &[&LooseFile]| BTreeSet::from_iter(files.iter().filter_map(|file| split_of(&file.path)));
+    // One split may have been unpacked, and another not.
+    let (own, loose) = (splits(&chosen), files.iter().filter(|file| file.kind == Kind::Picture));
+    let is_another_split =
+        |file: &&LooseFile| !own.is_empty() && split_of(&file.path).is_some_and(|it| !own.contains(&it));
+    if chosen[0].kind == Kind::Picture {
+        let (more, unread): (Vec<_>, Vec<_>) = passed_over
+            .into_iter()
+            .flatten()
+            .partition(|file| file.kind.is_archive() && is_another_split(file));
+        for file in unread {
+            scan.skip(
+                &file.path,
+                &Error::file(if file.kind.is_archive() {
+                    t!(reader_archive_beside)
+                } else {
+                    t!(reader_not_an_image)
+                }),
+            );
+        }
+        chosen.extend(more);
         return read_files(&chosen, scan).await.map(drop);
+    }
+    if rank == Rank::Archives {
+        chosen.extend(loose.filter(is_another_split));
     }
     if rank != Rank::Archives {
         let folder = paths::folder(&chosen[0].path);
@@ -52,7 +103,7 @@ pub async fn read_best(entries: Vec<Entry>, scan: &mut Scan<'_>) -> Result<()> {
         );
     }
     let unread = read_files(&chosen, scan).await?;
-    let mut others: Vec<_> = passed_over.map(|files| describe(&files)).collect();
+    let mut others: Vec<_> = passed_over.iter().map(|files| describe(files)).collect();
     others.extend(unread.iter().map(|file| file.path.clone()));
     if !others.is_empty() {
         let opened = describe(&chosen[..chosen.len() - unread.len()]);
@@ -81,7 +132,7 @@ async fn identify(mut entries: Vec<Entry>, scan: &mut Scan<'_>) -> Vec<LooseFile
             }
             let head = range.file.read(0, kind::HEAD_BYTES)?;
             match Kind::of(&path, range.len, &head) {
-                Kind::Other => Err(kind::refusal(&head)),
+                Kind::Other => Err(kind::refusal(&path, &head)),
                 kind => Ok((kind, range)),
             }
         });
@@ -97,7 +148,7 @@ fn candidates(files: &[LooseFile]) -> Vec<(Rank, Vec<&LooseFile>)> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for file in files {
         let key = match file.kind {
-            Kind::Names => continue,
+            Kind::Names | Kind::Text => continue,
             Kind::Picture => (Kind::Picture, ""),
             kind if kind.is_archive() => (Kind::Zip, ""),
             kind => (kind, batches::dataset_folder(&file.path)),
@@ -147,7 +198,8 @@ async fn read_files<'a>(files: &'a [&'a LooseFile], scan: &mut Scan<'_>) -> Resu
             read_file(file, content, scan).await?;
             (done_bytes, done_files) = (done_bytes + file.range.len, done_files + 1);
             scan.done_bytes.store(done_bytes, Ordering::Relaxed);
-            if file.kind.is_archive() && !scan.found.batches.is_empty() {
+            let is_one_split = SplitName::within(paths::name(&file.path)).is_some();
+            if file.kind.is_archive() && !scan.found.batches.is_empty() && !is_one_split {
                 return Ok(&files[done_files..]);
             }
         }

@@ -18,8 +18,11 @@ pub enum Kind {
     Binary,
     Pickle,
     Parquet,
+    Idx,
     /// The class names that go with binary batches.
     Names,
+    /// Such as a table of labels.
+    Text,
     Picture,
     Zip,
     Tar,
@@ -32,7 +35,12 @@ impl Kind {
         match head {
             _ if picture::Kind::of(head).is_some() => Self::Picture,
             [b'P', b'A', b'R', b'1', ..] => Self::Parquet,
+            _ if ["xlsx", "ods", "npz", "docx", "pt"].contains(&paths::extension(path).as_str()) => {
+                Self::Other
+            }
             _ if archive::is_zip(head) => Self::Zip,
+            _ if Self::by_name(path) == Self::Idx || is_idx(len, head) => Self::Idx,
+            _ if archive::is_gz(head) && is_gzip_of_another_kind(path) => Self::Other,
             _ if archive::is_gz(head) => Self::TarGz,
             _ if archive::is_tar(head) => Self::Tar,
             [0x80, 2..=5, ..]
@@ -40,6 +48,7 @@ impl Kind {
             {
                 Self::Pickle
             }
+            _ if Self::by_name(path) == Self::Text => Self::Text,
             _ if is_binary_batch(len, head) => Self::Binary,
             _ => Self::by_name(path),
         }
@@ -49,12 +58,14 @@ impl Kind {
         let name = paths::name(path).to_ascii_lowercase();
         match paths::extension(path).as_str() {
             _ if picture::is_named(path) => Self::Picture,
+            _ if name.trim_end_matches(".gz").ends_with("-ubyte") => Self::Idx,
             "bin" => Self::Binary,
             "parquet" => Self::Parquet,
             "zip" => Self::Zip,
             "tar" => Self::Tar,
             "gz" | "tgz" => Self::TarGz,
             _ if name == "batches.meta.txt" || name == "fine_label_names.txt" => Self::Names,
+            "csv" | "tsv" | "txt" | "jsonl" | "ndjson" | "cls" => Self::Text,
             "" if name.starts_with("data_batch_") || name == "test_batch" => Self::Pickle,
             _ => Self::Other,
         }
@@ -63,6 +74,25 @@ impl Kind {
     pub fn is_archive(self) -> bool {
         matches!(self, Self::Zip | Self::Tar | Self::TarGz)
     }
+}
+
+fn is_idx(len: u64, head: &[u8]) -> bool {
+    let [0, 0, 8, dimensions @ (1 | 3), sizes @ ..] = head else { return false };
+    let sizes = sizes
+        .as_chunks()
+        .0
+        .iter()
+        .take(usize::from(*dimensions))
+        .map(|size| u128::from(u32::from_be_bytes(*size)));
+    sizes.product::<u128>() + 4 + 4 * u128::from(*dimensions) == len.into()
+}
+
+/// Such as `labels.csv.gz`, which is whole, and no tar archive.
+fn is_gzip_of_another_kind(path: &str) -> bool {
+    let inner = path.to_ascii_lowercase().strip_suffix(".gz").map(paths::extension);
+    inner.is_some_and(|inner| {
+        ["csv", "tsv", "txt", "json", "jsonl", "npy", "pkl", "nii", "log"].contains(&&*inner)
+    })
 }
 
 /// A binary batch has no signature, but it starts with a small number and holds whole records.
@@ -96,8 +126,21 @@ pub fn check_not_failed_download(head: &[u8]) -> Result<()> {
 }
 
 /// Why a file of [`Kind::Other`] is of no use.
-pub fn refusal(head: &[u8]) -> Error {
+pub fn refusal(path: &str, head: &[u8]) -> Error {
+    let extension = paths::extension(path);
+    let unread = match extension.as_str() {
+        _ if head.starts_with(b"ARROW1") || extension == "arrow" => return Error::file(t!(reader_arrow)),
+        "xlsx" | "xls" | "ods" => return Error::file(t!(reader_spreadsheet)),
+        "npz" | "npy" | "h5" | "hdf5" | "mat" | "tfrecord" | "tfrecords" | "mdb" | "dcm" | "pt" => {
+            Some(extension)
+        }
+        _ => None,
+    };
+    if let Some(extension) = unread {
+        return Error::file(t!(reader_unsupported_file, extension));
+    }
     let format = match head {
+        _ if archive::is_gz(head) => "gzip",
         _ if archive::is_7z(head) => "7z",
         _ if archive::is_rar(head) => "RAR",
         _ if archive::is_xz(head) => "xz",

@@ -3,20 +3,23 @@
 //! as they are read, so only the caller ever holds them all.
 
 mod archive;
+mod batch_files;
 mod batches;
 mod choose;
-mod folders;
 mod formats;
 mod found;
 mod kind;
+mod layout;
 mod member;
 mod protocol;
 mod scan;
 mod splits;
 mod stream;
+mod words;
 
 use futures::StreamExt;
 
+use self::found::Labels;
 pub use self::protocol::{Index, Reply, Request, Sample};
 use self::scan::{Activity, Scan};
 use super::{Download, Entry, Source, download, limits, paths};
@@ -44,16 +47,18 @@ impl Service for Reader {
 
 async fn read(request: Request, reply: &dyn Fn(Reply)) -> Result<Index> {
     let progress = |progress| reply(Reply::Progress(progress));
-    let mut scan = Scan::new(reply);
+    let labels =
+        if let Request::Open(_, labels) = &request { Labels::from_setting(labels) } else { Labels::Auto };
+    let mut scan = Scan::new(&labels, reply);
     let (entries, note) = match request {
         Request::Download(download) => download.fetch(&progress).await?,
-        Request::Open(Source::Cifar10) => Download::default().fetch(&progress).await?,
-        Request::Open(Source::Location(url)) if IN_BROWSER => {
+        Request::Open(Source::Cifar10, _) => Download::default().fetch(&progress).await?,
+        Request::Open(Source::Location(url), _) if IN_BROWSER => {
             (download::fetch_url(&url, &progress).await?, None)
         }
-        Request::Open(Source::Location(path)) => (list(&path, &mut scan).await?, None),
-        Request::Open(Source::Files(entries)) => (entries, None),
-        Request::Open(Source::Sample) => return Err(Error::worker(t!(reader_given_sample))),
+        Request::Open(Source::Location(path), _) => (list(&path, &mut scan).await?, None),
+        Request::Open(Source::Files(entries), _) => (entries, None),
+        Request::Open(Source::Sample, _) => return Err(Error::worker(t!(reader_given_sample))),
     };
     scan.found.notes.extend(note);
     let name = paths::shared_root(entries.iter().map(|entry| entry.path.as_str())).map(str::to_owned);
@@ -63,8 +68,11 @@ async fn read(request: Request, reply: &dyn Fn(Reply)) -> Result<Index> {
 
     let (found, checksums) = scan.finish();
     let mut index = Index { name, notes: found.notes.clone(), ..Index::default() };
+    if IN_BROWSER && found.pictures.iter().any(|picture| picture.record.is_ok() && !picture.is_png_or_jpeg) {
+        index.notes.push(t!(reader_decoded_once));
+    }
     if found.batches.is_empty() {
-        folders::build_index(found, &mut index)?;
+        layout::build_index(found, &labels, &mut index)?;
     } else {
         batches::build_index(found, &mut index)?;
     }

@@ -7,7 +7,8 @@ use crate::error::Result;
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    Open(Source),
+    /// With the `labels` setting.
+    Open(Source, String),
     Download(Download),
 }
 
@@ -28,6 +29,7 @@ pub struct Index {
     pub classes: Vec<String>,
     pub train: Vec<Sample>,
     pub test: Vec<Sample>,
+    pub decision: String,
     pub notes: Vec<String>,
     /// Which of the notes says that the classes go by number, if one does.
     pub numbered_note: Option<usize>,

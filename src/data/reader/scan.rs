@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use bytes::Bytes;
 
-use super::found::Found;
+use super::found::{Found, Labels, Picture};
 use super::protocol::Reply;
 use super::stream::Stream;
 use crate::data::limits::{self, Measure};
@@ -26,9 +26,11 @@ pub enum Activity {
 
 pub struct Scan<'a> {
     pub found: Found,
+    pub labels: &'a Labels,
     pub total_bytes: Option<u64>,
     pub done_bytes: Arc<AtomicU64>,
     pub held_bytes: u64,
+    pub text_bytes: u64,
     pub decoded_pixels: u64,
     reply: &'a dyn Fn(Reply),
     yielder: Yielder,
@@ -40,12 +42,14 @@ pub struct Scan<'a> {
 }
 
 impl<'a> Scan<'a> {
-    pub fn new(reply: &'a dyn Fn(Reply)) -> Self {
+    pub fn new(labels: &'a Labels, reply: &'a dyn Fn(Reply)) -> Self {
         Self {
             found: Found::default(),
+            labels,
             total_bytes: None,
             done_bytes: Arc::default(),
             held_bytes: 0,
+            text_bytes: 0,
             decoded_pixels: 0,
             reply,
             yielder: Yielder::start(),
@@ -111,7 +115,12 @@ impl<'a> Scan<'a> {
 
     pub fn skip(&mut self, path: &str, reason: &Error) {
         if picture::is_named(path) {
-            self.found.pictures.push((path.into(), Err(reason.clone())));
+            self.found.pictures.push(Picture {
+                path: path.into(),
+                record: Err(reason.clone()),
+                mark: 0,
+                is_png_or_jpeg: false,
+            });
         } else {
             self.found.others.push(Skipped { file: path.into(), reason: reason.to_string() });
         }

@@ -5,52 +5,57 @@ use rand::seq::SliceRandom;
 use rand_pcg::Pcg32;
 
 use super::protocol::{Index, Sample};
+use super::words::{is_one_of, words};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum SplitName {
     Train,
     Test,
     Validation,
+    /// `eval`, `dev` or `holdout`: tested on only if there is neither of the others.
+    Other,
 }
 
 impl SplitName {
-    /// As in `test_batch.bin` or `validation-00000-of-00001.parquet`.
-    pub fn of_file(name: &str) -> Option<Self> {
-        words(name).find_map(|word| Self::of_word(&word))
+    /// Wherever its word is, as in `test_batch.bin`, `trainLabels.csv` or `pets_val`. That may be chance.
+    pub fn within(name: &str) -> Option<Self> {
+        words(name).iter().find_map(|word| Self::of_word(word))
     }
 
     /// As in `Train`, `training_set` or `val.zip`, but not `bullet train`, which is a class.
     pub fn of_folder(name: &str) -> Option<Self> {
-        const FILLERS: [&str; 9] = ["set", "data", "dataset", "images", "seg", "zip", "tar", "gz", "tgz"];
-        let mut words = words(name).filter(|word| !FILLERS.contains(&word.as_str()));
-        Self::of_word(&words.next()?).filter(|_| words.next().is_none())
+        const FILLERS: &str = "set data dataset images img imgs seg split zip tar gz tgz";
+        let mut words = words(name);
+        words.retain(|word| !is_one_of(word, FILLERS));
+        Self::of_word(words.first()?).filter(|_| words.len() == 1)
     }
 
     fn of_word(word: &str) -> Option<Self> {
-        match word {
+        match word.strip_suffix("set").or(word.strip_suffix("data")).unwrap_or(word) {
             "train" | "training" => Some(Self::Train),
             "test" | "testing" => Some(Self::Test),
             "val" | "valid" | "validation" => Some(Self::Validation),
+            "eval" | "evaluation" | "dev" | "holdout" | "heldout" => Some(Self::Other),
+            "训练" | "训练集" => Some(Self::Train),
+            "测试" | "测试集" => Some(Self::Test),
+            "验证" | "验证集" => Some(Self::Validation),
             _ => None,
         }
     }
 }
 
-fn words(name: &str) -> impl Iterator<Item = String> {
-    name.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty()).map(str::to_lowercase)
-}
-
-/// Fills in the index's two splits from whichever of the three there are.
-pub fn assign(index: &mut Index, train: Vec<Sample>, test: Vec<Sample>, validation: Vec<Sample>) {
-    let mut parts = [train, test, validation].into_iter().filter(|part| !part.is_empty());
-    index.train = parts.next().unwrap_or_default();
-    match parts.next() {
-        Some(test) => index.test = test,
+/// Fills in the index's two splits from whichever there are, and says which of them those are.
+pub fn assign(index: &mut Index, samples: [Vec<Sample>; 4]) -> [Option<usize>; 2] {
+    let mut parts = samples.into_iter().enumerate().filter(|(_, part)| !part.is_empty());
+    let (train, test) = (parts.next(), parts.next());
+    let used = [&train, &test].map(|part| part.as_ref().map(|(which, _)| *which));
+    index.train = train.unwrap_or_default().1;
+    match test {
+        Some((_, test)) => index.test = test,
         None => hold_out_a_tenth(index),
     }
-    if let Some(unused) = parts.next() {
-        index.notes.push(t!(reader_validation_unused, images = unused.len()));
-    }
+    index.notes.extend(parts.map(|(_, unused)| t!(reader_validation_unused, images = unused.len())));
+    used
 }
 
 /// The seed is fixed, so that runs with different `seed` settings are tested on the same images.

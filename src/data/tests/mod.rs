@@ -4,6 +4,7 @@ mod damage;
 mod downloads;
 mod folders;
 mod formats;
+mod layouts;
 mod make;
 mod pictures;
 
@@ -39,7 +40,11 @@ impl Folder {
     }
 
     fn open(&self, name: &str) -> Result<Dataset> {
-        block_on(open(&Source::Location(self.path().join(name).display().to_string()), drop))
+        self.open_with(name, "auto")
+    }
+
+    fn open_with(&self, name: &str, labels: &str) -> Result<Dataset> {
+        block_on(open(&Source::Location(self.path().join(name).display().to_string()), labels, drop))
     }
 
     #[track_caller]

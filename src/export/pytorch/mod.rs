@@ -44,7 +44,7 @@ pub fn script(config: &Config, data: Option<Data>) -> Result<String> {
         Net::new(&Network::new(if config.model == "auto" { "classic" } else { &config.model }, classes)?);
 
     let format = data.map_or(Format::Sample, |data| data.format);
-    let opens_pictures = matches!(format, Format::Parquet | Format::Images)
+    let opens_pictures = !matches!(format, Format::Sample | Format::CifarBinary | Format::CifarPython)
         || matches!(config.encoding, Encoding::Png | Encoding::Jpeg);
     // CIFAR-100 puts a coarse label before the fine one.
     let label_bytes = if classes > CIFAR10_CLASSES.len() { 2 } else { 1 };
@@ -57,6 +57,11 @@ pub fn script(config: &Config, data: Option<Data>) -> Result<String> {
         variable("record_bytes", &[], (label_bytes + IMAGE_LEN).to_string()),
         variable("class_names", &[], format!("[\n{}]", names.collect::<String>())),
         variable("who", &[], if config.trainers > 1 { "trainer {trainer}: " } else { "" }.into()),
+        flag(
+            "fill_in",
+            &[],
+            matches!(format, Format::Idx | Format::IrregularImages | Format::IrregularParquet),
+        ),
         flag("opens_pictures", &[], opens_pictures),
     ]);
     Ok(render(SCRIPT, &variables).into_iter().map(|line| line.text + "\n").collect())

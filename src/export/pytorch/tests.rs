@@ -6,13 +6,13 @@ use crate::loader::{batches_per_epoch, slowdown};
 use crate::scheduler::simulate::{Cost, Scenario, simulate};
 
 /// For each setting that PyTorch has a counterpart of, a value unlike that in `BASE`.
-const CHANGES: &str = "data=/photos train_limit=100 encoding=jpeg stored_size=64 augment=crop,cutout augment_on=gpu \
+const CHANGES: &str = "data=/photos train_limit=100 balanced=true encoding=jpeg stored_size=64 augment=crop,cutout augment_on=gpu \
     cache=memory cache=gpu batch_size=32 shuffle=false drop_last=true num_workers=0 num_workers=2 prefetch_factor=8 \
     persistent_workers=false in_order=false timeout=5 read_latency_ms=2 cpu_work_ms=1 slow_every=8 slow_factor=3 \
     worker_start_ms=300 model=tiny device=cpu optimizer=adam lr=0.1 momentum=0.5 weight_decay=0.01 \
     schedule=one-cycle epochs=2 steps=9 seconds=3 seed=4 evaluate=false steps_in_flight=1 steps_in_flight=5 \
     fuse=false precision=f16 trainers=2 threads=3 dry_run=true gpu_step_ms=2";
-const BASE: &str = "encoding=png optimizer=sgd read_latency_ms=1 slow_every=7";
+const BASE: &str = "train_limit=50 encoding=png optimizer=sgd read_latency_ms=1 slow_every=7";
 
 fn script_on(config: &Config, format: Format, classes: &[&str]) -> String {
     let classes: Vec<String> = classes.iter().map(|&class| class.into()).collect();
@@ -36,7 +36,7 @@ fn every_setting_with_a_counterpart_changes_the_script_and_a_line_tagged_with_it
             assert!(line.settings.contains(&name), "{change} is not among the tags of {line:?}");
         }
     }
-    assert_eq!(untried, ["adapter", "min_seconds", "kernels", "timing"]);
+    assert_eq!(untried, ["labels", "adapter", "min_seconds", "kernels", "timing"]);
 }
 
 #[test]

@@ -53,9 +53,16 @@ impl Lesson {
     }
 
     pub fn from_file(path: &str, bytes: &[u8]) -> Result<Self> {
-        let name = path.rsplit(['/', '\\']).next().unwrap_or(path).trim_end_matches(".toml");
+        let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+        let name = if Self::is_path(name) { &name[..name.len() - ".toml".len()] } else { name };
         let text = str::from_utf8(bytes).map_err(|_| Error::file(t!(lesson_not_text)));
-        text.and_then(|text| Self::read(name, text)).map_err(|error| error.within(path))
+        text.and_then(|text| Self::read(name, &text.replace("\r\n", "\n")))
+            .map_err(|error| error.within(path))
+    }
+
+    /// Rather than a built-in lesson's name.
+    pub fn is_path(name: &str) -> bool {
+        name.to_ascii_lowercase().ends_with(".toml")
     }
 
     fn read(name: &str, text: &str) -> Result<Self> {

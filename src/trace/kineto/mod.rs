@@ -58,7 +58,8 @@ impl Profile {
         let device = contents.devices.iter().max_by(|a, b| busy_ms(a.1).total_cmp(&busy_ms(b.1)));
         let mut work = device.map_or(&[][..], |(_, work)| work);
         let host = Host::of(contents, thread, work);
-        if contents.is_cut && marks != Marks::None {
+        if contents.is_cut {
+            steps.retain(|_| marks != Marks::None);
             work = keep_whole_steps(contents, thread, &host, work, &mut steps);
         }
         match steps.len() {

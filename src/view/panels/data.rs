@@ -44,6 +44,7 @@ fn summary(data: &Overview) -> Card {
     ];
     let stats = counts.map(|(label, number)| Stat::new(label, count(number)));
     let mut blocks = vec![Block::Stats(stats.into()), Block::Text(data.storage())];
+    blocks.extend((!data.decision.is_empty()).then(|| Block::Text(data.decision.clone())));
     blocks.extend((!data.notes.is_empty()).then(|| Block::List(data.notes.clone())));
     if data.name.starts_with("CIFAR-10") {
         let credit = t!(data_credit);

@@ -134,10 +134,10 @@ impl FakeLab {
     fn plan(&mut self, task: Task) -> Result<(), Error> {
         match task {
             Task::Probe(config) => self.replies.push_back(probed(&config)),
-            Task::Open(Source::Location(name)) if name == "missing" => {
+            Task::Open(Source::Location(name), _) if name == "missing" => {
                 return Err(Error::file("It is not there."));
             }
-            Task::Open(source) => {
+            Task::Open(source, _) => {
                 let mut overview = Overview { format: format(Some(&source)), ..Overview::default() };
                 overview.name = source.setting().unwrap_or_default();
                 overview.classes.resize_with(classes(Some(&source)).len(), Default::default);

@@ -118,7 +118,7 @@ fn when_the_lab_dies_the_steps_and_the_checkpoint_stay_and_the_next_lab_opens_th
     assert_eq!(app.phase(), Phase::Error);
     assert!(app.saved(Download::Report).contains("it panicked"));
     app.press(&app.remedies()[0]);
-    assert!(matches!(app.task(), Task::Open(_)));
+    assert!(matches!(app.task(), Task::Open(..)));
     app.done();
     assert!(
         matches!(app.task(), Task::Train(_, StartFrom::Checkpoint(file)) if file.bytes.0 == checkpoint_at_step_32())

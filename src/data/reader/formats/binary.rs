@@ -5,6 +5,7 @@ use crate::data::reader::found::{BatchFile, ClassNames, Family};
 use crate::data::reader::kind::{Kind, holds_whole_records};
 use crate::data::reader::member::Member;
 use crate::data::reader::scan::{Activity, Scan};
+use crate::data::reader::words;
 use crate::data::{limits, paths};
 use crate::error::{Error, Result};
 use crate::model::IMAGE_LEN;
@@ -42,17 +43,8 @@ pub async fn read(mut member: Member<'_>, scan: &mut Scan<'_>) -> Result<()> {
 
 /// One name on each line, in whichever encoding an editor saved them.
 pub fn class_names(member: &mut Member<'_>) -> Result<ClassNames> {
-    let bytes = member.take_all()?;
-    let utf16 = |pairs: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&pairs.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    let text = match &bytes[..] {
-        [0xff, 0xfe, pairs @ ..] => utf16(pairs, u16::from_le_bytes),
-        [0xfe, 0xff, pairs @ ..] => utf16(pairs, u16::from_be_bytes),
-        bytes => str::from_utf8(bytes)
-            .map_or_else(|_| bytes.iter().copied().map(char::from).collect(), String::from),
-    };
-    let lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim);
+    let text = words::text(&member.take_all()?);
+    let lines = text.split(['\n', '\r']).map(str::trim);
     let names = lines.filter(|name| !name.is_empty()).map(String::from).collect();
     Ok(ClassNames { path: member.path.into(), kind: Kind::Binary, names })
 }

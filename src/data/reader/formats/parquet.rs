@@ -1,21 +1,22 @@
-//! Hugging Face's image parquet: a column of encoded pictures, a column of label numbers, and the
-//! class names as JSON in the file's metadata.
+//! Hugging Face's image parquet: a column of encoded pictures, and one of labels. Those are text, or numbers
+//! whose names are JSON in the file's metadata.
 
+use std::collections::BTreeMap;
 use std::io::{Read, Seek, SeekFrom};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
 use parquet::basic::{Compression, Type};
-use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
+use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader};
 use parquet::data_type::DataType;
 use parquet::errors::ParquetError;
-use parquet::file::metadata::ParquetMetaData;
-use parquet::file::reader::{ChunkReader, FileReader, Length, RowGroupReader, SerializedFileReader};
+use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
+use parquet::file::reader::{ChunkReader, Length};
 use parquet::schema::types::SchemaDescriptor;
 
-use super::pictures;
+use super::{pictures, zstd_pages};
 use crate::data::limits;
-use crate::data::reader::found::{BatchFile, Family, UNLABELLED};
+use crate::data::reader::found::{BatchFile, Family, Labels, UNLABELLED};
 use crate::data::reader::kind::Kind;
 use crate::data::reader::member::Member;
 use crate::data::reader::scan::{Activity, Scan};
@@ -36,19 +37,28 @@ pub async fn read(mut member: Member<'_>, scan: &mut Scan<'_>) -> Result<()> {
 }
 
 async fn read_from(chunks: impl ChunkReader + 'static, path: &str, scan: &mut Scan<'_>) -> Result<()> {
-    let file_len = chunks.len();
-    let file = SerializedFileReader::new(chunks).map_err(damaged)?;
-    let schema = file.metadata().file_metadata().schema_descr();
-    let (image_column, label_column) = columns(schema)?;
-    check_chunks(file.metadata(), [image_column, label_column], file_len, scan)?;
+    let (file_len, chunks) = (chunks.len(), Arc::new(chunks));
+    let metadata = ParquetMetaDataReader::new().parse_and_finish(&*chunks).map_err(damaged)?;
+    let schema = metadata.file_metadata().schema_descr();
+    let Some(image_column) = column_of(schema, &["bytes", "image", "img"], &[Type::BYTE_ARRAY]) else {
+        // Such as a `metadata.parquet`. Beside real batches, one that is named as they are is still refused.
+        scan.skip(path, &wrong_columns(schema));
+        return Ok(());
+    };
+    let label_column = label_column(schema, image_column, scan.labels)?;
+    check_chunks(&metadata, [image_column, label_column], file_len, scan)?;
     let mut batch = BatchFile::new(path, Kind::Parquet, Family::Unknown);
-    batch.class_names = class_names(file.metadata(), schema.column(label_column).name());
+    batch.class_names = class_names(&metadata, schema.column(label_column).name());
+    batch.label_column = Some(schema.column(label_column).name().into());
+    batch.is_irregular = *scan.labels != Labels::Auto;
+    let mut numbers = BTreeMap::new();
 
-    for group in 0..file.num_row_groups() {
-        let group = file.get_row_group(group).map_err(damaged)?;
-        let ColumnReader::ByteArrayColumnReader(mut images) =
-            group.get_column_reader(image_column).map_err(damaged)?
-        else {
+    for group in metadata.row_groups() {
+        let column = |index: usize| {
+            let pages = zstd_pages::pages(chunks.clone(), group.column(index), group.num_rows() as usize);
+            Ok::<_, Error>(get_column_reader(schema.column(index), pages.map_err(damaged)?))
+        };
+        let ColumnReader::ByteArrayColumnReader(mut images) = column(image_column)? else {
             return Err(inconsistent("image_type"));
         };
         let present = schema.column(image_column).max_def_level();
@@ -63,10 +73,21 @@ async fn read_from(chunks: impl ChunkReader + 'static, path: &str, scan: &mut Sc
             }
             limits::check_files(batch.records.len())?;
         }
-        read_labels(&*group, label_column, schema.column(label_column).max_def_level(), &mut batch.labels)?;
+        read_labels(
+            column(label_column)?,
+            schema.column(label_column).max_def_level(),
+            &mut batch.labels,
+            &mut numbers,
+        )?;
         if batch.labels.len() != batch.records.len() {
             return Err(inconsistent("lengths"));
         }
+    }
+    if !numbers.is_empty() {
+        let mut names = Vec::from_iter(numbers);
+        names.sort_by_key(|(_, number)| *number);
+        (batch.class_names, batch.has_text_labels) =
+            (Some(names.into_iter().map(|(name, _)| name).collect()), true);
     }
     scan.found.batches.push(batch);
     Ok(())
@@ -81,21 +102,29 @@ fn inconsistent(fault: &str) -> Error {
     Error::file(t!(reader_parquet_inconsistent, fault))
 }
 
-/// The indices of the image column and the label column.
-fn columns(schema: &SchemaDescriptor) -> Result<(usize, usize)> {
-    let find = |name: &str, types: &[Type]| {
+/// The first of `names` that there is, with one of these types.
+fn column_of(schema: &SchemaDescriptor, names: &[&str], types: &[Type]) -> Option<usize> {
+    names.iter().find_map(|name| {
         schema.columns().iter().position(|column| {
             column.name().eq_ignore_ascii_case(name)
                 && column.max_rep_level() == 0
                 && types.contains(&column.physical_type())
         })
-    };
-    let image = ["bytes", "image", "img"].iter().find_map(|name| find(name, &[Type::BYTE_ARRAY]));
-    let label = LABEL_COLUMNS.iter().find_map(|name| find(name, &[Type::INT32, Type::INT64]));
-    image.zip(label).ok_or_else(|| {
-        let names: Vec<_> = schema.columns().iter().map(|column| column.path().string()).collect();
-        Error::file(t!(reader_parquet_columns, columns = names.join(", ")))
     })
+}
+
+fn label_column(schema: &SchemaDescriptor, images: usize, labels: &Labels) -> Result<usize> {
+    let names = if let Labels::Named(name) = labels { &[name.as_str()][..] } else { &LABEL_COLUMNS };
+    let found = column_of(schema, names, &[Type::INT32, Type::INT64])
+        .or_else(|| column_of(schema, names, &[Type::BYTE_ARRAY]));
+    let others =
+        schema.columns().iter().map(|column| column.name()).filter(|name| !["bytes", "path"].contains(name));
+    found.filter(|&column| column != images).ok_or_else(|| wrong_columns(schema).offering(others))
+}
+
+fn wrong_columns(schema: &SchemaDescriptor) -> Error {
+    let names: Vec<_> = schema.columns().iter().map(|column| column.path().string()).collect();
+    Error::file(t!(reader_parquet_columns, columns = crate::text::shortened(&names.join(", "), 300)))
 }
 
 /// What the footer says is checked first: the parquet crate takes some of it on trust.
@@ -116,7 +145,12 @@ fn check_chunks(
             }
             if !matches!(
                 chunk.compression(),
-                Compression::UNCOMPRESSED | Compression::SNAPPY | Compression::GZIP(_)
+                Compression::UNCOMPRESSED
+                    | Compression::SNAPPY
+                    | Compression::GZIP(_)
+                    | Compression::ZSTD(_)
+                    | Compression::LZ4
+                    | Compression::LZ4_RAW
             ) {
                 return Err(Error::file(t!(reader_parquet_compression)));
             }
@@ -137,21 +171,35 @@ fn class_names(metadata: &ParquetMetaData, column: &str) -> Option<Vec<String>> 
         .collect()
 }
 
-fn read_labels(group: &dyn RowGroupReader, column: usize, present: i16, labels: &mut Vec<i64>) -> Result<()> {
-    fn read<T: DataType<T: Into<i64>>>(
+/// Text labels get their `numbers` as they come.
+fn read_labels(
+    column: ColumnReader,
+    present: i16,
+    labels: &mut Vec<i64>,
+    numbers: &mut BTreeMap<String, i64>,
+) -> Result<()> {
+    fn read<T: DataType>(
         mut column: ColumnReaderImpl<T>,
         present: i16,
         labels: &mut Vec<i64>,
+        mut number: impl FnMut(T::T) -> i64,
     ) -> Result<()> {
         while let Some(rows) = next_rows(&mut column, present)? {
-            labels.extend(rows.into_iter().map(|label| label.map_or(UNLABELLED, Into::into)));
+            labels.extend(rows.into_iter().map(|label| label.map_or(UNLABELLED, &mut number)));
             limits::check_files(labels.len())?;
         }
         Ok(())
     }
-    match group.get_column_reader(column).map_err(damaged)? {
-        ColumnReader::Int32ColumnReader(column) => read(column, present, labels),
-        ColumnReader::Int64ColumnReader(column) => read(column, present, labels),
+    match column {
+        ColumnReader::Int32ColumnReader(column) => read(column, present, labels, i64::from),
+        ColumnReader::Int64ColumnReader(column) => read(column, present, labels, |label| label),
+        ColumnReader::ByteArrayColumnReader(column) => read(column, present, labels, |label| {
+            let (name, next) = (
+                crate::text::shortened(String::from_utf8_lossy(label.data()).trim(), 200),
+                numbers.len() as i64,
+            );
+            if name.is_empty() { UNLABELLED } else { *numbers.entry(name).or_insert(next) }
+        }),
         _ => Err(inconsistent("label_type")),
     }
 }

@@ -40,6 +40,9 @@ pub fn read(mut member: Member<'_>, scan: &mut Scan<'_>) -> Result<Result<u32>> 
 }
 
 pub fn add(encoded: Bytes, name: &str, range: Option<FileRange>, scan: &mut Scan<'_>) -> Result<Result<u32>> {
+    if let Some(picture::Kind::Other(format)) = picture::Kind::of(&encoded) {
+        return add_other(&encoded, format, name, range, scan);
+    }
     let pixels = match check(&encoded, scan) {
         Ok(pixels) => pixels,
         Err(reason) => return Ok(Err(reason)),
@@ -51,6 +54,26 @@ pub fn add(encoded: Bytes, name: &str, range: Option<FileRange>, scan: &mut Scan
         _ => Record::picture(encoded).named(name),
     };
     scan.add(record, pixels.as_ref().map(planes).as_ref().map(|planes| planes.as_flattened())).map(Ok)
+}
+
+fn add_other(
+    encoded: &Bytes,
+    format: &str,
+    name: &str,
+    range: Option<FileRange>,
+    scan: &mut Scan<'_>,
+) -> Result<Result<u32>> {
+    let mut pixels = [0; IMAGE_LEN];
+    match picture::others::decode(encoded, format, &mut pixels) {
+        Ok(count) => scan.decoded_pixels += count,
+        Err(reason) => return Ok(Err(reason)),
+    }
+    let record = match range {
+        _ if IN_BROWSER => Record::raw(Bytes::copy_from_slice(&pixels)),
+        Some(range) => Record::picture_in(range, name),
+        None => Record::picture(encoded.clone()),
+    };
+    scan.add(record, Some(planes(&pixels).as_flattened())).map(Ok)
 }
 
 fn planes(pixels: &[u8; IMAGE_LEN]) -> [[u8; IMAGE_LEN / 3]; 3] {

@@ -1,0 +1,57 @@
+//! What names and text files say, as people write them.
+
+use chardetng::EncodingDetector;
+use encoding_rs::Encoding;
+
+use super::kind::Kind;
+
+/// In lower case. They end at anything but a letter, and where a capital follows a small letter.
+pub fn words(name: &str) -> Vec<String> {
+    let (mut words, mut previous) = (Vec::<String>::new(), ' ');
+    for letter in name.chars() {
+        match words.last_mut() {
+            _ if !letter.is_alphabetic() => {}
+            Some(word) if previous.is_alphabetic() && !(previous.is_lowercase() && letter.is_uppercase()) => {
+                word.extend(letter.to_lowercase());
+            }
+            _ => words.push(letter.to_lowercase().collect()),
+        }
+        previous = letter;
+    }
+    words
+}
+
+/// `list` has spaces between its words.
+pub fn is_one_of(word: &str, list: &str) -> bool {
+    list.split_whitespace().any(|listed| listed == word)
+}
+
+/// Without an archive's extension.
+pub fn unpacked(name: &str) -> &str {
+    match name.rsplit_once('.').filter(|_| Kind::by_name(name).is_archive()) {
+        Some((stem, _)) => unpacked(stem),
+        None => name,
+    }
+}
+
+/// Without what a browser or a file manager adds to a second copy: `pets (1)`, `pets - Copy`, `pets copy 2`.
+pub fn original(stem: &str) -> &str {
+    let numbered = stem
+        .strip_suffix(')')
+        .and_then(|rest| rest.rsplit_once('('))
+        .filter(|(_, it)| it.parse::<u8>().is_ok());
+    let stem = numbered.map_or(stem, |(before, _)| before.trim_end());
+    let unnumbered = stem.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == ' ');
+    [" - Copy", " copy", " - 副本"].iter().find_map(|suffix| unnumbered.strip_suffix(suffix)).unwrap_or(stem)
+}
+
+pub fn encoding_of(bytes: &[u8]) -> &'static Encoding {
+    let mut detector = EncodingDetector::new();
+    detector.feed(&bytes[..bytes.len().min(1 << 20)], false);
+    detector.guess(None, true)
+}
+
+/// A byte order mark decides, if there is one.
+pub fn text(bytes: &[u8]) -> String {
+    encoding_of(bytes).decode(bytes).0.into()
+}
