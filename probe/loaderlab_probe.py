@@ -39,6 +39,7 @@ LEAST_STEPS, LEAST_SECONDS, MOST_SECONDS = 40, 3.0, 60.0
 MOST_BATCHES = 20_000
 PROFILED_STEPS = 8
 TRIAL_BATCHES, TRIAL_SECONDS = 48, 1.5
+LIGHT_SECONDS = 0.02  # to a batch that loads for longer, being in a worker adds little
 
 now = time.perf_counter
 Json = dict[str, Any]
@@ -292,7 +293,7 @@ class Recorder:
         self.folder, self.pid = folder, os.getpid()
         self.options: Json = json.loads((folder / "options.json").read_text(encoding="utf-8"))
         self.rank = int(os.environ.get("RANK") or os.environ.get("LOCAL_RANK") or 0)
-        self.is_over = self.is_trying_workers = self.is_profiled = False
+        self.is_over = self.is_in_trial = self.is_profiled = False
         self.loaders: dict[str, Json] = {}
         self.events: list[tuple[str, float, float, Json]] = []
         self.latest: Json | None = None  # the pass that the latest batch came from
@@ -309,15 +310,15 @@ class Recorder:
 
     @guarded
     def before_pass(self, loader: Any, key: str) -> None:
-        if key == self.options.get("loader") and not self.is_trying_workers:
+        if key == self.options.get("loader") and not self.is_in_trial:
             override(loader, self.options["override"])
 
     @guarded
     def pass_began(self, loader: Any, key: str, iterator: Any, began: float) -> None:
-        key += " (trial)" if self.is_trying_workers else ""
+        key += " (trial)" if self.is_in_trial else ""
         if key not in self.loaders:
             self.loaders[key] = describe(loader, key) | {
-                "is_trial": self.is_trying_workers,
+                "is_trial": self.is_in_trial,
                 "index": len(self.loaders),
             }
         about = self.loaders[key]
@@ -347,10 +348,13 @@ class Recorder:
             self.events.append(
                 (f"enumerate(DataLoader)#{name_of(iterator)}.__next__", asked[0], given[0], args)
             )
-        if load is None or self.is_trying_workers:
+        if load is None or self.is_in_trial:
             return
         self.latest, self.batches = record, self.batches + 1
         record["given"] += 1
+        record["load_seconds"] = min(
+            record.get("load_seconds", MOST_SECONDS), load["to"][0] - load["from"][0]
+        )
         about["given"] = about.get("given", 0) + 1
         if "batch_bytes" not in about:
             about["batch_bytes"] = tensor_bytes(batch)
@@ -382,11 +386,7 @@ class Recorder:
     @guarded
     def before_batch(self, iterator: Any) -> None:
         """The last step is whole once the loop asks for another batch."""
-        if (
-            self.due
-            and self.due[1] == threading.get_ident()
-            and not (self.is_profiled or self.is_trying_workers)
-        ):
+        if self.due and self.due[1] == threading.get_ident() and not (self.is_profiled or self.is_in_trial):
             self.batch_given(iterator, clocks(), None, None)
             self.stop_timing()
 
@@ -460,23 +460,33 @@ class Recorder:
         self.about["profile"], self.is_profiled = file, False
         self.finish("enough")
 
-    def try_workers(self) -> None:
-        """What workers cost to start and to take batches from cannot be seen in a run that has none."""
-        if self.latest is None or self.latest["about"]["num_workers"] > 0 or sys.platform != "linux":
+    def run_trial(self) -> None:
+        """A run with no workers does not show what they cost, nor does one with workers what they add to a batch."""
+        if self.latest is None:
             return
-        loader, self.is_trying_workers = copy.copy(self.latest["loader"]), True
-        override(loader, {"num_workers": 1, "persistent_workers": False, "timeout": MOST_SECONDS})
-        loader.multiprocessing_context = "fork"
+        loader, about = copy.copy(self.latest["loader"]), self.latest["about"]
+        workers = 0 if about["num_workers"] > 0 else 1
+        needs_worker = about["iterable"] or loader.worker_init_fn is not None
+        if (
+            sys.platform != "linux"
+            if workers
+            else needs_worker or self.latest["load_seconds"] > LIGHT_SECONDS
+        ):
+            return
+        self.is_in_trial = True
+        override(loader, {"num_workers": workers, "persistent_workers": False, "timeout": MOST_SECONDS})
         try:
+            loader.multiprocessing_context = "fork" if workers else None
             iterator, began = iter(sys.modules["torch.utils.data"].DataLoader.__iter__(loader)), now()
             for count, _ in enumerate(iterator):
                 if count >= TRIAL_BATCHES or (count >= 3 and now() - began > TRIAL_SECONDS):
                     break
-            began = now()
-            iterator._shutdown_workers()
-            self.about["trial_shutdown"] = now() - began
+            if workers:
+                began = now()
+                iterator._shutdown_workers()
+                self.about["trial_shutdown"] = now() - began
         except Exception as error:
-            self.about["trial_error"] = name_of(error)
+            self.about["trial_error"] = name_of(error) if workers else None
 
     def finish(self, ending: str) -> None:
         """Only `enough` leaves the script standing, for the launcher to end."""
@@ -484,7 +494,7 @@ class Recorder:
             if self.is_over or not self.events:
                 return
             if ending != "stopped":
-                self.try_workers()
+                self.run_trial()
             self.is_over = True
             self.write(ending)
         if ending == "enough":

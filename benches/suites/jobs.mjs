@@ -72,14 +72,15 @@ async function traces(bench) {
 }
 
 const WORKERS = [0, 2, 4, 8];
-/** Flags of tests/python/job.py, the workers of the recording, and the target in percent. An epoch with no workers takes about 5 s. */
+/** Flags of tests/python/job.py, the workers of the recording, and the target in percent. An epoch with no workers takes about 5 s.
+ * A loader with no workers cannot be persistent, so the predictions from it are for workers that are not. */
 const SCRIPTS = [
-  ["--wait-ms 10 --step-ms 8 --samples 400 --persistent", 0, 10],
+  ["--wait-ms 10 --step-ms 8 --samples 400", 0, 10],
   ["--wait-ms 10 --step-ms 8 --samples 400", 2, 10],
-  ["--hashes 1000 --step-ms 8 --samples 480 --persistent", 0, 15],
+  ["--hashes 1000 --step-ms 8 --samples 480", 0, 15],
   ["--hashes 1000 --step-ms 8 --samples 480 --persistent", 4, 15],
-  ["--photos photos --batch-size 16 --step-ms 8 --persistent", 0, 15],
-  ["--photos photos --batch-size 8 --step-ms 15 --persistent --shape augmented", 0, 15],
+  ["--photos photos --batch-size 16 --step-ms 8", 0, 15],
+  ["--photos photos --batch-size 8 --step-ms 15 --shape augmented", 0, 15],
   ["--shape tensors --batch-size 32 --step-ms 0 --samples 60000", 0],
   ["--shape tensors --batch-size 32 --step-ms 0 --samples 60000", 4],
 ];

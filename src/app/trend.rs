@@ -112,7 +112,7 @@ impl Stretch {
 
     /// False if all of its steps were set aside, as in a hidden tab.
     pub fn is_timed(&self) -> bool {
-        self.samples > 0.0
+        self.timed_steps > 0
     }
 
     /// Busy, starved, idle and loader wait, for one step.

@@ -176,3 +176,15 @@ fn with_no_settings_the_first_lesson_opens_and_comes_to_its_question() {
     window.press("Start");
     window.until(|window| window.shows("Predict, then try it"));
 }
+
+#[test]
+fn the_sample_job_is_diagnosed_labelled_and_saved() {
+    let folder = TempDir::new().unwrap();
+    let mut window = Window::open(&folder, "diagnose=true");
+    window.press("See a sample diagnosis");
+    window.until(|window| window.shows("This sample is simulated"));
+    assert!(window.shows("num_workers"), "the remedy is a line of PyTorch");
+    let saved = window.saved("Save report", "loaderlab-diagnosis.json");
+    let saved: serde_json::Value = serde_json::from_slice(&saved).unwrap();
+    assert_eq!(saved["format"], "loaderlab-diagnosis");
+}

@@ -64,6 +64,9 @@ pub struct ProcessCosts {
     pub send_ms: f64,
     pub receive_ms: f64,
     pub receive_wait_ms: f64,
+    /// How much less a batch computes in the loop's own process than it did in the recorded workers.
+    #[serde(default)]
+    pub saved_in_process_ms: f64,
     /// To start and end one. They are started one after another.
     pub start_ms: f64,
     /// The cores that the loop takes while it trains.

@@ -172,8 +172,12 @@ impl Costs {
         Cost {
             wait_ms: samples as f64 * load.wait
                 + if loader.policy.workers > 0 { self.pickup_ms } else { 0.0 },
-            work_ms: samples as f64 * (load.decode + load.other_work)
-                + loader.processes.filter(|_| loader.policy.workers > 0).map_or(0.0, |it| it.send_ms),
+            work_ms: (samples as f64 * (load.decode + load.other_work)
+                + loader.processes.map_or(0.0, |it| match loader.policy.workers {
+                    0 => -it.saved_in_process_ms,
+                    _ => it.send_ms,
+                }))
+            .max(0.0),
             device_ms: self.device_ms[usize::from(samples < loader.batch_size)] + self.delay_ms(loader),
         }
     }

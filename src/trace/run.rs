@@ -172,6 +172,7 @@ impl JobRun {
                     costs.send_ms,
                     costs.receive_ms,
                     costs.receive_wait_ms,
+                    costs.saved_in_process_ms,
                     costs.start_ms,
                     costs.loop_threads,
                 ]

@@ -149,6 +149,10 @@ pub fn advise_on_recording(
             Finding::Remedy(_) | Finding::SpareWorkers(_) | Finding::LaunchOverhead { .. } => None,
         });
     }
+    let handing_over = run.facts.loader.filter(|it| it.policy.workers == 0).and_then(|it| it.processes);
+    let handing_over_ms =
+        handing_over.map(|it| it.send_ms + it.receive_ms + it.receive_wait_ms).filter(|&ms| ms > 0.0);
+    advice.extend(handing_over_ms.map(|ms| t!(advice_handing_over, time = duration(ms))));
     advice.extend(pause_ms.map(|ms| t!(advice_epoch_pause, time = duration(ms))));
     add_remedies(run, |cause| cause != Cause::Loader || predictor.is_none());
     let Some((predictor, knobs)) = predictor.zip(run.summary.advised) else { return };

@@ -113,3 +113,16 @@ test("after a run the page shows the confusion matrix and classifies a dropped p
   await choose(lab, "Classify a picture", join(folder, "photo.heic"));
   assert.match(await lab.alert(), /photo\.heic: HEIC images are not supported/);
 });
+
+test("where the labels are in doubt the page offers each choice, and PPM images train", async (t) => {
+  const lab = await open(t, QUICK, { webgpu: false });
+  const ppm = (shade) => Buffer.concat([Buffer.from("P6 1 1 255 "), Buffer.alloc(3, shade)]);
+  const files = Object.fromEntries([0, 1, 2, 3, 4, 5].map((n) => [`${n}.ppm`, ppm(n)]));
+  const rows = [0, 1, 2, 3, 4, 5].map((n) => `${n};${["cat", "dog"][n % 2]};${n < 3 ? "in" : "out"}`);
+  await openData(lab, { ...files, "info.csv": ["id;animal;place", ...rows].join("\r\n") });
+  assert.match(await lab.alert(), /more than one column could be the labels: animal, place/);
+  await lab.press("labels=animal");
+  await dataTab(lab, "column animal of info.csv");
+  const { data, config } = await run(lab);
+  assert.deepEqual([data.classes, config.labels], [["cat", "dog"], "animal"]);
+});

@@ -47,3 +47,34 @@ fn a_checkpoint_names_the_class_that_its_data_no_longer_has() {
     std::fs::write(folder.path("batches.meta.txt"), "kite\nb\nc\nd\ne\nf\ng\nh\ni\nj\n").unwrap();
     folder.fails("train --resume c", 2, &["class \"airplane\" where the data in use has \"kite\""]);
 }
+
+/// A grey picture under each name, each a shade of its own.
+fn write_pictures(folder: &Folder, names: impl Iterator<Item = String>) {
+    for (shade, name) in (0..).zip(names) {
+        std::fs::create_dir_all(folder.path(&name).parent().unwrap()).unwrap();
+        std::fs::write(folder.path(&name), [&b"P5 1 1 255 "[..], &[shade]].concat()).unwrap();
+    }
+}
+
+#[test]
+fn the_labels_setting_settles_a_refusal_and_the_script_says_what_to_fill_in() {
+    let folder = Folder::new();
+    write_pictures(&folder, (0..8).map(|n| format!("d/part{}/{n}.pgm", n % 2)));
+    folder.fails("data d", 1, &["no labels were found", "labels=folders"]);
+    assert!(folder.run("data d --labels folders").contains("The classes are the folders' names"));
+    folder.run(&format!("train {SMALL} --device cpu --steps 1 --data d --labels folders --checkpoint c"));
+    folder.run("train --resume c --steps 2");
+    assert!(folder.run("export --model tiny --data d --labels folders").contains("FILL THIS IN"));
+}
+
+#[test]
+fn a_train_limit_that_leaves_a_class_out_says_so_and_offers_a_balanced_subset() {
+    let folder = Folder::new();
+    write_pictures(&folder, (0..18).map(|n| format!("d/{}/{n}.pgm", ["cat", "dog"][n % 2])));
+    for (flags, is_told) in [("", true), ("--balanced", false)] {
+        folder.run(&format!(
+            "train {SMALL} --device cpu --steps 1 --data d --train-limit 4 --report r.json {flags}"
+        ));
+        assert_eq!(folder.json("r.json")["notices"].to_string().contains("balanced=true"), is_told);
+    }
+}

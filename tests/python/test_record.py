@@ -39,6 +39,15 @@ def test_it_finds_the_training_loader_and_the_verdict(flags, workers, verdict):
     assert ("get_worker_info" in notices) == ("iterable" in flags)
 
 
+@pytest.mark.parametrize("workers", [0, 4])
+def test_tensors_in_memory_are_tried_the_other_way_too(workers):
+    [recorded] = record(
+        job(f"--shape tensors --batch-size 32 --step-ms 0 --samples 6400 --workers {workers}"), steps=400
+    )
+    costs = recorded["facts"]["loader"]["processes"]
+    assert costs["receive_ms"] > 0 and (costs["saved_in_process_ms"] > 0) == (workers > 0)
+
+
 def test_the_oldest_pytorch():
     python = os.environ["LOADERLAB_OLD_PYTHON"]
     for workers in (0, 2):

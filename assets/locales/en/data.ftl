@@ -227,7 +227,7 @@ reader_from_table = The classes are from column { $column } of { $tables }.
 reader_from_column = The classes are from the column { $column }.
 reader_from_batches = The classes are the labels in the files.
 reader_one_split = Nothing labelled is named as a test split.
-reader_splits_by_name = By their names, { $train } is trained on, and { $test } tested on.
+reader_splits_by_name = The splits go by name: { $train } for training, and { $test } for testing.
 reader_splits_within = Its tables or inner folders name the images that are tested on.
 reader_held_out_by = The held-out images are as in { $files }.
 reader_folders_left_out = Left out, as neither classes nor splits: { $folders }.
@@ -252,7 +252,8 @@ reader_archive_beside = it is an archive beside unpacked images, and was not rea
 reader_split_or_class = among { $folders }, train could be a class or a split. Set labels=folders to make each of them a class, or labels=subfolders to train on the folders in train
 reader_outer_or_inner = the classes could be { $outer }, or the folders in them ({ $inner }). Set labels=folders for the former, or labels=subfolders for the latter
 reader_shards_or_classes = { $folders } could be classes, or shards of images with no labels. If they are classes, set labels=folders
-reader_folders_or_table = the folders and a table of labels sort the images differently. { $source } To have that, set labels to the column's name; for the folders, set labels=folders
+reader_folders_or_table = the folders and a table of labels sort the images differently. Set labels={ $setting } for the table, or labels=folders for the folders
+reader_other_labels = The classes could also come from elsewhere, which sorts the images differently: labels={ $setting } would use that.
 reader_which_column = more than one column could be the labels: { $columns }. Set labels to the one to use
 reader_two_labels = { $file } has two labels, "{ $first }" and "{ $second }", and a class can be only one. Mend the table, or set labels to the one table to use
 reader_label_not_in_training = { $file }: no training image has its label, "{ $class }". Mend the label, or add such images

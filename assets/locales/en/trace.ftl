@@ -4,7 +4,7 @@ trace_opening = Opening the trace
 trace_reading = Reading { $name }
 trace_reader_died = The trace reader stopped
 trace_sample_name = the sample, a simulated job
-trace_drop_here = Or drop a trace anywhere on the page.
+trace_drop_here = Or drop a trace anywhere.
 trace_stays_here = Traces are read on this computer. Nothing is uploaded.
 rank_numbered = Rank { $rank }
 
@@ -58,13 +58,14 @@ headline_no_gpu_starved = The loop waits for data { $share } of the time. No GPU
 advice_cause = { $cause }: { $time } a step, or { $share } of the time.
 advice_place = The largest part is at { $place }.
 advice_best_case = Best case: { $gain }× as fast, if all of it goes and nothing takes its place.
-advice_communication = Collectives alone take { $time } a step. That counts as busy, but may be waiting for the slowest rank: open the traces of all ranks together to see which.
+advice_communication = Collectives alone take { $time } a step. That counts as busy, but may be waiting for the slowest rank. The traces of all ranks, opened together, tell which that is.
 advice_loader_unknown = Whether the loader is to blame is unknown. The probe can tell: "loaderlab record -- python train.py".
 advice_record = A trace cannot say why loading is slow, or how many workers would do. The probe can: "loaderlab record -- python train.py".
 advice_not_the_loader = More workers will not help: waiting for data costs only { $share } of the time.
 advice_record_longer = A long run may be faster or slower than this one, so nothing is predicted. Record it with --steps { $steps }, which takes about { $time }.
 advice_out_of_order = Slow batches hold up the rest. in_order=False is predicted to give { $speed } images/s, but the order of batches then varies from run to run.
 advice_epoch_pause = The workers are started anew for each epoch, which pauses the job for about { $time }.
+advice_handing_over = With workers, handing a batch from one process to another would cost { $time }.
 advice_caching = Holding the decoded images in memory, with the workers as they are, is predicted to be { $gain }× as fast.
 advice_keep_loader = No other loader settings are predicted to be noticeably faster or cheaper. Keep
 advice_change_loader = Predicted: { $speed } images/s, { $gain }× as fast, on { $cores } cores, with
@@ -161,6 +162,7 @@ button_open_trace = Open trace
 button_open_ranks = Open a folder of ranks
 button_open_sample = Open the sample
 button_see_sample = See a sample diagnosis
+button_reset_view = Reset
 button_swap = Swap them
 button_forget_before = Stop comparing
 button_take_lesson = Take the lesson
@@ -187,6 +189,7 @@ job_steps = { COUNT($steps) } { $steps ->
        *[other] steps
     } counted
 job_before_is = "Before" is { $name }.
+job_timeline_hint = Drag to pan; Ctrl and the wheel zoom.
 job_causes_note = Means for one step, and shares of it.
 job_playground = The job's loading and device times become simulated costs.
 job_playground_one_worker = The job's times become simulated costs. One worker stands for all of its own, whose number the trace does not tell.

@@ -28,10 +28,9 @@ pub fn is_one_of(word: &str, list: &str) -> bool {
 
 /// Without an archive's extension.
 pub fn unpacked(name: &str) -> &str {
-    match name.rsplit_once('.').filter(|_| Kind::by_name(name).is_archive()) {
-        Some((stem, _)) => unpacked(stem),
-        None => name,
-    }
+    (0..2).fold(name, |name, _| {
+        name.rsplit_once('.').filter(|_| Kind::by_name(name).is_archive()).map_or(name, |it| it.0)
+    })
 }
 
 /// Without what a browser or a file manager adds to a second copy: `pets (1)`, `pets - Copy`, `pets copy 2`.

@@ -149,6 +149,25 @@ fn where_two_readings_are_likely_it_refuses_and_each_choice_opens() {
 }
 
 #[test]
+fn folders_that_names_speak_against_are_noted() {
+    let mixed = both("garden/{class}.{n}.png", "kitchen/{class}.{n}.png");
+    assert_mentions(&open_with(&mixed, "auto").unwrap().notes.join(" "), &["labels=names"]);
+    assert_eq!(open_with(&mixed, "names").unwrap().classes, CLASSES);
+}
+
+#[test]
+fn splits_may_lie_within_the_classes_and_shares_add_up() {
+    assert_clean(&both("{class}/train/{n}.png", "{class}/test/{n}.png"), "auto");
+    assert_clean(&both("{class}/{n}.png", "test/{class}/{n}.png"), "auto");
+    let mut shared = clean();
+    shared[..12]
+        .iter_mut()
+        .enumerate()
+        .for_each(|(at, file)| file.0 = file.0.replace("train/", &format!("train/part{}/", at / 6)));
+    assert_clean(&shared, "auto");
+}
+
+#[test]
 fn a_real_class_stays_one_whatever_it_is_called_or_holds() {
     for classes in [
         ["car", "plane", "train"],

@@ -78,9 +78,16 @@ pub fn process_costs(
         send_ms: median(sending).max(0.0) + into_shared_memory_ms.max(0.0),
         receive_ms,
         receive_wait_ms: (latency_ms - receive_ms).max(0.0),
+        saved_in_process_ms: 0.0,
         start_ms: start_ms.max(0.0) / workers.max(1) as f64,
         loop_threads: 0.0,
     })
+}
+
+/// A worker collates into shared memory, and its caches are cold.
+pub fn saved_in_process_ms(with_workers: &[Batch], without: &[Batch]) -> f64 {
+    let computing_ms = |batches: &[Batch]| median(batches.iter().map(|it| it.load.spent().thread_ms));
+    if without.len() < 4 { 0.0 } else { (computing_ms(with_workers) - computing_ms(without)).max(0.0) }
 }
 
 pub fn loop_threads(batches: &[Batch], cores: f64) -> f64 {

@@ -14,7 +14,7 @@ use self::job::Job;
 use super::kineto::Profile;
 use super::read::{Contents, without_paths};
 use super::run::{LoadPart, Loader};
-use crate::diagnosis::{Facts, Step};
+use crate::diagnosis::{Facts, ProcessCosts, Step};
 use crate::error::{Error, Result};
 use crate::text::duration;
 
@@ -50,9 +50,13 @@ impl Recorded {
         };
         let (loader, own) = (&about.loaders[training], batches_of(&events, training));
         let trial = about.loaders.iter().position(|it| it.is_trial).map(|index| batches_of(&events, index));
-        let processes = match trial {
-            _ if loader.num_workers > 0 => costs::process_costs(&own, &own, loader.num_workers, 0.0),
-            trial => costs::process_costs(&own, &trial.unwrap_or_default(), 1, 1e3 * about.trial_shutdown),
+        let trial = trial.unwrap_or_default();
+        let processes = match loader.num_workers {
+            0 => costs::process_costs(&own, &trial, 1, 1e3 * about.trial_shutdown),
+            workers => costs::process_costs(&own, &own, workers, 0.0).map(|it| ProcessCosts {
+                saved_in_process_ms: costs::saved_in_process_ms(&own, &trial),
+                ..it
+            }),
         };
         let is_in_background =
             updates.first().zip(own.first()).is_some_and(|(a, b)| a.thread != b.next.thread);
@@ -101,7 +105,7 @@ impl Recorded {
             loader: job.settings(facts),
             facts,
             steps: job.steps(gpu_ms),
-            parts: costs::parts(settled, processes, job.are_cores_full()),
+            parts: costs::parts(settled, processes.filter(|_| loader.num_workers > 0), job.are_cores_full()),
             worker_bytes: about.worker_bytes,
             epoch_pause_ms: processes
                 .filter(|_| loader.num_workers > 0 && !loader.persistent_workers)

@@ -70,8 +70,9 @@ pub fn without_paths(text: &str) -> String {
     let is_separator = |letter| matches!(letter, '/' | '\\');
     let word = |word: &str| {
         let (before, last) = word.rsplit_once(is_separator).unwrap_or(("x", word));
-        let is_path =
-            before.contains(is_separator) || !before.ends_with(char::is_alphanumeric) || last.contains('.');
+        let is_path = before.contains(is_separator)
+            || before.chars().last().is_none_or(|it| "~.:=('\"".contains(it))
+            || last.contains('.');
         (if is_path { last } else { word }).replace(char::is_control, " ")
     };
     shortened(&Vec::from_iter(text.split(' ').map(word)).join(" "), LONGEST_NAME)

@@ -47,8 +47,10 @@ impl Layout {
         let first = end_bar.saturating_sub(most_bars).max(oldest / steps_per_bar) * steps_per_bar;
         let bars = run.bars(first..first.saturating_add(most_bars * steps_per_bar), steps_per_bar);
         // Room grows in jumps, so that the bars stand still while a young run fills it.
-        let slots = [20, 40, 80, 120]
+        let of_a_trace = run.job.map(|_| (bars.len() as u64).max(6));
+        let slots = of_a_trace
             .into_iter()
+            .chain([20, 40, 80, 120])
             .find(|&slots| slots >= bars.len() as u64)
             .map_or(most_bars, |n| n.min(most_bars));
         Self {

@@ -266,7 +266,8 @@ impl<'a> Layout<'a> {
             for leg in legs(&self.run, step) {
                 let rect = self.rect(step.trainer, leg.lane, leg.ms);
                 // A hairline of paper tells one batch from the next, where there is room for it.
-                rects.push((leg.ink, Rect { right: rect.right - f64::from(rect.width() > 8.0), ..rect }));
+                let has_hairline = rect.width() > 8.0 && step.samples > 0;
+                rects.push((leg.ink, Rect { right: rect.right - f64::from(has_hairline), ..rect }));
             }
         }
         tiny_sort::unstable::sort_by_key(&mut rects, |(ink, _)| *ink);

@@ -21,7 +21,6 @@ with profile(schedule=schedule(wait=5, warmup=2, active=10, repeat=1),
         p.step()";
 const RECORDING: &str = "python loaderlab_probe.py train.py --your-flags";
 const KNOBS: [&str; 4] = ["num_workers", "prefetch_factor", "persistent_workers", "in_order"];
-const MOST_REMEDIES: usize = 3;
 
 fn code(text: &str) -> Block {
     Block::Code(text.lines().map(|line| CodeLine { text: line.into(), highlighted: false }).collect())
@@ -66,33 +65,19 @@ pub fn cards(app: &App) -> Vec<Card> {
     let Some(open) = &app.traces.open else { return ways_in() };
     let run = open.run();
     let mut cards = Vec::from_iter(comparison(&app.traces, run));
-    if let Some((knobs, predictor)) = &open.what_if {
-        cards.extend(what_if(run, *knobs, predictor));
-    }
-    let remedies = Vec::from_iter(
-        run.summary.idle_causes.iter().filter(|idle| idle.remedy.is_some()).take(MOST_REMEDIES),
-    );
-    let mut advice = vec![Block::List(run.summary.advice.clone())];
-    if !run.is_recorded() && !remedies.is_empty() {
-        // The remedies have cards of their own.
-        advice = vec![Block::List(run.summary.advice.iter().skip(remedies.len()).cloned().collect())];
-    }
+    let remedies =
+        Vec::from_iter(run.summary.idle_causes.iter().filter(|_| !run.is_recorded()).filter_map(remedy));
+    // The advice begins with the remedies, which have cards of their own.
+    let mut advice = vec![Block::List(run.summary.advice.iter().skip(remedies.len()).cloned().collect())];
     advice.extend(playground(run));
     match run.summary.idle_causes.len() {
         _ if run.is_recorded() => cards.extend([load_parts(run), Card::new(t!(card_advice), 2, advice)]),
         0 => cards.push(Card::new(t!(card_advice), 3, advice)),
         _ => cards.extend([causes(run, 2), Card::new(t!(card_advice), 1, advice)]),
     }
-    if !run.is_recorded() {
-        let spare = MOST_REMEDIES - remedies.len();
-        cards.extend(
-            (0..)
-                .zip(remedies)
-                .filter_map(|(place, idle)| remedy(idle, if place == 0 { 1 + spare } else { 1 })),
-        );
-    } else if run.summary.idle_causes.len() > 1 {
-        cards.push(causes(run, 3));
-    }
+    cards.extend(remedies);
+    cards.extend(open.what_if.iter().flat_map(|(knobs, predictor)| what_if(run, *knobs, predictor)));
+    cards.extend((run.is_recorded() && run.summary.idle_causes.len() > 1).then(|| causes(run, 3)));
     cards.extend(timeline::cards(app));
     cards.push(to_send(open));
     cards
@@ -148,7 +133,7 @@ fn causes(run: &JobRun, columns: usize) -> Card {
     )
 }
 
-fn remedy(idle: &IdleCause, columns: usize) -> Option<Card> {
+fn remedy(idle: &IdleCause) -> Option<Card> {
     let remedy = idle.remedy.as_ref()?;
     let mut blocks = vec![Block::Text(remedy.text.clone())];
     let places = idle.places.iter().map(|place| format!("{}: {}", place.label(), format::ms(place.ms)));
@@ -156,7 +141,7 @@ fn remedy(idle: &IdleCause, columns: usize) -> Option<Card> {
     blocks.extend((!remedy.pytorch.is_empty()).then(|| code(&remedy.pytorch)));
     blocks.push(Block::Note(t!(advice_best_case, gain = format::fixed(idle.best_case_gain, 2))));
     blocks.extend(remedy.lesson.as_deref().map(|name| Block::Buttons(vec![lesson_button(name)])));
-    Some(Card::new(idle.cause.label(), columns, blocks))
+    Some(Card::new(idle.cause.label(), 3, blocks))
 }
 
 fn lesson_button(name: &str) -> Button {

@@ -14,7 +14,7 @@ pub fn cards(app: &App) -> Vec<Card> {
         (t!(button_later), Gesture::Move(2)),
         (t!(button_zoom_in), Gesture::Zoom(2.0, None)),
         (t!(button_zoom_out), Gesture::Zoom(0.5, None)),
-        (t!(button_follow), Gesture::Release),
+        (if run.job.is_some() { t!(button_reset_view) } else { t!(button_follow) }, Gesture::Release),
     ];
     let buttons = moves.map(|(label, gesture)| Button {
         label,
@@ -24,6 +24,7 @@ pub fn cards(app: &App) -> Vec<Card> {
     });
     let words = match run.chosen_step() {
         Some(step) => Block::Text(journey(&run, step)),
+        None if run.job.is_some() => Block::Note(t!(job_timeline_hint)),
         None => Block::Note(t!(timeline_hint)),
     };
     card(vec![Block::Chart(Chart::Timeline), words, Block::Buttons(buttons.into())])

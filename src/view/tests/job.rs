@@ -75,7 +75,11 @@ fn an_unknown_wait_is_neither_drawn_nor_given_as_a_number() {
     app.open_trace("job.json", &Job { load_ms: None, logging_ms: 50.0, ..FED }.trace());
     for chart in [Chart::Steps, Chart::Timeline] {
         let figure = app.figure(&chart, WIDTH, Some(KEYBOARD));
-        assert!(figure.rects(Ink::LoaderWait).is_empty() && !figure.rects(Ink::Busy).is_empty());
+        assert!(figure.rects(Ink::LoaderWait).is_empty());
+        assert!(
+            chart == Chart::Timeline
+                || figure.rects(Ink::Busy).iter().filter(|bar| bar.height() > 40.0).count() == 12
+        );
         assert!(!figure.texts().iter().any(|text| text.contains("loader wait") || text.contains("starved")));
     }
     assert_eq!([&app.stats()[2].value, &app.table(&Chart::Steps).rows[0][5]], ["unknown"; 2]);

@@ -127,7 +127,7 @@ pub fn from_tables(found: &Found, wanted: &Labels) -> Result<Option<Said>> {
         paths::extension(path) != "cls"
             && !words(paths::name(path))
                 .iter()
-                .any(|word| word.starts_with("submission") || word.starts_with("predict"))
+                .any(|word| ["submission", "predict", "result"].iter().any(|other| word.starts_with(other)))
     };
     let files = Vec::from_iter(found.texts.iter().filter(|file| is_table(&file.path)));
     if files.is_empty() {

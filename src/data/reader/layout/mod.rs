@@ -38,45 +38,44 @@ pub fn build_index(mut found: Found, labels: &Labels, index: &mut Index) -> Resu
         _ => labels::from_sidecars(&found)
             .map_or_else(|| labels::from_tables(&found, labels), |said| Ok(Some(said))),
     };
-    let of_folders = find(false);
-    let mut by_folders = of_folders.as_ref().ok().map(|finder| placing::by_folders(pictures, finder));
-    by_folders
-        .take_if(|placing| classes_in(placing) < 2 || matches!(labels, Labels::Names | Labels::Named(_)));
+    let from_names = || labels::from_names(&found, false).filter(|_| *labels == Labels::Auto);
 
-    let (finder, said) = match (by_folders, said) {
-        (Some(mut placing), said)
-            if !is_overruled(&placing, said.as_ref().ok().and_then(Option::as_ref), &index.name)? =>
-        {
-            let helper = said.ok().flatten().filter(|said| label_held_out(&mut placing, said));
-            return samples::fill(
-                index,
-                &found,
-                of_folders.as_ref().map_err(Error::clone)?,
-                placing,
-                None,
-                helper.as_ref(),
-            );
+    let of_folders = find(false);
+    if let Some(finder) =
+        of_folders.as_ref().ok().filter(|_| !matches!(labels, Labels::Names | Labels::Named(_)))
+    {
+        let (mut placing, other) =
+            (placing::by_folders(pictures, finder), said.as_ref().ok().and_then(Option::as_ref));
+        let are_classes = classes_in(&placing) > 1;
+        let names = (are_classes && other.is_none()).then(from_names).flatten();
+        match other.or(names.as_ref()).filter(|other| cuts_across(&placing, other)) {
+            _ if !are_classes => {}
+            // Shards are no classes, whatever they are called.
+            Some(rival) if rival.setting == "cls" => {}
+            Some(rival) if rival.is_sure => {
+                let error = Error::file(t!(reader_folders_or_table, setting = rival.setting));
+                return Err(error.within(&index.name).offering([&rival.setting, "folders"]));
+            }
+            rival => {
+                index.notes.extend(rival.map(|rival| t!(reader_other_labels, setting = rival.setting)));
+                let helper = other.filter(|other| label_held_out(&mut placing, other));
+                return samples::fill(index, &found, finder, placing, None, helper);
+            }
         }
-        (_, said) => (
-            find(true)?,
-            said?.or_else(|| labels::from_names(&found, false).filter(|_| *labels == Labels::Auto)),
-        ),
-    };
-    let placed = said.as_ref().map(|said| (placing::as_said(pictures, &finder, said), said));
-    let is_enough = |(placing, said): &(Placing, &Said)| {
-        let training = || placing.iter().flatten().filter(|placed| placed.split == SplitName::Train);
-        let share = training().filter(|placed| placed.label.is_some()).count() as f64
-            / training().count().max(1) as f64;
-        said.is_sure
-            || *labels != Labels::Auto
-            || share >= if said.files.is_empty() { 0.9 } else { 0.5 }
-            || training().next().is_none()
-    };
-    match (placed.filter(is_enough), of_folders) {
-        (Some((placing, said)), _) => samples::fill(index, &found, &finder, placing, Some(said), Some(said)),
-        (None, Err(ambiguous)) if *labels == Labels::Auto => Err(ambiguous),
-        (None, _) => Err(no_labels(&found, &tree, labels).within(&index.name)),
     }
+
+    let (finder, said) = (find(true)?, said?.or_else(from_names));
+    if let Some(said) = &said {
+        let placing = placing::as_said(pictures, &finder, said);
+        let is_likely = share_labelled(&placing, said) >= if said.files.is_empty() { 0.9 } else { 0.5 };
+        if is_likely || said.is_sure || *labels != Labels::Auto {
+            return samples::fill(index, &found, &finder, placing, Some(said), Some(said));
+        }
+    }
+    Err(match of_folders {
+        Err(ambiguous) if *labels == Labels::Auto => ambiguous,
+        _ => no_labels(&found, &tree, labels).within(&index.name),
+    })
 }
 
 /// As `ImageFolder` sorts them.
@@ -88,28 +87,27 @@ fn classes_in(placing: &Placing) -> usize {
     BTreeSet::from_iter(placing.iter().flatten().filter_map(|placed| placed.label.as_ref())).len()
 }
 
-/// Labels that are called so, and sort most of the training pictures otherwise than the folders do, cast doubt on them.
-fn is_overruled(placing: &Placing, said: Option<&Said>, name: &str) -> Result<bool> {
-    let Some(said) = said.filter(|said| said.is_sure) else { return Ok(false) };
-    let training = || {
-        placing.iter().zip(&said.labels).filter_map(|(placed, label)| {
-            Some((placed.as_ref().filter(|it| it.split == SplitName::Train)?, label))
-        })
-    };
-    let mut pairs = BTreeMap::<_, BTreeSet<_>>::new();
-    for (placed, label) in training().filter(|(_, label)| label.is_some()) {
-        pairs.entry(&placed.label).or_default().insert(label);
-    }
-    let is_small = 2 * training().filter(|(_, label)| label.is_some()).count() < training().count();
-    match pairs.values().all(|labels| labels.len() == 1) {
-        _ if is_small => Ok(false),
-        true => Ok(false),
-        // Shards are no classes, whatever they are called.
-        false if said.setting == "cls" => Ok(true),
-        false => Err(Error::file(t!(reader_folders_or_table, source = said.source))
-            .within(name)
-            .offering([&said.setting, "folders"])),
-    }
+/// Each training picture, with what is said of it.
+fn training<'a>(
+    placing: &'a Placing,
+    said: &'a Said,
+) -> impl Iterator<Item = (&'a Option<String>, &'a Option<String>)> {
+    let pairs =
+        placing.iter().zip(&said.labels).filter_map(|(placed, label)| Some((placed.as_ref()?, label)));
+    pairs.filter(|(placed, _)| placed.split == SplitName::Train).map(|(placed, label)| (&placed.label, label))
+}
+
+fn share_labelled(placing: &Placing, said: &Said) -> f64 {
+    let unlabelled = training(placing, said).filter(|(_, label)| label.is_none()).count();
+    1.0 - unlabelled as f64 / training(placing, said).count().max(1) as f64
+}
+
+/// Whether it labels most of the training pictures, and gives those of one folder different labels.
+fn cuts_across(by_folders: &Placing, said: &Said) -> bool {
+    let mut firsts = BTreeMap::new();
+    let mut labelled = training(by_folders, said).filter(|(_, label)| label.is_some());
+    share_labelled(by_folders, said) >= 0.5
+        && labelled.any(|(folder, label)| *firsts.entry(folder).or_insert(label) != label)
 }
 
 /// Tiny ImageNet has folders for training and a table for validation. Says whether this labelled any picture.
