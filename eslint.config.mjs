@@ -8,7 +8,7 @@ export default [
   {
     files: ["www/**", "src/**"],
     // A worker's generated glue defines `wasm_bindgen`.
-    languageOptions: { globals: { ...globals.browser, ...globals.worker, wasm_bindgen: "readonly" } },
+    languageOptions: { globals: { ...globals.browser, ...globals.worker, ...globals.serviceworker, wasm_bindgen: "readonly" } },
   },
   {
     // These run in Node.js, and hand functions to the browser.

@@ -1,16 +1,19 @@
 //! Compiles the message catalogue, and sets `LOADERLAB_BUILD`, by which a page and its workers notice that
 //! they come from different builds. For the web it is a hash of the sources, so it changes exactly when they do.
 
+mod languages;
 mod messages;
 
 use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-const SOURCES: [&str; 4] = ["src", "shaders", "Cargo.toml", "Cargo.lock"];
+const SOURCES: [&str; 7] = ["src", "shaders", "assets", "www", "probe", "Cargo.toml", "Cargo.lock"];
 
 fn main() -> io::Result<()> {
-    messages::write(env::var("OUT_DIR").expect("cargo sets it").as_ref())?;
+    let out = PathBuf::from(env::var("OUT_DIR").expect("cargo sets it"));
+    messages::write(&out)?;
+    languages::write(&out)?;
     let mut build = env!("CARGO_PKG_VERSION").to_owned();
     if env::var_os("CARGO_FEATURE_WEB").is_some() {
         let mut hasher = DefaultHasher::new();

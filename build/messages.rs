@@ -25,7 +25,7 @@ pub fn write(out: &Path) -> std::io::Result<()> {
             message.value.iter().for_each(|pattern| in_pattern(pattern, &mut arguments));
             let fields: String = arguments.iter().map(|name| format!("pub r#{name}: (), ")).collect();
             let id = message.id.name;
-            let text = serializer::serialize(&Resource { body: vec![entry.clone()] }).replacen(id, "m", 1);
+            let text = serializer::serialize(&Resource { body: vec![entry.clone()] });
             let code =
                 format!("pub struct {id} {{ {fields}}}\nimpl {id} {{ pub const TEXT: &str = {text:?}; }}\n");
             assert!(signatures.insert(id.to_owned(), code).is_none(), "the message {id} is defined twice");

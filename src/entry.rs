@@ -19,9 +19,16 @@ pub fn page() {
     }
 }
 
+/// Data sets and hand-ins both come in zips.
 #[cfg(target_arch = "wasm32")]
 pub fn reader() {
-    crate::platform::serve::<crate::data::Reader>();
+    use crate::classroom::Marker;
+    use crate::platform::{Service, serve, worker_name};
+
+    match worker_name().as_deref() {
+        Some(Marker::NAME) => serve::<Marker>(),
+        _ => serve::<crate::data::Reader>(),
+    }
 }
 
 #[cfg(target_arch = "wasm32")]

@@ -22,6 +22,7 @@ mod messages;
     allow(dead_code, unused_imports, reason = "only the page uses it all")
 )]
 mod app;
+mod classroom;
 #[cfg(not(target_arch = "wasm32"))]
 mod cli;
 mod config;

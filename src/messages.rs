@@ -17,9 +17,12 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use fluent_bundle::concurrent::FluentBundle;
 use fluent_bundle::{FluentArgs, FluentResource, FluentValue};
 use fluent_syntax::ast::{Entry, Message};
+#[cfg(test)]
+pub use language::in_language;
+pub use language::{LOCALES, Language, Locale, in_english};
+pub use translation::Translation;
 
 macro_rules! t {
     ($id:ident $(, $name:ident $(= $value:expr)?)* $(,)?) => {{
@@ -33,35 +36,43 @@ macro_rules! t {
     (@value $name:ident $value:expr) => { $value };
 }
 
+// After the macro, which they use.
+mod language;
+#[cfg(test)]
+mod tests;
+mod translation;
+
 /// The build script writes a struct for each message, with a field for each of its arguments.
 #[allow(non_camel_case_types, dead_code)]
 pub mod signatures {
     include!(concat!(env!("OUT_DIR"), "/signatures.rs"));
 }
 
-static ENGLISH: LazyLock<FluentBundle<FluentResource>> = LazyLock::new(|| {
-    let mut bundle = FluentBundle::new_concurrent(Vec::from_iter("en".parse().ok()));
-    // Terminals and reports would show the marks that isolate right-to-left text.
-    bundle.set_use_isolating(false);
-    let added = bundle.add_function("COUNT", |arguments, _| match arguments {
-        [FluentValue::Number(number)] => crate::text::count(number.value as u64).into(),
-        _ => FluentValue::Error,
-    });
-    debug_assert!(added.is_ok());
-    bundle
-});
-
+/// `source` is the English message, which also stands in for one that a language lacks.
 pub fn format(source: &str, arguments: &[(&'static str, &dyn Argument)]) -> String {
+    static ENGLISH: LazyLock<language::Bundle> = LazyLock::new(|| language::bundle("en"));
     let parsed = FluentResource::try_new(source.into()).unwrap_or_else(|(parsed, _)| parsed);
-    let Some(Entry::Message(Message { value: Some(pattern), .. })) = parsed.get_entry(0) else {
+    let Some(Entry::Message(Message { id, value: Some(english), .. })) = parsed.get_entry(0) else {
         return source.into();
     };
+    let translated = Language::current().map(Language::bundle);
+    let translated = translated.and_then(|bundle| Some((bundle, bundle.get_message(id.name)?.value()?)));
+    let (bundle, pattern) = translated.unwrap_or((&ENGLISH, english));
     let mut named = FluentArgs::with_capacity(arguments.len());
     arguments.iter().for_each(|(name, argument)| named.set(*name, argument.value()));
     let mut errors = Vec::new();
-    let text = ENGLISH.format_pattern(pattern, Some(&named), &mut errors);
+    let text = bundle.format_pattern(pattern, Some(&named), &mut errors);
     debug_assert!(errors.is_empty(), "{source}: {errors:?}");
     text.into_owned()
+}
+
+/// For a text whose English is not in the catalogue: a setting's help, or an `attribute` of a lesson.
+/// A lesson's placeholders are references to Fluent, which leaves those that it does not know as they are.
+pub fn translated(id: &str, attribute: Option<&str>) -> Option<String> {
+    let bundle = Language::current()?.bundle();
+    let message = bundle.get_message(id)?;
+    let pattern = attribute.map_or(message.value(), |name| Some(message.get_attribute(name)?.value()))?;
+    Some(bundle.format_pattern(pattern, None, &mut Vec::new()).into_owned())
 }
 
 /// What a message can be given.
@@ -90,19 +101,5 @@ arguments! {
 impl<T: Argument + ?Sized> Argument for &T {
     fn value(&self) -> FluentValue<'_> {
         T::value(self)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn every_message_is_used() {
-        let files = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).into_iter().flatten();
-        let code: String = files.filter_map(|file| std::fs::read_to_string(file.path()).ok()).collect();
-        let id_at = |call: &str| call.trim_start().split([',', ')']).next().map(String::from);
-        let used: Vec<_> = code.split("t!(").filter_map(id_at).collect();
-        let unused: Vec<_> =
-            super::signatures::IDS.iter().copied().filter(|id| !used.iter().any(|it| it == id)).collect();
-        assert_eq!(unused, [""; 0]);
     }
 }

@@ -1,11 +1,44 @@
 //! Users' text and numbers, as they go into messages and labels. Either may come from a file, at any size.
 
+use unicode_width::UnicodeWidthChar;
+
 /// `text`, cut to at most `most` characters.
 pub fn shortened(text: &str, most: usize) -> String {
     match text.chars().nth(most) {
         Some(_) => text.chars().take(most.saturating_sub(1)).chain(['…']).collect(),
         None => text.into(),
     }
+}
+
+/// Whether it takes two columns of a terminal, and a whole em in type.
+pub fn is_wide(letter: char) -> bool {
+    letter.width() == Some(2)
+}
+
+/// `text` as lines that each `fits`, as far as Unicode's rules allow. Latin text breaks only at spaces, so that
+/// `--flag` and `images/s` stay whole.
+pub fn wrapped(text: &str, fits: impl Fn(&str) -> bool) -> Vec<&str> {
+    let is_wanted = |&at: &usize| {
+        at == text.len()
+            || text[..at].ends_with(|it| it == ' ' || is_wide(it))
+            || text[at..].starts_with(is_wide)
+    };
+    let (mut lines, mut start, mut end) = (Vec::new(), 0, 0);
+    for at in unicode_linebreak::linebreaks(text).map(|(at, _)| at).filter(is_wanted) {
+        if end > start && !fits(text[start..at].trim_end()) {
+            lines.push(text[start..end].trim_end());
+            start = end;
+        }
+        end = at;
+    }
+    lines.push(text[start..].trim_end());
+    lines
+}
+
+/// For a CSV file. A spreadsheet would take some texts for formulas.
+pub fn spreadsheet_text(text: &str) -> String {
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    if is_formula { format!("'{text}") } else { text.into() }
 }
 
 pub fn quoted(text: &str) -> String {
@@ -77,5 +110,13 @@ mod tests {
     #[test]
     fn text_is_cut_between_characters_and_only_if_it_is_too_long() {
         assert_eq!([3, 4].map(|most| shortened("猫と犬だ", most)), ["猫と…", "猫と犬だ"]);
+    }
+
+    #[test]
+    fn chinese_breaks_between_letters_but_not_before_a_full_stop_and_latin_only_at_spaces() {
+        let lines = |text| wrapped(text, |line| line.chars().count() <= 6);
+        assert_eq!(lines("显卡在等数据。再加进程"), ["显卡在等数", "据。再加进程"]);
+        assert_eq!(lines("at 9 images/s or so"), ["at 9", "images/s", "or so"]);
+        assert_eq!(lines(""), [""]);
     }
 }

@@ -9,9 +9,9 @@ self.close = () => {
   closeNow();
 };
 
-self.onmessage = async ({ data: [script, module, build, lagMs] }) => {
+self.onmessage = async ({ data: [script, module, build, lagMs, language, messages] }) => {
   const requests = [];
-  self.loaderlabParent = { build, lagMs, requests };
+  self.loaderlabParent = { build, lagMs, language, messages, requests };
   self.onmessage = ({ data }) => requests.push(data);
   try {
     const { default: start } = await import(script);

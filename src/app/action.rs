@@ -5,7 +5,7 @@ use super::link::Mode;
 use super::run::RunId;
 use crate::data::{Entry, Source};
 use crate::lab::{FileKind, NamedFile, Request};
-use crate::trace;
+use crate::{classroom, trace};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
@@ -25,6 +25,8 @@ pub enum Action {
     /// Takes the settings of a link's query, as after Back.
     Visit(String),
     Switch(Mode),
+    /// Makes the lesson's later runs, with a prediction or without.
+    TryChange,
     /// Leaves a lesson for the playground, with the settings of its latest run.
     Explore,
     /// Draws the sequence diagram up to this moment, or all of it.
@@ -51,6 +53,10 @@ pub enum Action {
     /// Makes the trace that was open before the later one.
     SwapTraces,
     ForgetEarlierTrace,
+    Mark(classroom::Request),
+    CloseMarks,
+    ForgetProgress,
+    UndoForgetProgress,
     ForgetWeights,
     ForgetHistory,
     UndoForgetHistory,
@@ -82,6 +88,10 @@ pub enum Field {
     Lesson,
     /// The choice's index.
     Prediction,
+    /// The name to hand in under.
+    Student,
+    /// Whose hand-in is shown in full.
+    MarkedStudent,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,6 +105,7 @@ pub enum Tab {
     Compare,
     PyTorch,
     Files,
+    Class,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,6 +119,8 @@ pub enum Download {
     Brief,
     Weights,
     Checkpoint,
+    HandIn,
+    Marks,
     /// Pictures, which the view draws.
     Chart,
     Timeline,
@@ -118,6 +131,20 @@ pub enum Download {
 pub enum Anchor {
     Timeline,
     Picture,
+    Lesson,
+    HandIn,
+    Marks,
+}
+
+/// What is stored between visits, under one name each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stored {
+    History,
+    Progress,
+}
+
+impl Stored {
+    pub const ALL: [Self; 2] = [Self::History, Self::Progress];
 }
 
 #[derive(Debug)]
@@ -129,6 +156,9 @@ pub enum Effect {
     /// Starts a trace reader in place of any other. Its replies go to `App::trace_replied`, with this number.
     ReadTraces(u32, trace::Request),
     CloseTraceReader,
+    /// The same for a marker, and `App::marker_replied`.
+    Mark(u32, classroom::Request),
+    CloseMarker,
     Save(NamedFile),
     /// Draw this picture of the selected run, and save it.
     SavePicture(Download),
@@ -145,8 +175,8 @@ pub enum Effect {
         query: String,
         replace: bool,
     },
-    /// The past runs, to hand to `App::restore_history` next time.
-    StoreHistory(String),
+    /// To hand to `App::restore_stored` next time.
+    Store(Stored, String),
     /// The selected run's checkpoint, to hand to `App::restore` with the next snapshot.
     StoreCheckpoint(Vec<u8>),
 }

@@ -1,10 +1,11 @@
 //! The lesson that is open. Start calibrates and makes the first run; the student predicts; the other runs follow.
 
+use crate::classroom::HandIn;
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::report::Report;
 use crate::study::lesson::{Attempt, Lesson};
-use crate::study::{Calibration, Plan, Role};
+use crate::study::{Calibration, LessonRecord, Plan, Role};
 
 #[derive(Default)]
 pub struct Course {
@@ -14,7 +15,6 @@ pub struct Course {
     name: Option<String>,
     /// `None` in the playground, and while a lesson's file is fetched.
     attempt: Option<Attempt>,
-    is_file: bool,
     /// Why the lesson in the address is not the one on show.
     problem: Option<String>,
     /// Until when one of the lab's tasks leads to the next.
@@ -46,12 +46,25 @@ impl Course {
 
     /// Where the open lesson stands in the syllabus, unless it is from a file.
     pub fn built_in_index(&self) -> Option<usize> {
-        let lesson = &self.attempt.as_ref().filter(|_| !self.is_file)?.lesson;
+        let lesson = &self.attempt.as_ref().filter(|it| it.lesson.is_built_in())?.lesson;
         self.syllabus.iter().position(|(name, _)| *name == lesson.name)
     }
 
     pub fn is_fetching(&self) -> bool {
         self.name.is_some() && self.attempt.is_none()
+    }
+
+    /// The first run is done, and the others wait for the student.
+    pub fn is_asking(&self) -> bool {
+        self.going.is_none()
+            && self.attempt.as_ref().is_some_and(|it| it.results().len() == 1 && it.can_predict())
+    }
+
+    /// How the open lesson ended: just now, or earlier if it has not been begun again.
+    pub fn record(&self, done: &HandIn) -> Option<LessonRecord> {
+        let attempt = self.attempt.as_ref()?;
+        let is_fresh = self.going.is_none() && attempt.calibration.is_none();
+        attempt.record().or_else(|| done.record_of(&attempt.lesson).filter(|_| is_fresh).cloned())
     }
 
     pub(super) fn is_going(&self) -> bool {
@@ -75,13 +88,12 @@ impl Course {
             path if Lesson::is_path(path) => Err(Error::settings(t!(lesson_not_beside_the_site))),
             name => Lesson::named(name),
         };
-        self.take(lesson, false);
+        self.take(lesson);
         None
     }
 
     /// One that cannot be opened gives way to the first lesson, which then does not start by itself.
-    pub(super) fn take(&mut self, lesson: Result<Lesson>, is_file: bool) {
-        self.is_file = is_file && lesson.is_ok();
+    pub(super) fn take(&mut self, lesson: Result<Lesson>) {
         let lesson = lesson.or_else(|error| {
             (self.problem, self.going) = (Some(error.to_string()), None);
             Lesson::named(&self.syllabus[0].0)
@@ -113,16 +125,19 @@ impl Course {
 
     pub(super) fn predict(&mut self, choice: usize) {
         if let Some(attempt) =
-            self.attempt.as_mut().filter(|it| choice < it.lesson.choices.len() && it.outcome().is_none())
+            self.attempt.as_mut().filter(|it| choice < it.lesson.choices.len() && it.can_predict())
         {
             attempt.prediction = Some(choice);
         }
     }
 
-    pub(super) fn next_plan(&mut self, base: &Config) -> Option<Plan> {
+    pub(super) fn next_plan(&mut self, base: &Config, done: &HandIn) -> Option<Plan> {
         let (until, attempt) = (self.going?, self.attempt.as_mut()?);
+        if let Some(earlier) = done.record_of(&attempt.lesson).filter(|_| attempt.calibration.is_none()) {
+            attempt.follow(earlier);
+        }
         attempt.recalibrate_if_needed();
-        let waits = until == Until::TheQuestion && !attempt.results().is_empty();
+        let waits = until == Until::TheQuestion && !attempt.results().is_empty() && attempt.can_predict();
         let plan = Plan::next_of(attempt, base).filter(|_| !waits);
         self.going = self.going.filter(|_| plan.is_some());
         plan

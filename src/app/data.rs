@@ -14,13 +14,23 @@ pub struct Data {
     allowed: Option<Source>,
     /// Set while the question is open, with the job that waits for the answer.
     question: Option<Option<Job>>,
+    /// The user's choice, while a lesson's own data stands in for it.
+    set_aside: Option<Source>,
     /// The size of the stored download.
     pub download_bytes: Option<u64>,
 }
 
 impl Data {
     pub(super) fn new(source: Source) -> Self {
-        Self { source, overview: None, generation: 0, allowed: None, question: None, download_bytes: None }
+        Self {
+            source,
+            overview: None,
+            generation: 0,
+            allowed: None,
+            question: None,
+            set_aside: None,
+            download_bytes: None,
+        }
     }
 
     pub fn source(&self) -> &Source {
@@ -47,6 +57,16 @@ impl Data {
     pub(super) fn choose(&mut self, source: Source) {
         self.generation += u32::from(source != self.source);
         (self.source, self.overview, self.question) = (source, None, None);
+    }
+
+    pub(super) fn lend(&mut self, source: Source) {
+        self.set_aside.get_or_insert(self.source.clone());
+        self.choose(source);
+    }
+
+    /// Undoes `lend`, and says whether there was anything to undo.
+    pub(super) fn take_back(&mut self) -> bool {
+        self.set_aside.take().map(|source| self.choose(source)).is_some()
     }
 
     pub(super) fn opened(&mut self, source: Source, overview: Overview) {

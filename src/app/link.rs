@@ -2,31 +2,10 @@
 //! gives the same experiment.
 
 use crate::config::{self, Config, Kind, SETTINGS, Setting};
+use crate::messages::Locale;
 use crate::text::quoted;
 
-/// What advertisers, mailers and social sites add to a link, besides `utm_*`.
-const TRACKERS: [&str; 20] = [
-    "fbclid",
-    "gclid",
-    "gclsrc",
-    "dclid",
-    "gbraid",
-    "wbraid",
-    "gad_source",
-    "msclkid",
-    "twclid",
-    "ttclid",
-    "yclid",
-    "igshid",
-    "li_fat_id",
-    "mc_cid",
-    "mc_eid",
-    "mkt_tok",
-    "_ga",
-    "_gl",
-    "ref",
-    "srsltid",
-];
+const PAGE_WORDS: [&str; 5] = ["lesson", "autostart", "diagnose", "embed", "controls"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -57,6 +36,8 @@ pub struct PageOptions {
     pub controls: Option<Vec<&'static str>>,
     /// Leave out the header and the tabs, to fit in an iframe.
     pub embed: bool,
+    /// The language's tag, if the link names one that there is.
+    pub lang: Option<&'static str>,
 }
 
 impl Link {
@@ -64,8 +45,13 @@ impl Link {
         let mut link = Self::default();
         let mut names_a_run = false;
         for (name, value) in form_urlencoded::parse(query.trim_start_matches('?').as_bytes()) {
-            let read = match name.trim() {
-                name if name.is_empty() || name.starts_with("utm_") || TRACKERS.contains(&name) => continue,
+            // An editor of web pages may have escaped the link twice.
+            let read = match name.trim().trim_start_matches("amp;") {
+                // Course systems add their own, in languages that we may not have.
+                "lang" => {
+                    link.page.lang = link.page.lang.or(Locale::matching(&value).map(|locale| locale.tag));
+                    continue;
+                }
                 "lesson" => {
                     link.lesson = Some(value.trim().into());
                     Ok(())
@@ -74,6 +60,10 @@ impl Link {
                 "diagnose" => flag("diagnose", &value).map(|on| link.diagnose = on),
                 "embed" => flag("embed", &value).map(|on| link.page.embed = on),
                 "controls" => controls(&value).map(|names| link.page.controls = Some(names)),
+                name if let Some(nearest) = PAGE_WORDS.iter().find(|word| is_near(name, word)) => {
+                    Err(t!(link_misspelt, name = quoted(name), nearest))
+                }
+                name if !SETTINGS.iter().any(|setting| is_near(name, setting.name)) => continue,
                 name => Setting::named(name)
                     .and_then(|setting| {
                         setting.assign(&mut link.config, &value).map(|()| link.given.push(setting.name))
@@ -121,7 +111,18 @@ pub fn query(
     if page.embed {
         query.append_pair("embed", "true");
     }
+    if let Some(lang) = page.lang {
+        query.append_pair("lang", lang);
+    }
     query.finish().replace("%2C", ",").replace("%3A", ":")
+}
+
+/// Whether `name` is a try at `known`, rather than something that a course system or a mailer has added.
+fn is_near(name: &str, known: &str) -> bool {
+    let name = name.to_ascii_lowercase().replace('-', "_");
+    let slips = usize::from(name.len().min(known.len()) >= 5) + usize::from(name.len() >= 10);
+    let is_short_for_it = name.len() >= 7 && (known.starts_with(&name) || known.ends_with(&name));
+    is_short_for_it || strsim::osa_distance(&name, known) <= slips
 }
 
 fn flag(name: &str, value: &str) -> Result<bool, String> {

@@ -7,6 +7,7 @@ mod charted;
 mod course;
 mod data;
 mod form;
+mod gradebook;
 mod history;
 mod levels;
 mod link;
@@ -19,12 +20,12 @@ mod studies;
 mod traces;
 mod trend;
 
-pub use action::{Action, Anchor, Download, Effect, Field, Tab};
+pub use action::{Action, Anchor, Download, Effect, Field, Stored, Tab};
 pub use charted::{Charted, Focus};
 pub use form::layer_list;
 pub use history::{MOST_PAST_RUNS, PastRun};
 pub use levels::MOST_STEPS_PER_BAR;
-pub use link::Mode;
+pub use link::{Link, Mode};
 pub use queue::{Activity, Purpose};
 pub use run::Run;
 #[cfg(test)]

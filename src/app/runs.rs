@@ -14,6 +14,8 @@ pub struct Runs {
     /// The oldest first.
     runs: Vec<Run>,
     selected: Option<RunId>,
+    /// A lesson's first run, which stays beside its later ones.
+    pinned: Option<RunId>,
     made: u64,
 }
 
@@ -28,6 +30,10 @@ impl Runs {
 
     pub fn selected(&self) -> Option<&Run> {
         self.get(self.selected?)
+    }
+
+    pub fn pinned(&self) -> Option<&Run> {
+        self.get(self.pinned?)
     }
 
     /// The latest that is no part of a study.
@@ -47,6 +53,11 @@ impl Runs {
         self.selected = id;
     }
 
+    pub(super) fn pin(&mut self, id: RunId) {
+        let before = self.pinned.replace(id).filter(|&before| before != id);
+        self.runs.retain(|run| Some(run.id) != before);
+    }
+
     pub(super) fn begin(&mut self, origin: Origin, setup: &Setup) -> &mut Run {
         self.add(Run::begin(RunId(self.made), origin, setup))
     }
@@ -57,7 +68,10 @@ impl Runs {
 
     fn add(&mut self, run: Run) -> &mut Run {
         let most = if matches!(run.origin, Origin::Sweep | Origin::Lesson) { 1 } else { MOST_OF_AN_ORIGIN };
-        let is_alike = |other: &Run| discriminant(&other.origin) == discriminant(&run.origin);
+        let pinned = self.pinned;
+        let is_alike = |other: &Run| {
+            discriminant(&other.origin) == discriminant(&run.origin) && Some(other.id) != pinned
+        };
         if self.runs.iter().filter(|other| is_alike(other)).count() == most
             && let Some(oldest) = self.runs.iter().position(is_alike)
         {

@@ -2,6 +2,7 @@
 //! them: `actions` for the user, `replies` for the lab.
 
 mod actions;
+mod classroom;
 mod files;
 mod jobs;
 mod replies;
@@ -14,6 +15,7 @@ use super::charted::Charted;
 use super::course::Course;
 use super::data::Data;
 use super::form::Form;
+use super::gradebook::{Marking, Progress};
 use super::history::History;
 use super::link::{self, Link, Mode, PageOptions};
 use super::queue::Queue;
@@ -37,6 +39,8 @@ pub struct App {
     pub history: History,
     pub studies: Studies,
     pub course: Course,
+    pub progress: Progress,
+    pub marking: Marking,
     pub traces: Traces,
     pub queue: Queue,
     pub alerts: Alerts,
@@ -142,6 +146,8 @@ impl App {
             history: History::default(),
             studies: Studies::default(),
             course: Course::default(),
+            progress: Progress::default(),
+            marking: Marking::default(),
             traces: Traces::default(),
             queue: Queue::default(),
             alerts: Alerts::default(),
@@ -203,12 +209,13 @@ impl App {
                 _ => Phase::Ready,
             };
         }
-        let is_over = self.run().is_some() || self.course.attempt().is_some_and(|it| it.outcome().is_some());
+        let has_outcome = self.course.attempt().is_some_and(|it| it.outcome().is_some());
+        let is_over = self.run().is_some() || has_outcome || self.marking.marks.is_some();
         match self.queue.current().map(|job| &job.task) {
             _ if self.queue.is_paused() => Phase::Paused,
             _ if self.queue.is_training() => Phase::Running,
             Some(Task::Open(..)) => Phase::Loading,
-            _ if self.course.is_fetching() => Phase::Loading,
+            _ if self.course.is_fetching() || self.marking.is_reading => Phase::Loading,
             Some(Task::Probe(_)) if self.run().is_none() => Phase::Loading,
             _ if self.alerts.failure().is_some_and(|failure| failure.is_fatal) => Phase::Error,
             _ if is_over => Phase::Finished,
@@ -243,6 +250,13 @@ impl App {
     pub fn charted(&self) -> Option<Charted<'_>> {
         let charted = if self.traces.is_shown { self.trace()?.charted() } else { self.run()?.charted() };
         (!charted.trend().steps().is_empty()).then_some(charted)
+    }
+
+    /// In a lesson, its first run and that run's label, once a later one is on show.
+    pub fn run_before(&self) -> Option<(&Run, &str)> {
+        let label = self.course.attempt()?.results().first()?.0;
+        let shown = self.run().filter(|_| self.charted().is_some())?;
+        self.runs.pinned().filter(|first| first.id != shown.id).map(|first| (first, label))
     }
 
     pub fn tab(&self) -> Tab {
@@ -314,7 +328,7 @@ impl App {
             return Experiment { run: Some(run), config, data_name, data };
         }
         let config = match self.course.attempt() {
-            Some(attempt) => Config { data: self.form.config().data.clone(), ..self.first_config(attempt) },
+            Some(attempt) => Config { data: self.data.source().setting(), ..self.first_config(attempt) },
             None => self.form.config().clone(),
         };
         let (data_name, data) = match self.data.overview() {

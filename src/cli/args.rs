@@ -13,9 +13,9 @@ pub fn with_settings(command: Command) -> Command {
 pub fn flag(setting: &Setting) -> Arg {
     let default = setting.text(&Config::default());
     let help = if default.is_empty() {
-        setting.help.into()
+        setting.help()
     } else {
-        t!(help_with_default, help = setting.help, default)
+        t!(help_with_default, help = setting.help(), default)
     };
     let arg = Arg::new(setting.name)
         .long(setting.name.replace('_', "-"))

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::export;
 use crate::lab::{FileKind, NamedFile};
 use crate::train::Halt;
-use crate::{platform, trace};
+use crate::{classroom, platform, trace};
 
 pub fn flag(name: &'static str, help: String) -> Arg {
     Arg::new(name).long(name).value_name("FILE").value_parser(value_parser!(PathBuf)).help(help)
@@ -102,7 +102,9 @@ fn is_output_of(flag: &str, file: &Path) -> bool {
             && found == opening.as_bytes()
     };
     match flag {
-        "csv" => begins_with(export::CSV_OPENING) || begins_with(trace::CSV_OPENING),
+        "csv" => {
+            [export::CSV_OPENING, trace::CSV_OPENING, classroom::CSV_OPENING].into_iter().any(begins_with)
+        }
         "trace" => begins_with(export::TRACE_OPENING),
         "output" => begins_with("\"\"\"A loaderlab experiment"),
         "save" => kind_at(file) == Some(FileKind::Weights),

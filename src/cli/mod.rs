@@ -8,7 +8,9 @@ mod diagnose;
 mod export;
 mod files;
 mod kernels;
+mod language;
 mod lesson;
+mod mark;
 mod print;
 mod progress;
 mod report;
@@ -35,7 +37,7 @@ pub fn main() -> ExitCode {
         // SAFETY: no other thread has been started yet.
         unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
-    match block_on(dispatch(&command().get_matches())) {
+    match matches().map_err(Halt::from).and_then(|matches| block_on(dispatch(&matches))) {
         Ok(()) => ExitCode::SUCCESS,
         Err(Halt::Stopped) => signals::INTERRUPTED.into(),
         Err(Halt::Failed(error)) => {
@@ -45,10 +47,18 @@ pub fn main() -> ExitCode {
     }
 }
 
+fn matches() -> Result<ArgMatches> {
+    let arguments = language::choose(std::env::args_os())?;
+    let matches = language::with_headings(command()).try_get_matches_from(arguments);
+    matches.map_err(|error| language::usage_error(&error).unwrap_or_else(|| error.exit()))
+}
+
 fn command() -> Command {
     args::with_settings(Command::new("loaderlab"))
         .version(env!("CARGO_PKG_VERSION"))
         .about(t!(help_loaderlab))
+        .arg(window::lesson_flag())
+        .arg(language::flag())
         .args_conflicts_with_subcommands(true)
         .subcommand(script::record_command())
         .subcommand(diagnose::command())
@@ -57,6 +67,7 @@ fn command() -> Command {
         .subcommand(study::sweep_command())
         .subcommand(study::tune_command())
         .subcommand(lesson::command())
+        .subcommand(mark::command())
         .subcommand(report::command())
         .subcommand(data::data_command())
         .subcommand(data::download_command())
@@ -74,6 +85,7 @@ async fn dispatch(matches: &ArgMatches) -> Result<(), Halt> {
         Some(("sweep", matches)) => study::sweep(matches).await,
         Some(("tune", matches)) => study::tune(matches).await,
         Some(("lesson", matches)) => lesson::run(matches).await,
+        Some(("mark", matches)) => mark::run(matches),
         Some(("report", matches)) => report::run(matches),
         Some(("data", matches)) => data::describe(matches).await,
         Some(("download", matches)) => data::download(matches).await,

@@ -3,11 +3,13 @@
 use std::io::Write;
 
 use comfy_table::{CellAlignment, Table, presets};
+use unicode_width::UnicodeWidthStr;
 
 use crate::error::Error;
-use crate::text::shortened;
+use crate::text::{shortened, wrapped};
 use crate::train::Halt;
 
+const LINE_WIDTH: usize = 96;
 const MOST_CELL_CHARACTERS: usize = 160;
 
 /// Unlike `println!`, this does not panic when a pipe such as `| head` has closed.
@@ -17,6 +19,11 @@ pub fn line(text: impl AsRef<str>) {
 
 pub fn to_stderr(text: &str) {
     let _ = writeln!(std::io::stderr(), "{}", plain(text));
+}
+
+/// After an empty line, and broken to fit.
+pub fn paragraph(text: &str) {
+    line(format!("\n{}", wrapped(text, |line| line.width() <= LINE_WIDTH).join("\n")));
 }
 
 pub fn note(text: &str) {

@@ -1,13 +1,14 @@
-//! `loaderlab report`: opens saved reports and studies again.
+//! `loaderlab report`: opens saved reports, studies and hand-ins again.
 
 use std::path::PathBuf;
 
 use clap::{Arg, ArgMatches, Command, value_parser};
 
-use super::{files, print, results, train};
+use super::{files, mark, print, results, train};
+use crate::classroom::{HandIn, Marker, Request};
 use crate::error::Error;
 use crate::lab::FileKind;
-use crate::report::Ending;
+use crate::report::{Ending, format_of};
 use crate::study::Study;
 use crate::train::Halt;
 
@@ -30,15 +31,18 @@ pub fn run(matches: &ArgMatches) -> Result<(), Halt> {
     for path in matches.get_many::<PathBuf>("files").into_iter().flatten() {
         files::check_spared(matches, &outputs, Some(path))?;
         let file = files::read(path, FileKind::Report)?;
-        let study = Study::from_any_json(&file.bytes.0).map_err(|error| error.within(file.name))?;
-        if let Some(result) = &study.lesson_result {
-            print::line(t!(
-                cli_lesson_result,
-                lesson = result.lesson,
-                outcome = result.outcome.label(),
-                reason = result.reason
-            ));
-            result.prediction.iter().for_each(|prediction| print::line(t!(cli_prediction, prediction)));
+        let lessons = || Marker::mark(Request::Read(file.name.clone(), file.bytes.clone()));
+        if format_of(&file.bytes.0).as_deref() == Some(HandIn::FORMAT) {
+            mark::show_lessons(&lessons()?);
+            continue;
+        }
+        let study = Study::from_any_json(&file.bytes.0).map_err(|error| error.within(&file.name))?;
+        match study.lesson_result.as_ref().map(|result| (result, lessons())) {
+            Some((_, Ok(marks))) => mark::show_lessons(&marks),
+            Some((result, Err(_))) => {
+                print::line(t!(error_within, subject = result.lesson, error = result.reason))
+            }
+            None => {}
         }
         all.runs.extend(study.runs);
         all.repeats.extend(study.repeats);
@@ -52,7 +56,7 @@ pub fn run(matches: &ArgMatches) -> Result<(), Halt> {
         train::write_exports(matches, report)?;
     } else if matches.contains_id("csv") || matches.contains_id("trace") {
         return Err(Error::settings(t!(cli_exports_need_one_run)).into());
-    } else {
+    } else if !all.runs.is_empty() {
         results::comparison(&all);
     }
     Ok(())

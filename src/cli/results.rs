@@ -15,7 +15,7 @@ pub fn beginning(report: &Report) {
     let Report { config, device, data, .. } = report;
     let [model, adapter, name] = [&config.model, &device.name, &data.name].map(|text| shortened(text, 200));
     line(t!(cli_beginning, model, device = device.kind.name(), adapter, data = name, images = data.train));
-    report.notices.iter().for_each(|notice| print::note(&notice.text));
+    report.notices.iter().for_each(|notice| print::note(&report.translated(&notice.text)));
 }
 
 pub fn accuracy(at: &Accuracy) {
@@ -38,9 +38,9 @@ pub fn outcome(report: &Report) {
     heading(&t!(
         cli_verdict,
         verdict = summary.verdict.label(report.device.kind),
-        headline = summary.headline
+        headline = report.translated(&summary.headline)
     ));
-    summary.advice.iter().for_each(|advice| line(format!("  - {advice}")));
+    summary.advice.iter().for_each(|advice| line(format!("  - {}", report.translated(advice))));
 
     if !summary.what_if.is_empty() {
         predictions(summary);
@@ -167,10 +167,12 @@ pub fn comparison(study: &Study) {
     }
     table(&rows);
     let mut said = Vec::new();
-    for notice in reports.iter().flat_map(|report| &report.notices) {
+    for (report, notice) in
+        reports.iter().flat_map(|report| report.notices.iter().map(move |it| (report, it)))
+    {
         if !said.contains(&notice.kind) {
             said.push(notice.kind);
-            print::note(&notice.text);
+            print::note(&report.translated(&notice.text));
         }
     }
 }

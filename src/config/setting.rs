@@ -21,6 +21,11 @@ impl Setting {
         })
     }
 
+    pub fn help(&self) -> String {
+        crate::messages::translated(&format!("help_of_{}", self.name), None)
+            .unwrap_or_else(|| self.help.into())
+    }
+
     /// The value as it is written in a flag or a link.
     pub fn text(&self, config: &Config) -> String {
         (self.get)(config)

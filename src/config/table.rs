@@ -13,7 +13,7 @@ pub struct Setting {
     pub name: &'static str,
     pub group: Group,
     pub kind: Kind,
-    pub help: &'static str,
+    pub(super) help: &'static str,
     pub(super) rebuilds: &'static [Part],
     /// It is about this machine, so a checkpoint from another does not bring it along.
     pub local: bool,

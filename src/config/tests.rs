@@ -105,3 +105,12 @@ fn the_settings_page_is_current() {
         assert_eq!(page, expected, "run this test with UPDATE_DOCS=1");
     }
 }
+
+#[test]
+fn every_language_has_every_settings_help() {
+    for language in crate::messages::Language::others() {
+        let is_missing =
+            |it: &&Setting| crate::messages::in_language(Some(language), || it.help()) == it.help;
+        assert_eq!(Vec::from_iter(SETTINGS.iter().filter(is_missing).map(|it| it.name)), [""; 0]);
+    }
+}

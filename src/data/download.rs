@@ -22,6 +22,7 @@ const TIMEOUT_S: u32 = 60;
 /// Network chunks are gathered into pieces this large before they are written.
 const PIECE_BYTES: usize = 4 << 20;
 
+const HUB: &str = "https://huggingface.co";
 pub(super) const HUGGING_FACE: &str = "https://huggingface.co/datasets/uoft-cs/cifar10/resolve/0b2714987fa478483af9968de7c934580d0bb9a2/plain_text/";
 const HUGGING_FACE_LIST: &str = "\
 841389e6f2d64f28bf17310e430aebac20ec3ba611a3c5e231dc93c645ce84de  test-00000-of-00001.parquet
@@ -97,7 +98,13 @@ impl Download {
             return Ok(vec![own.unwrap_or_else(|| public(&base, HUGGING_FACE_LIST))]);
         }
         if !IN_BROWSER {
-            return Ok(vec![public(HUGGING_FACE, HUGGING_FACE_LIST), public(TORONTO, TORONTO_LIST)]);
+            let endpoint = std::env::var("HF_ENDPOINT").ok().filter(|endpoint| !endpoint.trim().is_empty());
+            let hub = HUGGING_FACE.replacen(
+                HUB,
+                endpoint.as_deref().unwrap_or(HUB).trim().trim_end_matches('/'),
+                1,
+            );
+            return Ok(vec![public(&hub, HUGGING_FACE_LIST), public(TORONTO, TORONTO_LIST)]);
         }
         // A page may not read from Toronto's server.
         let beside = format!("{FOLDER}/");

@@ -28,6 +28,7 @@ pub use overview::Overview;
 pub use progress::Progress;
 #[cfg(target_arch = "wasm32")]
 pub use reader::Reader;
+pub use reader::unzip;
 pub use record::Record;
 pub use reencode::{reencode, reencoded_len};
 pub use sample::sample;

@@ -8,6 +8,7 @@ use eframe::egui::{
 
 use super::look;
 use super::screen::Screen;
+use crate::app::Anchor;
 use crate::model::IMAGE_SIDE;
 use crate::view::{Block, Button, Card, CodeLine, Stat, Table, Thumbnail};
 
@@ -26,7 +27,11 @@ impl Screen<'_> {
         while !cards.is_empty() {
             let fit = |&count: &usize| cards[..count].iter().map(span).sum::<usize>() <= COLUMNS;
             let row = cards.split_off(..(1..=cards.len()).take_while(fit).count()).unwrap_or_default();
-            ui.horizontal_top(|ui| self.row(ui, row, |card| column * span(card) as f32 - gap));
+            // A lesson's second card has lines of code.
+            let is_lesson = row.len() == 2 && row.iter().any(|card| card.anchor == Some(Anchor::Lesson));
+            let share =
+                |card: &Card| if is_lesson { 0.9 + 0.4 * span(card) as f32 } else { span(card) as f32 };
+            ui.horizontal_top(|ui| self.row(ui, row, |card| column * share(card) - gap));
         }
     }
 
@@ -125,7 +130,7 @@ pub fn stats(ui: &mut Ui, stats: &[Stat], value_size: f32) {
 }
 
 pub fn table(ui: &mut Ui, table: &Table) {
-    ScrollArea::horizontal().show(ui, |ui| {
+    ScrollArea::both().max_height(440.0).min_scrolled_height(440.0).show(ui, |ui| {
         Grid::new(&table.caption).striped(true).spacing([22.0, 6.0]).max_col_width(280.0).show(ui, |ui| {
             table
                 .head
@@ -149,7 +154,7 @@ fn code(ui: &mut Ui, lines: &[CodeLine]) {
     }
     egui::Frame::new().fill(look::GROUND.on(ui)).corner_radius(6).inner_margin(10).show(ui, |ui| {
         ui.take_available_width();
-        ScrollArea::horizontal().show(ui, |ui| ui.add(Label::new(text).extend()));
+        ui.add(Label::new(text).wrap());
     });
 }
 

@@ -133,6 +133,6 @@ fn name(ui: &mut Ui, control: &Control) {
             .wrap(),
     );
     if control.simulated {
-        look::tag(ui, &t!(label_simulated));
+        look::tag(ui, &t!(label_simulated), None);
     }
 }

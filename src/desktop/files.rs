@@ -11,7 +11,7 @@ use crate::data::{self, Entry, Source};
 use crate::error::{Error, Result};
 use crate::lab::{Chosen, FileKind, NamedFile};
 use crate::view::{Button, Pick};
-use crate::{platform, trace};
+use crate::{classroom, platform, trace};
 
 /// What another thread has to tell the app.
 pub type Update = Box<dyn FnOnce(&mut App) + Send>;
@@ -48,8 +48,12 @@ impl Dialogs for SystemDialogs {
             Ask::Pick(pick) => {
                 let dialog = dialog.set_title(pick.label());
                 match pick {
-                    Pick::Files | Pick::Traces => dialog.pick_files().map(Option::unwrap_or_default).boxed(),
-                    Pick::Folder | Pick::TraceFolder => dialog.pick_folder().map(Vec::from_iter).boxed(),
+                    Pick::Files | Pick::Traces | Pick::HandIns => {
+                        dialog.pick_files().map(Option::unwrap_or_default).boxed()
+                    }
+                    Pick::Folder | Pick::TraceFolder | Pick::HandInFolder => {
+                        dialog.pick_folder().map(Vec::from_iter).boxed()
+                    }
                     Pick::Picture => dialog.pick_file().map(Vec::from_iter).boxed(),
                 }
             }
@@ -77,13 +81,17 @@ pub fn choose(asked: Chosen, pick: Option<Pick>, paths: &[PathBuf]) -> Result<Up
         let listed = platform::walk(&path.to_string_lossy(), data::is_clutter)?.take(most + 1);
         entries.extend(listed.map(|(path, file)| Entry { path, file }));
     }
-    let head = entries.first().and_then(|entry| {
-        entry.file.as_ref().filter(|file| file.size().is_ok())?.read(0, trace::SNIFFED_BYTES).ok()
-    });
-    Ok(acting(match (Chosen::of(&entries, &head.unwrap_or_default(), asked), paths) {
+    let pieces = Chosen::to_sniff(&entries).into_iter().filter(|(file, ..)| file.size().is_ok());
+    let sniffed =
+        Vec::from_iter(pieces.flat_map(|(file, start, len)| file.read(start, len).unwrap_or_default()));
+    Ok(acting(match (Chosen::of(&entries, &sniffed, asked), paths) {
         (Chosen::File(kind), _) => {
-            Action::Open(kind, NamedFile::new(name_of(&paths[0]), platform::read_whole(&paths[0])?))
+            // A lesson's data is found from where its file is.
+            let name =
+                if kind == FileKind::Lesson { paths[0].display().to_string() } else { name_of(&paths[0]) };
+            Action::Open(kind, NamedFile::new(name, platform::read_whole(&paths[0])?))
         }
+        (Chosen::HandIns, _) => Action::Mark(classroom::Request::Files(entries)),
         (Chosen::Traces, _) => Action::OpenTraces(trace::Request::Files(entries)),
         (_, [_])
             if entries.first().is_some_and(|first| {

@@ -6,6 +6,7 @@ use eframe::egui::{
     Stroke, Style, TextStyle, Ui, vec2,
 };
 
+use crate::diagnosis::Verdict;
 use crate::view::{Ink, Theme};
 
 /// A colour in the light theme and in the dark one.
@@ -97,10 +98,12 @@ pub fn note(ui: &mut Ui, text: &str) {
     }
 }
 
-pub fn tag(ui: &mut Ui, word: &str) {
-    let (wash, ink) = match word {
-        "gpu-bound" => (COOL_WASH.on(ui), ACCENT.on(ui)),
-        "overhead-bound" => (colour(Ink::Wash, theme(ui)), ui.visuals().text_color()),
+pub fn tag(ui: &mut Ui, word: &str, verdict: Option<Verdict>) {
+    let (wash, ink) = match verdict {
+        Some(Verdict::GpuBound) => (COOL_WASH.on(ui), ACCENT.on(ui)),
+        Some(Verdict::OverheadBound | Verdict::Unknown) => {
+            (colour(Ink::Wash, theme(ui)), ui.visuals().text_color())
+        }
         _ => (WARM_WASH.on(ui), WARM.on(ui)),
     };
     let frame = Frame::new().fill(wash).corner_radius(4).inner_margin(Margin::symmetric(5, 1));

@@ -7,7 +7,7 @@ use eframe::egui::{
 
 use super::screen::Screen;
 use super::{blocks, look};
-use crate::app::{Action, App, Tab};
+use crate::app::{Action, App};
 use crate::view::{Button, Chart, Pick};
 
 const SIDE_WIDTH: f32 = 336.0;
@@ -124,14 +124,27 @@ impl Screen<'_> {
                     ui.set_min_height(50.0);
                     ui.horizontal_wrapped(|ui| {
                         ui.heading(&headline.sentence);
-                        headline.verdict.iter().for_each(|(_, label)| look::tag(ui, label));
+                        headline
+                            .verdict
+                            .iter()
+                            .for_each(|(verdict, label)| look::tag(ui, label, Some(*verdict)));
                     });
                     ui.weak(&headline.detail);
                 });
             },
         );
         self.controls(ui, self.app.trainer_choice().as_slice());
-        self.plot(ui, &Chart::Steps);
+        match self.app.before_caption() {
+            None => self.plot(ui, &Chart::Steps),
+            Some(before) => ui.columns(2, |sides| {
+                for (ui, (caption, chart)) in
+                    sides.iter_mut().zip([(before, Chart::Before), (t!(label_after), Chart::Steps)])
+                {
+                    ui.label(&caption);
+                    ui.push_id(caption, |ui| self.plot(ui, &chart));
+                }
+            }),
+        }
         ui.separator();
         blocks::stats(ui, &self.app.stats(), 24.0);
         ui.separator();
@@ -144,7 +157,7 @@ impl Screen<'_> {
 
     fn tabs(&mut self, ui: &mut Ui) {
         ui.horizontal_wrapped(|ui| {
-            for tab in Tab::ALL.into_iter().filter(|_| self.app.has_tabs()) {
+            for tab in self.app.tabs() {
                 if ui.selectable_label(self.app.tab() == tab, tab.title()).clicked() {
                     self.act(Action::Show(tab));
                 }

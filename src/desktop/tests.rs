@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 use super::files::{Ask, Dialogs};
 use super::*;
-use crate::app::{App, Phase, Tab};
+use crate::app::{App, Phase};
 use crate::lab::FileKind;
 use crate::report::Report;
 
@@ -28,6 +28,7 @@ impl Dialogs for InFolder {
         let name = match ask {
             Ask::Save(name) => name,
             Ask::Browse(FileKind::Checkpoint) => "loaderlab-checkpoint.safetensors".into(),
+            Ask::Pick(crate::view::Pick::HandIns) => "loaderlab-hand-in.json".into(),
             Ask::Browse(_) | Ask::Pick(_) => "missing".into(),
         };
         std::future::ready(Ok(vec![self.0.join(name)])).boxed()
@@ -115,7 +116,7 @@ fn start_brings_steps_and_a_change_of_workers_is_marked_in_the_run() {
     assert_eq!(report.changes[0].label(), "num_workers=1");
     assert!(report.steps.iter().all(|step| step.gpu_busy_ms > 0.0 && step.loss.is_some()));
     assert_eq!((report.steps[0].worker, report.steps.back().unwrap().worker), (None, Some(0)));
-    for tab in Tab::ALL {
+    for tab in window.app().tabs() {
         window.harness.get_by_role_and_label(egui::Role::Button, &tab.title()).click();
         window.harness.run_steps(2);
         assert!(window.app().cards().iter().all(|card| window.shows(&card.title)), "{tab:?}");
@@ -170,11 +171,36 @@ fn text_and_files_that_cannot_be_used_are_explained() {
 }
 
 #[test]
-fn with_no_settings_the_first_lesson_opens_and_comes_to_its_question() {
+fn a_lesson_is_taken_beside_its_first_chart_and_handed_in_from_the_next_window() {
     let folder = TempDir::new().unwrap();
     let mut window = Window::open(&folder, "");
     window.press("Start");
-    window.until(|window| window.shows("Predict, then try it"));
+    window.until(|window| window.shows("Your turn"));
+    window.press("Nothing: the GPU sets the pace.");
+    window.press("Try num_workers=4");
+    window.until(|window| window.shows("In PyTorch"));
+    assert!(window.shows("Before: No workers"));
+    drop(window);
+
+    let mut window = Window::open(&folder, "");
+    assert!(window.shows("You chose: Nothing") && window.shows("The starved GPU ✓"));
+    window.press("Hand in");
+    window.harness.get_by_role_and_label(egui::Role::TextInput, "Your name").focus();
+    window.harness.step();
+    window.harness.event(egui::Event::Text("Student A".into()));
+    window.harness.run_steps(2);
+    window.saved("Save hand-in", "loaderlab-hand-in.json");
+    window.press("Open hand-ins");
+    window.until(|window| window.shows("1 student. Right: 0"));
+}
+
+#[test]
+fn the_window_opens_on_a_lessons_file_wherever_it_is() {
+    let folder = TempDir::new().unwrap();
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/lesson-example.toml");
+    let query = form_urlencoded::Serializer::new(String::new()).append_pair("lesson", path).finish();
+    let window = Window::open(&folder, &query);
+    assert!(window.shows("Read it once") && window.app().problems().is_empty());
 }
 
 #[test]

@@ -10,11 +10,13 @@ use futures::executor::block_on;
 use super::files::{self, Ask, Dialogs, Update};
 use super::look;
 use super::screen::Screen;
-use crate::app::{Action, Anchor, App, Effect};
+use crate::app::{Action, Anchor, App, Effect, Stored};
+use crate::classroom::Marker;
 use crate::data::{self, Download};
 use crate::error::{Error, Result};
-use crate::lab::{Chosen, LabService, NamedFile, Request};
+use crate::lab::{Chosen, FileKind, LabService, NamedFile, Request};
 use crate::platform::{self, Worker};
+use crate::study::lesson::Lesson;
 use crate::trace::TraceReader;
 use crate::view::{Chart, DRAW_EVERY_MS, Press};
 
@@ -22,7 +24,6 @@ use crate::view::{Chart, DRAW_EVERY_MS, Press};
 const SETTLING_MS: f64 = 1500.0;
 
 const CLOSING_PATIENCE: Duration = Duration::from_secs(20);
-const HISTORY_FILE: &str = "runs.json";
 const SNAPSHOT_FILE: &str = "snapshot.json";
 const CHECKPOINT_FILE: &str = "snapshot.safetensors";
 
@@ -30,6 +31,7 @@ pub struct AppWindow {
     pub(super) app: App,
     lab: Option<Worker<LabService>>,
     trace_reader: Option<Worker<TraceReader>>,
+    marker: Option<Worker<Marker>>,
     post: Post,
     updates: mpsc::Receiver<Update>,
     dialogs: Box<dyn Dialogs>,
@@ -62,8 +64,16 @@ impl AppWindow {
         let (sender, updates) = mpsc::channel();
         let mut app = App::new(query);
         let read = |name| std::fs::read(folder.as_ref()?.join(name)).ok();
-        if let Some(stored) = read(HISTORY_FILE) {
-            app.restore_history(&String::from_utf8_lossy(&stored));
+        for what in Stored::ALL {
+            read(file_name(what))
+                .iter()
+                .for_each(|stored| app.restore_stored(what, &String::from_utf8_lossy(stored)));
+        }
+        // Unlike a link, the command line may name a lesson's file anywhere.
+        if let Some(path) = app.course.name().filter(|name| Lesson::is_path(name))
+            && let Ok(bytes) = platform::read_whole(path.as_ref())
+        {
+            app.act(Action::Open(FileKind::Lesson, NamedFile::new(path, bytes)));
         }
         if let Some(snapshot) = read(SNAPSHOT_FILE) {
             app.restore(&String::from_utf8_lossy(&snapshot), read(CHECKPOINT_FILE));
@@ -75,6 +85,7 @@ impl AppWindow {
             app,
             lab: None,
             trace_reader: None,
+            marker: None,
             post,
             updates,
             dialogs,
@@ -141,6 +152,16 @@ impl AppWindow {
                     self.trace_reader = reader.ok().inspect(|reader| reader.send(request));
                 }
                 Effect::CloseTraceReader => self.trace_reader = None,
+                Effect::Mark(number, request) => {
+                    let post = self.post.clone();
+                    let listen = move |reply: Result<_>| {
+                        post.send(Box::new(move |app| app.marker_replied(number, reply.flatten())))
+                    };
+                    let marker =
+                        platform::spawn::<Marker>(listen.clone()).map_err(|error| listen(Err(error)));
+                    self.marker = marker.ok().inspect(|marker| marker.send(request));
+                }
+                Effect::CloseMarker => self.marker = None,
                 Effect::Save(file) => self.save(file),
                 Effect::SavePicture(download) => self.save(self.app.picture(download)),
                 Effect::CheckDownload { forget } => self.in_background(move || {
@@ -157,14 +178,10 @@ impl AppWindow {
                 Effect::Reveal(anchor) => self.reveal = Some(anchor),
                 // A window has no address, and has time to store its checkpoint as it closes.
                 Effect::Address { .. } | Effect::StoreCheckpoint(_) => {}
-                Effect::StoreHistory(runs) => {
-                    if self
-                        .folder
-                        .as_ref()
-                        .and_then(|folder| files::store(folder, HISTORY_FILE, runs.as_bytes()))
-                        .is_none()
-                    {
-                        self.app.storing_failed();
+                Effect::Store(what, text) => {
+                    let store = |folder: &PathBuf| files::store(folder, file_name(what), text.as_bytes());
+                    if self.folder.as_ref().and_then(store).is_none() {
+                        self.app.storing_failed(what);
                     }
                 }
             }
@@ -219,6 +236,13 @@ impl Drop for AppWindow {
             checkpoint.and_then(|bytes| files::store(folder, CHECKPOINT_FILE, bytes));
             files::store(folder, SNAPSHOT_FILE, snapshot.as_bytes());
         }
+    }
+}
+
+fn file_name(what: Stored) -> &'static str {
+    match what {
+        Stored::History => "runs.json",
+        Stored::Progress => "lessons.json",
     }
 }
 

@@ -3,50 +3,19 @@
 
 use safetensors::SafeTensors;
 
-use crate::data::Entry;
+use crate::classroom::HandIn;
 use crate::report::{Report, format_of};
 use crate::study::Study;
 use crate::study::lesson::Lesson;
-use crate::trace;
 use crate::train::Checkpoint;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
     Lesson,
-    /// Or a study, which is several.
+    /// Or a study, which is several, or a hand-in.
     Report,
     Weights,
     Checkpoint,
-}
-
-/// What files that the user chose or dropped are for, by their names and the beginning of the first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Chosen {
-    /// One of ours, or so the user says.
-    File(FileKind),
-    Traces,
-    Data,
-}
-
-impl Chosen {
-    /// `asked` is what the button was for.
-    pub fn of(entries: &[Entry], head: &[u8], asked: Self) -> Self {
-        let paths = entries.iter().filter(|entry| entry.file.is_some()).map(|entry| entry.path.as_str());
-        match (entries, asked) {
-            ([only], _) if trace::is_a_report(head) && only.file.is_some() => Self::File(FileKind::Report),
-            ([only], _) if trace::is_a_trace(&only.path, head) => Self::Traces,
-            (_, Self::File(_)) => asked,
-            ([only], _)
-                if let Some(kind @ (FileKind::Lesson | FileKind::Weights)) =
-                    FileKind::by_name(&only.path)
-                    && only.file.is_some() =>
-            {
-                Self::File(kind)
-            }
-            _ if trace::are_named_as_traces(paths) => Self::Traces,
-            _ => asked,
-        }
-    }
 }
 
 impl FileKind {
@@ -60,7 +29,7 @@ impl FileKind {
             });
         }
         match format_of(bytes).as_deref() {
-            Some(Report::FORMAT | Study::FORMAT) => Some(Self::Report),
+            Some(Report::FORMAT | Study::FORMAT | HandIn::FORMAT) => Some(Self::Report),
             _ => Lesson::from_file("", bytes).is_ok().then_some(Self::Lesson),
         }
     }

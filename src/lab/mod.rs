@@ -2,6 +2,8 @@
 //! time. The page and the window reach it on a worker, through `service.rs`.
 
 #[cfg_attr(not(feature = "desktop"), allow(dead_code, reason = "flags say what a file is for"))]
+mod chosen;
+#[cfg_attr(not(feature = "desktop"), allow(dead_code, reason = "flags say what a file is for"))]
 mod file_kind;
 mod protocol;
 #[cfg_attr(not(feature = "desktop"), allow(dead_code, reason = "the command line drives the lab itself"))]
@@ -9,7 +11,7 @@ mod service;
 mod tasks;
 
 #[cfg_attr(not(feature = "desktop"), allow(unused_imports))]
-pub use file_kind::Chosen;
+pub use chosen::Chosen;
 pub use file_kind::FileKind;
 pub use protocol::*;
 #[cfg_attr(not(feature = "desktop"), allow(unused_imports))]

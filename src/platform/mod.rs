@@ -21,9 +21,9 @@ pub use web::*;
 /// [`spawn`] starts it, and dropping the [`Worker`] ends it at its next `await`.
 pub trait Service: 'static {
     const NAME: &'static str;
-    /// On the web its code is a wasm binary of that name, fetched on first use, rather than the page's own.
+    /// On the web, the wasm binary that has its code and is fetched on first use. `None` is the page's own.
     #[cfg(target_arch = "wasm32")]
-    const ON_DEMAND: bool = false;
+    const BINARY: Option<&'static str> = None;
     /// Dropping its worker waits for the thread: a process that exits with one in the GPU's driver crashes.
     #[cfg(not(target_arch = "wasm32"))]
     const USES_GPU: bool = false;

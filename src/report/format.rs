@@ -12,6 +12,7 @@ use crate::config::Config;
 use crate::device::{DeviceInfo, Footprint, KernelProfile};
 use crate::diagnosis::{Facts, Step};
 use crate::error::{Error, Result};
+use crate::messages::Translation;
 
 const VERSION: u32 = 1;
 
@@ -35,6 +36,8 @@ pub struct Report {
     pub(crate) ending: Option<Ending>,
     /// `None` until a step has been recorded.
     pub(crate) summary: Option<Summary>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) translation: Option<Translation>,
     pub(crate) kernel_profile: Option<KernelProfile>,
     /// How many of the oldest steps are no longer in `steps`. The summary still counts them.
     pub(crate) omitted_steps: u64,
@@ -81,6 +84,7 @@ impl Report {
             evaluations: Vec::new(),
             ending: None,
             summary: None,
+            translation: None,
             kernel_profile: None,
             omitted_steps: 0,
             steps: VecDeque::new(),
@@ -90,6 +94,11 @@ impl Report {
     /// The run's figures, or `None` if it ended before its first step.
     pub fn summary(&self) -> Option<&Summary> {
         self.summary.as_ref()
+    }
+
+    /// Its headline, a piece of its advice or one of its notices, in the reader's language if it was made in that.
+    pub(crate) fn translated(&self, english: &str) -> String {
+        self.translation.as_ref().map_or(english, |it| it.for_reader(english)).into()
     }
 
     /// The report in its file format, with the steps and not only their summary.
@@ -110,6 +119,7 @@ impl Report {
             evaluations: self.evaluations.clone(),
             ending: self.ending.clone(),
             summary: self.summary.clone(),
+            translation: self.translation.clone(),
             kernel_profile: self.kernel_profile.clone(),
             omitted_steps: self.omitted_steps.saturating_add(older as u64),
             steps: self.steps.range(older..).cloned().collect(),

@@ -19,4 +19,4 @@ pub use setup::{DataInfo, Machine, Setup, Workload};
 #[cfg(test)]
 pub use simulated::{Imagined, simulated_report, simulated_run};
 pub use summary::Summary;
-pub use versioned::{format_of, read_versioned};
+pub use versioned::{check_header, format_of, parse, read_versioned};

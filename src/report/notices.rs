@@ -54,7 +54,7 @@ pub fn notices(config: &Config, device: &DeviceInfo, machine: Machine, no_gpu: O
             if config.simulates_gpu() { t!(notice_simulated_gpu) } else { t!(notice_dry_run) },
         );
     } else if let Some(cause) = no_gpu {
-        notice(NoticeKind::NoGpu, t!(notice_no_gpu, cause));
+        notice(NoticeKind::NoGpu, t!(notice_no_gpu, cause).trim_end().into());
     } else if device.kind == DeviceKind::Gpu {
         if device.software {
             notice(NoticeKind::SoftwareAdapter, t!(notice_software_adapter));

@@ -7,6 +7,7 @@ use super::summary::Summary;
 use crate::config::Config;
 use crate::device::Clock;
 use crate::diagnosis::{Diagnosis, Recording, Step};
+use crate::messages::{Translation, in_english};
 use crate::platform::IN_BROWSER;
 
 /// The latest steps are held whole. Older ones live on only in the summary's totals.
@@ -141,16 +142,31 @@ impl Recorder {
         report.footprint = workload.footprint;
         self.diagnosis = Diagnosis::of(recording);
         let summary = |diagnosis| Summary::new(diagnosis, config, workload.footprint, report.test_accuracy());
-        report.summary = self.diagnosis.as_ref().map(summary);
+        report.summary = in_english(|| self.diagnosis.as_ref().map(summary));
         if recording.is_mostly_estimated() {
             report.device.timing = Clock::Host;
         }
-        report.notices = notices(config, &report.device, report.machine, self.setup.no_gpu.as_deref());
-        report.notices.extend(data_notices(config, &report.data));
-        if self.away_steps > 0 {
-            report
-                .notices
-                .push(Notice { kind: NoticeKind::Away, text: t!(notice_away, steps = self.away_steps) });
+        let mut translation = Translation::begin();
+        // The cause comes from a worker, in the user's language alone.
+        let no_gpu = self.setup.no_gpu.as_deref();
+        let notices =
+            in_english(|| self.notices(no_gpu.map(|cause| if translation.is_some() { "" } else { cause })));
+        if let Some(translation) = &mut translation {
+            let sentences =
+                || self.diagnosis.iter().flat_map(|it| it.advice().into_iter().chain([it.headline()]));
+            let english = in_english(|| Vec::from_iter(sentences())).into_iter();
+            let english = english.chain(notices.iter().map(|notice| notice.text.clone()));
+            let translated = sentences().chain(self.notices(no_gpu).into_iter().map(|notice| notice.text));
+            english.zip(translated).for_each(|(english, translated)| translation.add(english, translated));
         }
+        (self.report.notices, self.report.translation) = (notices, translation);
+    }
+
+    fn notices(&self, no_gpu: Option<&str>) -> Vec<Notice> {
+        let (config, report, steps) = (&self.current.config, &self.report, self.away_steps);
+        let mut notices = notices(config, &report.device, report.machine, no_gpu);
+        notices.extend(data_notices(config, &report.data));
+        notices.extend((steps > 0).then(|| Notice { kind: NoticeKind::Away, text: t!(notice_away, steps) }));
+        notices
     }
 }

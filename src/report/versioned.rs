@@ -23,12 +23,7 @@ pub fn read_versioned<T: DeserializeOwned>(json: &[u8], format: &str, newest_ver
     parse(json).map_err(unreadable)
 }
 
-pub(super) fn check_header(
-    found: Option<&str>,
-    version: Option<u32>,
-    format: &str,
-    newest: u32,
-) -> Result<()> {
+pub fn check_header(found: Option<&str>, version: Option<u32>, format: &str, newest: u32) -> Result<()> {
     match version {
         _ if found != Some(format) => Err(Error::file(t!(json_other_format, format))),
         Some(version) if version > newest => Err(Error::file(t!(file_too_new, version, newest))),
@@ -37,6 +32,6 @@ pub(super) fn check_header(
 }
 
 /// An editor on Windows may have put a byte order mark in front.
-fn parse<T: DeserializeOwned>(json: &[u8]) -> serde_json::Result<T> {
+pub fn parse<T: DeserializeOwned>(json: &[u8]) -> serde_json::Result<T> {
     serde_json::from_slice(json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json))
 }

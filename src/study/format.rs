@@ -6,8 +6,6 @@ use crate::config::Config;
 use crate::error::Result;
 use crate::report::{Ending, Report, format_of, read_versioned};
 
-const VERSION: u32 = 1;
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Study {
     pub(super) format: String,
@@ -30,7 +28,7 @@ impl Default for Study {
     fn default() -> Self {
         Self {
             format: Self::FORMAT.into(),
-            version: VERSION,
+            version: Self::VERSION,
             best: None,
             lesson_result: None,
             runs: Vec::new(),
@@ -42,6 +40,7 @@ impl Default for Study {
 
 impl Study {
     pub const FORMAT: &str = "loaderlab-study";
+    pub const VERSION: u32 = 1;
 
     pub fn without_steps(&self) -> Self {
         let [runs, repeats] =
@@ -68,7 +67,7 @@ impl Study {
         if format_of(json).as_deref() != Some(Self::FORMAT) {
             return Ok(Self { runs: vec![Report::from_json(json)?], ..Self::default() });
         }
-        let study: Self = read_versioned(json, Self::FORMAT, VERSION)?;
+        let study: Self = read_versioned(json, Self::FORMAT, Self::VERSION)?;
         study.runs.iter().chain(&study.repeats).chain(&study.calibration).try_for_each(Report::check)?;
         Ok(study)
     }
@@ -102,6 +101,36 @@ pub struct LessonResult {
     pub workload: Option<String>,
     /// The choice that the student made before the later runs.
     pub prediction: Option<String>,
+    #[serde(default)]
+    pub student: String,
+    /// Its outcome is then `not-shown`.
+    #[serde(default)]
+    pub unfinished: bool,
+    #[serde(default)]
+    pub record: Option<LessonRecord>,
+}
+
+/// What a student saw at a lesson's end, in the words that they saw.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LessonRecord {
+    pub lesson: String,
+    pub built_in: bool,
+    pub title: String,
+    pub question: String,
+    pub choices: Vec<String>,
+    /// Both are counted from 1. An old file of a lecturer's own lesson does not have the answer.
+    pub answer: Option<usize>,
+    pub prediction: Option<usize>,
+    pub outcome: Outcome,
+    pub reason: String,
+    pub workload: String,
+    /// The head, then a row for each run.
+    pub table: Vec<Vec<String>>,
+    pub explanation: String,
+    pub pytorch: String,
+    pub tries: u32,
+    /// Of the exact figures, which no two attempts share.
+    pub fingerprint: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -122,7 +151,7 @@ impl Outcome {
     }
 }
 
-/// The factor by which a summary field must move from the first run to the last.
+/// The factor by which a summary field must move from the first run to the last, or within which it must stay.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Claim {
@@ -136,4 +165,5 @@ pub struct Claim {
 pub enum Direction {
     Up,
     Down,
+    Same,
 }

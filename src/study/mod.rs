@@ -11,7 +11,7 @@ mod sweep;
 mod tests;
 mod tune;
 
-pub use format::{Outcome, Role, Study};
+pub use format::{Claim, LessonRecord, Outcome, Role, Study};
 pub use plan::{Plan, run};
 #[cfg(test)]
 pub use series::Trial;

@@ -8,11 +8,23 @@ use super::run::{Cause, Device, IdleCause, JobRun, JobSummary, Loader};
 use super::wording;
 use crate::diagnosis::{DeviceFacts, DeviceKind, Diagnosis, Facts, Predictor, Stage, Step, Verdict};
 use crate::error::{Error, Result};
+use crate::messages::{Translation, in_english};
 
 const MOST_HELD_STEPS: usize = 20_000;
 const MOST_PLACES: usize = 3;
 
 pub fn diagnose(contents: &Contents) -> Result<JobRun> {
+    let mut run = of_any_source(contents)?;
+    if let Some(mut translation) = Translation::begin() {
+        let mut english = in_english(|| of_any_source(contents))?;
+        let pairs = english.sentences().into_iter().zip(run.sentences());
+        pairs.for_each(|(english, translated)| translation.add(english.clone(), translated.clone()));
+        run.translation = Some(translation);
+    }
+    Ok(run)
+}
+
+fn of_any_source(contents: &Contents) -> Result<JobRun> {
     let mut run = match OwnExport::of(contents) {
         Some(export) => of_own_export(export)?,
         None if contents.headers.contains_key("loaderlab") => of_recording(contents)?,
@@ -42,6 +54,7 @@ fn analysed(
         loader: Loader::default(),
         summary: JobSummary::default(),
         notices: Vec::new(),
+        translation: None,
         facts,
         steps,
         omitted_steps: 0,

@@ -8,8 +8,10 @@ use super::run::{JobRun, Opened};
 use super::{compare, wording};
 use crate::diagnosis::{Knobs, Step};
 use crate::error::{Error, Result};
+use crate::messages::Translation;
 use crate::platform::Bulk;
 use crate::report::read_versioned;
+use crate::text::spreadsheet_text;
 
 const FORMAT: &str = "loaderlab-diagnosis";
 const VERSION: u32 = 1;
@@ -36,9 +38,10 @@ impl DiagnosisFile {
         let runs = file.get_mut("runs").and_then(Value::as_array_mut).into_iter().flatten();
         let steps = runs.filter_map(|run| run.get_mut("steps")?.as_array_mut()).flatten();
         steps.filter_map(Value::as_object_mut).for_each(|step| step.retain(|_, value| !value.is_null()));
-        let file: Self = serde_json::from_value(file)
+        let mut file: Self = serde_json::from_value(file)
             .map_err(|cause| Error::file(t!(trace_damaged, cause = cause.to_string())))?;
         file.runs.iter().try_for_each(JobRun::check)?;
+        file.runs.iter_mut().for_each(|run| run.reword(Translation::for_reader));
         if file.runs.is_empty() { Err(Error::file(t!(trace_has_no_steps))) } else { Ok(file) }
     }
 
@@ -58,8 +61,10 @@ impl DiagnosisFile {
             steps: Steps<'a>,
         }
         let runs = self.runs.iter().map(|run| {
-            let mut rest = fields(&JobRun { steps: Vec::new(), ..run.clone() });
-            rest.remove("steps");
+            let mut english = JobRun { steps: Vec::new(), ..run.clone() };
+            english.reword(Translation::in_english);
+            let mut rest = fields(&english);
+            rest.retain(|name, value| name != "steps" && !(name == "translation" && value.is_null()));
             WrittenRun { rest, steps: Steps(run) }
         });
         let written = Written { format: FORMAT, version: VERSION, runs: runs.collect(), best: self.best };
@@ -108,11 +113,7 @@ impl Serialize for Steps<'_> {
 
 /// A row for each named place of a cause, and one for the rest of it.
 fn csv(runs: &[JobRun]) -> Vec<u8> {
-    // A spreadsheet would take these for formulas.
-    let as_text = |name: &Option<String>| match name.as_deref().unwrap_or_default() {
-        name if name.trim_start().starts_with(['=', '+', '-', '@']) => format!("'{name}"),
-        name => name.into(),
-    };
+    let as_text = |name: &Option<String>| spreadsheet_text(name.as_deref().unwrap_or_default());
     let mut writer = csv::Writer::from_writer(CSV_OPENING.as_bytes().to_vec());
     for (run, idle) in runs.iter().flat_map(|run| run.summary.idle_causes.iter().map(move |idle| (run, idle)))
     {

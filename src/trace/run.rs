@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::diagnosis::{DeviceKind, Facts, Knobs, Prediction, Recording, Step, Verdict};
 use crate::error::{Error, Result};
+use crate::messages::{Translation, in_english};
 use crate::platform::Bulk;
 
 /// The runs of the files that were opened together, and the forms in which they can be sent on.
@@ -26,6 +27,9 @@ pub struct JobRun {
     pub loader: Loader,
     pub summary: JobSummary,
     pub notices: Vec<String>,
+    /// In memory its sentences are the reader's. In its file they are English.
+    #[serde(default)]
+    pub translation: Option<Translation>,
     pub facts: Facts,
     /// The latest ones. The summary counts the omitted ones too.
     #[serde(default)]
@@ -198,6 +202,24 @@ impl JobRun {
             true => Ok(()),
             false => Err(Error::file(t!(trace_impossible_figures))),
         }
+    }
+
+    pub(super) fn sentences(&mut self) -> Vec<&mut String> {
+        let JobSummary { headline, advice, idle_causes, load_parts, .. } = &mut self.summary;
+        let remedies = idle_causes.iter_mut().filter_map(|idle| Some(&mut idle.remedy.as_mut()?.text));
+        let parts = load_parts.iter_mut().map(|part| &mut part.name);
+        [headline].into_iter().chain(advice).chain(remedies).chain(parts).chain(&mut self.notices).collect()
+    }
+
+    pub(super) fn reword(&mut self, word: for<'a> fn(&'a Translation, &'a str) -> &'a str) {
+        let Some(translation) = self.translation.clone() else { return };
+        self.sentences().into_iter().for_each(|sentence| *sentence = word(&translation, sentence).into());
+    }
+
+    pub(super) fn add_notice(&mut self, say: impl Fn() -> String) {
+        self.translation = self.translation.take().or_else(Translation::begin);
+        self.translation.iter_mut().for_each(|translation| translation.add(in_english(&say), say()));
+        self.notices.push(say());
     }
 
     pub fn recording(&self) -> Recording {

@@ -43,7 +43,7 @@ pub struct TraceReader;
 impl Service for TraceReader {
     const NAME: &'static str = "traces";
     #[cfg(target_arch = "wasm32")]
-    const ON_DEMAND: bool = true;
+    const BINARY: Option<&'static str> = Some("traces");
     type Request = Request;
     type Reply = Reply;
 
@@ -67,7 +67,8 @@ impl TraceReader {
             Request::Sample => {
                 let DiagnosisFile { mut runs, .. } =
                     open_one("", Input::of_bytes(Imagined::SAMPLE.trace().into()), &drop).await?;
-                runs[0].notices = vec![t!(notice_sample)];
+                runs[0].notices.clear();
+                runs[0].add_notice(|| t!(notice_sample));
                 (vec![(t!(trace_sample_name), runs.remove(0))], None)
             }
         };
@@ -134,8 +135,10 @@ async fn open_files(entries: Vec<Entry>, progress: &dyn Fn(&str, f64)) -> Result
             .next()
             .unwrap_or_else(|| Error::file(t!(trace_folder_is_empty)).within(folder)));
     }
-    let left_out = failures.first().map(|error| t!(notice_files_left_out, files = failures.len(), error));
-    runs.iter_mut().for_each(|(_, run)| run.notices.extend(left_out.clone()));
+    if let Some(error) = failures.first() {
+        let say = || t!(notice_files_left_out, files = failures.len(), error);
+        runs.iter_mut().for_each(|(_, run)| run.add_notice(say));
+    }
     if are_ranks(runs.iter().map(|(_, run)| run)) {
         runs.sort_by_key(|(_, run)| run.rank);
         runs.iter_mut().for_each(|(name, run)| *name = t!(rank_numbered, rank = run.rank.unwrap_or(0)));

@@ -79,8 +79,8 @@ pub enum Press {
     MoveTimeline(Gesture),
 }
 
-/// Files that stay where they are. They come back as [`Action::OpenData`], [`Action::Classify`] or
-/// [`Action::OpenTraces`].
+/// Files that stay where they are. They come back as [`Action::OpenData`], [`Action::Classify`],
+/// [`Action::OpenTraces`] or [`Action::Mark`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pick {
     Files,
@@ -88,6 +88,8 @@ pub enum Pick {
     Picture,
     Traces,
     TraceFolder,
+    HandIns,
+    HandInFolder,
 }
 
 impl Pick {
@@ -98,11 +100,17 @@ impl Pick {
             Self::Picture => t!(button_classify),
             Self::Traces => t!(button_open_trace),
             Self::TraceFolder => t!(button_open_ranks),
+            Self::HandIns => t!(button_open_hand_ins),
+            Self::HandInFolder => t!(button_open_hand_in_folder),
         }
     }
 
     pub fn asks_for(self) -> Chosen {
-        if matches!(self, Self::Traces | Self::TraceFolder) { Chosen::Traces } else { Chosen::Data }
+        match self {
+            Self::Files | Self::Folder | Self::Picture => Chosen::Data,
+            Self::Traces | Self::TraceFolder => Chosen::Traces,
+            Self::HandIns | Self::HandInFolder => Chosen::HandIns,
+        }
     }
 }
 
@@ -139,6 +147,8 @@ impl Button {
             Download::Study => t!(button_save_study, verb),
             Download::Script => t!(button_save_script, verb),
             Download::Brief => t!(button_save_brief, verb),
+            Download::HandIn => t!(button_save_hand_in, verb),
+            Download::Marks => t!(button_save_marks, verb),
             Download::Weights => t!(button_save_weights),
             Download::Checkpoint => t!(button_save_checkpoint),
         };

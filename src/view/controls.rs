@@ -93,9 +93,11 @@ impl App {
     /// Stands in for the settings.
     fn lesson_menu(&self) -> Control {
         let syllabus = self.course.syllabus();
-        let lessons = (1..)
-            .zip(syllabus)
-            .map(|(number, (name, title))| (name.clone(), t!(lesson_numbered, number, title)));
+        let done = &self.progress.hand_in().lessons;
+        let lessons = (1..).zip(syllabus).map(|(number, (name, title))| {
+            let is_done = done.iter().any(|record| record.built_in && record.lesson == *name);
+            (name.clone(), t!(lesson_numbered, number, title) + if is_done { " ✓" } else { "" })
+        });
         let current = self.course.built_in_index().map(|index| syllabus[index].0.clone());
         Control::new(
             Field::Lesson,
@@ -121,7 +123,7 @@ impl App {
         };
         let refusal = self.form.refusal(setting.name);
         Control {
-            help: refusal.unwrap_or(setting.help).into(),
+            help: refusal.map_or_else(|| setting.help(), String::from),
             caveat: self.caveat(setting),
             enabled: self.check_editable().is_ok(),
             refused: refusal.is_some(),

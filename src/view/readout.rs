@@ -162,6 +162,7 @@ impl App {
                 (text, live.and_then(share_done))
             }
             (_, _, Some(run)) => (position(run), share_done(run)),
+            (Activity::Idle, ..) if self.course.is_asking() => (t!(progress_your_turn), Some(0.5)),
             (Activity::Idle, ..) => self.run().map_or((t!(progress_ready), Some(0.0)), outcome),
             _ => match self.queue.current().map(|job| &job.task) {
                 Some(Task::Probe(_)) => (t!(progress_probing), None),
@@ -228,11 +229,16 @@ impl App {
         };
         let detail = match change {
             Some((change, before)) => effect_of_change(&change, before, summary),
-            None => summary.advice.first().cloned().unwrap_or_default(),
+            None => summary.advice.first().map(|advice| run.report().translated(advice)).unwrap_or_default(),
         };
         let verdict = (!config.only_loads())
             .then(|| (summary.verdict, summary.verdict.label(run.report().device.kind)));
-        Headline { verdict, sentence: summary.headline.clone(), detail, suggestion: self.suggestion(run) }
+        Headline {
+            verdict,
+            sentence: run.report().translated(&summary.headline),
+            detail,
+            suggestion: self.suggestion(run),
+        }
     }
 
     fn suggestion(&self, run: &Run) -> Option<Button> {
@@ -245,6 +251,11 @@ impl App {
         let button =
             Button::new(t!(button_try, change = format!("{name}={value}")), Action::Try(vec![(name, value)]));
         Some(Button { primary: diagnosis.figures.verdict != Verdict::GpuBound, ..button })
+    }
+
+    /// The caption of [`Chart::Before`], if there is one to show.
+    pub fn before_caption(&self) -> Option<String> {
+        self.run_before().map(|(_, label)| t!(label_before, label))
     }
 
     /// Chooses whose steps the chart shows, where there are several trainers.
@@ -322,7 +333,14 @@ impl App {
             return trace.run().notices.clone();
         }
         let notices = match (self.run(), self.probe()) {
-            (Some(run), _) => run.report().notices.clone(),
+            (Some(run), _) => {
+                return run
+                    .report()
+                    .notices
+                    .iter()
+                    .map(|notice| run.report().translated(&notice.text))
+                    .collect();
+            }
             (None, Some(probe)) => report::notices(
                 &self.experiment().config,
                 &probe.device,

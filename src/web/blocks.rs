@@ -110,7 +110,8 @@ pub fn buttons(buttons: Memo<Vec<Button>>) -> AnyView {
 /// One that cannot be pressed still takes the focus, so that pressing Start does not lose a keyboard's focus.
 pub fn button(button: Memo<Button>) -> AnyView {
     let input = memo(move || {
-        let has_input = |press: &Press| matches!(press, Press::Browse(_) | Press::Pick(Pick::Traces));
+        let has_input =
+            |press: &Press| matches!(press, Press::Browse(_) | Press::Pick(Pick::Traces | Pick::HandIns));
         Some(button.get()).filter(|button| has_input(&button.press))
     });
     let press = move |_| match button.get_untracked() {
@@ -124,7 +125,7 @@ pub fn button(button: Memo<Button>) -> AnyView {
     let label = move || button.read().label.clone();
     let draw = move || match input.get().map(|button| button.press) {
         Some(Press::Browse(kind)) => files::button(kind),
-        Some(Press::Pick(Pick::Traces)) => files::files_button(Pick::Traces, untrack(class)),
+        Some(Press::Pick(pick)) => files::files_button(pick, untrack(class)),
         _ => view! { <button class=class aria-disabled=disabled on:click=press>{label}</button> }.into_any(),
     };
     draw.into_any()

@@ -2,7 +2,7 @@
 
 use gloo_timers::callback::Timeout;
 use js_sys::{Array, Uint8Array};
-use leptos::prelude::{document, request_animation_frame, window};
+use leptos::prelude::{ArcRwSignal, Set, document, request_animation_frame, window};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
@@ -17,6 +17,10 @@ extern "C" {
     /// In `www/boot.js`, which also covers a page that never starts.
     #[wasm_bindgen(js_name = loaderlabCrashed)]
     pub fn show_crash(cause: &str);
+
+    /// In `www/offline.js`.
+    #[wasm_bindgen(js_name = loaderlabWorkOffline)]
+    pub fn work_offline(build: &str);
 
     /// Throws where there is no clipboard, as on an insecure origin.
     #[wasm_bindgen(catch, js_namespace = ["navigator", "clipboard"], js_name = writeText)]
@@ -42,6 +46,17 @@ pub fn listen(event: &str, handle: impl Fn() + 'static) {
 pub fn listen_to(target: &EventTarget, event: &str, handle: impl Fn() + 'static) {
     let handle = Closure::<dyn Fn()>::new(handle).into_js_value();
     let _ = target.add_event_listener_with_callback(event, handle.unchecked_ref());
+}
+
+/// Whether a media query holds, as that changes.
+pub fn media(query: &str) -> ArcRwSignal<bool> {
+    let list = window().match_media(query).ok().flatten();
+    let holds = ArcRwSignal::new(list.as_ref().is_some_and(web_sys::MediaQueryList::matches));
+    if let Some(list) = list {
+        let holds = holds.clone();
+        listen_to(&list.clone(), "change", move || holds.set(list.matches()));
+    }
+    holds
 }
 
 pub fn query() -> String {
@@ -78,6 +93,9 @@ pub fn anchor_id(anchor: Anchor) -> &'static str {
     match anchor {
         Anchor::Timeline => "timeline",
         Anchor::Picture => "picture",
+        Anchor::Lesson => "lesson",
+        Anchor::HandIn => "hand-in",
+        Anchor::Marks => "marks",
     }
 }
 

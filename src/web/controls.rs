@@ -107,7 +107,7 @@ fn widget(control: Memo<Control>, id: String) -> AnyView {
             let words = memo(move || if let Widget::Menu(words) = &control.read().widget { words.clone() } else { Vec::new() });
             let option = move |word: String| {
                 let own = word.clone();
-                view! { <option prop:selected=move || text() == own>{word}</option> }
+                view! { <option value=word.clone() prop:selected=move || text() == own>{word.clone()}</option> }
             };
             let options = move || words.get().into_iter().map(option).collect_view();
             view! { <select id=id aria-describedby=help_id on:change=fill>{options}</select> }.into_any()

@@ -1,11 +1,11 @@
-//! Fetching a lecturer's own lesson from beside the site.
+//! Fetching text from beside the site: a lecturer's own lesson, or a language.
 
 use crate::error::{Error, Result};
 use crate::platform::Response;
 
 const MOST_FILE_BYTES: usize = 1 << 20;
 
-pub async fn lesson(path: &str) -> Result<Vec<u8>> {
+pub async fn file(path: &str) -> Result<Vec<u8>> {
     let mut response = Response::get(path).await?;
     if response.status != 200 {
         let status = response.status;

@@ -13,8 +13,8 @@ use crate::data::{Entry, Source};
 use crate::error::Error;
 use crate::lab::{Chosen, FileKind, NamedFile};
 use crate::platform::{File, describe};
-use crate::trace;
 use crate::view::{Button, Pick};
+use crate::{classroom, trace};
 
 thread_local! {
     /// Some browsers forget an input that nothing refers to, and the user's choice with it.
@@ -44,16 +44,16 @@ pub fn files_button(kind: Pick, class: &'static str) -> AnyView {
 pub fn receive(entries: Vec<Entry>, asked: Chosen, as_data: fn(Vec<Entry>) -> Action) {
     let Some(Entry { path, file }) = entries.first().cloned() else { return };
     let opening = async move {
-        let head = file.as_ref().map(|file| file.0.slice_with_i32_and_i32(0, trace::SNIFFED_BYTES as i32));
-        let head = match head.filter(|_| entries.len() == 1) {
-            Some(head) => browser::read(&head?).await?,
-            None => Vec::new(),
-        };
-        Ok(match (Chosen::of(&entries, &head, asked), file) {
+        let mut sniffed = Vec::new();
+        for (file, start, len) in Chosen::to_sniff(&entries) {
+            sniffed.extend(browser::read(&file.slice(start, len)?).await?);
+        }
+        Ok(match (Chosen::of(&entries, &sniffed, asked), file) {
             (Chosen::File(kind), Some(file)) => {
                 Action::Open(kind, NamedFile::new(&entries[0].path, browser::read(&file.0).await?))
             }
             (Chosen::Traces, _) => Action::OpenTraces(trace::Request::Files(entries)),
+            (Chosen::HandIns, _) => Action::Mark(classroom::Request::Files(entries)),
             _ => as_data(entries),
         })
     };
@@ -72,7 +72,7 @@ pub fn pick(kind: Pick) {
     };
     input.set_type("file");
     input.set_multiple(kind == Pick::Files);
-    input.set_webkitdirectory(matches!(kind, Pick::Folder | Pick::TraceFolder));
+    input.set_webkitdirectory(matches!(kind, Pick::Folder | Pick::TraceFolder | Pick::HandInFolder));
     if kind == Pick::Picture {
         input.set_accept("image/png,image/jpeg");
     }

@@ -7,6 +7,7 @@ mod controls;
 mod dropping;
 mod fetch;
 mod files;
+mod language;
 mod plot;
 mod reactive;
 mod shell;
@@ -16,7 +17,12 @@ mod table;
 
 pub fn main() {
     std::panic::set_hook(Box::new(|panic| browser::show_crash(&panic.to_string())));
-    state::start();
-    leptos::mount::mount_to_body(shell::shell);
-    browser::remove_placeholder();
+    wasm_bindgen_futures::spawn_local(async {
+        let language = language::choose().await;
+        state::start();
+        language.unwrap_or_else(|error| state::update(|app| app.complain(error)));
+        leptos::mount::mount_to_body(shell::shell);
+        browser::remove_placeholder();
+        browser::work_offline(crate::platform::BUILD);
+    });
 }

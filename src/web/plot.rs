@@ -12,16 +12,7 @@ use crate::view::{Chart, Gesture, KEYBOARD, Point, Theme};
 const DRAG_PIXELS: f64 = 4.0;
 
 thread_local! {
-    static THEME: ArcRwSignal<Theme> = {
-        let dark = window().match_media("screen and (prefers-color-scheme: dark)").ok().flatten();
-        let theme_of = |dark: &web_sys::MediaQueryList| if dark.matches() { Theme::Dark } else { Theme::Light };
-        let theme = ArcRwSignal::new(dark.as_ref().map_or(Theme::Light, theme_of));
-        if let Some(dark) = dark {
-            let theme = theme.clone();
-            browser::listen_to(&dark.clone(), "change", move || theme.set(theme_of(&dark)));
-        }
-        theme
-    };
+    static IS_DARK: ArcRwSignal<bool> = browser::media("screen and (prefers-color-scheme: dark)");
 }
 
 pub fn gesture(chart: &Chart, width: f64, gesture: Gesture) {
@@ -34,7 +25,7 @@ pub fn plot(chart: Memo<Chart>) -> AnyView {
     let pointer = RwSignal::new(None::<Point>);
     let drawn = memo(move || {
         let figure = state::read(|app| app.figure(&chart.read(), width.get(), pointer.get()));
-        (figure.svg(THEME.with(Get::get)), figure.spoken)
+        (figure.svg(if IS_DARK.with(Get::get) { Theme::Dark } else { Theme::Light }), figure.spoken)
     });
 
     let gesture = move |gesture| self::gesture(&chart.get_untracked(), width.get_untracked(), gesture);

@@ -6,9 +6,21 @@ use leptos::prelude::*;
 use super::controls::controls;
 use super::reactive::{each, memo};
 use super::state::{self, act, watch};
-use super::{blocks, browser, dropping, files, plot};
+use super::{blocks, browser, dropping, files, language, plot};
 use crate::app::{Action, App, Mode, Tab};
 use crate::view::{Chart, Control, Pick};
+
+thread_local! {
+    /// As in `www/style.css`: there is one column.
+    static IS_NARROW: ArcRwSignal<bool> = browser::media("(max-width: 820px)");
+}
+
+/// With one column, the playground's first controls go straight under the chart.
+fn main_controls(is_under_chart: bool) -> AnyView {
+    let here =
+        move |app: &App| (IS_NARROW.with(Get::get) && app.mode() == Mode::Playground) == is_under_chart;
+    controls(memo(move || state::read(|app| if here(app) { app.main_controls() } else { Vec::new() })))
+}
 
 pub fn shell() -> AnyView {
     let (embedded, has_stage) = (watch(|app| app.page().embed), watch(App::has_stage));
@@ -35,6 +47,7 @@ fn header() -> AnyView {
         <header>
             <h1>"loaderlab " <span>{t!(label_tagline)}</span></h1>
             <nav class="modes" aria-label=t!(label_mode)>{App::modes().map(mode).collect_view()}</nav>
+            {language::buttons()}
             <div class="buttons">{copy_link()}{blocks::button(watch(App::report_button))}</div>
         </header>
     }
@@ -86,7 +99,7 @@ fn settings(embedded: Memo<bool>) -> AnyView {
     };
     view! {
         <section class="settings" aria-label=t!(label_settings)>
-            {controls(watch(App::main_controls))}
+            {main_controls(false)}
             {each(watch(App::folded_controls), group)}
             <div class="buttons">{last}</div>
         </section>
@@ -148,7 +161,11 @@ fn alerts() -> AnyView {
 
 fn stage() -> AnyView {
     let headline = watch(App::headline);
-    let equipment = watch(App::equipment);
+    let (equipment, caption) = (watch(App::equipment), watch(App::before_caption));
+    let before = move || {
+        let chart = |caption| view! { <div class="before"><p class="note">{caption}</p>{plot::plot(memo(|| Chart::Before))}</div> };
+        caption.get().map(chart)
+    };
     view! {
         <section class="card hero" aria-label=t!(label_the_run)>
             <div class="verdict">
@@ -162,7 +179,11 @@ fn stage() -> AnyView {
                 {blocks::buttons(memo(move || Vec::from_iter(headline.read().suggestion.clone())))}
             </div>
             {controls(watch(|app| Vec::from_iter(app.trainer_choice())))}
-            {plot::plot(memo(|| Chart::Steps))}
+            <div class="pair">
+                {before}
+                <div><p class="note">{move || caption.read().is_some().then(|| t!(label_after))}</p>{plot::plot(memo(|| Chart::Steps))}</div>
+            </div>
+            <div class="knobs">{main_controls(true)}</div>
             {blocks::stats(watch(App::stats))}
             <div class="caveats">
                 <p>{move || equipment.get()}</p>
@@ -184,14 +205,14 @@ fn tabs() -> AnyView {
         view! { <button role="tab" id=tab_id(tab) aria-selected=selected on:click=move |_| act(Action::Show(tab))>{tab.title()}</button> }
     };
     // Each tab gets fresh cards, so that an open table does not carry over.
-    let has_tabs = watch(App::has_tabs);
+    let (has_tabs, tabs) = (watch(App::has_tabs), watch(App::tabs));
     let panel = move || {
         let _ = (current.get(), has_tabs.get());
         each(watch(App::cards), blocks::card)
     };
     view! {
         <div class="panels">
-            {move || has_tabs.get().then(|| view! { <div role="tablist">{Tab::ALL.map(tab).collect_view()}</div> })}
+            {move || has_tabs.get().then(|| view! { <div role="tablist">{move || tabs.get().into_iter().map(tab).collect_view()}</div> })}
             <div role=move || has_tabs.get().then_some("tabpanel") class="cards"
                 aria-labelledby=move || has_tabs.get().then(|| tab_id(current.get()))>{panel}</div>
         </div>

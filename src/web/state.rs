@@ -9,7 +9,8 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::reactive::memo;
 use super::{browser, fetch, storage};
-use crate::app::{Action, App, Effect};
+use crate::app::{Action, App, Effect, Stored};
+use crate::classroom::Marker;
 use crate::data::{self, Download};
 use crate::error::Result;
 use crate::lab::{LabService, NamedFile, Reply, Request};
@@ -21,15 +22,19 @@ thread_local! {
     static APP: RefCell<App> = RefCell::new(App::new(&browser::query()));
     static LAB: RefCell<Option<Rc<Worker<LabService>>>> = RefCell::default();
     static TRACE_READER: RefCell<Option<Worker<TraceReader>>> = RefCell::default();
+    static MARKER: RefCell<Option<Worker<Marker>>> = RefCell::default();
     static REDRAW: ArcTrigger = ArcTrigger::new();
     static HAS_REPLIES: Cell<bool> = Cell::default();
 }
 
 pub fn start() {
-    let restore_history =
-        || update(|app| storage::history().iter().for_each(|runs| app.restore_history(runs)));
-    restore_history();
-    browser::listen("storage", restore_history);
+    let restore = || {
+        for what in Stored::ALL {
+            update(|app| storage::get(what).iter().for_each(|stored| app.restore_stored(what, stored)));
+        }
+    };
+    restore();
+    browser::listen("storage", restore);
     if let Some(snapshot) = storage::snapshot() {
         spawn_local(async move {
             let checkpoint = storage::checkpoint().await;
@@ -94,11 +99,19 @@ fn carry_out_effects() {
                 TRACE_READER.set(reader.ok().inspect(|reader| reader.send(request)));
             }
             Effect::CloseTraceReader => drop(TRACE_READER.take()),
+            Effect::Mark(number, request) => {
+                let listen = move |reply: Result<_>| {
+                    spawn_local(async move { update(|app| app.marker_replied(number, reply.flatten())) })
+                };
+                let marker = platform::spawn::<Marker>(listen).map_err(|error| listen(Err(error)));
+                MARKER.set(marker.ok().inspect(|marker| marker.send(request)));
+            }
+            Effect::CloseMarker => drop(MARKER.take()),
             Effect::Save(file) => save(file),
             Effect::SavePicture(download) => save(APP.with_borrow(|app| app.picture(download))),
             Effect::CheckDownload { forget } => spawn_local(check_download(forget)),
             Effect::Fetch(path) => spawn_local(async move {
-                let bytes = fetch::lesson(&path).await;
+                let bytes = fetch::file(&path).await;
                 update(|app| app.lesson_fetched(&path, bytes));
             }),
             Effect::Reveal(anchor) => {
@@ -107,9 +120,9 @@ fn carry_out_effects() {
                 browser::reveal(anchor);
             }
             Effect::Address { query, replace } => browser::set_query(&query, replace),
-            Effect::StoreHistory(runs) => {
-                if storage::store_history(&runs).is_none() {
-                    update(App::storing_failed);
+            Effect::Store(what, text) => {
+                if storage::set(what, &text).is_none() {
+                    update(|app| app.storing_failed(what));
                 }
             }
             Effect::StoreCheckpoint(bytes) => {

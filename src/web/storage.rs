@@ -4,18 +4,25 @@ use leptos::prelude::window;
 use wasm_bindgen::JsValue;
 
 use super::browser;
+use crate::app::Stored;
 use crate::platform::DownloadCache;
 
-const HISTORY_KEY: &str = "loaderlab-runs";
 const SNAPSHOT_KEY: &str = "loaderlab-snapshot";
 const CHECKPOINT_KEY: &str = "checkpoint.safetensors";
 
-pub fn history() -> Option<String> {
-    window().local_storage().ok()??.get_item(HISTORY_KEY).ok()?
+fn key(what: Stored) -> &'static str {
+    match what {
+        Stored::History => "loaderlab-runs",
+        Stored::Progress => "loaderlab-lessons",
+    }
 }
 
-pub fn store_history(runs: &str) -> Option<()> {
-    window().local_storage().ok()??.set_item(HISTORY_KEY, runs).ok()
+pub fn get(what: Stored) -> Option<String> {
+    window().local_storage().ok()??.get_item(key(what)).ok()?
+}
+
+pub fn set(what: Stored, text: &str) -> Option<()> {
+    window().local_storage().ok()??.set_item(key(what), text).ok()
 }
 
 /// This tab's, if the user has reloaded it or come back to it. A link that is followed starts afresh.

@@ -12,7 +12,7 @@ pub fn table(table: Memo<Table>) -> AnyView {
     let head =
         move || table.get().head.into_iter().map(|name| view! { <th scope="col">{name}</th> }).collect_view();
     view! {
-        <div class="table" tabindex="0">
+        <div class=move || if table.read().is_prose { "table prose" } else { "table" } tabindex="0">
             <table>
                 <caption class="unseen">{move || table.read().caption.clone()}</caption>
                 <thead><tr>{head}</tr></thead>

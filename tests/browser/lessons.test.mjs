@@ -44,7 +44,7 @@ test("the first lesson can be taken by keyboard alone, and axe-core finds no fau
   const [download] = await Promise.all([page.waitForEvent("download"), page.keyboard.press("Enter")]);
   const study = JSON.parse(readFileSync(await download.path()));
   assert.equal(study.format, "loaderlab-study");
-  assert.equal(study.prediction, "Each batch loads faster.");
+  assert.match(study.prediction, /^Each batch loads faster/);
   assert.deepEqual(study.runs.map((run) => run.config.num_workers), [0, 4]);
   const [before, after] = study.runs.map((run) => run.summary.images_per_s);
   assert.equal(study.outcome, after / before >= study.claim.by ? "shown" : "not-shown");

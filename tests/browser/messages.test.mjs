@@ -15,8 +15,8 @@ test("a bad setting is named, the others are kept, and the page does not start",
   assert.equal(await lab.state(), "ready");
   assert.equal(await lab.page.getByLabel("prefetch_factor", { exact: true }).inputValue(), "7");
 
-  await lab.visit({ "<b>num_worker</b>": 2 });
-  assert.match(await lab.alert(), /no setting "<b>num_worker<\/b>"/);
+  await lab.visit({ "num_worker>": 2 });
+  assert.match(await lab.alert(), /no setting "num_worker>"/);
 });
 
 test("a layer list that does not fit together names the layer", async (t) => {

@@ -78,3 +78,23 @@ fn a_train_limit_that_leaves_a_class_out_says_so_and_offers_a_balanced_subset() 
         assert_eq!(folder.json("r.json")["notices"].to_string().contains("balanced=true"), is_told);
     }
 }
+
+#[test]
+fn download_asks_the_mirror_that_hf_endpoint_names() {
+    use std::io::{BufRead, BufReader};
+
+    let (folder, mirror) = (Folder::new(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
+    let endpoint = format!("http://{}/", mirror.local_addr().unwrap());
+    let mut download = folder
+        .command("download cifar")
+        .env("HF_ENDPOINT", endpoint)
+        .env("NO_PROXY", "127.0.0.1")
+        .spawn()
+        .unwrap();
+    // It gets no answer and is ended, so that it does not go on to another host.
+    let request = BufReader::new(mirror.accept().unwrap().0);
+    let mut lines = request.lines();
+    let first = lines.next();
+    download.kill().and_then(|()| download.wait()).unwrap();
+    assert!(first.unwrap().unwrap().starts_with("GET /datasets/uoft-cs/cifar10/resolve/"));
+}

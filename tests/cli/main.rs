@@ -5,6 +5,7 @@ mod data;
 mod errors;
 mod files;
 mod kernels;
+mod language;
 mod lessons;
 mod reports;
 mod traces;
@@ -32,7 +33,7 @@ impl Folder {
 
     fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_loaderlab"));
-        command.args(words.split_whitespace()).current_dir(&self.0);
+        command.args(words.split_whitespace()).current_dir(&self.0).env("LANGUAGE", "en");
         command
     }
 

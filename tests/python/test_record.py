@@ -18,7 +18,7 @@ from conftest import FED, JOB, ROOT, STARVED, job, loaderlab, record, run, runs
     ("flags", "workers", "verdict"),
     [
         (f"{STARVED} --workers 2 --start fork", 2, "loader-bound"),
-        (f"{FED} --workers 1 --start spawn", 1, "gpu-bound"),
+        ("--step-ms 150 --workers 1 --start spawn", 1, "gpu-bound"),
         (f"{STARVED} --workers 1 --start forkserver", 1, "loader-bound"),
         (f"{STARVED} --validate --accumulate 2", 0, "loader-bound"),
         (f"{STARVED} --shape iterable --workers 2", 2, "loader-bound"),

@@ -79,8 +79,6 @@ cli_device_ceiling = Ceiling with no loader: { $speed } images/s
 cli_loader_ceiling = Ceiling of this loader alone: { $speed } images/s
 cli_kernel_times = Where GPU time goes (measured peaks: { $peak } GFLOP/s, { $bandwidth } GB/s):
 cli_time = Time
-cli_lesson_result = Lesson { $lesson }. { $outcome }. { $reason }
-cli_prediction = Predicted: { $prediction }
 cli_ask_prediction = Type your prediction's number, or nothing, and press Enter.
 cli_in_pytorch = In PyTorch:
 
@@ -97,7 +95,7 @@ help_save = Write the weights at the end, as safetensors
 help_checkpoint = Write the whole run at each epoch's end, at the end, and on Ctrl-C, SIGTERM or SIGHUP
 help_resume = Go on from a checkpoint, with its settings unless flags say otherwise
 help_kernel_times = After the run, time each kernel against the adapter's measured peak
-help_report = Show a saved report, or compare several
+help_report = Show a saved report or hand-in, or compare several
 help_sweep = Run once for each combination of some settings
 help_vary = A setting and its values; give several for every combination. Separate layer or augment lists with ;
 help_tune = Find the cheapest loader settings that keep the GPU fed

@@ -105,4 +105,4 @@ lesson_rule_claim = claim.by must be a factor above 1.
 lesson_rule_holds = holds.at_least must be a share up to 1, and holds.at_most a factor from 1.
 lesson_rule_source = source.url must begin with https://.
 lesson_rule_load_by = load_by must list decoding, waiting or computing.
-lesson_rule_data = a lesson runs on the data that is open, so it cannot set data.
+lesson_rule_data = all of a lesson's runs use one data set, so data and labels belong in the settings above the first [[run]].

@@ -1,7 +1,7 @@
 //! What each action does. A request is checked before it replaces anything, so a refusal changes nothing.
 
 use super::App;
-use crate::app::action::{Action, Anchor, Effect, Field, Tab};
+use crate::app::action::{Action, Anchor, Effect, Field, Stored, Tab};
 use crate::app::charted::Focus;
 use crate::app::link::Mode;
 use crate::app::queue::{Job, Purpose};
@@ -30,6 +30,16 @@ impl App {
         match action {
             Action::Stop if self.traces.is_shown => self.stop_reading(),
             Action::Dismiss if self.traces.is_shown => self.alerts.refuse(Vec::new()),
+            Action::Mark(request) => self.mark(request),
+            Action::CloseMarks => (self.marking.marks, self.marking.is_reading) = (None, false),
+            Action::ForgetProgress => {
+                self.progress.forget();
+                self.store_progress();
+            }
+            Action::UndoForgetProgress => {
+                self.progress.undo_forget();
+                self.store_progress();
+            }
             Action::Download(download) if self.traces.is_shown => self.download_of_trace(download)?,
             Action::Start | Action::CarryOn | Action::Retry if self.traces.is_shown => {}
             Action::OpenTraces(request) => self.read_traces(request),
@@ -41,13 +51,20 @@ impl App {
             Action::ForgetEarlierTrace => self.traces.before = None,
             Action::Start if self.queue.is_paused() => self.command(Command::Resume),
             Action::Start
+            | Action::TryChange
             | Action::CarryOn
             | Action::Retry
             | Action::Sweep
             | Action::Tune
             | Action::TimeKernels
                 if !self.can_launch() => {}
+            Action::Start if self.mode() == Mode::Lessons => self.start_lesson(),
             Action::Start => self.start(),
+            Action::TryChange if self.mode() != Mode::Lessons => {}
+            Action::TryChange => {
+                self.course.start();
+                self.continue_lesson();
+            }
             Action::CarryOn => self.carry_on()?,
             Action::Retry => self.retry(),
             Action::Sweep => self.study(self.studies.plan(&self.form)?),
@@ -95,10 +112,10 @@ impl App {
             Action::ForgetDownload => self.effects.push(Effect::CheckDownload { forget: true }),
             Action::Open(wanted, file) => self.open_file(wanted, file)?,
             Action::ForgetWeights => self.form.start_from(None),
-            Action::ForgetHistory => self.effects.push(Effect::StoreHistory(self.history.forget())),
-            Action::UndoForgetHistory => {
-                self.effects.extend(self.history.undo_forget().map(Effect::StoreHistory))
-            }
+            Action::ForgetHistory => self.effects.push(Effect::Store(Stored::History, self.history.forget())),
+            Action::UndoForgetHistory => self
+                .effects
+                .extend(self.history.undo_forget().map(|runs| Effect::Store(Stored::History, runs))),
             Action::Download(download) => self.download(download)?,
             Action::Hide(hidden, now_ms) => self.hide(hidden, now_ms),
             Action::Dismiss => {
@@ -111,10 +128,6 @@ impl App {
     }
 
     fn start(&mut self) {
-        if self.mode() == Mode::Lessons {
-            self.course.start();
-            return self.continue_lesson();
-        }
         let from = self.form.initial_weights().cloned().map_or(StartFrom::Fresh, StartFrom::Weights);
         let purpose = Purpose::Train { from_step: None, adopts_settings: false };
         self.launch(Job { task: Task::Train(self.form.config_to_run(), from), purpose });
@@ -166,7 +179,15 @@ impl App {
                     turned.err().filter(|_| typed_ms.is_infinite()).iter().map(Error::to_string).collect(),
                 );
             }
-            Field::Lesson => self.go_to(Some(text)),
+            Field::Lesson => {
+                self.go_to(Some(text));
+                self.effects.push(Effect::Reveal(Anchor::Lesson));
+            }
+            Field::Student => {
+                self.progress.name(text);
+                self.store_progress();
+            }
+            Field::MarkedStudent => self.marking.student = Some(text),
             // Once a later run is on show, it is too late to predict it.
             Field::Prediction if self.queue.is_training() => {}
             Field::Prediction => text.parse().into_iter().for_each(|choice| self.course.predict(choice)),
@@ -195,12 +216,15 @@ impl App {
         }
         self.alerts.clear();
         self.course.turn_to(lesson);
+        if self.data.take_back() {
+            self.prepare();
+        }
         match self.runs.latest_own().map(|run| run.id) {
             _ if enters => self.runs.select(None),
             Some(latest) if self.run().is_none() => self.select(latest),
             _ => {}
         }
-        // The overview's advice would give the answers away.
+        // The overview has little to say until a lesson is over.
         match (leaves, enters) {
             (false, true) => self.screen.tab = Tab::Step,
             (true, false) if self.screen.tab == Tab::Step => self.screen.tab = Tab::Overview,
@@ -214,7 +238,10 @@ impl App {
             self.course.attempt().and_then(|it| it.trials().get(it.results().len().saturating_sub(1)));
         let Some(trial) = latest else { return };
         let config = Config {
-            data: self.form.config().data.clone(),
+            data: self.data.source().setting(),
+            labels: self
+                .lesson_data()
+                .map_or_else(|| self.form.config().labels.clone(), |(_, labels)| labels),
             steps: None,
             seconds: 0.0,
             min_seconds: 0.0,
@@ -229,6 +256,7 @@ impl App {
         match tab {
             Tab::Data => self.effects.push(Effect::CheckDownload { forget: false }),
             Tab::Timeline => self.effects.push(Effect::Reveal(Anchor::Timeline)),
+            Tab::Class => self.effects.push(Effect::Reveal(Anchor::HandIn)),
             _ => {}
         }
     }

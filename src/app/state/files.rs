@@ -1,17 +1,18 @@
 //! Files in and out: reports, weights, checkpoints and lessons, and what is stored between visits.
 
 use super::App;
-use crate::app::action::{Download, Effect, Tab};
+use crate::app::action::{Download, Effect, Stored, Tab};
 use crate::app::link::Mode;
 use crate::app::queue::{Job, Purpose};
 use crate::app::run::{Origin, Run};
 use crate::app::snapshot::Snapshot;
+use crate::classroom::{self, HandIn};
 use crate::error::{Error, Result};
 use crate::export;
 use crate::lab::{FileKind, NamedFile, StartFrom, Task};
 use crate::model::{Network, Weights};
 use crate::platform::Bulk;
-use crate::report::Report;
+use crate::report::{Report, format_of};
 use crate::study::Study;
 use crate::study::lesson::Lesson;
 use crate::trace::Request;
@@ -24,13 +25,16 @@ impl App {
             FileKind::Lesson => {
                 let lesson = Lesson::from_file(&file.name, &file.bytes.0)?;
                 self.turn_to(Some(file.name));
-                self.course.take(Ok(lesson), true);
+                self.take_lesson(Ok(lesson));
             }
             FileKind::Weights => {
                 self.check_weights(&file).map_err(|error| error.within(&file.name))?;
                 self.alerts.clear();
                 self.go_to(None);
                 self.form.start_from(Some(file));
+            }
+            FileKind::Report if format_of(&file.bytes.0).as_deref() == Some(HandIn::FORMAT) => {
+                self.mark(classroom::Request::Read(file.name, file.bytes));
             }
             _ if self.queue.is_training() => {
                 return Err(Error::settings(t!(file_while_training, name = file.name)));
@@ -44,7 +48,13 @@ impl App {
             }
             FileKind::Report => {
                 let study = Study::from_any_json(&file.bytes.0).map_err(|error| error.within(&file.name))?;
-                self.open_study(file.name, study)?;
+                let is_lesson = study.lesson_result.as_ref().is_some_and(|result| !result.unfinished);
+                if !is_lesson || !study.runs.is_empty() {
+                    self.open_study(file.name.clone(), study)?;
+                }
+                if is_lesson {
+                    self.mark(classroom::Request::Read(file.name, file.bytes));
+                }
             }
         }
         Ok(())
@@ -80,7 +90,7 @@ impl App {
     pub fn lesson_fetched(&mut self, path: &str, bytes: Result<Vec<u8>>) {
         if self.course.is_fetching() && self.course.name() == Some(path) {
             let bytes = bytes.map_err(|error| error.within(path));
-            self.course.take(bytes.and_then(|bytes| Lesson::from_file(path, &bytes)), true);
+            self.take_lesson(bytes.and_then(|bytes| Lesson::from_file(path, &bytes)));
             self.continue_lesson();
         }
     }
@@ -89,7 +99,18 @@ impl App {
         self.summarize();
         let (name, bytes) = match download {
             Download::Report if let Some(attempt) = self.course.attempt() => {
-                ("loaderlab-lesson.json", attempt.study().to_json().into())
+                ("loaderlab-lesson.json", attempt.study(&self.progress.hand_in().student).to_json().into())
+            }
+            Download::HandIn if self.progress.hand_in().student.trim().is_empty() => {
+                return Err(Error::settings(t!(hand_in_needs_name)));
+            }
+            Download::HandIn => {
+                self.alerts.refuse(Vec::new());
+                ("loaderlab-hand-in.json", self.progress.hand_in().to_json().into())
+            }
+            Download::Marks => {
+                let marks = self.marking.marks.as_ref().ok_or_else(|| Error::file(t!(nothing_to_save)))?;
+                ("loaderlab-marks.csv", marks.csv.clone())
             }
             Download::Report => ("loaderlab-report.json", self.report()?.to_json().into()),
             Download::Csv => ("loaderlab-steps.csv", export::csv(self.run_to_save()?.report()).into()),
@@ -137,14 +158,20 @@ impl App {
         Ok(report)
     }
 
-    /// Takes the past runs from what [`Effect::StoreHistory`] gave, in this visit or another.
-    pub fn restore_history(&mut self, stored: &str) {
-        self.history.restore(stored);
+    /// Takes what [`Effect::Store`] gave, in this visit or another.
+    pub fn restore_stored(&mut self, what: Stored, stored: &str) {
+        match what {
+            Stored::History => self.history.restore(stored),
+            Stored::Progress => self.progress.restore(stored),
+        }
     }
 
-    /// Notes that [`Effect::StoreHistory`] could not be carried out.
-    pub fn storing_failed(&mut self) {
-        self.history.storing_failed();
+    /// Notes that [`Effect::Store`] could not be carried out.
+    pub fn storing_failed(&mut self, what: Stored) {
+        match what {
+            Stored::History => self.history.storing_failed(),
+            Stored::Progress => self.progress.storing_failed(),
+        }
     }
 
     /// What to store as the page or the window goes, and the checkpoint that belongs to it.

@@ -42,9 +42,11 @@ impl App {
         }
     }
 
-    /// Of the data that the settings name.
+    /// Of the data that the settings or the lesson name.
     pub(super) fn opening(&self) -> Task {
-        Task::Open(self.data.source().clone(), self.form.config().labels.clone())
+        let labels =
+            self.lesson_data().map_or_else(|| self.form.config().labels.clone(), |(_, labels)| labels);
+        Task::Open(self.data.source().clone(), labels)
     }
 
     pub(super) fn probe_device(&mut self) {
@@ -114,12 +116,6 @@ impl App {
         self.queue.cancel_waiting();
         if self.queue.current().is_some_and(|job| !job.is_probe()) {
             self.command(Command::Stop);
-        }
-    }
-
-    pub(super) fn continue_lesson(&mut self) {
-        if let Some(plan) = self.course.next_plan(self.form.config()) {
-            self.launch(Job { task: Task::Study(plan), purpose: Purpose::Lesson });
         }
     }
 

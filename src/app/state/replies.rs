@@ -1,7 +1,7 @@
 //! Taking in the lab's replies. Each goes to the run or the job that it is about, whatever is on screen by then.
 
 use super::App;
-use crate::app::action::{Anchor, Effect, Tab};
+use crate::app::action::{Anchor, Effect, Stored, Tab};
 use crate::app::link::Mode;
 use crate::app::queue::{Job, Purpose};
 use crate::app::run::{Origin, Run, RunId, SavedCheckpoint};
@@ -145,7 +145,11 @@ impl App {
                 self.studies.add(run.report(), role);
             }
             Purpose::Lesson => {
+                let has_finished = self.course.is_going() && run.report().ending == Some(Ending::Finished);
                 self.course.add(run.report(), role);
+                if has_finished && self.course.attempt().is_some_and(|it| it.results().len() == 1) {
+                    self.runs.pin(id);
+                }
                 if self.course.is_going() && self.course.attempt().is_some_and(|it| it.calibration.is_some())
                 {
                     self.add_to_history(id);
@@ -158,7 +162,8 @@ impl App {
     pub(super) fn add_to_history(&mut self, id: RunId) {
         if let Some(run) = self.runs.get_mut(id) {
             run.number = self.history.add(run);
-            self.effects.extend(self.history.begin_storing().map(Effect::StoreHistory));
+            self.effects
+                .extend(self.history.begin_storing().map(|runs| Effect::Store(Stored::History, runs)));
         }
     }
 

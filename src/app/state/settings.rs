@@ -3,7 +3,7 @@
 use super::App;
 use crate::app::action::Effect;
 use crate::app::form::Form;
-use crate::app::link::Link;
+use crate::app::link::{Link, PageOptions};
 use crate::app::queue::{Activity, Purpose};
 use crate::config::{Config, Part};
 use crate::data::Source;
@@ -41,7 +41,8 @@ impl App {
             self.stop();
         }
         self.form.replace(link.config, link.given);
-        self.screen.page = link.page;
+        // The language is chosen once, as the page loads.
+        self.screen.page = PageOptions { lang: self.screen.page.lang, ..link.page };
         self.go_to(link.lesson);
         if *self.form.config() != before {
             self.settings_changed(&before);

@@ -2,16 +2,15 @@
 
 use std::io::{self, Read};
 
-use encoding_rs::Encoding;
 use flate2::read::MultiGzDecoder;
-use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
 use super::kind::{self, Kind};
 use super::member::{Member, damaged};
 use super::scan::{Activity, Scan};
 use super::stream::Stream;
-use super::{batches, formats, words};
+use super::zips::{code_page, member_name, zip_error};
+use super::{batches, formats};
 use crate::data::limits::{self, Measure};
 use crate::data::paths;
 use crate::data::record::FileRange;
@@ -53,13 +52,7 @@ async fn read_zip(archive: &str, whole: &FileRange, stream: Stream, scan: &mut S
     let code_page = code_page(&mut zip);
     scan.found.notes.extend(code_page.map(|it| t!(reader_zip_names, archive, encoding = it.name())));
     for number in 0..zip.len() {
-        let entry = zip.by_index_data(number).map_err(fault)?;
-        // macOS writes UTF-8 without saying so, and a name in a code page may be valid UTF-8 by chance.
-        let (raw, declared) = (entry.name_raw(), entry.name().map_err(fault)?);
-        let name = match code_page.filter(|_| declared.as_bytes() != raw) {
-            Some(code_page) => code_page.decode_without_bom_handling(raw).0,
-            None => str::from_utf8(raw).map_or(declared, Into::into),
-        };
+        let name = member_name(&mut zip, number, code_page).map_err(fault)?;
         let Some(path) = paths::member(archive, &name) else { continue };
         if name.ends_with(['/', '\\']) {
             scan.found.folders.push(path);
@@ -87,27 +80,6 @@ async fn read_zip(archive: &str, whole: &FileRange, stream: Stream, scan: &mut S
         }
     }
     Ok(())
-}
-
-/// Windows writes names in its own code page, without saying which. Western ones are left to the zip crate.
-fn code_page(zip: &mut ZipArchive<Stream>) -> Option<&'static Encoding> {
-    let mut names = Vec::new();
-    for number in 0..zip.len() {
-        let entry = zip.by_index_data(number).ok()?;
-        if entry.name().ok()?.as_bytes() != entry.name_raw() && names.len() < 1 << 16 {
-            names.extend(entry.name_raw().iter().chain(b"\n"));
-        }
-    }
-    Some(words::encoding_of(&names))
-        .filter(|encoding| str::from_utf8(&names).is_err() && !encoding.is_single_byte())
-}
-
-fn zip_error(error: ZipError) -> Error {
-    match error {
-        ZipError::Io(error) => damaged(error),
-        ZipError::InvalidArchive(_) => damaged(io::Error::other(error)),
-        _ => Error::file(t!(reader_unsupported_zip, cause = error.to_string())),
-    }
 }
 
 /// `whole` is the archive's file, if it is not compressed.

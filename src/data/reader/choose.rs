@@ -155,10 +155,15 @@ fn candidates(files: &[LooseFile]) -> Vec<(Rank, Vec<&LooseFile>)> {
         };
         groups.entry(key).or_default().push(file);
     }
+    // A logo beside the archives is no class.
+    let archives = files.iter().filter(|file| file.kind.is_archive());
+    let of_archives = BTreeSet::from_iter(archives.map(|file| paths::folder(&file.path)));
     let rank = |((kind, _), mut group): ((Kind, &str), Vec<_>)| {
         let paths = || group.iter().map(|file: &&LooseFile| file.path.as_str());
         let rank = match kind {
-            Kind::Picture if paths().map(paths::folder).collect::<BTreeSet<_>>().len() > 1 => {
+            Kind::Picture
+                if BTreeSet::from_iter(paths().map(paths::folder)).difference(&of_archives).count() > 1 =>
+            {
                 Rank::PicturesInFolders
             }
             Kind::Picture => Rank::StrayPictures,

@@ -16,12 +16,14 @@ mod scan;
 mod splits;
 mod stream;
 mod words;
+mod zips;
 
 use futures::StreamExt;
 
 use self::found::Labels;
 pub use self::protocol::{Index, Reply, Request, Sample};
 use self::scan::{Activity, Scan};
+pub use self::zips::unzip;
 use super::{Download, Entry, Source, download, limits, paths};
 use crate::error::{Error, Result};
 use crate::platform::{self, IN_BROWSER, Inbox, Service};
@@ -34,7 +36,7 @@ pub struct Reader;
 impl Service for Reader {
     const NAME: &'static str = "reader";
     #[cfg(target_arch = "wasm32")]
-    const ON_DEMAND: bool = true;
+    const BINARY: Option<&'static str> = Some("reader");
     type Request = Request;
     type Reply = Reply;
 

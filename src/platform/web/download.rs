@@ -59,7 +59,7 @@ impl Drop for Response {
 
 pub async fn sample_file() -> Result<Bytes> {
     let fetch = async {
-        let mut response = Response::get("sample.bin").await?;
+        let mut response = Response::get(&format!("sample.bin?v={}", super::BUILD)).await?;
         if response.status != 200 {
             return Err(Error::file(t!(platform_http_status, status = response.status)));
         }

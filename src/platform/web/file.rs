@@ -36,7 +36,7 @@ impl File {
         read(parts.and_then(|parts| Blob::new_with_blob_sequence(&parts)))
     }
 
-    fn slice(&self, start: u64, len: usize) -> Result<Blob, JsValue> {
+    pub fn slice(&self, start: u64, len: usize) -> Result<Blob, JsValue> {
         if start == 0 && len as f64 >= self.0.size() {
             return Ok(self.0.clone());
         }

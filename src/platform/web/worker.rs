@@ -14,11 +14,12 @@ use web_sys::{DedicatedWorkerGlobalScope, MessageEvent, Response, WorkerOptions}
 
 use super::{describe, lag_ms, match_lag, message, property};
 use crate::error::{Error, Result};
+use crate::messages::Language;
 use crate::platform::Service;
 
-/// The same in both binaries of one build. Worker files have no hash in their names, so this is
+/// The same in all binaries of one build. Worker files have no hash in their names, so this is
 /// what gets them past a stale cache, and what tells that the site changed under an open page.
-const BUILD: &str = match option_env!("LOADERLAB_BUILD") {
+pub const BUILD: &str = match option_env!("LOADERLAB_BUILD") {
     Some(build) => build,
     None => env!("CARGO_PKG_VERSION"),
 };
@@ -75,7 +76,9 @@ pub fn spawn<S: Service>(listen: impl Fn(Result<S::Reply>) + 'static) -> Result<
     let (child, fail_if_wanted, waiting) = (worker.clone(), Rc::downgrade(&fail), early.clone());
     spawn_local(async move {
         let started = code::<S>().await.and_then(|(script, module)| {
-            child.post_message(&Array::of4(&script, &module, &BUILD.into(), &lag_ms().into()))?;
+            let (tag, messages) = Language::current().map_or(("", ""), |it| (&it.tag, &it.source));
+            let start = [script, module, BUILD.into(), lag_ms().into(), tag.into(), messages.into()];
+            child.post_message(&Array::from_iter(start))?;
             waiting
                 .take()
                 .into_iter()
@@ -115,6 +118,8 @@ impl<S: Service> Drop for Worker<S> {
 pub fn serve<S: Service>() {
     std::panic::set_hook(Box::new(|panic| report_death(&t!(platform_panicked, cause = panic.to_string()))));
     let parent = property(&js_sys::global(), "loaderlabParent");
+    let text = |name| property(&parent, name).as_string().unwrap_or_default();
+    Language::new(&text("language"), text("messages")).choose();
     if property(&parent, "build") != BUILD {
         return report_death(&t!(platform_site_updated));
     }
@@ -153,10 +158,9 @@ fn report_death(cause: &str) {
 
 /// The service's script and compiled module. The page's own are compiled once, however many workers run them.
 async fn code<S: Service>() -> Result<(JsValue, JsValue), JsValue> {
-    if S::ON_DEMAND {
-        Ok((format!("./{}.js?v={BUILD}", S::NAME).into(), compile(S::NAME).await?))
-    } else {
-        Ok((OWN_SCRIPT.with(Clone::clone), wasm_bindgen::module()))
+    match S::BINARY {
+        Some(name) => Ok((format!("./{name}.js?v={BUILD}").into(), compile(name).await?)),
+        None => Ok((OWN_SCRIPT.with(Clone::clone), wasm_bindgen::module())),
     }
 }
 

@@ -3,10 +3,10 @@
 
 use super::calibrate::has_drifted;
 use super::definition::Lesson;
-use super::metric::Metric;
+use super::metric::{self, Metric};
 use super::placeholders;
 use crate::report::{Ending, Report, Summary};
-use crate::study::format::{Claim, Direction, LessonResult, Outcome, Role, Study};
+use crate::study::format::{Claim, Direction, LessonRecord, LessonResult, Outcome, Role, Study};
 use crate::study::series::{Calibration, Trial};
 use crate::text::{fixed, percent};
 
@@ -21,6 +21,9 @@ pub struct Attempt {
     /// Of the trials that have run to their end.
     runs: Vec<Report>,
     recalibrations: usize,
+    earlier_tries: u32,
+    /// The prediction was made in an earlier try, which then showed the answer.
+    pub is_settled: bool,
 }
 
 impl Attempt {
@@ -32,7 +35,22 @@ impl Attempt {
             probes: Vec::new(),
             runs: Vec::new(),
             recalibrations: 0,
+            earlier_tries: 0,
+            is_settled: false,
         }
+    }
+
+    /// Makes this one more try after `earlier`, whose prediction stands.
+    pub fn follow(&mut self, earlier: &LessonRecord) {
+        let index = earlier.prediction.and_then(|number| number.checked_sub(1));
+        let index = index.filter(|&index| index < self.lesson.choices.len());
+        (self.earlier_tries, self.is_settled) = (earlier.tries, index.is_some());
+        self.prediction = index.or(self.prediction);
+    }
+
+    /// Once a later run has been seen, it is too late.
+    pub fn can_predict(&self) -> bool {
+        !self.is_settled && self.runs.len() <= 1 && self.outcome().is_none()
     }
 
     /// The first run alone, as the question comes after it, and then all the others.
@@ -80,16 +98,6 @@ impl Attempt {
         self.trials().iter().map(|trial| trial.label.as_str()).zip(summaries).collect()
     }
 
-    /// The finished runs' figures as a table's head and rows. The first column holds the runs' labels.
-    pub fn table(&self) -> (Vec<String>, Vec<Vec<String>>) {
-        let metrics = self.metrics();
-        let head = [t!(column_run)].into_iter().chain(metrics.iter().map(|metric| (metric.label)()));
-        let row = |(label, summary): (&str, &Summary)| {
-            [label.into()].into_iter().chain(metrics.iter().map(|metric| metric.text(summary))).collect()
-        };
-        (head.collect(), self.results().into_iter().map(row).collect())
-    }
-
     pub fn note(&self) -> Option<String> {
         let Some(Calibration::Scaled { note, .. }) = &self.calibration else { return None };
         Some(if self.recalibrations > 0 {
@@ -97,14 +105,6 @@ impl Attempt {
         } else {
             note.clone()
         })
-    }
-
-    /// The figures that this lesson is about, the claim's first.
-    fn metrics(&self) -> Vec<&'static Metric> {
-        let claimed = self.lesson.claim.metric.as_str();
-        let usual = ["images_per_s", "gpu_utilization", "cpu_cores_used"];
-        let names = std::iter::once(claimed).chain(usual.into_iter().filter(|&name| name != claimed));
-        names.filter_map(|name| Metric::named(name).ok()).collect()
     }
 
     /// The outcome and its reason, once there is no more to run.
@@ -117,17 +117,24 @@ impl Attempt {
         let Claim { metric, direction, by } = &self.lesson.claim;
         let metric = Metric::named(metric).ok()?;
         let ratio = |metric: &Metric| (metric.of)(after) / (metric.of)(before);
-        let moved = |metric: &Metric| ((metric.label)(), metric.text(before), metric.text(after));
-        let (factor, direction) = match direction {
-            Direction::Up => (ratio(metric), "up"),
-            Direction::Down => (ratio(metric).recip(), "down"),
+        let moved = |metric: &Metric| (metric.label(), metric.text(before), metric.text(after));
+        let (rise, fall) = (ratio(metric), ratio(metric).recip());
+        let is_equal = (metric.of)(after) == (metric.of)(before);
+        // What is unknown makes NaN, and so does zero to zero, which fails as it should.
+        let mut shown = match direction {
+            Direction::Up => rise >= *by,
+            Direction::Down => fall >= *by,
+            Direction::Same => is_equal || (rise <= *by && fall <= *by),
         };
-        // Zero to zero makes NaN, which fails as it should.
-        let mut shown = factor >= *by;
         let ((metric, from, to), by) = (moved(metric), by.to_string());
-        let mut reason = match factor.is_finite() && factor > 1.0 {
+        let said = |direction, factor: f64| match factor.is_finite() && factor > 1.0 {
             true => t!(claim_moved, metric, from, to, direction, factor = fixed(factor, 1), by),
             false => t!(claim_unmoved, metric, from, to, direction, by),
+        };
+        let mut reason = match direction {
+            Direction::Up => said("up", rise),
+            Direction::Down => said("down", fall),
+            Direction::Same => t!(claim_same, metric, from, to, by),
         };
         if let Some(holds) = &self.lesson.holds {
             let metric = Metric::named(&holds.metric).ok()?;
@@ -144,7 +151,7 @@ impl Attempt {
     }
 
     /// The study's file, as far as the lesson has come.
-    pub fn study(&self) -> Study {
+    pub fn study(&self, student: &str) -> Study {
         let unfinished = || (Outcome::NotShown, t!(lesson_unfinished));
         let (outcome, reason) = self.outcome().unwrap_or_else(unfinished);
         let result = LessonResult {
@@ -154,25 +161,37 @@ impl Attempt {
             claim: self.lesson.claim.clone(),
             workload: self.note(),
             prediction: self.prediction.map(|index| self.lesson.choices[index].clone()),
+            student: student.trim().into(),
+            unfinished: self.outcome().is_none(),
+            record: self.record(),
         };
         let (runs, calibration) = (self.runs.clone(), self.probes.clone());
         Study { lesson_result: Some(result), runs, calibration, ..Study::default() }
     }
 
-    /// The right choice, set against the student's. It is called right only if the runs bore it out.
-    pub fn answer(&self) -> String {
-        let right = &self.lesson.choices[self.lesson.answer - 1];
-        match (self.outcome().map(|(outcome, _)| outcome), self.prediction) {
-            (Some(Outcome::Shown), Some(index)) if index + 1 == self.lesson.answer => {
-                t!(answer_predicted, right)
-            }
-            (Some(Outcome::Shown), Some(index)) => {
-                t!(answer_other, chosen = self.lesson.choices[index], right)
-            }
-            (Some(Outcome::Shown), None) => t!(answer_unpredicted, right),
-            (Some(Outcome::NotShown), _) => t!(answer_not_shown, right),
-            _ => t!(answer_unavailable, right),
-        }
+    /// Once there is an outcome.
+    pub fn record(&self) -> Option<LessonRecord> {
+        let ((outcome, reason), lesson) = (self.outcome()?, &self.lesson);
+        let speeds =
+            self.probes.iter().chain(&self.runs).filter_map(Report::summary).map(|it| it.images_per_s);
+        let runs = self.results().into_iter().map(|(label, summary)| (label.into(), summary));
+        Some(LessonRecord {
+            lesson: lesson.name.clone(),
+            built_in: lesson.is_built_in(),
+            title: lesson.title.clone(),
+            question: self.question(),
+            choices: lesson.choices.clone(),
+            answer: Some(lesson.answer),
+            prediction: self.prediction.map(|index| index + 1),
+            outcome,
+            reason,
+            workload: self.note().unwrap_or_default(),
+            table: metric::table(&lesson.claim.metric, runs),
+            explanation: if outcome == Outcome::Shown { self.explanation() } else { String::new() },
+            pytorch: self.pytorch(),
+            tries: self.earlier_tries.saturating_add(1),
+            fingerprint: crc32fast::hash(&Vec::from_iter(speeds.flat_map(f64::to_le_bytes))),
+        })
     }
 
     /// What the first run showed. This and the texts below are empty until their figures are known.

@@ -150,21 +150,23 @@ impl Lesson {
         let step = |it: &Config| (it.model.clone(), it.batch_size, it.fuse, it.precision, it.optimizer);
         let changes_the_step =
             configs.iter().any(|config| step(config) != step(&configs[0]) || config.trainers > 1);
-        Ok(Some(if probe.is_simulated && (needs.hardware_gpu || changes_the_step) {
-            t!(lesson_needs_real_steps)
-        } else if (needs.gpu || needs.hardware_gpu) && device.kind == DeviceKind::Cpu {
-            t!(lesson_needs_gpu)
-        } else if needs.hardware_gpu && device.software {
-            t!(lesson_needs_hardware, adapter = device.name)
-        } else if cores < needs.least_cores {
-            t!(lesson_needs_more_cores, least = needs.least_cores, cores)
-        } else if let Some(most) = needs.most_cores.filter(|&most| cores > most) {
-            t!(lesson_needs_fewer_cores, most, cores)
-        } else if !device.f16 && configs.iter().any(|config| config.precision == Precision::F16) {
-            t!(lesson_needs_f16)
-        } else {
-            return Ok(None);
-        }))
+        Ok(Some(
+            if probe.is_simulated && (needs.hardware_gpu || changes_the_step || self.is_about_accuracy()) {
+                t!(lesson_needs_real_steps)
+            } else if (needs.gpu || needs.hardware_gpu) && device.kind == DeviceKind::Cpu {
+                t!(lesson_needs_gpu)
+            } else if needs.hardware_gpu && device.software {
+                t!(lesson_needs_hardware, adapter = device.name)
+            } else if cores < needs.least_cores {
+                t!(lesson_needs_more_cores, least = needs.least_cores, cores)
+            } else if let Some(most) = needs.most_cores.filter(|&most| cores > most) {
+                t!(lesson_needs_fewer_cores, most, cores)
+            } else if !device.f16 && configs.iter().any(|config| config.precision == Precision::F16) {
+                t!(lesson_needs_f16)
+            } else {
+                return Ok(None);
+            },
+        ))
     }
 
     fn load_steps(&self, cores: usize) -> f64 {
@@ -197,7 +199,8 @@ impl Lesson {
     }
 
     fn scaled(&self, base: &Config, probe: &Probe) -> Result<Calibration> {
-        let base = Config { evaluate: false, ..with_workload(base, &probe.workload) };
+        let evaluate = self.is_about_accuracy();
+        let base = Config { evaluate, ..with_workload(base, &probe.workload) };
         let cores = probe.machine.cores;
         let configs =
             self.runs.iter().map(|run| self.config(run, &base, cores)).collect::<Result<Vec<_>>>()?;
@@ -212,7 +215,7 @@ impl Lesson {
         for (run, mut config) in self.runs.iter().zip(configs) {
             if !SETTINGS.iter().any(|setting| setting.builds(Part::Length) && self.fixes(run, setting.name)) {
                 (config.steps, config.min_seconds) =
-                    (Some(steps), if config.can_run_on() { RUN_SECONDS } else { 0.0 });
+                    (Some(steps), if config.can_run_on() && !evaluate { RUN_SECONDS } else { 0.0 });
             }
             for note in self.add_costs(run, &mut config, probe, steps) {
                 if !notes.contains(&note) {
@@ -220,7 +223,8 @@ impl Lesson {
                 }
             }
             config.check()?;
-            trials.push(Trial { label: run.label.clone(), config, most_seconds: MOST_RUN_SECONDS });
+            let most_seconds = if evaluate { 0.0 } else { MOST_RUN_SECONDS };
+            trials.push(Trial { label: run.label.clone(), config, most_seconds });
         }
         if notes.len() == 1 && trials.iter().all(|trial| trial.config.simulated().is_empty()) {
             notes.push(t!(calibration_all_real));

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::config::{Config, Kind, Setting};
+use super::placeholders;
+use crate::config::{Config, Kind, Part, Setting};
 use crate::error::{Error, Result};
 use crate::study::format::Claim;
 
@@ -13,13 +14,16 @@ pub struct Lesson {
     /// The file's name without `.toml`.
     #[serde(default)]
     pub name: String,
+    /// Where the file is, with its closing slash. A built-in lesson has none.
+    #[serde(default)]
+    pub(super) folder: Option<String>,
     pub title: String,
     pub story: String,
     pub(super) observation: String,
     pub(super) question: String,
     pub choices: Vec<String>,
     /// Counted from 1.
-    pub(super) answer: usize,
+    pub answer: usize,
     pub(super) explanation: String,
     pub(super) pytorch: String,
     /// For every run.
@@ -132,6 +136,10 @@ impl Settings {
         self.pairs().flatten().any(|(setting, _)| setting.name == name)
     }
 
+    pub(super) fn choose_data(&self) -> bool {
+        self.pairs().flatten().any(|(setting, _)| setting.builds(Part::Dataset))
+    }
+
     fn apply(&self, config: &mut Config, cores: usize) -> Result<()> {
         self.pairs().try_for_each(|pair| {
             let (setting, value) = pair?;
@@ -147,6 +155,33 @@ impl Settings {
 }
 
 impl Lesson {
+    pub fn is_built_in(&self) -> bool {
+        self.folder.is_none()
+    }
+
+    /// The `data` and `labels` settings of a lesson that has data of its own, which is found from its file.
+    pub fn data(&self) -> Option<(String, String)> {
+        let Config { data, labels, .. } = self.first_config(1);
+        let data = data?;
+        let is_relative = !data.contains(':') && !data.starts_with(['/', '\\']);
+        Some(([self.folder.as_deref().filter(|_| is_relative).unwrap_or_default(), &data].concat(), labels))
+    }
+
+    /// With no student's runs at hand. `None` if it quotes a measured figure.
+    pub fn general_question(&self) -> Option<String> {
+        let configs =
+            Vec::from_iter(self.runs.iter().flat_map(|run| self.config(run, &Config::default(), 1)));
+        placeholders::fill(&self.question, &Vec::from_iter(configs.iter().map(|config| (config, None)))).ok()
+    }
+
+    /// Its runs must then be evaluated, and train for equally many steps.
+    pub(super) fn is_about_accuracy(&self) -> bool {
+        let metrics = self.holds.iter().map(|holds| &holds.metric).chain([&self.claim.metric]);
+        metrics
+            .chain([&self.observation, &self.question, &self.explanation])
+            .any(|it| it.contains("test_accuracy"))
+    }
+
     /// The settings of one of the runs, before any scaling.
     pub(super) fn config(&self, run: &Run, base: &Config, cores: usize) -> Result<Config> {
         let mut config = base.clone();

@@ -7,7 +7,8 @@ use super::metric::Metric;
 use super::placeholders;
 use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::text::quoted;
+use crate::messages;
+use crate::text::{is_wide, quoted};
 
 const VERSION: u32 = 1;
 const MOST_RUNS: usize = 6;
@@ -19,7 +20,7 @@ macro_rules! built_in {
 }
 
 /// In the order in which they are taught.
-const BUILT_IN: [(&str, &str); 14] = built_in![
+const BUILT_IN: [(&str, &str); 15] = built_in![
     "starved-gpu",
     "periodic-stall",
     "uneven-batches",
@@ -34,11 +35,13 @@ const BUILT_IN: [(&str, &str); 14] = built_in![
     "faster-gpu",
     "more-jobs",
     "whole-cpu",
+    "mixed-precision",
 ];
 
 impl Lesson {
     pub fn built_in() -> Vec<Self> {
-        let read = |(name, text)| Self::read(name, text).expect("tests read every built-in lesson");
+        let read =
+            |(name, text)| Self::read(name, text).expect("tests read every built-in lesson").translated();
         BUILT_IN.map(read).into()
     }
 
@@ -49,14 +52,37 @@ impl Lesson {
             let (name, names) = (quoted(name), BUILT_IN.map(|(name, _)| name));
             Error::settings(t!(lesson_unknown, name, names = names.join(", ")))
         })?;
-        Self::read(name, text)
+        Self::read(name, text).map(Self::translated)
+    }
+
+    /// A language has a built-in lesson's texts as the attributes of a message of its name.
+    fn translated(mut self) -> Self {
+        let name = self.name.clone();
+        for (attribute, text) in self.texts() {
+            if let Some(translated) = messages::translated(&name, Some(&attribute)) {
+                *text = translated;
+            }
+        }
+        self
+    }
+
+    pub(super) fn texts(&mut self) -> Vec<(String, &mut String)> {
+        let Self { title, story, observation, question, explanation, choices, runs, source, .. } = self;
+        let names = ["title", "story", "observation", "question", "explanation", "says"].map(String::from);
+        let says = source.iter_mut().map(|source| &mut source.says);
+        let prose = [title, story, observation, question, explanation].into_iter().chain(says);
+        let choices = (1..).zip(choices).map(|(number, text)| (format!("choice-{number}"), text));
+        let labels = (1..).zip(runs).map(|(number, run)| (format!("run-{number}"), &mut run.label));
+        names.into_iter().zip(prose).chain(choices).chain(labels).collect()
     }
 
     pub fn from_file(path: &str, bytes: &[u8]) -> Result<Self> {
         let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+        let folder = Some(path[..path.len() - name.len()].into());
         let name = if Self::is_path(name) { &name[..name.len() - ".toml".len()] } else { name };
         let text = str::from_utf8(bytes).map_err(|_| Error::file(t!(lesson_not_text)));
         text.and_then(|text| Self::read(name, &text.replace("\r\n", "\n")))
+            .map(|lesson| Self { folder, ..lesson })
             .map_err(|error| error.within(path))
     }
 
@@ -80,10 +106,8 @@ impl Lesson {
             return Err(Error::file(t!(file_too_new, version, newest = VERSION)));
         }
         let mut lesson = Self { name: name.into(), ..toml::from_str(text).map_err(unreadable)? };
-        let Self { story, observation, question, explanation, source, .. } = &mut lesson;
-        let says = source.iter_mut().map(|source| &mut source.says);
-        for prose in says.chain([story, observation, question, explanation]) {
-            *prose = prose.split_whitespace().collect::<Vec<_>>().join(" ");
+        for (_, text) in lesson.texts() {
+            *text = on_one_line(text);
         }
         lesson.check().map(|()| lesson)
     }
@@ -115,7 +139,7 @@ impl Lesson {
         require(self.source.iter().all(|source| on_the_web(&source.url)), t!(lesson_rule_source))?;
         for run in runs {
             require(!self.load_by(run).is_empty(), t!(lesson_rule_load_by))?;
-            require(!self.fixes(run, "data"), t!(lesson_rule_data))?;
+            require(!run.settings.choose_data(), t!(lesson_rule_data))?;
             self.config(run, &Config::default(), 1)?.check()?;
         }
         placeholders::check("observation", &self.observation, false)?;
@@ -123,4 +147,13 @@ impl Lesson {
         placeholders::check("explanation", &self.explanation, true)?;
         placeholders::check("pytorch", &self.pytorch, true)
     }
+}
+
+/// Chinese has no space where its lines were broken.
+fn on_one_line(text: &str) -> String {
+    let lines = text.lines().map(|line| Vec::from_iter(line.split_whitespace()).join(" "));
+    lines.filter(|line| !line.is_empty()).fold(String::new(), |joined, line| {
+        let is_tight = joined.is_empty() || (joined.ends_with(is_wide) && line.starts_with(is_wide));
+        joined + if is_tight { "" } else { " " } + &line
+    })
 }

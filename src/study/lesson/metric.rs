@@ -2,50 +2,78 @@
 
 use crate::error::{Error, Result};
 use crate::report::Summary;
-use crate::text::{duration, fixed, percent, quoted};
+use crate::text::{UNKNOWN, duration, fixed, percent, quoted};
 
 pub struct Metric {
     pub name: &'static str,
-    pub label: fn() -> String,
+    /// NaN where it is unknown, which bears out no claim.
     pub of: fn(&Summary) -> f64,
-    pub show: fn(f64) -> String,
-}
-
-const fn metric(
-    name: &'static str,
-    label: fn() -> String,
-    of: fn(&Summary) -> f64,
     show: fn(f64) -> String,
-) -> Metric {
-    Metric { name, label, of, show }
 }
 
-static METRICS: [Metric; 9] = [
-    metric(
-        "images_per_s",
-        || t!(metric_images_per_s),
-        |it| it.images_per_s,
-        |speed| t!(images_per_second, speed = fixed(speed, 0)),
-    ),
-    metric("gpu_utilization", || t!(metric_gpu_utilization), |it| it.gpu_utilization, percent),
-    metric("gpu_starved_share", || t!(metric_gpu_starved_share), |it| it.gpu_starved_share, percent),
-    metric(
-        "cpu_cores_used",
-        || t!(metric_cpu_cores_used),
-        |it| it.cpu_cores_used,
-        |cores| t!(cores_in_use, cores = fixed(cores, 2)),
-    ),
-    metric("step_ms", || t!(metric_step_ms), |it| it.step_ms, duration),
-    metric("gpu_busy_ms", || t!(metric_gpu_busy_ms), |it| it.gpu_busy_ms, duration),
-    metric("loader_wait_ms", || t!(metric_loader_wait_ms), |it| it.loader_wait_ms, duration),
-    metric("load_ms", || t!(metric_load_ms), |it| it.load_ms.values().sum(), duration),
-    metric(
-        "prefetch_bytes",
-        || t!(metric_prefetch_bytes),
-        |it| it.prefetch_bytes as f64,
-        |bytes| format!("{:.2} MB", bytes / 1e6),
-    ),
-];
+macro_rules! metrics {
+    ($($show:ident: $($name:ident),+;)+) => {
+        &[$($(Metric { name: stringify!($name), of: |it| it.$name.figure(), show: $show }),+),+]
+    };
+}
+
+static METRICS: &[Metric] = metrics! {
+    speed: images_per_s, images_per_s_spread, gpu_ceiling_images_per_s, loader_ceiling_images_per_s;
+    percent: gpu_utilization, gpu_starved_share, gpu_idle_share;
+    accuracy: test_accuracy;
+    cores: cpu_cores_used;
+    duration: step_ms, gpu_busy_ms, loader_wait_ms, gpu_wait_ms, trainer_ms, load_ms;
+    megabytes: gpu_bytes, prefetch_bytes, prefetch_limit_bytes;
+    whole: steps, warmup_steps, skipped_steps, dispatches_per_step, enough_workers, recording_us, needed_steps, needed_seconds;
+};
+
+fn speed(speed: f64) -> String {
+    t!(images_per_second, speed = fixed(speed, 0))
+}
+
+fn accuracy(share: f64) -> String {
+    fixed(100.0 * share, 1) + "%"
+}
+
+fn cores(cores: f64) -> String {
+    t!(cores_in_use, cores = fixed(cores, 2))
+}
+
+fn megabytes(bytes: f64) -> String {
+    fixed(bytes / 1e6, 2) + " MB"
+}
+
+fn whole(count: f64) -> String {
+    fixed(count, 0)
+}
+
+trait Figure {
+    fn figure(&self) -> f64;
+}
+
+macro_rules! figures {
+    ($($type:ty),+) => {$(
+        impl Figure for $type {
+            fn figure(&self) -> f64 {
+                *self as f64
+            }
+        }
+    )+};
+}
+
+figures!(f64, u32, u64, usize);
+
+impl<T: Figure> Figure for Option<T> {
+    fn figure(&self) -> f64 {
+        self.as_ref().map_or(f64::NAN, T::figure)
+    }
+}
+
+impl<K> Figure for std::collections::BTreeMap<K, f64> {
+    fn figure(&self) -> f64 {
+        self.values().sum()
+    }
+}
 
 impl Metric {
     pub fn named(name: &str) -> Result<&'static Self> {
@@ -55,7 +83,36 @@ impl Metric {
         })
     }
 
-    pub fn text(&self, summary: &Summary) -> String {
-        (self.show)((self.of)(summary))
+    pub fn label(&self) -> String {
+        match self.name {
+            "images_per_s" => t!(metric_images_per_s),
+            "gpu_utilization" => t!(metric_gpu_utilization),
+            "gpu_starved_share" => t!(metric_gpu_starved_share),
+            "test_accuracy" => t!(label_test_accuracy),
+            "cpu_cores_used" => t!(metric_cpu_cores_used),
+            "step_ms" => t!(metric_step_ms),
+            "gpu_busy_ms" => t!(metric_gpu_busy_ms),
+            "loader_wait_ms" => t!(metric_loader_wait_ms),
+            "load_ms" => t!(metric_load_ms),
+            "gpu_bytes" => t!(metric_gpu_bytes),
+            "prefetch_bytes" => t!(metric_prefetch_bytes),
+            name => name.into(),
+        }
     }
+
+    pub fn text(&self, summary: &Summary) -> String {
+        Some((self.of)(summary)).filter(|it| !it.is_nan()).map_or(UNKNOWN.into(), self.show)
+    }
+}
+
+/// A head, then each run's label and figures, with the `claimed` one first.
+pub fn table<'a>(claimed: &str, runs: impl Iterator<Item = (String, &'a Summary)>) -> Vec<Vec<String>> {
+    let usual =
+        ["images_per_s", "gpu_utilization", "cpu_cores_used"].into_iter().filter(|&name| name != claimed);
+    let metrics =
+        Vec::from_iter([claimed].into_iter().chain(usual).filter_map(|name| Metric::named(name).ok()));
+    let head = [t!(column_run)].into_iter().chain(metrics.iter().map(|metric| metric.label())).collect();
+    let row =
+        |(label, summary)| [label].into_iter().chain(metrics.iter().map(|it| it.text(summary))).collect();
+    [head].into_iter().chain(runs.map(row)).collect()
 }

@@ -7,6 +7,7 @@ mod definition;
 mod file;
 mod metric;
 mod placeholders;
+mod record;
 #[cfg(test)]
 pub mod tests;
 mod workload;
@@ -14,3 +15,4 @@ mod workload;
 pub use attempt::Attempt;
 pub(super) use calibrate::calibrate;
 pub use definition::Lesson;
+pub use record::OldResult;

@@ -1,12 +1,14 @@
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 use futures::executor::block_on;
 
 use super::workload::Workload;
 use super::*;
-use crate::config::{AugmentOn, Cache, Config, DeviceChoice, Encoding};
+use crate::config::{AugmentOn, Cache, Config, DeviceChoice, Encoding, Precision};
 use crate::device::DeviceKind;
 use crate::error::Result;
+use crate::messages::{Language, in_language};
 use crate::report::{Ending, Imagined, Report, simulated_report};
 use crate::study::{self, Outcome, Plan, Role, Runner, Study, StudyEvent};
 use crate::train::Halt;
@@ -65,6 +67,10 @@ impl Runner for Virtual {
         let mut report = simulated_report(config, &imagined);
         self.elapsed_ms += report.steps.back().map_or(0.0, |step| step.gpu_end_ms());
         report.device.f16 = self.f16;
+        if let Some(summary) = &mut report.summary {
+            summary.gpu_bytes = if config.precision == Precision::F16 { 600_000 } else { 1_000_000 };
+            summary.test_accuracy = config.evaluate.then_some(if config.shuffle { 0.4 } else { 0.2 });
+        }
         if !self.has_gpu {
             report.device.kind = DeviceKind::Cpu;
         }
@@ -92,19 +98,19 @@ fn advance_on(attempt: &mut Attempt, machine: &mut Virtual, base: &Config) -> bo
     true
 }
 
-fn take(lesson: Lesson, machine: &mut Virtual) -> Attempt {
+pub fn take(lesson: Lesson, machine: &mut Virtual) -> Attempt {
     let mut attempt = Attempt::new(lesson);
     while advance(&mut attempt, machine) {}
     attempt
 }
 
-fn take_named(name: &str, mut machine: Virtual) -> Attempt {
+pub fn take_named(name: &str, mut machine: Virtual) -> Attempt {
     take(Lesson::named(name).unwrap(), &mut machine)
 }
 
 pub const OWN_LESSON: &str = include_str!("../../../docs/lesson-example.toml");
 
-fn own_with(from: &str, to: &str) -> Result<Lesson> {
+pub fn own_with(from: &str, to: &str) -> Result<Lesson> {
     assert!(OWN_LESSON.contains(from), "the example has no {from}");
     Lesson::from_file("week-3/mine.toml", OWN_LESSON.replacen(from, to, 1).as_bytes())
 }
@@ -188,7 +194,7 @@ fn a_machine_that_cannot_show_a_lesson_says_why_and_runs_nothing() {
         (Lesson::named("storage-or-decoding").unwrap(), Virtual { cores: 96, ..LAPTOP }, "has 96"),
         (with_f16, Virtual { f16: false, ..LAPTOP }, "f16"),
     ] {
-        let study = take(lesson, &mut machine).study();
+        let study = take(lesson, &mut machine).study("");
         let findings = study.lesson_result.unwrap();
         assert_eq!((findings.outcome, study.runs.len()), (Outcome::Unavailable, 0));
         assert!(findings.reason.contains(cause), "{}", findings.reason);
@@ -211,11 +217,11 @@ fn a_prediction_is_called_right_only_if_the_runs_bore_it_out() {
     let answer = |by, choice: usize| {
         let mut attempt = take(own_with("by = 1.5", by).unwrap(), &mut { LAPTOP });
         attempt.prediction = Some(choice);
-        attempt.answer()
+        attempt.record().unwrap().answer_text()
     };
     assert!(answer("by = 1.5", 1).starts_with("You predicted it"));
     assert!(answer("by = 1.5", 0).starts_with("You chose"));
-    assert!(answer("by = 50", 1).starts_with("Expected, but not measured"));
+    assert!(answer("by = 50", 1).starts_with("You chose: Training speeds up. Expected, but not measured"));
 }
 
 #[test]
@@ -228,12 +234,12 @@ fn a_run_that_was_stopped_does_not_count_and_is_planned_again() {
     report.ending = Some(Ending::Stopped);
     attempt.add(report, Role::New);
     assert_eq!((attempt.outcome(), Plan::next_of(&attempt, &Config::default())), (None, plan));
-    assert_eq!(attempt.study().lesson_result.unwrap().outcome, Outcome::NotShown);
+    assert_eq!(attempt.study("").lesson_result.unwrap().outcome, Outcome::NotShown);
 }
 
 #[test]
 fn the_study_file_has_the_claim_and_keeps_calibration_out_of_the_runs() {
-    let study = take_named("decode-once", LAPTOP).study();
+    let study = take_named("decode-once", LAPTOP).study("");
     let json: serde_json::Value = serde_json::from_str(&study.to_json()).unwrap();
     assert_eq!((&json["format"], &json["outcome"]), (&"loaderlab-study".into(), &"shown".into()));
     assert_eq!(json["claim"], serde_json::json!({"metric": "images_per_s", "direction": "up", "by": 1.4}));
@@ -270,7 +276,7 @@ fn a_mistake_in_a_file_is_named_before_anything_runs() {
         ("cache=memory", "num_wrokers=2", "Did you mean num_workers?"),
         ("cache=memory", "batch_size=0", "batch_size cannot be"),
         ("cache=memory", "cache", "has no value"),
-        ("cache=memory", "data=elsewhere", "cannot set data"),
+        ("cache=memory", "data=elsewhere", "one data set"),
         ("{before.gpu_utilization}", "{before.speed}", "no metric \"speed\""),
         ("{before.gpu_utilization}", "{after.gpu_utilization}", "only the first run"),
         ("{before.gpu_utilization}", "{later.step_ms}", "before, second and after"),
@@ -297,15 +303,15 @@ fn on_the_simulated_gpu_each_lesson_is_shown_for_long_enough_to_watch_or_says_wh
             &Config::with(&format!("dry_run=true gpu_step_ms={step_ms}")),
         ) {}
         let (outcome, reason) = attempt.outcome().unwrap();
-        let needs_real_steps =
-            ["work-on-gpu", "small-batches", "faster-gpu", "more-jobs"].contains(&&*lesson.name);
+        let needs_real_steps = ["work-on-gpu", "small-batches", "faster-gpu", "more-jobs", "mixed-precision"]
+            .contains(&&*lesson.name);
         assert_eq!(
             outcome,
             if needs_real_steps { Outcome::Unavailable } else { Outcome::Shown },
             "{} at {step_ms}: {reason}",
             lesson.name
         );
-        assert!(attempt.study().runs.iter().all(|run| run.steps.back().unwrap().gpu_end_ms() >= 2000.0));
+        assert!(attempt.study("").runs.iter().all(|run| run.steps.back().unwrap().gpu_end_ms() >= 2000.0));
     }
 }
 
@@ -346,4 +352,69 @@ fn a_lesson_saved_on_windows_is_the_same_lesson() {
     let wanted = Lesson::from_file("mine.toml", OWN_LESSON.as_bytes()).unwrap();
     assert_eq!(Lesson::from_file("week 3\\mine.TOML", windows.as_bytes()).unwrap(), wanted);
     assert!(Lesson::is_path("mine.TOML"));
+}
+
+#[test]
+fn a_lecturer_can_claim_any_figure_or_that_nothing_changes() {
+    let attempt = |first: &str, second: &str, claim: &str| {
+        let (lesson, _) = OWN_LESSON.split_once("[scale]").unwrap();
+        let lesson = lesson.replace("num_workers=0", first).replace("cache=memory", second);
+        let lesson = Lesson::from_file("mine.toml", format!("{lesson}[claim]\n{claim}").as_bytes());
+        take(lesson.unwrap(), &mut { LAPTOP })
+    };
+    let claim = |metric, direction| format!("metric = '{metric}'\ndirection = '{direction}'\nby = 1.2");
+    for (first, second, metric, direction, outcome) in [
+        ("precision=f32", "precision=f16", "gpu_bytes", "down", Outcome::Shown),
+        ("shuffle=false", "shuffle=true", "test_accuracy", "up", Outcome::Shown),
+        ("num_workers=2", "num_workers=4", "images_per_s", "same", Outcome::Shown),
+        ("num_workers=2", "num_workers=4", "skipped_steps", "same", Outcome::Shown),
+        ("read_latency_ms=5", "read_latency_ms=0", "images_per_s", "same", Outcome::NotShown),
+        ("read_latency_ms=0", "read_latency_ms=5", "images_per_s", "same", Outcome::NotShown),
+        ("evaluate=false", "shuffle=true", "test_accuracy", "same", Outcome::NotShown),
+    ] {
+        let (found, reason) = attempt(first, second, &claim(metric, direction)).outcome().unwrap();
+        assert_eq!(found, outcome, "{first} to {second}: {reason}");
+    }
+    let runs = attempt("num_workers=0", "batch_size=4", &claim("test_accuracy", "up")).study("").runs;
+    assert_eq!(runs[0].steps.len(), runs[1].steps.len(), "accuracy is compared after as many steps");
+
+    let summary = serde_json::to_value(runs[0].summary()).unwrap();
+    let figures = summary.as_object().unwrap().iter().filter(|(_, value)| value.is_number());
+    figures.for_each(|(name, _)| assert!(metric::Metric::named(name).is_ok(), "{name}"));
+}
+
+#[test]
+fn a_lessons_own_data_is_found_from_its_file() {
+    let data = |setting: &str| own_with("num_workers=0", setting).unwrap().data();
+    assert_eq!(data("data=pets.zip labels=folders"), Some(("week-3/pets.zip".into(), "folders".into())));
+    for whole in ["/srv/pets", "https://example.org/pets.zip", "download:cifar10"] {
+        assert_eq!(data(&format!("data={whole}")).unwrap().0, whole);
+    }
+    assert_eq!(data("seed=1"), None);
+}
+
+#[test]
+fn every_language_has_every_text_of_every_lesson_and_the_right_choice_is_never_the_longest() {
+    let placeholders = |text: &str| {
+        BTreeSet::from_iter(
+            text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0.to_owned())),
+        )
+    };
+    for language in Language::others().map(Some).chain([None]) {
+        for (mut lesson, mut english) in
+            in_language(language, Lesson::built_in).into_iter().zip(Lesson::built_in())
+        {
+            let (name, lengths) = (lesson.name.clone(), lesson.choices.iter().map(|it| it.chars().count()));
+            assert!(lesson.choices[lesson.answer - 1].chars().count() < lengths.max().unwrap(), "{name}");
+            for ((attribute, text), (_, english)) in lesson.texts().into_iter().zip(english.texts()) {
+                // A run may be named by its settings.
+                let is_translated =
+                    text != english || language.is_none() || english.split(' ').all(|it| it.contains('='));
+                assert!(
+                    is_translated && placeholders(text) == placeholders(english),
+                    "{name}.{attribute}: {text}"
+                );
+            }
+        }
+    }
 }

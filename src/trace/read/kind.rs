@@ -33,9 +33,9 @@ pub fn are_named_as_traces<'a>(paths: impl Iterator<Item = &'a str> + Clone) -> 
         && paths.into_iter().all(|path| is_profile(path) || ends_with_any(path, &LOG_ENDINGS))
 }
 
-/// Or a study.
+/// Or a study, or a hand-in.
 pub fn is_a_report(head: &[u8]) -> bool {
-    has(head, r#""loaderlab-report""#) || has(head, r#""loaderlab-study""#)
+    [r#""loaderlab-report""#, r#""loaderlab-study""#, r#""loaderlab-hand-in""#].iter().any(|it| has(head, it))
 }
 
 /// Or a diagnosis.

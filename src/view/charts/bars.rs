@@ -1,7 +1,7 @@
 //! A chart of labelled bars, one under the other.
 
-use crate::view::figure::{Align, Figure, Ink, Rect, Scale, text_width};
-use crate::view::{Table, format};
+use crate::view::Table;
+use crate::view::figure::{Align, Figure, Ink, Rect, Scale, fitted, text_width};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bars {
@@ -35,8 +35,8 @@ impl Bars {
         for (row, bar) in self.bars.iter().enumerate() {
             let y = row as f64 * row_height + 11.0;
             let heights = if stacked { [y + 10.0, y + 17.0] } else { [y - 6.0, y + 6.0] };
-            let room = (width - text_width(&bar.text)) / 6.8;
-            figure.text(Ink::Muted, [0.0, y], Align::Left, format::shortened(&bar.label, room as usize));
+            let label = fitted(&bar.label, width - text_width(&bar.text) - 8.0);
+            figure.text(Ink::Muted, [0.0, y], Align::Left, label);
             figure.rect(Ink::Wash, Rect::new(across, heights));
             figure.rect(bar.ink, Rect::new([across[0], x.pixel(bar.value)], heights));
             figure.text(Ink::Text, [width, y], Align::Right, &bar.text);

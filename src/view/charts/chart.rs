@@ -17,6 +17,8 @@ const LEAST_WIDTH: f64 = 240.0;
 pub enum Chart {
     /// The device's lane step by step, with loader wait over it.
     Steps,
+    /// The same of a lesson's first run, on the same scale.
+    Before,
     Timeline,
     Lines(Lines),
     Bars(Bars),
@@ -28,6 +30,7 @@ impl Chart {
     pub fn title(&self) -> String {
         match self {
             Self::Steps => t!(chart_steps),
+            Self::Before => t!(chart_before),
             Self::Timeline => t!(chart_timeline),
             Self::Lines(lines) => lines.title.clone(),
             Self::Bars(bars) => bars.title.clone(),
@@ -41,7 +44,7 @@ impl Chart {
         match self {
             Self::Steps => Some(t!(chart_steps_keys)),
             Self::Timeline => Some(t!(chart_timeline_keys)),
-            Self::Lines(_) | Self::Bars(_) | Self::Sequence(_) | Self::Confusion(_) => None,
+            _ => None,
         }
     }
 }
@@ -50,8 +53,12 @@ impl App {
     /// `pointer` is where the mouse is, if it is over the chart.
     pub fn figure(&self, chart: &Chart, width: f64, pointer: Option<Point>) -> Figure {
         let width = width.max(LEAST_WIDTH);
+        let before = self.run_before().map(|(run, _)| run.charted());
         match (chart, self.charted().as_ref()) {
-            (Chart::Steps, Some(run)) => steps::figure(run, width, pointer),
+            (Chart::Steps, Some(run)) => steps::figure(run, before.as_ref(), width, pointer),
+            (Chart::Before, run) => {
+                before.map_or(Figure::new(width, 0.0), |before| steps::figure(&before, run, width, pointer))
+            }
             (Chart::Steps, None) => key::figure(width, self.device_kind().name()),
             (Chart::Timeline, Some(run)) => timeline::figure(run, width, pointer),
             (Chart::Timeline, None) => Figure::new(width, 0.0),
@@ -65,6 +72,7 @@ impl App {
     pub fn table(&self, chart: &Chart) -> Table {
         match chart {
             Chart::Steps => steps::table(self.charted().as_ref()),
+            Chart::Before => steps::table(self.run_before().map(|(run, _)| run.charted()).as_ref()),
             Chart::Timeline => timeline::table(self.charted().as_ref()),
             Chart::Lines(lines) => lines.table(),
             Chart::Bars(bars) => bars.table(),
@@ -79,7 +87,7 @@ impl App {
         match chart {
             Chart::Steps => Some(Action::Focus(steps::gesture(run, width, gesture))),
             Chart::Timeline => Some(Action::Focus(timeline::gesture(run, width, gesture))),
-            Chart::Lines(_) | Chart::Bars(_) | Chart::Sequence(_) | Chart::Confusion(_) => None,
+            _ => None,
         }
     }
 }

@@ -124,6 +124,7 @@ impl Confusion {
             caption: t!(table_confusion),
             head: std::iter::once(t!(column_true_class)).chain(self.classes.iter().cloned()).collect(),
             rows: self.classes.iter().zip(&self.counts).map(row).collect(),
+            is_prose: false,
         }
     }
 }

@@ -240,8 +240,11 @@ fn top_ms(bars: &[Stretch]) -> f64 {
     round_up(tallest.max(spikes.get(spikes.len() / 2).map_or(0.0, |ms| ms.min(2.0 * tallest))))
 }
 
-pub fn figure(run: &Charted, width: f64, pointer: Option<Point>) -> Figure {
+/// The chart of the run `beside` it has the same scale.
+pub fn figure(run: &Charted, beside: Option<&Charted>, width: f64, pointer: Option<Point>) -> Figure {
     let mut layout = Layout::new(run, width);
+    let other_top_ms = beside.map_or(0.0, |other| Layout::new(other, width).y.values[1]);
+    layout.y.values[1] = layout.y.values[1].max(other_top_ms);
     let plot = layout.plot;
     let chosen = run.focus.step.and_then(|step| layout.bar_of(step));
     let focused = layout.bars.last().copied().filter(|_| pointer == Some(KEYBOARD));

@@ -1,7 +1,7 @@
 //! The shapes of a figure, and the legends, paragraphs and tips that are made of them.
 
 use super::ink::Ink;
-use crate::text::shortened;
+use crate::text::{is_wide, wrapped};
 
 pub const FONT_SIZE: f64 = 12.0;
 const LINE_HEIGHT: f64 = 18.0;
@@ -111,9 +111,19 @@ pub fn text_width(text: &str) -> f64 {
         't' | 'f' | 'r' => 0.38,
         'm' | 'w' | '%' => 0.9,
         'a'..='z' => 0.59,
+        _ if is_wide(letter) => 1.0,
         _ => 0.66,
     };
     FONT_SIZE * text.chars().map(of).sum::<f64>()
+}
+
+/// `text`, cut to fit in `width`.
+pub fn fitted(text: &str, width: f64) -> String {
+    let (mut text, mut ending) = (crate::text::shortened(text, 200), "");
+    while text_width(&text) + text_width(ending) > width && text.pop().is_some() {
+        ending = "…";
+    }
+    text + ending
 }
 
 impl Figure {
@@ -157,15 +167,7 @@ impl Figure {
 
     /// Writes `text` below `top`, broken between words to fit, and gives the y under it.
     pub fn paragraph(&mut self, ink: Ink, [left, right]: [f64; 2], top: f64, text: &str) -> f64 {
-        let mut lines: Vec<String> = Vec::new();
-        for word in text.split(' ') {
-            match lines.last_mut() {
-                Some(line) if text_width(line) + text_width(word) + 4.0 <= right - left => {
-                    line.extend([" ", word])
-                }
-                _ => lines.push(word.into()),
-            }
-        }
+        let lines = wrapped(text, |line| text_width(line) <= right - left);
         lines.into_iter().fold(top, |y, line| {
             self.text(ink, [left, y + LINE_HEIGHT / 2.0], Align::Left, line);
             y + LINE_HEIGHT
@@ -176,7 +178,7 @@ impl Figure {
     pub fn legend(&mut self, entries: &[(Swatch, String)]) -> f64 {
         let (mut x, mut y) = (0.0, LINE_HEIGHT / 2.0);
         for (swatch, label) in entries {
-            let label = shortened(label, (self.width / 8.0) as usize);
+            let label = fitted(label, self.width - 20.0);
             let width = 20.0 + text_width(&label);
             if x > 0.0 && x + width > self.width {
                 (x, y) = (0.0, y + LINE_HEIGHT);

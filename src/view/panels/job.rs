@@ -26,9 +26,8 @@ fn code(text: &str) -> Block {
     Block::Code(text.lines().map(|line| CodeLine { text: line.into(), highlighted: false }).collect())
 }
 
-fn table(caption: String, mut rows: Vec<Vec<String>>) -> Block {
-    let head = rows.remove(0);
-    Block::Table(Table { caption, head, rows })
+fn table(caption: String, rows: Vec<Vec<String>>) -> Block {
+    Block::Table(Table::of(caption, rows))
 }
 
 /// Above the chart.

@@ -1,12 +1,12 @@
 //! A lesson on screen: cards that go from its story, through the student's prediction, to what was measured.
 
-use crate::app::{Action, App, Field};
+use super::class;
+use crate::app::{Action, Anchor, App, Field, Tab};
 use crate::lab::FileKind;
-use crate::study::Outcome;
 use crate::study::lesson::Attempt;
+use crate::study::{LessonRecord, Outcome};
 use crate::view::blocks::{Block, Button, Card, CodeLine};
 use crate::view::controls::{Control, Widget};
-use crate::view::table::Table;
 
 impl App {
     /// They stand above the chart. There are none in the playground.
@@ -16,15 +16,16 @@ impl App {
             Some(index) => t!(lesson_numbered, number = index + 1, title = attempt.lesson.title),
             None => attempt.lesson.title.clone(),
         };
-        match attempt.outcome() {
-            Some((outcome, reason)) => self.conclusion(attempt, title, outcome, &reason),
+        match self.course.record(self.progress.hand_in()) {
+            Some(record) => self.conclusion(attempt, title, record),
             None if attempt.results().is_empty() => {
                 let hint = match (attempt.note(), self.queue.is_training()) {
                     (Some(note), _) => note,
                     (None, true) => t!(lesson_calibrating),
                     (None, false) => t!(lesson_press_start),
                 };
-                vec![Card::new(title, 3, vec![Block::Text(attempt.lesson.story.clone()), Block::Note(hint)])]
+                let blocks = vec![Block::Text(attempt.lesson.story.clone()), Block::Note(hint)];
+                vec![Card::new(title, 3, blocks).anchored(Anchor::Lesson)]
             }
             None => self.question(attempt, title),
         }
@@ -34,38 +35,37 @@ impl App {
         let chosen = attempt.prediction.map(|index| index.to_string()).unwrap_or_default();
         let choices =
             attempt.lesson.choices.iter().enumerate().map(|(index, text)| (index.to_string(), text.clone()));
-        let prediction =
-            Control::new(Field::Prediction, attempt.question(), Widget::Choices(choices.collect()), chosen);
-        let change =
-            Button::new(change_label(attempt), Action::Start).primary().enabled(!self.queue.is_training());
+        let prediction = Control {
+            enabled: attempt.can_predict() && !self.queue.is_training(),
+            caveat: attempt.is_settled.then(|| t!(lesson_prediction_stands)),
+            ..Control::new(Field::Prediction, attempt.question(), Widget::Choices(choices.collect()), chosen)
+        };
+        let change = Button::new(change_label(attempt), Action::TryChange).enabled(!self.queue.is_training());
+        let change = Button { primary: attempt.prediction.is_some(), ..change };
         let story = vec![
             Block::Text(attempt.lesson.story.clone()),
             Block::Text(attempt.observation()),
             Block::Note(attempt.note().unwrap_or_default()),
         ];
         let predict = vec![Block::Controls(vec![prediction]), Block::Buttons(vec![change])];
-        vec![Card::new(title, 2, story), Card::new(t!(card_predict), 1, predict)]
+        vec![Card::new(title, 2, story), Card::new(t!(card_predict), 1, predict).anchored(Anchor::Lesson)]
     }
 
-    fn conclusion(&self, attempt: &Attempt, title: String, outcome: Outcome, reason: &str) -> Vec<Card> {
-        let verdict = t!(outcome_with_reason, outcome = outcome.label(), reason);
-        let (answer, note) = (Block::Text(attempt.answer()), attempt.note().unwrap_or_default());
-        let (head, rows) = attempt.table();
-        let results = Block::Table(Table { rows, ..Table::new(t!(table_lesson_runs), head) });
+    fn conclusion(&self, attempt: &Attempt, title: String, record: LessonRecord) -> Vec<Card> {
+        let (verdict, answer, results) =
+            (record.verdict(), Block::Text(record.answer_text()), class::runs(&record));
+        let LessonRecord { outcome, workload: note, explanation, pytorch, .. } = record;
         let findings = match outcome {
-            Outcome::Shown => vec![
-                answer,
-                Block::Text(attempt.explanation()),
-                results,
-                Block::Note([verdict, note].join(" ")),
-            ],
+            Outcome::Shown => {
+                vec![answer, Block::Text(explanation), results, Block::Note([verdict, note].join(" "))]
+            }
             Outcome::NotShown => vec![Block::Text(verdict), answer, results, Block::Note(note)],
             Outcome::Unavailable => {
                 vec![Block::Text(verdict), Block::Text(attempt.lesson.story.clone()), answer]
             }
         };
         let line = |text: &str| CodeLine { text: text.into(), highlighted: text.starts_with('+') };
-        let code: Vec<_> = attempt.pytorch().lines().map(line).collect();
+        let code: Vec<_> = pytorch.lines().map(line).collect();
         // The buttons stand where the one that was pressed last stood, and so a keyboard's focus stays.
         let mut onward = vec![Block::Code(code), Block::Buttons(self.onward_buttons(outcome))];
         if let Some(source) = &attempt.lesson.source {
@@ -73,7 +73,12 @@ impl App {
             onward.push(Block::Link { text: source.title.clone(), url: source.url.clone() });
         }
         onward.retain(|block| *block != Block::Code(Vec::new()));
-        vec![Card::new(title, 2, findings), Card::new(t!(card_in_pytorch), 1, onward)]
+        let cards = [
+            Card::new(title, 2, findings).anchored(Anchor::Lesson),
+            Card::new(t!(card_in_pytorch), 1, onward),
+        ];
+        // A frame has no tabs.
+        cards.into_iter().chain(self.page().embed.then(|| class::hand_in(self, 3))).collect()
     }
 
     fn onward_buttons(&self, outcome: Outcome) -> Vec<Button> {
@@ -81,9 +86,10 @@ impl App {
         let next = next
             .map(|(name, _)| Button::new(t!(button_next_lesson), Action::Fill(Field::Lesson, name.clone())));
         let again = (outcome == Outcome::NotShown).then(|| Button::new(t!(button_run_again), Action::Start));
-        let explore =
-            (outcome != Outcome::Unavailable).then(|| Button::new(t!(button_explore), Action::Explore));
-        let mut buttons: Vec<_> = [again, next, explore].into_iter().flatten().collect();
+        let has_runs = self.course.attempt().is_some_and(|attempt| !attempt.results().is_empty());
+        let explore = has_runs.then(|| Button::new(t!(button_explore), Action::Explore));
+        let hand_in = (!self.page().embed).then(|| Button::new(t!(button_hand_in), Action::Show(Tab::Class)));
+        let mut buttons: Vec<_> = [again, next, explore, hand_in].into_iter().flatten().collect();
         if let Some(first) = buttons.first_mut() {
             first.primary = true;
         }

@@ -1,5 +1,6 @@
 //! The tabs under the main chart. Each is a function from the app to a list of cards.
 
+mod class;
 mod compare;
 mod data;
 mod files;
@@ -16,7 +17,7 @@ use super::blocks::Card;
 use crate::app::{App, Mode, Tab};
 
 impl Tab {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Overview,
         Self::Timeline,
         Self::Step,
@@ -26,6 +27,7 @@ impl Tab {
         Self::Compare,
         Self::PyTorch,
         Self::Files,
+        Self::Class,
     ];
 
     pub fn title(self) -> String {
@@ -39,6 +41,7 @@ impl Tab {
             Self::Compare => t!(tab_compare),
             Self::PyTorch => t!(tab_pytorch),
             Self::Files => t!(tab_files),
+            Self::Class => t!(tab_class),
         }
     }
 }
@@ -47,6 +50,12 @@ impl App {
     /// A job has all its cards on one page.
     pub fn has_tabs(&self) -> bool {
         self.mode() != Mode::Diagnose
+    }
+
+    pub fn tabs(&self) -> Vec<Tab> {
+        let has_class =
+            self.mode() == Mode::Lessons || self.marking.marks.is_some() || self.tab() == Tab::Class;
+        Tab::ALL.into_iter().filter(|&tab| self.has_tabs() && (tab != Tab::Class || has_class)).collect()
     }
 
     /// Those above the chart.
@@ -67,6 +76,7 @@ impl App {
             Tab::Compare => compare::cards(self),
             Tab::PyTorch => pytorch::cards(self),
             Tab::Files => files::cards(self),
+            Tab::Class => class::cards(self),
         }
     }
 }

@@ -18,9 +18,14 @@ pub fn cards(app: &App) -> Vec<Card> {
     let measured = |blocks: &dyn Fn(&Summary) -> Vec<Block>| {
         run.summary().map_or_else(|| vec![Block::Note(t!(overview_unmeasured))], blocks)
     };
+    let is_secret = app.course.attempt().is_some_and(|attempt| attempt.outcome().is_none());
+    let telling = |blocks: &dyn Fn(&Summary) -> Vec<Block>| {
+        if is_secret { vec![Block::Note(t!(overview_after_the_lesson))] } else { measured(blocks) }
+    };
+    let advice = |summary: &Summary| summary.advice.iter().map(|it| run.report().translated(it)).collect();
     let mut cards = vec![
-        Card::new(t!(card_advice), 1, measured(&|summary| vec![Block::List(summary.advice.clone())])),
-        Card::new(t!(card_what_if), 1, measured(&|summary| what_if(run, summary))),
+        Card::new(t!(card_advice), 1, telling(&|summary| vec![Block::List(advice(summary))])),
+        Card::new(t!(card_what_if), 1, telling(&|summary| what_if(run, summary))),
         Card::new(t!(label_loss), 1, loss(run)),
         Card::new(t!(card_loading), 1, measured(&stages)),
         Card::new(t!(label_cpu_load), 1, measured(&|summary| cpu_load(run, summary))),

@@ -68,21 +68,13 @@ fn start_shows_a_starved_gpu_and_waits_for_the_one_change_that_feeds_it() {
     let headline = app.headline();
     assert_eq!((headline.verdict.unwrap().0, headline.suggestion), (Verdict::LoaderBound, None));
 
-    let wrong = app
-        .course
-        .attempt()
-        .unwrap()
-        .lesson
-        .choices
-        .iter()
-        .position(|it| it == "Each batch loads faster.")
-        .unwrap();
+    let wrong = 1;
     app.act(Action::Fill(Field::Prediction, wrong.to_string()));
     app.press(&app.lesson_button("Try num_workers=4"));
     app.act(Action::Fill(Field::Prediction, ((wrong + 1) % 2).to_string()));
     app.serve(LAPTOP);
     assert_eq!((app.phase(), app.headline().verdict.unwrap().0), (Phase::Finished, Verdict::GpuBound));
-    assert!(app.lesson_text().contains("You chose: Each batch loads faster."));
+    assert!(app.lesson_text().contains("You chose: Each batch loads faster, as"));
     let study = app.lesson_study();
     assert_eq!((study.lesson_result.unwrap().outcome, study.runs.len()), (Outcome::Shown, 2));
 
@@ -174,4 +166,101 @@ fn stepping_through_the_diagram_tells_each_moment_once() {
     }
     let Block::Buttons(buttons) = app.blocks(Tab::Step).remove(0) else { panic!() };
     assert!(!buttons[1].enabled);
+}
+
+impl App {
+    fn take_lesson_predicting(&mut self, choice: &str, machine: Virtual) {
+        self.take_effects();
+        self.act(Action::Start);
+        self.serve(machine);
+        self.act(Action::Fill(Field::Prediction, choice.into()));
+        self.take_effects();
+        self.act(Action::Start);
+        self.serve(machine);
+    }
+
+    fn stored_progress(&mut self) -> String {
+        let stored =
+            |effect| if let Effect::Store(Stored::Progress, text) = effect { Some(text) } else { None };
+        self.take_effects().into_iter().filter_map(stored).next_back().unwrap()
+    }
+}
+
+#[test]
+fn nothing_gives_the_answer_away_and_start_does_not_skip_the_question() {
+    let mut app = App::loaded("");
+    app.act(Action::Start);
+    app.serve(LAPTOP);
+    let has_advice = |app: &mut App| app.blocks(Tab::Overview).iter().any(|it| matches!(it, Block::List(_)));
+    assert!(!has_advice(&mut app) && app.before_caption().is_none());
+    app.act(Action::Start);
+    assert!(app.requests().is_empty() && app.progress().text.starts_with("Your turn"));
+
+    app.act(Action::Fill(Field::Prediction, "2".into()));
+    app.act(Action::Start);
+    assert!(app.lesson_text().contains("enabled: false, refused"), "the choices are locked during the run");
+    app.serve(LAPTOP);
+    assert!(has_advice(&mut app));
+    assert_eq!(app.before_caption().unwrap(), "Before: No workers");
+    let starved = |chart| {
+        app.figure(&chart, WIDTH, None).rects(Ink::Starved).iter().map(|it| it.bottom - it.top).sum::<f64>()
+    };
+    assert!(starved(Chart::Before) > 3.0 * starved(Chart::Steps));
+}
+
+#[test]
+fn a_finished_lesson_outlasts_leaving_and_a_reload_and_its_prediction_stands() {
+    let mut app = App::loaded("");
+    app.take_lesson_predicting("0", LAPTOP);
+    let (seen, stored) = (app.lesson_cards().remove(0), app.stored_progress());
+    for leave in [Action::Explore, Action::Fill(Field::Lesson, "slow-batch".into())] {
+        app.act(leave);
+        app.act(Action::Fill(Field::Lesson, "starved-gpu".into()));
+        assert_eq!(app.lesson_cards()[0], seen);
+    }
+    let mut app = App::loaded("");
+    app.restore_stored(Stored::Progress, &stored);
+    assert_eq!(app.lesson_cards()[0], seen);
+    assert_eq!(format!("{:?}", app.main_controls()).matches('✓').count(), 1);
+
+    app.take_lesson_predicting("2", LAPTOP);
+    assert!(app.lesson_text().contains("You chose: Nothing"));
+    app.act(Action::Download(Download::HandIn));
+    assert!(app.problems()[0].contains("Type your name"));
+    app.act(Action::Fill(Field::Student, "学生甲".into()));
+    app.act(Action::ForgetProgress);
+    assert!(app.lesson_cards().len() == 2 && app.progress.hand_in().lessons.is_empty());
+    app.act(Action::UndoForgetProgress);
+    let hand_in = crate::classroom::HandIn::from_json(app.saved(Download::HandIn).as_bytes()).unwrap();
+    assert_eq!(
+        (&*hand_in.student, hand_in.lessons[0].prediction, hand_in.lessons[0].tries),
+        ("学生甲", Some(1), 2)
+    );
+}
+
+#[test]
+fn progress_that_cannot_be_read_is_not_written_over() {
+    let (mut app, newer) = (App::loaded(""), r#"{"format":"loaderlab-hand-in","version":2}"#);
+    app.restore_stored(Stored::Progress, newer);
+    app.take_lesson_predicting("0", LAPTOP);
+    assert_eq!((app.stored_progress().as_str(), app.progress.hand_in().lessons.len()), (newer, 1));
+    assert!(format!("{:?}", app.blocks(Tab::Class)).contains("will go when you leave"));
+}
+
+#[test]
+fn a_lessons_own_data_is_opened_for_it_alone() {
+    let mut app = App::loaded("lesson=week-3/mine.toml");
+    let opened = |app: &mut App| {
+        let Task::Open(source, _) = app.task() else { panic!("data is opened first") };
+        app.receive(Ok(Reply::Opened(Overview::default())));
+        app.done();
+        source.setting()
+    };
+    app.lesson_fetched("week-3/mine.toml", Ok(OWN_LESSON.replace("num_workers=0", "data=pets.zip").into()));
+    assert_eq!(
+        (opened(&mut app).as_deref(), &*app.query()),
+        (Some("week-3/pets.zip"), "lesson=week-3%2Fmine.toml")
+    );
+    app.act(Action::Switch(Mode::Playground));
+    assert_eq!(opened(&mut app), None);
 }

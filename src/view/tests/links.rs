@@ -71,3 +71,18 @@ fn a_change_moves_the_address_and_going_back_does_not() {
     assert_eq!(*app.form.config(), Config::with("seed=1"));
     assert!(app.take_effects().is_empty());
 }
+
+#[test]
+fn what_a_course_system_adds_is_passed_over_but_a_slip_is_not() {
+    let added = "module_item_id=7&si=x&id=1&date=2&mode=view&session_id=3&course_id=4&lang=de&wrap=1&display=inline&start=0";
+    assert_eq!(App::new(added).mode(), Mode::Lessons);
+    let app = App::loaded(&format!("{added}&lesson=slow-batch&amp;autostart=true"));
+    assert_eq!((app.phase(), app.problems()), (Phase::Running, vec![]));
+    for slip in
+        ["Lesson", "lessons", "autostrat", "Seed", "numworkers", "workers", "prefetch", "batchsize", "epoch"]
+    {
+        assert!(App::new(&format!("{slip}=1")).problems().concat().contains(slip), "{slip}");
+    }
+    let app = App::new("lang=zh_cn");
+    assert_eq!((app.mode(), &*app.query()), (Mode::Lessons, "lesson=&lang=zh-CN"));
+}

@@ -12,7 +12,7 @@ mod runs;
 
 use super::figure::{Figure, Ink, Rect, Shape};
 use super::*;
-use crate::app::{Action, App, Download, Effect, Field, Mode, Phase, Tab};
+use crate::app::{Action, App, Download, Effect, Field, Mode, Phase, Stored, Tab};
 use crate::config::Config;
 use crate::data::Overview;
 use crate::diagnosis::{Step, Verdict};

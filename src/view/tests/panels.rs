@@ -5,14 +5,14 @@ use crate::study::Plan;
 const RUNS_V1: &str = include_str!("runs-v1.json");
 
 fn stored(app: &mut App) -> Option<String> {
-    let stored = |effect| if let Effect::StoreHistory(runs) = effect { Some(runs) } else { None };
+    let stored = |effect| if let Effect::Store(Stored::History, runs) = effect { Some(runs) } else { None };
     app.take_effects().into_iter().filter_map(stored).next_back()
 }
 
 #[test]
 fn runs_stored_by_version_1_are_compared_by_what_differs() {
     let mut app = App::loaded("seed=1");
-    app.restore_history(RUNS_V1);
+    app.restore_stored(Stored::History, RUNS_V1);
     let table = app.first_table(Tab::Compare);
     assert_eq!(table.head, ["What", "Run 6", "Run 7"]);
     let expected = [
@@ -36,7 +36,7 @@ fn only_the_latest_runs_are_stored() {
         app.end(Ending::Finished);
     }
     let mut next_visit = App::new("");
-    next_visit.restore_history(&stored(&mut app).unwrap());
+    next_visit.restore_stored(Stored::History, &stored(&mut app).unwrap());
     let past = next_visit.history.runs();
     assert_eq!((past.len(), past[0].number), (MOST_PAST_RUNS, 4));
     assert_eq!(past, app.history.runs());
@@ -46,7 +46,7 @@ fn only_the_latest_runs_are_stored() {
 fn stored_runs_that_cannot_be_read_are_not_written_over_unasked() {
     for unreadable in [&RUNS_V1.replace("\"version\": 1", "\"version\": 2"), &RUNS_V1[..100]] {
         let mut app = App::running(STARVED);
-        app.restore_history(unreadable);
+        app.restore_stored(Stored::History, unreadable);
         app.end(Ending::Finished);
         assert_eq!((stored(&mut app), app.history.runs().len()), (None, 1));
         assert!(format!("{:?}", app.blocks(Tab::Compare)).contains("left alone"));

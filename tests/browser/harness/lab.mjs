@@ -41,16 +41,19 @@ export class Lab {
 
   /**
    * `query` is an object or a string. Options: `webgpu` and `args` (see browsers.mjs), `files` (see server.mjs),
-   * `width`, `height`, `colorScheme`, and `beforeLoad(page)` for routes and init scripts.
+   * `width`, `height`, `colorScheme`, `locale`, and `beforeLoad(page)` for routes and init scripts. The service
+   * worker would answer in a route's place, so it runs only with `offline: true`.
    */
   static async open(query = {}, options = {}) {
-    const { files, width = 1366, height = 768, colorScheme = "light", beforeLoad } = options;
+    const { files, width = 1366, height = 768, colorScheme = "light", locale = "en-US", offline, beforeLoad } = options;
     requireSite();
     const lab = new Lab();
     try {
       lab.server = await serve(files);
       lab.browser = await launchChromium(options);
-      lab.page = await lab.browser.newPage({ viewport: { width, height }, colorScheme });
+      const serviceWorkers = offline ? "allow" : "block";
+      const context = await lab.browser.newContext({ viewport: { width, height }, colorScheme, locale, serviceWorkers });
+      lab.page = await context.newPage();
       lab.page.setDefaultTimeout(PATIENCE_MS);
       lab.page.on("pageerror", (error) => lab.errors.push(error.stack || error.message));
       lab.page.on("console", (message) => {

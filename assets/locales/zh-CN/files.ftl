@@ -1,0 +1,11 @@
+report_damaged = 报告已损坏：{ $cause }
+report_stray_step = 报告已损坏：第 { $step } 步引用了未曾运行的训练器或 worker。
+json_unreadable = 不是完整的 { $format } 文件（{ $cause }）。请重新保存。
+json_other_format = 是 JSON，但不是 { $format } 文件。请选择 loaderlab 保存的文件。
+file_too_new = 文件版本为 { $version }，而此 loaderlab 最高支持 { $newest }。请更新 loaderlab。
+checkpoint_unwritable = 无法写入 checkpoint：{ $cause }
+checkpoint_unreadable = 不是完整的 safetensors 文件（{ $cause }）。
+checkpoint_is_weights = 这是权重，不是 checkpoint。
+checkpoint_stray_batches = checkpoint 已损坏：其中列出了该 epoch 中不存在的 batch。
+checkpoint_wrong_tensor = checkpoint 已损坏：{ $name } 应为 f32，形状为 { $shape }。
+trace_abridged = 为了让 Perfetto 能打开，trace 只包含最近 { COUNT($steps) } 步，省略了之前的 { COUNT($omitted) } 步。

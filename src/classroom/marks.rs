@@ -1,0 +1,202 @@
+//! A class's marks: a row for each student and lesson, and what was left out.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::hand_in::HandIn;
+use crate::error::{Error, Result};
+use crate::study::lesson::Lesson;
+use crate::study::{LessonRecord, Outcome};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Marks {
+    /// By student. Never empty.
+    pub rows: Vec<Row>,
+    pub questions: Vec<Question>,
+    /// Each file's name, and why.
+    pub left_out: Vec<(String, String)>,
+    pub csv: Vec<u8>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    /// The file's path, where it names no student.
+    pub student: String,
+    pub file: String,
+    pub record: LessonRecord,
+    /// The index of its question.
+    pub question: usize,
+    /// What the lecturer should look into.
+    pub note: String,
+}
+
+/// A lesson's question, in the reader's language if it is built in, and how the class answered it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Question {
+    pub title: String,
+    pub text: String,
+    pub choices: Vec<Choice>,
+    pub unanswered: usize,
+    pub unavailable: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Choice {
+    pub text: String,
+    pub is_right: bool,
+    pub students: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Right,
+    Wrong,
+    Unanswered,
+    /// The student's machine did not show the lesson.
+    Excused,
+    /// The file does not have the answer.
+    Unknown,
+}
+
+impl Row {
+    pub fn mark(&self) -> Mark {
+        let LessonRecord { prediction, answer, outcome, .. } = self.record;
+        match (prediction, answer) {
+            (Some(_), _) if prediction == answer => Mark::Right,
+            _ if outcome != Outcome::Shown => Mark::Excused,
+            (None, _) => Mark::Unanswered,
+            (_, None) => Mark::Unknown,
+            _ => Mark::Wrong,
+        }
+    }
+}
+
+impl Marks {
+    pub(super) fn of(mut files: Vec<(String, Result<HandIn>)>) -> Result<Self> {
+        // A copy's name is longer than its original's.
+        tiny_sort::stable::sort_by_key(&mut files, |(path, _)| (path.len(), path.clone()));
+        let root = shared_folder(&files);
+        let mut marks = Self::default();
+        for (path, hand_in) in files {
+            let file = path[root..].to_owned();
+            let why =
+                hand_in.map_or_else(|error| Some(error.to_string()), |hand_in| marks.add(&file, hand_in));
+            marks.left_out.extend(why.map(|why| (file, why)));
+        }
+        if marks.rows.is_empty() {
+            return Err(match &marks.left_out[..] {
+                [(file, why)] => Error::file(why).within(file),
+                left_out => Error::file(t!(hand_ins_none, files = left_out.len())),
+            });
+        }
+        marks.count_answers();
+        tiny_sort::stable::sort_by_key(&mut marks.rows, |row| (folded(&row.student), row.question));
+        marks.csv = marks.to_csv();
+        Ok(marks)
+    }
+
+    /// Returns why the file added nothing.
+    fn add(&mut self, file: &str, hand_in: HandIn) -> Option<String> {
+        let name = Vec::from_iter(hand_in.student.split_whitespace()).join(" ");
+        let student = if name.is_empty() { file.into() } else { name.clone() };
+        let (mut why, mut added) = (t!(hand_in_empty), false);
+        for record in hand_in.lessons {
+            let is_alike = |row: &&mut Row| is_same_lesson(&row.record, &record);
+            let (mut note, mut known) = (String::new(), None);
+            for row in self.rows.iter_mut().filter(is_alike) {
+                let is_copy = row.record.fingerprint == record.fingerprint;
+                let is_namesake =
+                    row.student.len() == student.len() && folded(&row.student) == folded(&student);
+                let is_retry = is_namesake
+                    && row.record.tries != record.tries
+                    && row.record.prediction == record.prediction;
+                if is_retry || (is_copy && (is_namesake || name.is_empty())) {
+                    known = Some(row);
+                    break;
+                } else if note.is_empty() && is_namesake {
+                    note = t!(mark_same_name, file = row.file);
+                } else if note.is_empty() && is_copy {
+                    note = t!(mark_same_figures, student = row.student);
+                }
+            }
+            match known {
+                Some(row) if row.record.tries < record.tries => {
+                    (row.file, row.record, added) = (file.into(), record, true)
+                }
+                Some(row) => why = t!(hand_in_duplicate, file = row.file),
+                None => {
+                    self.rows.push(Row {
+                        student: student.clone(),
+                        file: file.into(),
+                        record,
+                        question: 0,
+                        note,
+                    });
+                    added = true;
+                }
+            }
+        }
+        (!added).then_some(why)
+    }
+
+    /// The questions are in the order in which they are taught.
+    fn count_answers(&mut self) {
+        let (built_in, mut groups) = (Lesson::built_in(), BTreeMap::<_, Vec<&mut Row>>::new());
+        for row in &mut self.rows {
+            let place = built_in.iter().position(|lesson| row.record.is_of(lesson)).unwrap_or(usize::MAX);
+            groups.entry((place, row.record.lesson.clone())).or_default().push(row);
+        }
+        for ((place, _), rows) in groups {
+            let (lesson, first) = (built_in.get(place), &rows[0].record);
+            let asked = rows.iter().map(|row| &row.record.question).find(|text| !text.is_empty());
+            let mut question = Question {
+                title: lesson.map_or(&first.title, |lesson| &lesson.title).clone(),
+                text: lesson.and_then(Lesson::general_question).or(asked.cloned()).unwrap_or_default(),
+                choices: Vec::new(),
+                unanswered: 0,
+                unavailable: 0,
+            };
+            for row in rows {
+                question.count(&row.record, lesson);
+                row.question = self.questions.len();
+            }
+            self.questions.push(question);
+        }
+    }
+}
+
+impl Question {
+    fn count(&mut self, record: &LessonRecord, lesson: Option<&Lesson>) {
+        for (number, seen) in (1..).zip(&record.choices) {
+            let text = lesson.and_then(|lesson| lesson.choices.get(number - 1)).unwrap_or(seen);
+            let index =
+                self.choices.iter().position(|choice| choice.text == *text).unwrap_or(self.choices.len());
+            if index == self.choices.len() {
+                self.choices.push(Choice { text: text.clone(), is_right: false, students: 0 });
+            }
+            self.choices[index].is_right |= record.answer == Some(number);
+            self.choices[index].students += usize::from(record.prediction == Some(number));
+        }
+        match (record.choice(record.prediction), record.outcome) {
+            (Some(_), _) => {}
+            (None, Outcome::Unavailable) => self.unavailable += 1,
+            (None, _) => self.unanswered += 1,
+        }
+    }
+}
+
+fn is_same_lesson(one: &LessonRecord, other: &LessonRecord) -> bool {
+    (&one.lesson, one.built_in) == (&other.lesson, other.built_in)
+}
+
+fn folded(name: &str) -> String {
+    name.to_lowercase()
+}
+
+/// The length of the folder that all paths begin with.
+fn shared_folder<T>(files: &[(String, T)]) -> usize {
+    let Some((first, _)) = files.first() else { return 0 };
+    let ends = first.rmatch_indices('/').map(|(at, _)| at + 1);
+    ends.into_iter().find(|&end| files.iter().all(|(path, _)| path.starts_with(&first[..end]))).unwrap_or(0)
+}
