@@ -63,11 +63,11 @@ pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
         Lesson::built_in().iter().for_each(list);
         return Ok(());
     };
+    files::check_spared(matches, &OUTPUTS, Some(name).filter(|name| Lesson::is_path(name)))?;
     let (mut attempt, mut base) = (Attempt::new(open(name)?), args::config_over(Config::default(), matches)?);
     if let Some((data, labels)) = attempt.lesson.data() {
         (base.data, base.labels) = (Some(data), labels);
     }
-    files::check_spared(matches, &OUTPUTS, Some(name).filter(|name| Lesson::is_path(name)))?;
     files::check_spared(matches, &OUTPUTS, base.data.as_ref())?;
     files::check_outputs(matches, &OUTPUTS)?;
     let mut hand_in = hand_in_so_far(matches)?;

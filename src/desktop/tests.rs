@@ -183,7 +183,7 @@ fn a_lesson_is_taken_beside_its_first_chart_and_handed_in_from_the_next_window()
     drop(window);
 
     let mut window = Window::open(&folder, "");
-    assert!(window.shows("You chose: Nothing") && window.shows("The starved GPU ✓"));
+    assert!(window.shows("You chose: Nothing") && window.shows("The starved GPU (done)"));
     window.press("Hand in");
     window.harness.get_by_role_and_label(egui::Role::TextInput, "Your name").focus();
     window.harness.step();

@@ -36,6 +36,7 @@ impl Locale {
     }
 
     /// For one that the user names. The error lists those that there are.
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn named(tag: &str) -> Result<&'static Self, String> {
         Self::matching(tag).ok_or_else(|| {
             let words = Vec::from_iter(LOCALES.iter().map(|locale| locale.tag)).join(", ");

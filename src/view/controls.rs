@@ -96,7 +96,9 @@ impl App {
         let done = &self.progress.hand_in().lessons;
         let lessons = (1..).zip(syllabus).map(|(number, (name, title))| {
             let is_done = done.iter().any(|record| record.built_in && record.lesson == *name);
-            (name.clone(), t!(lesson_numbered, number, title) + if is_done { " ✓" } else { "" })
+            let label =
+                if is_done { t!(lesson_done, number, title) } else { t!(lesson_numbered, number, title) };
+            (name.clone(), label)
         });
         let current = self.course.built_in_index().map(|index| syllabus[index].0.clone());
         Control::new(

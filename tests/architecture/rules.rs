@@ -11,7 +11,9 @@ const ENTRY: &str = "entry";
 /// A folder imports only folders in earlier rows, and the files beside `lib.rs`, which import no folder.
 pub fn against_layout(sources: &Sources, architecture: &str) -> Vec<String> {
     let rows = layout_rows(architecture);
-    let folders: BTreeSet<_> = sources.keys().filter_map(|file| Some(file.split_once('/')?.0)).collect();
+    let folders = sources.keys().filter_map(|file| Some(file.split_once('/')?.0));
+    // The parts of a file beside `lib.rs` go by its rule.
+    let folders = BTreeSet::from_iter(folders.filter(|name| !sources.contains_key(&format!("{name}.rs"))));
     let unlisted = folders.iter().filter(|folder| !rows.contains_key(*folder));
     let mut faults: Vec<_> = unlisted.map(|folder| format!("{folder}/ is not in the Layout table")).collect();
     let gone = rows.keys().filter(|folder| !folders.contains(*folder));

@@ -31,8 +31,8 @@ test("three lessons outlast a reload, and their hand-in is marked beside 199 oth
     await lab.press("Next lesson");
   }
   await page.reload();
-  await page.getByRole("radio", { name: "1. The starved GPU ✓" }).check();
-  assert.equal(await page.getByRole("radio", { name: /✓/ }).count(), 3);
+  await page.getByRole("radio", { name: "1. The starved GPU (done)" }).check();
+  assert.equal(await page.getByRole("radio", { name: /\(done\)/ }).count(), 3);
   const seen = await page.locator("#lesson").getByRole("cell").allInnerTexts();
   await lab.press("Hand in");
   await page.getByLabel("Your name").fill("学生甲");

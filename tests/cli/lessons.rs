@@ -61,7 +61,7 @@ fn a_student_hands_in_several_lessons_and_they_are_marked() {
     assert!(shown.contains("Student: =1+1") && shown.contains(figure.as_str().unwrap()), "{shown}");
     for _ in 0..2 {
         let printed = folder.run("mark class study.json --csv class/marks.csv");
-        assert!(printed.contains("Right: 1 of the 1 that count. Files left out: 2."), "{printed}");
+        assert!(printed.contains("Right: 1 of the 1 that count. Files left out: 1."), "{printed}");
     }
     let csv = folder.text("class/marks.csv");
     assert!(csv.contains("'=1+1,loss-item,unavailable,1,3,excused,,") && csv.lines().count() == 3, "{csv}");

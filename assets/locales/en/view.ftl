@@ -325,6 +325,7 @@ layers_help = One to a line: conv:OUT[:KERNEL[:STRIDE[:PAD]]], relu, maxpool:K, 
 
 lesson_calibrating = Measuring this machine, to scale the lesson to it…
 lesson_numbered = { $number }. { $title }
+lesson_done = { $number }. { $title } (done)
 lesson_press_start = Press Start. The lesson measures this machine, then trains a real CNN on it.
 
 line_device_alone = { $device } alone

@@ -299,6 +299,7 @@ layers_help = 每行一层：conv:OUT[:KERNEL[:STRIDE[:PAD]]]、relu、maxpool:K
 
 lesson_calibrating = 正在测量本机性能，以便调整课程规模…
 lesson_numbered = { $number }. { $title }
+lesson_done = { $number }. { $title }（已完成）
 lesson_press_start = 点击“开始”。课程会先测量本机性能，再训练一个真实的 CNN。
 
 line_device_alone = 仅 { $device }

@@ -4,6 +4,7 @@ use chardetng::EncodingDetector;
 use encoding_rs::Encoding;
 
 use super::kind::Kind;
+use crate::messages::Language;
 
 /// In lower case. They end at anything but a letter, and where a capital follows a small letter.
 pub fn words(name: &str) -> Vec<String> {
@@ -44,13 +45,22 @@ pub fn original(stem: &str) -> &str {
     [" - Copy", " copy", " - 副本"].iter().find_map(|suffix| unnumbered.strip_suffix(suffix)).unwrap_or(stem)
 }
 
+/// A few words fit several encodings, so the country of the reader's language is a hint.
 pub fn encoding_of(bytes: &[u8]) -> &'static Encoding {
+    let country = Language::current().and_then(|it| it.tag.rsplit('-').next()).map(str::to_ascii_lowercase);
     let mut detector = EncodingDetector::new();
     detector.feed(&bytes[..bytes.len().min(1 << 20)], false);
-    detector.guess(None, true)
+    detector.guess(country.as_deref().map(str::as_bytes), true)
 }
 
 /// A byte order mark decides, if there is one.
 pub fn text(bytes: &[u8]) -> String {
     encoding_of(bytes).decode(bytes).0.into()
+}
+
+#[test]
+fn the_readers_language_decides_an_encoding_that_two_words_leave_open() {
+    let chinese = Box::leak(Box::new(Language::new("zh-CN", String::new())));
+    let bytes = encoding_rs::GBK.encode("猫\n狗\n").0;
+    assert_eq!(crate::messages::in_language(Some(chinese), || text(&bytes)), "猫\n狗\n");
 }

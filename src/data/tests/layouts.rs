@@ -205,18 +205,21 @@ fn other_formats_of_pictures_and_zips_give_the_same_pixels() {
 
 #[test]
 fn zip_names_from_chinese_and_japanese_windows_are_read() {
-    for (encoding, classes) in
-        [(encoding_rs::GBK, ["小狗", "小猫", "小鸟"]), (encoding_rs::SHIFT_JIS, ["いぬ", "ねこ", "表示"])]
-    {
-        let mut zip = make::zip(&pictures("{label}###/{n}.png", true));
-        for (label, class) in classes.iter().enumerate() {
-            let stand_in = format!("{label}###/");
-            while let Some(at) = zip.windows(5).position(|window| window == stand_in.as_bytes()) {
-                zip[at..at + 4].copy_from_slice(&encoding.encode(class).0);
+    let read = |encoding: &'static encoding_rs::Encoding, classes: [&str; 3]| {
+        let names = classes.map(|class| encoding.encode(class).0);
+        let filler = "#".repeat(names[0].len() - 1);
+        let mut zip = make::zip(&pictures(&format!("{{label}}{filler}/{{n}}.png"), true));
+        for (label, name) in names.iter().enumerate() {
+            let stand_in = format!("{label}{filler}/");
+            while let Some(at) = zip.windows(stand_in.len()).position(|it| it == stand_in.as_bytes()) {
+                zip[at..at + name.len()].copy_from_slice(name);
             }
         }
         assert_eq!(open_with(&files([("d.zip", zip)]), "auto").unwrap().classes, classes);
-    }
+    };
+    read(encoding_rs::GBK, ["小狗", "小猫", "小鸟"]);
+    // The second byte of 表 is a backslash.
+    read(encoding_rs::SHIFT_JIS, ["イヌ", "ネコ", "表示"]);
 }
 
 fn idx(is_training: bool) -> [Vec<u8>; 2] {

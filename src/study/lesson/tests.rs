@@ -349,7 +349,8 @@ fn about_as_fast_is_not_claimed_of_a_run_that_was_much_faster() {
 #[test]
 fn a_lesson_saved_on_windows_is_the_same_lesson() {
     let windows = format!("\u{feff}{}", OWN_LESSON.replace('\n', "\r\n"));
-    let wanted = Lesson::from_file("mine.toml", OWN_LESSON.as_bytes()).unwrap();
+    let wanted = Lesson::from_file("week 3\\mine.toml", OWN_LESSON.as_bytes()).unwrap();
+    assert_eq!(wanted.name, "mine");
     assert_eq!(Lesson::from_file("week 3\\mine.TOML", windows.as_bytes()).unwrap(), wanted);
     assert!(Lesson::is_path("mine.TOML"));
 }

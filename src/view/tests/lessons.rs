@@ -221,9 +221,11 @@ fn a_finished_lesson_outlasts_leaving_and_a_reload_and_its_prediction_stands() {
     let mut app = App::loaded("");
     app.restore_stored(Stored::Progress, &stored);
     assert_eq!(app.lesson_cards()[0], seen);
-    assert_eq!(format!("{:?}", app.main_controls()).matches('✓').count(), 1);
+    assert_eq!(format!("{:?}", app.main_controls()).matches("(done)").count(), 1);
 
-    app.take_lesson_predicting("2", LAPTOP);
+    app.act(Action::Fill(Field::Prediction, "2".into()));
+    app.act(Action::Start);
+    app.serve(LAPTOP);
     assert!(app.lesson_text().contains("You chose: Nothing"));
     app.act(Action::Download(Download::HandIn));
     assert!(app.problems()[0].contains("Type your name"));

@@ -207,7 +207,10 @@ impl<'a> Finder<'a> {
         let inner = Vec::from_iter(folders.iter().map(|folder| self.tree.inner_names(folder)));
         let widest = inner.iter().max_by_key(|names| names.len()).cloned().unwrap_or_default();
         let inner_names = || widest.iter().map(String::as_str);
-        let are_splits = widest.len() > 1 && inner_names().all(|name| SplitName::of_folder(name).is_some());
+        let kinds = inner_names().filter(|name| !is_one_of(name, ASIDES)).map(SplitName::within);
+        let kinds = BTreeSet::from_iter(kinds);
+        let are_splits = (widest.len() > 1 && inner_names().all(|name| SplitName::of_folder(name).is_some()))
+            || (are_archives && kinds.len() > 1 && !kinds.contains(&None));
         let are_alike = widest.len() > 1 && inner.iter().all(|names| overlap(names, &widest));
         let are_bare_numbers = own_names().all(|name| words(unpacked(name)).is_empty());
         let look_like_shares = are_shares(own_names())
