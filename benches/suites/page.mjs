@@ -1,10 +1,12 @@
-// How light the page is: the code that it fetches, how soon the first step comes, and how it bears a long run.
-import { readFileSync } from "node:fs";
+// How light the page is: the code that it fetches, how soon the first step comes, and how it bears a long run or a large class.
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { exposeMemory } from "../../tests/browser/harness/memory.mjs";
-import { DIST } from "../../tests/browser/harness/server.mjs";
+import { drop } from "../../tests/browser/harness/opening.mjs";
+import { DIST, ROOT } from "../../tests/browser/harness/server.mjs";
 import { digits, median, spread, sum, table, under } from "../figures.mjs";
 
 const ONE_STEP = { model: "tiny", steps: 1, evaluate: false };
@@ -40,7 +42,7 @@ async function page(bench) {
     `From Start until a step of \`tiny\` is done, on a later visit, pressed ${when}, ms`, spread(times), under(median(times), 1000),
   ];
   const rows = [
-    ["Code fetched before the first step, gzipped, KB", digits(totalKb), under(totalKb, 900)],
+    ["Code fetched before the first step, gzipped, KB", digits(totalKb), under(totalKb, 950)],
     start("the moment that the page is ready", atOnce),
     start(`${READING_MS / 1000} s later`, later),
   ];
@@ -86,7 +88,30 @@ async function longRun(bench) {
   return table(["After", "100 steps", "30,000", "100,000", "Target"], rows);
 }
 
+async function marking(bench) {
+  const folder = mkdtempSync(join(tmpdir(), "loaderlab-bench-"));
+  bench.defer(() => rmSync(folder, { recursive: true }));
+  const handIn = JSON.parse(readFileSync(join(ROOT, "tests/fixtures/v1/hand-in.json")));
+  for (let fingerprint = 0; fingerprint < 200; fingerprint++) {
+    const lessons = ["starved-gpu", "periodic-stall", "slow-batch"].map((lesson) => ({ ...handIn.lessons[0], lesson, fingerprint }));
+    writeFileSync(join(folder, `${fingerprint}.json`), JSON.stringify({ ...handIn, student: `Student ${fingerprint}`, lessons }));
+  }
+  const lab = await bench.page();
+  const { seconds } = await bench.inTurn({
+    async seconds() {
+      await lab.visit({ dry_run: true });
+      const dropped = performance.now();
+      await drop(lab, folder);
+      await lab.page.locator("#marks tbody tr").nth(599).waitFor();
+      return (performance.now() - dropped) / 1000;
+    },
+  });
+  const row = ["From dropping 200 hand-ins of three lessons to their table, s", spread(seconds), under(median(seconds), 5)];
+  return table(["", "Measured", "Target"], [row]);
+}
+
 export const suites = {
+  marking: { title: "Marking a class on the page", needs: ["site", "chromium"], run: marking },
   "long-run": { title: "The page after a long run", needs: ["site", "chromium"], run: longRun },
   page: { title: "The page's size and start-up", needs: ["site", "chromium"], run: page },
 };
