@@ -5,7 +5,7 @@ window.loaderlabWorkOffline = async (build) => {
   for (let idle = 0; idle < 2; idle = isBusy() ? 0 : idle + 1) await new Promise((wake) => setTimeout(wake, 500));
   try {
     const [page] = /page-\w+(?=\.js)/.exec(document.querySelector("link[rel=modulepreload]").href);
-    const registration = await navigator.serviceWorker.register(`service-worker.js?v=${build}&page=${page}`);
+    const registration = await navigator.serviceWorker.register(`service-worker.js?${new URLSearchParams({ v: build, page })}`);
     navigator.serviceWorker.addEventListener("message", () => (document.body.dataset.offline = "ready"));
     navigator.serviceWorker.startMessages();
     // A language and a lecturer's lesson were fetched before there was a worker to see them go by.

@@ -4,13 +4,14 @@ import { test } from "node:test";
 import { open } from "./harness/lab.mjs";
 import { trace } from "./harness/traces.mjs";
 
-/** English sentences outside code, and labels that leave their chart or their button. */
+/** English sentences outside code and quoted titles, and labels that leave their chart or their button. */
 function faults() {
   const found = [];
   const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
   while (texts.nextNode()) {
     const { data, parentElement } = texts.currentNode;
-    if (!parentElement.closest("pre, a, script") && /([A-Za-z]{2,} ){3}[a-z]{2,}/.test(data)) found.push(data);
+    const unquoted = data.replaceAll(/“[^”]*”/g, "");
+    if (!parentElement.closest("pre, a, script") && /([A-Za-z]{2,} ){3}[a-z]{2,}/.test(unquoted)) found.push(data);
   }
   for (const text of document.querySelectorAll("svg text")) {
     const [{ left, right }, chart] = [text, text.closest("svg")].map((element) => element.getBoundingClientRect());
