@@ -461,7 +461,7 @@ class Recorder:
         self.finish("enough")
 
     def run_trial(self) -> None:
-        """A run with no workers does not show what they cost, nor does one with workers what they add to a batch."""
+        """A run without workers does not show what they cost, nor one with them what they add to a batch."""
         if self.latest is None:
             return
         loader, about = copy.copy(self.latest["loader"]), self.latest["about"]

@@ -35,6 +35,18 @@ pub fn wrapped(text: &str, fits: impl Fn(&str) -> bool) -> Vec<&str> {
     lines
 }
 
+/// One after another. A Chinese full stop brings its own space.
+pub fn sentences(sentences: &[String]) -> String {
+    let mut text = String::new();
+    for sentence in sentences.iter().filter(|sentence| !sentence.is_empty()) {
+        if text.ends_with(|last| !is_wide(last)) {
+            text.push(' ');
+        }
+        text += sentence;
+    }
+    text
+}
+
 /// For a CSV file. A spreadsheet would take some texts for formulas.
 pub fn spreadsheet_text(text: &str) -> String {
     let is_formula = text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
@@ -110,6 +122,12 @@ mod tests {
     #[test]
     fn text_is_cut_between_characters_and_only_if_it_is_too_long() {
         assert_eq!([3, 4].map(|most| shortened("猫と犬だ", most)), ["猫と…", "猫と犬だ"]);
+    }
+
+    #[test]
+    fn sentences_have_a_space_between_them_except_in_chinese() {
+        let joined = |parts: [&str; 3]| sentences(&parts.map(String::from));
+        assert_eq!([joined(["One.", "", "Two."]), joined(["", "一。", "GPU。"])], ["One. Two.", "一。GPU。"]);
     }
 
     #[test]

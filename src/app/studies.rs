@@ -7,7 +7,7 @@ use crate::report::Report;
 use crate::study::{Axis, Plan, Role, Study};
 
 /// Stands for no second setting.
-pub const NOTHING: &str = "nothing";
+pub const NOTHING: &str = "–";
 /// Past this many steps in all, a study's later runs have only their summaries.
 const MOST_STEPS: usize = 100_000;
 

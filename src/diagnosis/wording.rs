@@ -7,7 +7,7 @@ use super::figures::Verdict;
 use super::findings::{Change, Finding, Reason, Remedy};
 use super::span::Stage;
 use super::step::Away;
-use crate::text::{bytes, duration, fixed, percent};
+use crate::text::{bytes, duration, fixed, percent, sentences};
 
 impl Diagnosis {
     pub fn headline(&self) -> String {
@@ -61,10 +61,10 @@ impl Diagnosis {
             Finding::Doubt(Doubt::NotReproduced { modelled, measured }) => {
                 t!(doubt_not_reproduced, modelled = fixed(modelled, 0), measured = fixed(measured, 0))
             }
-            Finding::Remedy(remedy) => [self.remedy(remedy), price(remedy)].join(" "),
+            Finding::Remedy(remedy) => sentences(&[self.remedy(remedy), price(remedy)]),
             Finding::SpareWorkers(remedy) => {
                 let (workers, speed) = (remedy.change.setting().1, fixed(remedy.images_per_s, 0));
-                [t!(finding_spare_workers, workers, speed), price(remedy)].join(" ")
+                sentences(&[t!(finding_spare_workers, workers, speed), price(remedy)])
             }
             Finding::MoreWorkersWillNotHelp(reason) => match reason {
                 Reason::NotStarved => {

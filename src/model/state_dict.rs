@@ -131,5 +131,5 @@ fn mismatch(missing: &[&str], extra: &[&str]) -> Error {
         sentences.push(t!(weights_unexpected, names, more));
     }
     sentences.push(t!(weights_set_model));
-    Error::file(sentences.join(" "))
+    Error::file(crate::text::sentences(&sentences))
 }

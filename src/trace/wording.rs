@@ -5,7 +5,7 @@ use super::run::{Cause, IdleCause, JobRun, JobSummary, Remedy};
 use crate::diagnosis::{
     Cache, Change, DeviceKind, Diagnosis, Doubt, Finding, LoaderFacts, Predictor, Stage, Verdict,
 };
-use crate::text::{duration, fixed, percent};
+use crate::text::{duration, fixed, percent, sentences};
 
 /// A cause with less of the time than this is listed, but is not worth a change.
 const WORTH_A_CHANGE: f64 = 0.03;
@@ -59,7 +59,7 @@ fn add_remedies(run: &mut JobRun, is_wanted: impl Fn(Cause) -> bool) {
             Some(remedy),
             Some(t!(advice_best_case, gain)),
         ];
-        run.summary.advice.push(parts.into_iter().flatten().collect::<Vec<_>>().join(" "));
+        run.summary.advice.push(sentences(&Vec::from_iter(parts.into_iter().flatten())));
     }
     let summary = &mut run.summary;
     summary.idle_causes = causes;

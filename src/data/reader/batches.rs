@@ -9,6 +9,7 @@ use super::protocol::{Index, Sample};
 use super::splits::{self, SplitName};
 use crate::data::{CIFAR10_CLASSES, Format, Skipped, limits, paths};
 use crate::error::{Error, Result};
+use crate::text::sentences;
 
 /// The folder that the files of one data set share. Each split may have a folder or an archive within it.
 pub fn dataset_folder(path: &str) -> &str {
@@ -87,11 +88,10 @@ pub fn build_index(mut found: Found, index: &mut Index) -> Result<()> {
         .label_column
         .as_ref()
         .map_or_else(|| t!(reader_from_batches), |column| t!(reader_from_column, column));
-    index.decision = [
+    index.decision = sentences(&[
         of_classes,
         if test.is_empty() { t!(reader_one_split) } else { t!(reader_splits_by_name, train, test) },
-    ]
-    .join(" ");
+    ]);
     let unlabelled =
         files.iter().flat_map(|file| &file.labels).filter(|&&label| label == UNLABELLED).count() + withheld;
     index.notes.extend((unlabelled > 0).then(|| t!(reader_unlabelled_left_out, images = unlabelled)));

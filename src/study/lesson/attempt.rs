@@ -8,7 +8,7 @@ use super::placeholders;
 use crate::report::{Ending, Report, Summary};
 use crate::study::format::{Claim, Direction, LessonRecord, LessonResult, Outcome, Role, Study};
 use crate::study::series::{Calibration, Trial};
-use crate::text::{fixed, percent};
+use crate::text::{fixed, percent, sentences};
 
 const MOST_RECALIBRATIONS: usize = 2;
 
@@ -101,7 +101,7 @@ impl Attempt {
     pub fn note(&self) -> Option<String> {
         let Some(Calibration::Scaled { note, .. }) = &self.calibration else { return None };
         Some(if self.recalibrations > 0 {
-            [t!(calibration_repeated), note.clone()].join(" ")
+            sentences(&[t!(calibration_repeated), note.clone()])
         } else {
             note.clone()
         })
@@ -145,7 +145,7 @@ impl Attempt {
                 Some(most) => t!(claim_holds_between, metric, from, to, least, most),
                 None => t!(claim_holds, metric, from, to, share = least),
             };
-            reason = [reason, held].join(" ");
+            reason = sentences(&[reason, held]);
         }
         Some((if shown { Outcome::Shown } else { Outcome::NotShown }, reason))
     }

@@ -9,7 +9,7 @@ use crate::diagnosis::{Stage, Step};
 use crate::error::Result;
 use crate::report::{Machine, Report};
 use crate::study::series::{Calibration, Runner, Series, StudyEvent, Trial};
-use crate::text::duration;
+use crate::text::{duration, sentences};
 use crate::train::Halt;
 
 /// Shorter steps drown in the noise of timers, and longer ones make a lesson drag.
@@ -239,7 +239,7 @@ impl Lesson {
                 trials.remove(index);
             }
         }
-        Ok(Calibration::Scaled { trials, note: notes.join(" ") })
+        Ok(Calibration::Scaled { trials, note: sentences(&notes) })
     }
 
     /// Gives a sentence for each cost, which says whether it is real.

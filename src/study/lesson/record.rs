@@ -5,6 +5,7 @@ use super::metric;
 use crate::messages::in_english;
 use crate::report::Summary;
 use crate::study::format::{Claim, LessonRecord, Outcome};
+use crate::text::sentences;
 
 impl LessonRecord {
     /// By its number. The record may be from an edited file.
@@ -34,7 +35,7 @@ impl LessonRecord {
             (Outcome::NotShown, _) => t!(answer_not_shown, right),
             (Outcome::Unavailable, _) => t!(answer_unavailable, right),
         };
-        Vec::from_iter(predicted.into_iter().chain([expected])).join(" ")
+        sentences(&[predicted.unwrap_or_default(), expected])
     }
 }
 

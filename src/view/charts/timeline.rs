@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use super::gesture::Gesture;
 use crate::app::{Charted, Focus};
 use crate::diagnosis::Step;
+use crate::text::sentences;
 use crate::trace::{Activity, Cause, Stretch};
 use crate::view::figure::{Align, Figure, Ink, Point, Rect, Scale, Swatch, Tip};
 use crate::view::{Table, format};
@@ -392,7 +393,7 @@ pub fn journey(run: &Charted, step: &Step) -> String {
         }
         None => t!(journey_inline, step = step.step, load),
     };
-    [loading, t!(journey_to_device, wait, device, starved, busy)].join(" ")
+    sentences(&[loading, t!(journey_to_device, wait, device, starved, busy)])
 }
 
 pub fn table(run: Option<&Charted>) -> Table {

@@ -3,6 +3,7 @@
 use crate::app::{Action, Anchor, App, Download, Field};
 use crate::classroom::Marks;
 use crate::study::{LessonRecord, Outcome};
+use crate::text::sentences;
 use crate::view::blocks::{Block, Button, Card, Pick};
 use crate::view::controls::{Control, Widget};
 use crate::view::format::{UNKNOWN, shortened};
@@ -84,7 +85,7 @@ fn one_student(marks: &Marks, chosen: Option<&str>) -> Card {
         blocks.push(Block::Text(t!(error_within, subject = record.title, error = record.question)));
         blocks.push(Block::Text(record.answer_text()));
         blocks.extend((record.outcome != Outcome::Unavailable).then(|| runs(record)));
-        blocks.push(Block::Note([record.verdict(), record.workload.clone()].join(" ")));
+        blocks.push(Block::Note(sentences(&[record.verdict(), record.workload.clone()])));
     }
     Card::new(t!(card_as_seen), 3, blocks)
 }

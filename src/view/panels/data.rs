@@ -3,6 +3,7 @@
 
 use crate::app::{Action, Anchor, App, Run};
 use crate::data::Overview;
+use crate::text::sentences;
 use crate::train::{Evaluation, Example};
 use crate::view::charts::{Bar, Bars, Confusion};
 use crate::view::figure::Ink;
@@ -123,7 +124,7 @@ fn confusion(evaluation: &Evaluation, data: &str, classes: &[String]) -> Card {
     Card::new(
         t!(chart_confusion),
         2,
-        vec![Block::Note(note.join(" ")), Block::Chart(Chart::Confusion(chart))],
+        vec![Block::Note(sentences(&note)), Block::Chart(Chart::Confusion(chart))],
     )
 }
 

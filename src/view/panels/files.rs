@@ -3,6 +3,7 @@
 use crate::app::{Action, App, Download, MOST_OF_AN_ORIGIN, Run};
 use crate::export::left_out_of_trace;
 use crate::lab::FileKind;
+use crate::text::sentences;
 use crate::view::blocks::{Block, Button, Card};
 
 pub fn cards(app: &App) -> Vec<Card> {
@@ -17,7 +18,7 @@ pub fn cards(app: &App) -> Vec<Card> {
     };
 
     let left_out = report.and_then(left_out_of_trace).filter(|_| has_steps);
-    let about_exports = [Some(about_exports), left_out].into_iter().flatten().collect::<Vec<_>>().join(" ");
+    let about_exports = sentences(&[about_exports, left_out.unwrap_or_default()]);
 
     let saved = app.trained_run().map(|run| run.checkpoint.as_ref().map_or(0, |saved| saved.step));
     let can_save = saved.is_ok();

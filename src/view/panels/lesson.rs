@@ -5,6 +5,7 @@ use crate::app::{Action, Anchor, App, Field, Tab};
 use crate::lab::FileKind;
 use crate::study::lesson::Attempt;
 use crate::study::{LessonRecord, Outcome};
+use crate::text::sentences;
 use crate::view::blocks::{Block, Button, Card, CodeLine};
 use crate::view::controls::{Control, Widget};
 
@@ -57,7 +58,7 @@ impl App {
         let LessonRecord { outcome, workload: note, explanation, pytorch, .. } = record;
         let findings = match outcome {
             Outcome::Shown => {
-                vec![answer, Block::Text(explanation), results, Block::Note([verdict, note].join(" "))]
+                vec![answer, Block::Text(explanation), results, Block::Note(sentences(&[verdict, note]))]
             }
             Outcome::NotShown => vec![Block::Text(verdict), answer, results, Block::Note(note)],
             Outcome::Unavailable => {

@@ -4,6 +4,7 @@ use crate::app::{Action, App, Download, Field, NOTHING, Purpose};
 use crate::config::{Length, Part, SETTINGS, Setting};
 use crate::report::{Report, Summary};
 use crate::study::RunDefaults;
+use crate::text::sentences;
 use crate::view::charts::{Lines, Series, Stroke};
 use crate::view::figure::Ink;
 use crate::view::{Block, Button, Card, Chart, Control, Table, Widget, format};
@@ -48,7 +49,7 @@ pub fn cards(app: &App) -> Vec<Card> {
     }
     let mut blocks = vec![Block::Table(table), Block::Note(t!(sweep_spread))];
     if study.best.is_none() && !app.queue.has(Purpose::Sweep) {
-        blocks.insert(0, Block::Text(study.conclusion().join(" ")));
+        blocks.insert(0, Block::Text(sentences(&study.conclusion())));
     }
     if runs.iter().any(|(report, _)| !report.config.simulated().is_empty()) {
         blocks.push(Block::Note(t!(sweep_simulated)));
@@ -88,7 +89,7 @@ fn form(app: &App) -> Vec<Block> {
 fn tune(app: &App) -> Vec<Block> {
     let mut buttons = vec![Button::new(t!(button_tune), Action::Tune).enabled(!app.queue.is_training())];
     let answer =
-        app.studies.study().and_then(|study| Some((study.best.as_ref()?, study.conclusion().join(" "))));
+        app.studies.study().and_then(|study| Some((study.best.as_ref()?, sentences(&study.conclusion()))));
     let most = Block::Controls(vec![Control::new(
         Field::MostWorkers,
         t!(label_most_workers),

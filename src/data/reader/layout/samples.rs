@@ -12,6 +12,7 @@ use crate::data::reader::protocol::{Index, Sample};
 use crate::data::reader::splits::{self, SplitName};
 use crate::data::{Format, Skipped};
 use crate::error::{Error, Result};
+use crate::text::sentences;
 
 /// `source` is of the labels, unless folders are. `helper` is whatever was used beside them.
 pub fn fill(
@@ -120,8 +121,7 @@ pub fn fill(
     let of_held_out = helper
         .filter(|_| source.is_none())
         .map(|said| t!(reader_held_out_by, files = short_list(&Vec::from_iter(&said.files))));
-    index.decision =
-        Vec::from_iter([Some(of_classes), Some(of_splits), of_held_out].into_iter().flatten()).join(" ");
+    index.decision = sentences(&[of_classes, of_splits, of_held_out.unwrap_or_default()]);
     let no_classes = Vec::from_iter(
         finder
             .left_out
