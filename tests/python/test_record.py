@@ -18,7 +18,7 @@ from conftest import FED, JOB, ROOT, STARVED, job, loaderlab, record, run, runs
     ("flags", "workers", "verdict"),
     [
         (f"{STARVED} --workers 2 --start fork", 2, "loader-bound"),
-        ("--step-ms 150 --workers 1 --start spawn", 1, "gpu-bound"),
+        (f"{STARVED} --workers 1 --start spawn", 1, "loader-bound"),
         (f"{STARVED} --workers 1 --start forkserver", 1, "loader-bound"),
         (f"{STARVED} --validate --accumulate 2", 0, "loader-bound"),
         (f"{STARVED} --shape iterable --workers 2", 2, "loader-bound"),
@@ -37,6 +37,12 @@ def test_it_finds_the_training_loader_and_the_verdict(flags, workers, verdict):
     notices = " ".join(recorded["notices"])
     assert ("Another loader" in notices) == ("validate" in flags or "lightning" in flags)
     assert ("get_worker_info" in notices) == ("iterable" in flags)
+
+
+def test_a_worker_that_keeps_up_is_not_blamed():
+    # Taking a batch from a worker is a real wait, of 10 ms on a slow machine, so the step is far longer.
+    [recorded] = record(job(f"{STARVED} --step-ms 600 --workers 1"), steps=16)
+    assert recorded["summary"]["verdict"] == "gpu-bound"
 
 
 @pytest.mark.parametrize("workers", [0, 4])
