@@ -42,8 +42,8 @@ fn main() -> ExitCode {
         ["test"] => test::all(sh),
         ["test", "--native", ref filter @ ..] => test::native(sh, filter),
         ["test", "--python", ref options @ ..] => test::python(sh, options),
-        ["test", "--browser"] => test::browser(sh, "", Build::Quick),
-        ["test", "--browser", filter] => test::browser(sh, filter, Build::Quick),
+        ["test", "--browser"] => test::browser(sh, ""),
+        ["test", "--browser", filter] => test::browser(sh, filter),
         ["lint"] => lint::all(sh),
         ["bench", ref suites @ ..] => bench::run(sh, suites),
         [] | ["help" | "--help" | "-h"] => {

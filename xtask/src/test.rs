@@ -1,5 +1,8 @@
 //! Running the tests. A missing browser or adapter is installed or is a failure, never a skip.
 
+use std::path::PathBuf;
+use std::thread;
+
 use xshell::{Shell, cmd};
 
 use crate::site::{self, Build};
@@ -8,23 +11,43 @@ use crate::{Result, system, tools};
 pub fn all(sh: &Shell) -> Result {
     // Whoever has to install something by hand should hear so before the long build.
     set_up_browsers(sh)?;
+    build_everything(sh)?;
     native(&sh.clone(), &[])?;
     python(sh, &[])?;
-    browser(sh, "", Build::Full)
+    on_the_site(sh, &browser_test_files(sh, "")?)
+}
+
+/// Side by side, since downloads and the site's link-time optimisation leave cores idle. No test runs beside a build.
+fn build_everything(sh: &Shell) -> Result {
+    let beside = sh.clone();
+    let web = thread::spawn(move || site::build(&beside, Build::Full).map_err(|error| error.to_string()));
+    let native = pytorches(sh).and_then(|_| Ok(cmd!(sh, "cargo test --workspace --no-run").run()?));
+    let native = native.and_then(|()| program(sh));
+    web.join().map_err(|_| "building the site panicked")??;
+    native.map(drop)
 }
 
 /// The probe and the trace reader, on real PyTorch.
 pub fn python(sh: &Shell, options: &[&str]) -> Result {
-    let python = tools::new_pytorch(sh)?;
+    let [python, oldest] = pytorches(sh)?;
+    let pytest = cmd!(sh, "{python} -m pytest -q -p no:cacheprovider tests/python {options...}");
+    Ok(pytest.env("LOADERLAB", program(sh)?).env("LOADERLAB_OLD_PYTHON", oldest).run()?)
+}
+
+/// The Pythons of a new PyTorch and of the oldest.
+fn pytorches(sh: &Shell) -> Result<[PathBuf; 2]> {
     let oldest =
         tools::pytorch(sh, "pytorch-old", "python=3.9 pytorch-cpu=2.0 numpy<2", "torch<2.3 numpy<2")?;
-    let sh = sh.clone();
-    if sh.var_os("LOADERLAB").is_none() {
-        cmd!(sh, "cargo build --bin loaderlab --target-dir target").run()?;
-        sh.set_var("LOADERLAB", sh.current_dir().join("target/debug/loaderlab"));
+    Ok([tools::new_pytorch(sh)?, oldest])
+}
+
+/// Built as maturin builds it, without the features that the tests' dependencies turn on.
+fn program(sh: &Shell) -> Result<PathBuf> {
+    if let Some(built) = sh.var_os("LOADERLAB") {
+        return Ok(built.into());
     }
-    sh.set_var("LOADERLAB_OLD_PYTHON", oldest);
-    Ok(cmd!(sh, "{python} -m pytest -q -p no:cacheprovider tests/python {options...}").run()?)
+    cmd!(sh, "cargo build --bin loaderlab --target-dir target").run()?;
+    Ok(sh.current_dir().join("target/debug/loaderlab"))
 }
 
 pub fn native(sh: &Shell, filter: &[&str]) -> Result {
@@ -32,10 +55,14 @@ pub fn native(sh: &Shell, filter: &[&str]) -> Result {
     Ok(cmd!(sh, "cargo test --workspace --no-fail-fast {filter...}").run()?)
 }
 
-pub fn browser(sh: &Shell, filter: &str, build: Build) -> Result {
+pub fn browser(sh: &Shell, filter: &str) -> Result {
     let files = browser_test_files(sh, filter)?;
     set_up_browsers(sh)?;
-    site::build(sh, build)?;
+    site::build(sh, Build::Quick)?;
+    on_the_site(sh, &files)
+}
+
+fn on_the_site(sh: &Shell, files: &[String]) -> Result {
     // One at a time: on a software adapter, a single training run takes every core.
     Ok(cmd!(sh, "node --test --test-concurrency=1 --test-reporter=spec {files...}").run()?)
 }

@@ -41,8 +41,12 @@ pub fn wasm_bindgen(sh: &Shell) -> Result {
     let id = cmd!(sh, "cargo pkgid wasm-bindgen").read()?;
     let wanted = id.rsplit('@').next().unwrap_or_default();
     let works = || version(sh, "wasm-bindgen") == numbers(wanted);
+    // Most of its dependencies serve its test runner, so only those that do the work here are optimised.
+    let optimised = ["walrus", "wasmparser", "wasm-encoder", "wasm-bindgen-cli-support"]
+        .map(|name| format!("--config=profile.dev.package.{name}.opt-level=1"));
     provide(sh, "wasm-bindgen", works, |into| {
-        Ok(cmd!(sh, "cargo install wasm-bindgen-cli@{wanted} --bin wasm-bindgen --root {into}").run()?)
+        let install = cmd!(sh, "cargo install wasm-bindgen-cli@{wanted} --bin wasm-bindgen --root {into}");
+        Ok(install.args(["--debug", "--config=profile.dev.debug=false"]).args(&optimised).run()?)
     })
 }
 
