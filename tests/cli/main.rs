@@ -7,6 +7,8 @@ mod files;
 mod kernels;
 mod language;
 mod lessons;
+#[cfg(target_os = "linux")]
+mod limits;
 mod reports;
 mod traces;
 

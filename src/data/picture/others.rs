@@ -3,10 +3,11 @@
 
 use std::io::Cursor;
 
-use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, Limits};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
 
 use super::resize::{Orientation, Raster};
 use super::{check_size, damaged};
+use crate::data::limits;
 use crate::error::{Error, Result};
 use crate::model::IMAGE_LEN;
 
@@ -25,7 +26,10 @@ pub fn decode(encoded: &[u8], format: &str, out: &mut [u8; IMAGE_LEN]) -> Result
     let mut decoder = reader.into_decoder().map_err(fault)?;
     let (width, height) = decoder.dimensions();
     check_size(width as usize, height as usize)?;
-    Limits::default().reserve(decoder.total_bytes()).map_err(fault)?;
+    if decoder.total_bytes() > limits::IMAGE_UNPACKED_BYTES {
+        let limit = limits::IMAGE_UNPACKED_BYTES / 1_000_000;
+        return Err(Error::file(t!(picture_too_many_bytes, format, limit)));
+    }
     let orientation =
         decoder.orientation().map_or(Orientation::UPRIGHT, |it| Orientation::from_exif(it.to_exif().into()));
     let pixels = DynamicImage::from_decoder(decoder).map_err(fault)?.into_rgb8();

@@ -6,6 +6,9 @@ use encoding_rs::Encoding;
 use super::kind::Kind;
 use crate::messages::Language;
 
+/// Between a table's cells.
+pub const SEPARATORS: [u8; 5] = *b",\t;| ";
+
 /// In lower case. They end at anything but a letter, and where a capital follows a small letter.
 pub fn words(name: &str) -> Vec<String> {
     let (mut words, mut previous) = (Vec::<String>::new(), ' ');

@@ -12,6 +12,7 @@ use super::found::{Picture, TextFile};
 use super::kind::{self, Kind};
 use super::member::Member;
 use super::scan::{Activity, Scan};
+use super::words::SEPARATORS;
 use crate::data::{limits, picture};
 use crate::error::{Error, Result};
 
@@ -34,8 +35,14 @@ pub async fn read(mut member: Member<'_>, scan: &mut Scan<'_>) -> Result<()> {
             );
         }
         Kind::Text => {
-            scan.text_bytes += member.len;
-            scan.found.texts.push(TextFile { path: path.into(), bytes: member.take_all()? });
+            let bytes = member.take_all()?;
+            match limits::check_table(&bytes, &SEPARATORS) {
+                Ok(()) => {
+                    scan.text_bytes += member.len;
+                    scan.found.texts.push(TextFile { path: path.into(), bytes });
+                }
+                Err(reason) => scan.skip(path, &reason),
+            }
         }
         Kind::Names => scan.found.class_names.push(binary::class_names(&mut member)?),
         Kind::Zip | Kind::Tar | Kind::TarGz => scan.skip(path, &Error::file(t!(reader_nested_archive))),

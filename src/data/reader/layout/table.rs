@@ -7,16 +7,13 @@ use serde_json::Value;
 use crate::data::paths;
 use crate::data::reader::found::{Picture, TextFile};
 use crate::data::reader::splits::SplitName;
-use crate::data::reader::words::{is_one_of, text, words};
+use crate::data::reader::words::{SEPARATORS, is_one_of, text, words};
 use crate::data::{limits, picture};
 use crate::error::{Error, Result};
 
-const SEPARATORS: [u8; 5] = *b",\t;| ";
 /// Enough to tell the separator and the column of names by.
 const TRIED_ROWS: usize = 2000;
 const MOST_COLUMNS: usize = 256;
-const MOST_CELLS: usize = 20_000_000;
-const LONGEST_LINE_BYTES: usize = 1 << 20;
 const LABEL_WORDS: &str = "label labels class classes category target breed species 标签 类别";
 const FILE_WORDS: &str = "file filename path filepath image img id name photo picture 文件名";
 /// More pictures of one name than this are told apart only by their folder.
@@ -144,7 +141,7 @@ fn rows_of_json_lines(text: &str) -> Vec<Vec<String>> {
         Some(other) => other.to_string(),
     };
     let rows = objects()
-        .take(limits::FILES.min(MOST_CELLS / header.len().max(1)))
+        .take(limits::FILES.min(limits::TABLE_CELLS / header.len().max(1)))
         .map(|object| header.iter().take(MOST_COLUMNS).map(|key| cell(object.get(key))).collect());
     [header.iter().take(MOST_COLUMNS).cloned().collect()].into_iter().chain(rows).collect()
 }
@@ -181,15 +178,9 @@ fn names_column(rows: &[Vec<String>], lookup: &Lookup) -> Option<((usize, bool, 
 }
 
 impl<'a> Table<'a> {
-    /// `None` if it names no picture, or is beyond the limits.
+    /// `None` if it names no picture.
     pub fn of(file: &'a TextFile, lookup: &Lookup) -> Option<Self> {
         let text = text(&file.bytes);
-        let separators = SEPARATORS
-            .map(|separator| text.bytes().filter(|&byte| byte == separator || byte == b'\n').count());
-        let is_too_large = text.split(['\n', '\r']).any(|line| line.len() > LONGEST_LINE_BYTES);
-        if is_too_large || separators.into_iter().any(|cells| cells > MOST_CELLS) {
-            return None;
-        }
         let mut rows = if text.trim_start().starts_with('{') {
             rows_of_json_lines(&text)
         } else {
