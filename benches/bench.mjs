@@ -9,6 +9,19 @@ import { noiseAsCifar } from "../tests/browser/harness/data.mjs";
 import { ROOT } from "../tests/browser/harness/server.mjs";
 
 export const execute = promisify(execFile);
+export const PROGRAM = process.env.LOADERLAB ?? join(ROOT, "target/release/loaderlab");
+
+const WITH_PEAK_MEMORY = `
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))`;
+
+/** Of one run of the command line. Node cannot ask for a child's peak memory, so a Python does. */
+export async function secondsAndPeakMb(python, ...words) {
+  const { stdout } = await execute(python, ["-c", WITH_PEAK_MEMORY, PROGRAM, ...words]);
+  return stdout.trim().split(" ").map(Number);
+}
 
 /** Evaluation is in no step, and a short last batch would be a different amount of work. */
 const EVERY_RUN = { evaluate: false, drop_last: true };
@@ -25,6 +38,13 @@ export class Bench {
 
   defer(cleanUp) {
     this.#cleanUps.unshift(cleanUp);
+  }
+
+  /** An empty folder, which goes when the suite ends. */
+  scratch() {
+    const folder = mkdtempSync(join(tmpdir(), "loaderlab-bench-"));
+    this.defer(() => rmSync(folder, { recursive: true }));
+    return folder;
   }
 
   async close() {
@@ -48,15 +68,13 @@ export class Bench {
    * With `images`, the data set is that many images of noise instead of the sample. `env` adds variables.
    */
   native({ images, env } = {}) {
-    const program = process.env.LOADERLAB ?? join(ROOT, "target/release/loaderlab");
-    const folder = mkdtempSync(join(tmpdir(), "loaderlab-bench-"));
-    this.defer(() => rmSync(folder, { recursive: true }));
+    const folder = this.scratch();
     const [reportFile, dataFile] = [join(folder, "report.json"), join(folder, DATA_FILE)];
     if (images) writeFileSync(dataFile, noiseAsCifar(images));
     return async (settings, flags = [], command = "train") => {
       const all = Object.entries({ ...EVERY_RUN, ...(images && { data: dataFile }), ...settings });
       const settingFlags = all.map(([name, value]) => `--${name.replaceAll("_", "-")}=${value}`);
-      await execute(program, [command, "--report", reportFile, ...settingFlags, ...flags], {
+      await execute(PROGRAM, [command, "--report", reportFile, ...settingFlags, ...flags], {
         env: { ...process.env, ...env },
       });
       return this.#noted("natively", JSON.parse(readFileSync(reportFile)));

@@ -1,28 +1,15 @@
 // Other people's jobs: how fast their traces open, and whether a recording's predictions hold on real PyTorch.
-import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { exposeMemory } from "../../tests/browser/harness/memory.mjs";
 import { ROOT } from "../../tests/browser/harness/server.mjs";
 import { writeTrace } from "../../tests/browser/harness/traces.mjs";
 import { inWorker } from "../../tests/browser/harness/workers.mjs";
-import { execute } from "../bench.mjs";
+import { execute, PROGRAM, secondsAndPeakMb } from "../bench.mjs";
 import { atLeast, digits, median, spread, table, under } from "../figures.mjs";
 
-const PROGRAM = process.env.LOADERLAB ?? join(ROOT, "target/release/loaderlab");
 const PYTHON = process.env.LOADERLAB_PYTHON;
 
-function scratch(bench) {
-  const folder = mkdtempSync(join(tmpdir(), "loaderlab-bench-"));
-  bench.defer(() => rmSync(folder, { recursive: true }));
-  return folder;
-}
-
-const WITH_PEAK_MEMORY = `
-import resource, subprocess, sys, time
-began = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True, capture_output=True)
-print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))`;
 /** Its imports are not counted. */
 const LOAD_WITH_HTA = `
 import sys, time
@@ -46,7 +33,7 @@ async function traces(bench) {
   await lab.page.addInitScript(exposeMemory);
   const rows = [];
   for (const megabytes of [100, 1000]) {
-    const folder = scratch(bench);
+    const folder = bench.scratch();
     const [file, steps] = [join(folder, "rank-0.json"), writeTrace(join(folder, "rank-0.json"), 1e6 * megabytes)];
     const onThePage = async () => {
       await lab.visit({ diagnose: true });
@@ -59,7 +46,7 @@ async function traces(bench) {
       return [seconds, await lab.page.evaluate(() => (window.readerBytes + window.wasm.memory.buffer.byteLength) / 1e6)];
     };
     const results = await bench.inTurn({
-      native: () => python(WITH_PEAK_MEMORY, PROGRAM, "diagnose", file),
+      native: () => secondsAndPeakMb(process.env.LOADERLAB_HTA_PYTHON, "diagnose", file),
       page: onThePage,
       hta: () => python(LOAD_WITH_HTA, folder),
     });
@@ -92,7 +79,7 @@ for index in range(480):
 
 class Scripts {
   constructor(bench) {
-    this.options = { cwd: scratch(bench) };
+    this.options = { cwd: bench.scratch() };
   }
 
   command = (flags) => [PYTHON, join(ROOT, "tests/python/job.py"), ...flags.split(" ")];

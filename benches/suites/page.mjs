@@ -1,6 +1,5 @@
 // How light the page is: the code that it fetches, how soon the first step comes, and how it bears a long run or a large class.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
@@ -89,8 +88,7 @@ async function longRun(bench) {
 }
 
 async function marking(bench) {
-  const folder = mkdtempSync(join(tmpdir(), "loaderlab-bench-"));
-  bench.defer(() => rmSync(folder, { recursive: true }));
+  const folder = bench.scratch();
   const handIn = JSON.parse(readFileSync(join(ROOT, "tests/fixtures/v1/hand-in.json")));
   for (let fingerprint = 0; fingerprint < 200; fingerprint++) {
     const lessons = ["starved-gpu", "periodic-stall", "slow-batch"].map((lesson) => ({ ...handIn.lessons[0], lesson, fingerprint }));

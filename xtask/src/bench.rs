@@ -18,14 +18,8 @@ pub fn run(sh: &Shell, suites: &[&str]) -> Result {
             "js-peers" => javascript_peers(sh)?,
             "pytorch-cpu" if sh.var_os("LOADERLAB_PYTHON").is_some() => {}
             "pytorch-cpu" => sh.set_var("LOADERLAB_PYTHON", tools::new_pytorch(sh)?),
-            "hta" => {
-                let own = sh.clone();
-                tools::python_packages(&own, "hta", "HolisticTraceAnalysis")?;
-                sh.set_var(
-                    "LOADERLAB_HTA_PYTHON",
-                    tools::find(&own, &["python"]).ok_or("there is no python")?,
-                );
-            }
+            "hta" => own_python(sh, "hta", "HolisticTraceAnalysis")?,
+            "writers" => own_python(sh, "writers", "pillow pyarrow")?,
             "pytorch" => pytorch(sh)?,
             _ => return Err(format!("a suite needs `{need}`, which xtask cannot set up").into()),
         }
@@ -38,6 +32,15 @@ fn command_line(sh: &Shell) -> Result {
     if sh.var_os("LOADERLAB").is_none() {
         cmd!(sh, "cargo build --release --bin loaderlab --target-dir target").run()?;
     }
+    Ok(())
+}
+
+/// The suites find it in `LOADERLAB_<NAME>_PYTHON`.
+fn own_python(sh: &Shell, name: &str, packages: &str) -> Result {
+    let own = sh.clone();
+    tools::python_packages(&own, name, packages)?;
+    let python = tools::find(&own, &["python"]).ok_or("there is no python")?;
+    sh.set_var(format!("LOADERLAB_{}_PYTHON", name.to_uppercase()), python);
     Ok(())
 }
 
