@@ -1,4 +1,4 @@
-"""`write_layouts.py FOLDER IMAGES` writes that many pictures of noise in each layout of the `opening` suite."""
+"""`write_layouts.py FOLDER IMAGES` writes pictures of noise in each layout of the `opening` suite."""
 
 import gzip
 import io
@@ -34,8 +34,8 @@ def zipped(files: Files, packing: int = zipfile.ZIP_STORED) -> Files:
 def layouts(count: int) -> Iterable[tuple[str, Files]]:
     labels = [CLASSES[number % 3] for number in range(count)]
     pngs = [picture(number, "png") for number in range(count)]
-    for extension in ["webp", "bmp", "tiff", "ppm"]:
-        yield extension, zipped((f"{it}/{n}.{extension}", picture(n, extension)) for n, it in enumerate(labels))
+    for kind in ["webp", "bmp", "tiff", "ppm"]:
+        yield kind, zipped((f"{label}/{n}.{kind}", picture(n, kind)) for n, label in enumerate(labels))
 
     in_folders = [(f"{label}/{n}.png", pngs[n]) for n, label in enumerate(labels)]
     yield "folders", in_folders
