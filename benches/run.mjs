@@ -52,7 +52,7 @@ if (needs) {
     console.log(`\n### ${SUITES[name].title} (\`${name}\`)\n`);
     try {
       console.log(await SUITES[name].run(bench));
-      console.log(`\nMeasured with: ${[...bench.setUp].join("; ")}.`);
+      if (bench.setUp.size > 0) console.log(`\nMeasured with: ${[...bench.setUp].join("; ")}.`);
     } catch (error) {
       console.log(`Failed: ${error.message}`);
       process.exitCode = 1;

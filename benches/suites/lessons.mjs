@@ -1,12 +1,8 @@
 // Whether each lesson shows its effect on this machine, round after round, and how long it takes.
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT } from "../../tests/browser/harness/server.mjs";
-import { execute } from "../bench.mjs";
+import { execute, PROGRAM } from "../bench.mjs";
 import { digits, spread, table, under } from "../figures.mjs";
-
-const PROGRAM = process.env.LOADERLAB ?? join(ROOT, "target/release/loaderlab");
 
 const lessonNames = async () => (await execute(PROGRAM, ["lesson"])).stdout.match(/^\S+/gm);
 
@@ -32,9 +28,7 @@ function cells(results) {
 }
 
 async function lessons(bench) {
-  const folder = mkdtempSync(join(tmpdir(), "loaderlab-bench-"));
-  bench.defer(() => rmSync(folder, { recursive: true }));
-  const file = join(folder, "study.json");
+  const file = join(bench.scratch(), "study.json");
   const lab = await bench.page();
   const places = {
     async natively(lesson) {
@@ -71,9 +65,7 @@ async function lessons(bench) {
 
 /** Natively, on the simulated GPU. */
 async function atEverySpeed(bench) {
-  const folder = mkdtempSync(join(tmpdir(), "loaderlab-bench-"));
-  bench.defer(() => rmSync(folder, { recursive: true }));
-  const [file, stepsMs, rows] = [join(folder, "study.json"), [0.5, 2, 10, 100], []];
+  const [file, stepsMs, rows] = [join(bench.scratch(), "study.json"), [0.5, 2, 10, 100], []];
   bench.setUp.add("the simulated GPU");
   for (const name of await lessonNames()) {
     const row = [`\`${name}\``];

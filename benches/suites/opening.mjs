@@ -13,7 +13,8 @@ async function opening(bench) {
   for (const images of [FEW, MANY]) await execute(python, [join(ROOT, "benches/write_layouts.py"), path(images), String(images)]);
   for (const layout of readdirSync(path(FEW))) {
     const { stdout } = await execute(PROGRAM, ["data", path(MANY, layout)], { env: { ...process.env, LANGUAGE: "en" } });
-    if (!stdout.replaceAll(",", "").includes(`${MANY} training`)) throw new Error(`${layout} lost some images: ${stdout}`);
+    const [, train, test] = /(\d+) training and (\d+) test/.exec(stdout).map(Number);
+    if (train + test !== MANY) throw new Error(`${layout} lost some images: ${stdout}`);
     const open = (images) => () => secondsAndPeakMb(python, "data", path(images, layout));
     const { few, many } = await bench.inTurn({ few: open(FEW), many: open(MANY) });
     const column = (runs, index) => runs.map((run) => run[index]);
