@@ -10,13 +10,23 @@ import { atLeast, digits, median, spread, table, under } from "../figures.mjs";
 
 const PYTHON = process.env.LOADERLAB_PYTHON;
 
+/** Its time grows faster than the file, to over ten minutes for the larger one, so it is stopped. */
+const HTA_MOST_SECONDS = 180;
 /** Its imports are not counted. */
 const LOAD_WITH_HTA = `
-import sys, time
+import os, sys, threading, time
 from hta.trace_analysis import TraceAnalysis
 began = time.perf_counter()
-TraceAnalysis(trace_dir=sys.argv[1])
-print(time.perf_counter() - began)`;
+def finish():
+    print(time.perf_counter() - began, flush=True)
+    os._exit(0)
+threading.Timer(${HTA_MOST_SECONDS}, finish).start()
+try:
+    TraceAnalysis(trace_dir=sys.argv[1])
+except Exception as error:
+    print(error, file=sys.stderr, flush=True)
+    os._exit(1)
+finish()`;
 
 /** Runs in the reader's worker, which is gone by the time that its answer is shown. */
 function tellMemory() {
@@ -53,7 +63,8 @@ async function traces(bench) {
     const column = (name, index) => results[name].map((result) => result[index]);
     const [ratio, mostMb] = [median(column("hta", 0)) / median(column("native", 0)), Math.max(...column("native", 1), ...column("page", 1))];
     const figures = [["native", 0], ["native", 1], ["page", 0], ["page", 1], ["hta", 0]].map((which) => spread(column(...which)));
-    rows.push([megabytes, ...figures, digits(ratio), `${atLeast(ratio, 10)}; MB ${under(mostMb, 300)}`]);
+    const orMore = median(column("hta", 0)) >= HTA_MOST_SECONDS ? " or more: it was stopped" : "";
+    rows.push([megabytes, ...figures, digits(ratio) + orMore, `${atLeast(ratio, 10)}; MB ${under(mostMb, 300)}`]);
   }
   return table(["Trace, MB", "Natively, s", "Peak memory, MB", "In Chromium, s", "Wasm memory, MB", "Holistic Trace Analysis, s", "Ratio", "Targets"], rows);
 }
