@@ -477,14 +477,21 @@ class Recorder:
         override(loader, {"num_workers": workers, "persistent_workers": False, "timeout": MOST_SECONDS})
         try:
             loader.multiprocessing_context = "fork" if workers else None
-            iterator, began = iter(sys.modules["torch.utils.data"].DataLoader.__iter__(loader)), now()
+            plain = sys.modules["torch.utils.data"].DataLoader
+            if workers:  # a process's first worker also pays for imports, which no later one does
+                list(plain([0], num_workers=1, multiprocessing_context="fork")._get_iterator())
+            iterator, last = iter(plain.__iter__(loader)), sys.maxsize
+            began = last_given = now()
             for count, _ in enumerate(iterator):
-                if count >= TRIAL_BATCHES or (count >= 3 and now() - began > TRIAL_SECONDS):
+                last_given = now()
+                if count >= TRIAL_BATCHES or (count >= 3 and last_given - began > TRIAL_SECONDS):
+                    # It ends as an epoch does. To stop a worker in the middle of a batch takes longer.
+                    iterator._sampler_iter = iter(())
+                    last = min(last, count + getattr(iterator, "_tasks_outstanding", 0))
+                if count > last:  # a subclass has a sampler of its own
                     break
             if workers:
-                began = now()
-                iterator._shutdown_workers()
-                self.about["trial_shutdown"] = now() - began
+                self.about["trial_shutdown"] = now() - last_given
         except Exception as error:
             self.about["trial_error"] = name_of(error) if workers else None
 

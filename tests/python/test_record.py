@@ -54,6 +54,11 @@ def test_tensors_in_memory_are_tried_the_other_way_too(workers):
     assert costs["receive_ms"] > 0 and (costs["saved_in_process_ms"] > 0) == (workers > 0)
 
 
+def test_the_cost_of_starting_a_worker_does_not_include_loading_a_batch():
+    [recorded] = record(job("--wait-ms 200"), steps=5)
+    assert 0 < recorded["facts"]["loader"]["processes"]["start_ms"] < 4 * 200
+
+
 def test_the_oldest_pytorch():
     python = os.environ["LOADERLAB_OLD_PYTHON"]
     for workers in (0, 2):
