@@ -51,8 +51,7 @@ fn a_checkpoint_names_the_class_that_its_data_no_longer_has() {
 /// A grey picture under each name, each a shade of its own.
 fn write_pictures(folder: &Folder, names: impl Iterator<Item = String>) {
     for (shade, name) in (0..).zip(names) {
-        std::fs::create_dir_all(folder.path(&name).parent().unwrap()).unwrap();
-        std::fs::write(folder.path(&name), [&b"P5 1 1 255 "[..], &[shade]].concat()).unwrap();
+        folder.write(&name, &[&b"P5 1 1 255 "[..], &[shade]].concat());
     }
 }
 

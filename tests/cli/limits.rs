@@ -16,8 +16,7 @@ const MEMORY_KB: u32 = 250_000;
 fn open_under_cap(files: &[(&str, &[u8])]) -> (bool, String) {
     let folder = Folder::new();
     for (name, content) in files {
-        std::fs::create_dir_all(folder.path(name).parent().unwrap()).unwrap();
-        std::fs::write(folder.path(name), content).unwrap();
+        folder.write(name, content);
     }
     let output = Command::new("sh")
         .args([

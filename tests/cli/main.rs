@@ -33,6 +33,13 @@ impl Folder {
         self.0.path().join(name)
     }
 
+    /// Makes the folders in its name too.
+    fn write(&self, name: &str, content: &[u8]) {
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, content).unwrap();
+    }
+
     fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_loaderlab"));
         command.args(words.split_whitespace()).current_dir(&self.0).env("LANGUAGE", "en");
