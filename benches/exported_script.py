@@ -39,6 +39,9 @@ OPTION_CASES = [
     "cache=memory augment_on=gpu encoding=raw steps=none seconds=0.1 schedule=one-cycle epochs=1",
     "encoding=jpeg stored_size=64 cpu_work_ms=0.1 slow_every=3 worker_start_ms=10 trainers=2 threads=1",
     "encoding=png dry_run=true in_order=false persistent_workers=false timeout=30 drop_last=true",
+    "recipe=speedrun model=airbench evaluate=true",
+    "recipe=speedrun cache=memory steps=none seconds=0.1",
+    "augment=alternate-flip augment_on=gpu bias_lr_scale=4 schedule=one-cycle lookahead=true",
 ]
 
 

@@ -11,6 +11,7 @@
 struct Draw {
     crop_x: i32,
     crop_y: i32,
+    reflect: u32,
     flip: u32,
     cos: f32,
     sin: f32,
@@ -43,9 +44,10 @@ fn byte(index: u32) -> f32 {
     return f32((pixels[index / 4u] >> (index % 4u * 8u)) & 255u);
 }
 
-// What falls outside the image is black.
+// What falls outside the image is black, or its mirror image.
 fn cropped(image: u32, draw: Draw, at: vec2i) -> vec3f {
-    let original = vec2i(select(at.x, SIDE - 1 - at.x, draw.flip != 0u) + draw.crop_x, at.y + draw.crop_y);
+    let shifted = vec2i(select(at.x, SIDE - 1 - at.x, draw.flip != 0u) + draw.crop_x, at.y + draw.crop_y);
+    let original = select(shifted, SIDE - 1 - abs(SIDE - 1 - abs(shifted)), draw.reflect != 0u);
     if !(inside(at, SIDE) && inside(original, SIDE)) {
         return vec3f();
     }

@@ -1,7 +1,8 @@
 // Softmax, loss and gradient in one kernel, an invocation for each sample:
 //
-//   losses = log Σ exp(logits) - logits[label]
-//   output = (softmax(logits) - [class = label]) · loss_scale / samples
+//   wanted = (1 - SMOOTHING) · [class = label] + SMOOTHING / classes
+//   losses = log Σ exp(logits) - Σ wanted · logits
+//   output = (softmax(logits) - wanted) · loss_scale / samples
 //
 //   logits, output [sample][PIXELS][QUADS], where class = channel · PIXELS + pixel, for CHANNELS channels
 //   labels, losses [sample of the whole batch]
@@ -50,8 +51,9 @@ fn main(id: Invocation) {
     for (var quad = 0u; quad < PIXELS * QUADS; quad++) {
         let shifted = vec4f(logits[start + quad]) - highest;
         let is_label = channels(quad) * PIXELS + quad / QUADS == vec4u(label);
-        chosen += dot(select(vec4f(), shifted, is_label), vec4f(1.0));
-        store(start + quad, padded((exp(shifted) / total - vec4f(is_label)) * scale, quad, 0.0));
+        let wanted = (1.0 - SMOOTHING) * vec4f(is_label) + SMOOTHING / f32(PIXELS * CHANNELS);
+        chosen += dot(padded(select(vec4f(), shifted, wanted > vec4f()), quad, 0.0), wanted);
+        store(start + quad, padded((exp(shifted) / total - wanted) * scale, quad, 0.0));
     }
     let is_nan = (bitcast<u32>(checksum) & 0x7fffffffu) > 0x7f800000u;
     losses[batch.first_sample + sample] = select(log(total) - chosen, checksum, is_nan);

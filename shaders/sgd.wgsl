@@ -1,9 +1,12 @@
 // SGD with momentum as in PyTorch:
 //
-//   m = momentum · m + gradient / loss_scale + WEIGHT_DECAY · w
-//   w = w - lr · m
+//   g = gradient / loss_scale + weight_decay · w
+//   m = momentum · m + g
+//   w = w - lr · m, or with Nesterov's momentum w - lr · (g + momentum · m)
 //
 //   weights, gradients, first_moments [quad], all laid out alike
+
+#include shared/param_group
 
 @group(0) @binding(3) var<uniform> status: Status;
 @group(0) @binding(4) var<storage, read> gradients: array<vec4f>;
@@ -17,7 +20,12 @@ fn main(id: Invocation) {
         return;
     }
     let w = weights[index];
-    let m = batch.momentum * first_moments[index] + (gradients[index] * status.unscale + WEIGHT_DECAY * w);
+    let g = gradients[index] * status.unscale + group_weight_decay(index) * w;
+    let m = batch.momentum * first_moments[index] + g;
     first_moments[index] = m;
-    weights[index] = w - batch.lr * m;
+#if NESTEROV
+    weights[index] = w - group_lr(index) * (g + batch.momentum * m);
+#else
+    weights[index] = w - group_lr(index) * m;
+#end
 }

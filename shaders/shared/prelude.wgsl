@@ -22,6 +22,7 @@ struct Batch {
     lr: f32,
     momentum: f32,
     log_momentum: f32,
+    lookahead: f32,
 }
 
 // State that stays on the device between steps, and is read back after each.

@@ -1,7 +1,7 @@
 //! The page's query: settings, and a few words of the page's own. Writing one and reading it back
 //! gives the same experiment.
 
-use crate::config::{self, Config, Kind, SETTINGS, Setting};
+use crate::config::{self, Config, Kind, Recipe, SETTINGS, Setting};
 use crate::messages::Locale;
 use crate::text::quoted;
 
@@ -44,7 +44,11 @@ impl Link {
     pub fn parse(query: &str) -> Self {
         let mut link = Self::default();
         let mut names_a_run = false;
-        for (name, value) in form_urlencoded::parse(query.trim_start_matches('?').as_bytes()) {
+        let pairs = form_urlencoded::parse(query.trim_start_matches('?').as_bytes());
+        // A recipe gives defaults, wherever it stands.
+        let (recipes, others): (Vec<_>, Vec<_>) =
+            pairs.partition(|(name, _)| name.trim().ends_with("recipe"));
+        for (name, value) in recipes.into_iter().chain(others) {
             // An editor of web pages may have escaped the link twice.
             let read = match name.trim().trim_start_matches("amp;") {
                 // Course systems add their own, in languages that we may not have.
@@ -93,7 +97,7 @@ pub fn query(
     if let Some(lesson) = lesson {
         query.append_pair("lesson", lesson);
     }
-    let defaults = Config::default();
+    let defaults = Config { recipe: Recipe::None, ..config.defaults() };
     let is_written = |it: &&Setting| {
         it.text(config) != it.text(&defaults)
             || (given(it.name) && defaults.has_chosen_length(|name| name == it.name))
@@ -102,7 +106,7 @@ pub fn query(
         query.append_pair(setting.name, &setting.text(config));
     }
     // An empty query would open the first lesson.
-    if lesson.is_none() && *config == defaults {
+    if lesson.is_none() && *config == Config::default() {
         query.append_pair("num_workers", &config.num_workers.to_string());
     }
     if let Some(controls) = &page.controls {

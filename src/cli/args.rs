@@ -2,7 +2,7 @@
 
 use clap::{Arg, ArgMatches, Command, ValueHint};
 
-use crate::config::{Config, Kind, SETTINGS, Setting};
+use crate::config::{Augment, Choice, Config, Kind, SETTINGS, Setting};
 use crate::error::Result;
 
 pub fn with_settings(command: Command) -> Command {
@@ -28,7 +28,7 @@ pub fn flag(setting: &Setting) -> Arg {
         Kind::Whole(..) | Kind::WholeOr(..) => arg.value_name("N"),
         Kind::Number(..) => arg.value_name("X"),
         Kind::Word(words) => arg.value_name(words.join("|")),
-        Kind::AugmentList => arg.value_name("crop,flip,rotate,jitter,cutout"),
+        Kind::AugmentList => arg.value_name(Augment::WORDS.join(",")),
         Kind::Layers => arg.value_name("LAYERS"),
         Kind::Text => arg.value_name("TEXT").value_hint(ValueHint::AnyPath),
     }

@@ -94,8 +94,9 @@ pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
 fn resumed_config(checkpoint: &Checkpoint, matches: &ArgMatches) -> Result<Config> {
     let gives_length =
         SETTINGS.iter().any(|setting| setting.builds(Part::Length) && args::is_given(matches, setting.name));
-    let base =
-        checkpoint.config.taking(&Config::default(), |setting| gives_length && setting.builds(Part::Length));
+    let base = checkpoint
+        .config
+        .taking(&checkpoint.config.defaults(), |setting| gives_length && setting.builds(Part::Length));
     let config = args::config_over(base, matches)?;
     config.check()?;
     match checkpoint.progress.against(config.length()) {

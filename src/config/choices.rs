@@ -37,12 +37,16 @@ macro_rules! choices {
 
 choices! {
     Encoding { Stored = "stored", Raw = "raw", Png = "png", Jpeg = "jpeg" }
-    Augment { Crop = "crop", Flip = "flip", Rotate = "rotate", Jitter = "jitter", Cutout = "cutout" }
+    Augment {
+        Crop = "crop", Translate = "translate", Flip = "flip", AlternateFlip = "alternate-flip", Rotate = "rotate",
+        Jitter = "jitter", Cutout = "cutout"
+    }
     AugmentOn { Loader = "loader", Gpu = "gpu" }
     Cache { None = "none", Memory = "memory", Gpu = "gpu" }
     DeviceChoice { Auto = "auto", Gpu = "gpu", Cpu = "cpu" }
     Optimizer { Adam = "adam", Sgd = "sgd" }
-    Schedule { Constant = "constant", OneCycle = "one-cycle" }
+    Schedule { Constant = "constant", OneCycle = "one-cycle", Triangle = "triangle" }
+    Recipe { None = "none", Speedrun = "speedrun" }
     Precision { F32 = "f32", F16 = "f16" }
     Kernels { Auto = "auto", Registers = "registers", Workgroup = "workgroup", Naive = "naive" }
     Timing { Auto = "auto", Host = "host" }

@@ -3,6 +3,7 @@
 
 mod choices;
 mod parts;
+mod recipe;
 mod setting;
 mod table;
 #[cfg(test)]
@@ -51,7 +52,8 @@ impl Config {
 
     pub(crate) const MOST_EPOCHS: u32 = 1_000_000;
 
-    /// Sets one setting by name, from text as it is written in a flag or a link.
+    /// Sets one setting by name, from text as it is written in a flag or a link. A `recipe` changes the settings that
+    /// are at their defaults, so set it first.
     ///
     /// ```
     /// let mut config = loaderlab::Config::default();
@@ -107,6 +109,15 @@ impl Config {
         if self.simulates_gpu() && self.trainers > 1 {
             return Err(Error::settings(t!(simulated_gpu_needs_one_trainer)));
         }
+        for pair in [[Augment::Crop, Augment::Translate], [Augment::Flip, Augment::AlternateFlip]] {
+            if pair.iter().all(|augment| self.augment.contains(augment)) {
+                return Err(Error::settings(t!(
+                    augments_clash,
+                    first = pair[0].word(),
+                    second = pair[1].word()
+                )));
+            }
+        }
         if self.min_seconds > 0.0 && !self.can_run_on() {
             return Err(Error::settings(t!(min_seconds_with_schedule)));
         }
@@ -125,9 +136,9 @@ impl Config {
         Self { min_seconds: if is_free { WATCHABLE_SECONDS } else { self.min_seconds }, ..self.clone() }
     }
 
-    /// Whether `min_seconds` may be set. A schedule has to know its steps.
+    /// Whether `min_seconds` may be set. A schedule has to know its steps, and so has `lookahead`.
     pub(crate) fn can_run_on(&self) -> bool {
-        self.schedule == Schedule::Constant
+        self.schedule == Schedule::Constant && !self.lookahead
     }
 
     pub(crate) fn simulates_gpu(&self) -> bool {

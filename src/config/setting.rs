@@ -33,7 +33,8 @@ impl Setting {
 
     /// Leaves `config` as it was if `text` is not allowed.
     pub fn assign(&self, config: &mut Config, text: &str) -> Result<()> {
-        (self.set)(config, &self.kind, text.trim()).map_err(|cause| {
+        let recipe = config.recipe;
+        (self.set)(config, &self.kind, text.trim()).map(|()| config.follow_recipe(recipe)).map_err(|cause| {
             let (name, value) = (self.name, quoted(text));
             Error::settings(match cause {
                 Some(cause) => t!(setting_refused, name, value, cause),

@@ -59,6 +59,11 @@ const BILLION: u64 = 1_000_000_000;
 
 // A row: its help, name, type and default, what it accepts, the parts that a change rebuilds, and whether it is local.
 settings! {
+    // First, so that whoever goes through the table in order has its defaults before the values that replace them.
+    Training {
+        /// Defaults for the other settings. speedrun takes the whole CIFAR-10 to about 94% in ten epochs.
+        recipe: Recipe = Recipe::None, Word(Recipe::WORDS), [Trainer];
+    }
     Data {
         /// The data set: a path, or on the page a URL. Left empty, the embedded CIFAR-10 sample.
         data: Option<String> = None, Text, [Dataset] local;
@@ -120,12 +125,22 @@ settings! {
         adapter: Option<String> = None, Text, [Backend] local;
         /// The rule that updates the weights.
         optimizer: Optimizer = Optimizer::Adam, Word(Optimizer::WORDS), [Weights];
-        /// The learning rate; with one-cycle, its peak.
+        /// The learning rate; with a schedule, its peak.
         lr: f64 = 0.001, Number(0.0, 1e30), [];
         /// SGD's momentum.
         momentum: f64 = 0.9, Number(0.0, 1.0), [Trainer];
+        /// With sgd, use Nesterov's momentum.
+        nesterov: bool = false, Flag, [Trainer];
         /// The L2 penalty that is added to each gradient.
         weight_decay: f64 = 0.0, Number(0.0, 1e3), [Trainer];
+        /// Batch norm's biases get this many times the learning rate, and as many times less weight_decay.
+        bias_lr_scale: f64 = 1.0, Number(0.001, 1e3), [Trainer];
+        /// The share of each label that is spread evenly over all classes.
+        label_smoothing: f64 = 0.0, Number(0.0, 1.0), [Trainer];
+        /// Every fifth step, pull the weights back towards their moving average, more strongly as the run ends.
+        lookahead: bool = false, Flag, [Trainer];
+        /// Start each convolution's first filters as the identity (nn.init.dirac_).
+        dirac_init: bool = false, Flag, [Weights];
         /// How the learning rate moves over the run's steps, seconds or epochs.
         schedule: Schedule = Schedule::Constant, Word(Schedule::WORDS), [Trainer];
         /// Passes over the training images.
@@ -140,6 +155,8 @@ settings! {
         seed: u64 = 0, Whole(0, (1 << 53) - 1), [Weights];
         /// Measure test accuracy after each epoch (past 20 epochs, once a second at most) and at the end. No step counts it.
         evaluate: bool = true, Flag, [];
+        /// Test-time augmentation: the last evaluation averages six flipped and shifted views of each image.
+        tta: bool = false, Flag, [];
         /// Steps that may be queued on the GPU. 1 waits for each step's loss, as loss.item() does.
         steps_in_flight: usize = 3, Whole(1, 8), [];
         /// Run the planned step in one submit, like JIT. Otherwise each operation is submitted alone.

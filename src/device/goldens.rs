@@ -8,8 +8,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::dropout::mix;
-use super::schedule::rates;
-use super::{Device, Feed, Spec, State};
+use super::schedule::{lookahead, rates};
+use super::{Device, Feed, Rates, Spec, State};
 use crate::config::{Kernels, Optimizer, Precision, Schedule};
 use crate::data::{self, Dataset, Split};
 use crate::loader::augment::Draw;
@@ -17,8 +17,8 @@ use crate::loader::{Batch, Images};
 use crate::model::{IMAGE_LEN, Initial, Network, Weights};
 use crate::platform::Bulk;
 
-/// Every case but the large `classic` and `resnet9`.
-pub const SMALL_CASES: [&str; 9] = [
+/// Every case but the large `classic`, `resnet9` and `airbench`.
+pub const SMALL_CASES: [&str; 11] = [
     "tiny",
     "odd-shapes",
     "pooling",
@@ -28,6 +28,8 @@ pub const SMALL_CASES: [&str; 9] = [
     "sgd",
     "sgd-one-cycle",
     "adam-one-cycle",
+    "speedrun-options",
+    "wide-odd-sides",
 ];
 
 const LOSS_TOLERANCE: f64 = 2e-4;
@@ -48,6 +50,10 @@ struct Golden {
     momentum: f64,
     weight_decay: f32,
     schedule: Schedule,
+    nesterov: bool,
+    bias_lr_scale: f32,
+    label_smoothing: f32,
+    lookahead: bool,
     before: Evaluation,
     losses: Vec<f64>,
     after: Evaluation,
@@ -73,7 +79,11 @@ pub fn check(case: &str, build: impl FnOnce(&Spec, &State) -> Box<dyn Device>) {
     let batch_size = golden.batch_sizes[0];
     let spec = Spec {
         optimizer: golden.optimizer,
+        nesterov: golden.nesterov,
         weight_decay: golden.weight_decay,
+        bias_lr_scale: golden.bias_lr_scale,
+        label_smoothing: golden.label_smoothing,
+        lookahead: golden.lookahead,
         ..spec(&golden.model, batch_size)
     };
     let initial = State::new(formula_weights(&spec.network));
@@ -100,9 +110,9 @@ pub fn check(case: &str, build: impl FnOnce(&Spec, &State) -> Box<dyn Device>) {
     let (mut start, steps) = (0, golden.losses.len() as u64);
     for (step, (&size, &expected)) in (0..).zip(golden.batch_sizes.iter().zip(&golden.losses)) {
         device.upload(&train_batch(start, size)).unwrap();
-        device
-            .submit(rates(golden.schedule, golden.optimizer, golden.lr, golden.momentum, step, steps))
-            .unwrap();
+        let rates = rates(golden.schedule, golden.optimizer, golden.lr, golden.momentum, step, steps);
+        let share = lookahead(step + 1, (step + 1) as f64 / steps as f64);
+        device.submit(Rates { lookahead: if golden.lookahead { share } else { 0.0 }, ..rates }).unwrap();
         let loss = block_on(device.collect()).unwrap().loss;
         compare(&format!("loss {step}"), &[loss.into()], &[expected], LOSS_TOLERANCE);
         start += size;
@@ -117,6 +127,10 @@ pub fn check(case: &str, build: impl FnOnce(&Spec, &State) -> Box<dyn Device>) {
             |index: usize| f64::from(trained.tensors[number][index] - initial.weights.tensors[number][index]);
         let (len, sampled) = (tensor.len(), expected.sample.len());
         let index = |pick: usize| if sampled == len { pick } else { noise(number, pick) as usize % len };
+        if expected.norm == 0.0 {
+            assert!((0..len).all(|index| update(index) == 0.0), "{case}: {} is frozen", tensor.name);
+            continue;
+        }
         let sample: Vec<f64> = (0..sampled).map(index).map(update).collect();
         compare(&format!("update of {}", tensor.name), &sample, &expected.sample, UPDATE_TOLERANCE);
         let whole = norm((0..len).map(update));
@@ -135,7 +149,11 @@ pub fn spec(model: &str, batch_size: usize) -> Spec {
         network: Network::new(model, CLASSES).unwrap(),
         batch_size,
         optimizer: Optimizer::Adam,
+        nesterov: false,
         weight_decay: 0.0,
+        bias_lr_scale: 1.0,
+        label_smoothing: 0.0,
+        lookahead: false,
         seed: 0,
         fuse: true,
         precision: Precision::F32,

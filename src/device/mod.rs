@@ -17,7 +17,7 @@ use crate::config::{Kernels, Optimizer, Precision};
 pub use crate::diagnosis::DeviceKind;
 use crate::error::Result;
 use crate::loader::Batch;
-use crate::model::{Network, Weights};
+use crate::model::{Network, ParamGroup, Weights};
 
 /// A model on a device, ready to train. Steps finish in the order in which they were submitted.
 ///
@@ -55,13 +55,36 @@ pub struct Spec {
     pub network: Network,
     pub batch_size: usize,
     pub optimizer: Optimizer,
+    pub nesterov: bool,
     pub weight_decay: f32,
+    pub bias_lr_scale: f32,
+    pub label_smoothing: f32,
+    /// It keeps slow weights, for `Rates::lookahead`.
+    pub lookahead: bool,
     /// Seeds dropout.
     pub seed: u64,
     pub fuse: bool,
     pub precision: Precision,
     pub kernels: Kernels,
     pub feed: Feed,
+}
+
+impl Spec {
+    pub fn group_rates(&self, tensor: usize) -> GroupRates {
+        let (lr_scale, weight_decay) = match self.network.tensors[tensor].group {
+            ParamGroup::Plain => (1.0, self.weight_decay),
+            ParamGroup::BatchNormBias => (self.bias_lr_scale, self.weight_decay / self.bias_lr_scale),
+            ParamGroup::Frozen => (0.0, 0.0),
+        };
+        GroupRates { lr_scale, weight_decay }
+    }
+}
+
+/// What one of the optimizer's parameter groups has of its own.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct GroupRates {
+    pub lr_scale: f32,
+    pub weight_decay: f32,
 }
 
 /// Which kind of `Images` the training batches hold.
@@ -74,11 +97,14 @@ pub enum Feed {
 }
 
 /// The optimizer's settings for one step, which a schedule may move.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Rates {
     pub lr: f32,
     /// SGD's momentum, or Adam's β₁.
     pub momentum: f32,
+    /// After the update, the slow weights move this share of the way to the others, which then start again from
+    /// there. 0 leaves both alone.
+    pub lookahead: f32,
 }
 
 /// All that a device needs to carry on bit for bit, with every tensor in PyTorch's layout.
@@ -89,6 +115,8 @@ pub struct State {
     pub first_moments: Vec<Vec<f32>>,
     /// Adam's `exp_avg_sq`, likewise.
     pub second_moments: Vec<Vec<f32>>,
+    /// Lookahead's moving average of `weights.tensors`. Empty until a run keeps one.
+    pub slow_weights: Vec<Vec<f32>>,
     /// Steps run, which seeds dropout.
     pub steps: u64,
     /// Steps that changed the weights: all but those skipped on overflow.
@@ -104,12 +132,18 @@ impl State {
             weights,
             first_moments: Vec::new(),
             second_moments: Vec::new(),
+            slow_weights: Vec::new(),
             steps: 0,
             updates: 0,
             // Where `torch.amp.GradScaler` starts.
             loss_scale: 65_536.0,
             steps_at_scale: 0,
         }
+    }
+
+    /// They start where the weights are.
+    fn slow_weights(&self) -> &[Vec<f32>] {
+        if self.slow_weights.is_empty() { &self.weights.tensors } else { &self.slow_weights }
     }
 }
 

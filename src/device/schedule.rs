@@ -14,6 +14,13 @@ const LAST_LR_DIVISOR: f64 = FIRST_LR_DIVISOR * 1e4;
 const MOMENTUM_AT_ENDS: f64 = 0.95;
 const MOMENTUM_AT_PEAK: f64 = 0.85;
 
+// airbench's.
+const TRIANGLE_RISING_SHARE: f64 = 0.23;
+const TRIANGLE_FIRST: f64 = 0.2;
+const TRIANGLE_LAST: f64 = 0.07;
+const LOOKAHEAD_EVERY: u64 = 5;
+const LOOKAHEAD_LAST_DECAY_PER_STEP: f64 = 0.95;
+
 /// `step` counts from 0, and `momentum` is the setting, which only SGD uses.
 ///
 /// One cycle is `OneCycleLR(max_lr=lr, total_steps=total_steps)`. Like it, it overrides the momentum
@@ -26,12 +33,27 @@ pub fn rates(
     step: u64,
     total_steps: u64,
 ) -> Rates {
-    let (lr, momentum) = match (schedule, optimizer) {
-        (Schedule::Constant, Optimizer::Sgd) => (lr, momentum),
-        (Schedule::Constant, Optimizer::Adam) => (lr, ADAM_BETA_1),
-        (Schedule::OneCycle, _) => one_cycle(lr, step, total_steps.max(1)),
+    let momentum = if optimizer == Optimizer::Adam { ADAM_BETA_1 } else { momentum };
+    let (lr, momentum) = match schedule {
+        Schedule::Constant => (lr, momentum),
+        Schedule::OneCycle => one_cycle(lr, step, total_steps.max(1)),
+        Schedule::Triangle => (lr * triangle(step as f64 / total_steps.max(1) as f64), momentum),
     };
-    Rates { lr: lr as f32, momentum: momentum as f32 }
+    Rates { lr: lr as f32, momentum: momentum as f32, lookahead: 0.0 }
+}
+
+/// `Rates::lookahead` for the step that brings a run to `steps_done`, which is the share `done` of it.
+pub fn lookahead(steps_done: u64, done: f64) -> f32 {
+    let decay = LOOKAHEAD_LAST_DECAY_PER_STEP.powi(LOOKAHEAD_EVERY as i32) * done.min(1.0).powi(3);
+    if steps_done.is_multiple_of(LOOKAHEAD_EVERY) || done >= 1.0 { (1.0 - decay) as f32 } else { 0.0 }
+}
+
+fn triangle(done: f64) -> f64 {
+    if done < TRIANGLE_RISING_SHARE {
+        TRIANGLE_FIRST + (1.0 - TRIANGLE_FIRST) * done / TRIANGLE_RISING_SHARE
+    } else {
+        TRIANGLE_LAST + (1.0 - TRIANGLE_LAST) * (1.0 - done).max(0.0) / (1.0 - TRIANGLE_RISING_SHARE)
+    }
 }
 
 fn one_cycle(peak_lr: f64, step: u64, total_steps: u64) -> (f64, f64) {

@@ -114,7 +114,7 @@ impl Lab {
         let backend = self.backend(&config).await?;
         let spec = backend.spec(&config, &trained.network()?, Feed::Normalized);
         let mut device = backend.build(&config, &spec, &trained.state).await?;
-        let probabilities = train::classify(&mut *device, &[image]).await?.concat();
+        let probabilities = train::classify(&mut *device, &[image], train::PLAIN).await?.concat();
         let mut classes: Vec<_> = trained.classes.iter().cloned().zip(probabilities).collect();
         tiny_sort::stable::sort_by(&mut classes, |a, b| b.1.total_cmp(&a.1));
         Ok(classes)

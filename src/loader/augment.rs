@@ -13,6 +13,7 @@ use crate::config::Augment;
 use crate::model::{IMAGE_LEN, IMAGE_SIDE};
 
 pub const CROP_PADDING: i32 = 4;
+const MAX_TRANSLATION: i32 = 2;
 pub const MAX_ROTATION_DEGREES: f32 = 15.0;
 /// Brightness, contrast and saturation each scale by up to this much either way.
 pub const MAX_JITTER: f32 = 0.4;
@@ -28,6 +29,8 @@ pub struct Draw {
     /// The crop's corner in the unpadded image.
     pub crop_x: i32,
     pub crop_y: i32,
+    /// Beyond its edges the image is mirrored, rather than black.
+    pub reflect: u32,
     pub flip: u32,
     pub cos: f32,
     pub sin: f32,
@@ -43,6 +46,7 @@ impl Draw {
     pub const IDENTITY: Self = Self {
         crop_x: 0,
         crop_y: 0,
+        reflect: 0,
         flip: 0,
         cos: 1.0,
         sin: 0.0,
@@ -57,15 +61,25 @@ impl Draw {
     /// Depends on nothing but its arguments, so it does not matter which worker loads the sample.
     pub fn new(augments: &[Augment], seed: u64, epoch: u32, index: u32) -> Self {
         let mut draw = Self::IDENTITY;
-        let sample = u64::from(epoch) << 32 | u64::from(index);
-        let mut rng = Pcg32::seed_from_u64(Pcg32::seed_from_u64(seed).random::<u64>() ^ sample);
+        let key = Pcg32::seed_from_u64(seed).random::<u64>();
+        let in_epoch = |epoch: u32| Pcg32::seed_from_u64(key ^ (u64::from(epoch) << 32 | u64::from(index)));
+        let mut rng = in_epoch(epoch);
         for augment in augments {
             match augment {
                 Augment::Crop => {
                     draw.crop_x = rng.random_range(-CROP_PADDING..=CROP_PADDING);
                     draw.crop_y = rng.random_range(-CROP_PADDING..=CROP_PADDING);
                 }
+                Augment::Translate => {
+                    draw.crop_x = rng.random_range(-MAX_TRANSLATION..=MAX_TRANSLATION);
+                    draw.crop_y = rng.random_range(-MAX_TRANSLATION..=MAX_TRANSLATION);
+                    draw.reflect = 1;
+                }
                 Augment::Flip => draw.flip = rng.random::<bool>().into(),
+                // One toss for each image, apart from every epoch's stream. Two epochs then see both its sides.
+                Augment::AlternateFlip => {
+                    draw.flip = (u32::from(in_epoch(u32::MAX).random::<bool>()) + epoch) % 2
+                }
                 Augment::Rotate => {
                     let degrees: f32 = rng.random_range(-MAX_ROTATION_DEGREES..=MAX_ROTATION_DEGREES);
                     (draw.sin, draw.cos) = degrees.to_radians().sin_cos();
@@ -107,8 +121,18 @@ impl Draw {
         }
     }
 
-    /// What falls outside the image is black.
     fn crop_and_flip(&self, pixels: &[u8; IMAGE_LEN]) -> [u8; IMAGE_LEN] {
+        let mut out = if self.reflect == 0 { self.crop(pixels) } else { self.translate(pixels) };
+        if self.flip != 0 {
+            for row in out.as_chunks_mut::<ROW_LEN>().0 {
+                row.as_chunks_mut::<3>().0.reverse();
+            }
+        }
+        out
+    }
+
+    /// What falls outside the image is black.
+    fn crop(&self, pixels: &[u8; IMAGE_LEN]) -> [u8; IMAGE_LEN] {
         let mut out = [0; IMAGE_LEN];
         let first_x = (-self.crop_x).max(0);
         let len = (SIDE - self.crop_x.abs()) as usize * 3;
@@ -116,10 +140,16 @@ impl Draw {
             let source = offset(first_x + self.crop_x, y + self.crop_y);
             out[offset(first_x, y)..][..len].copy_from_slice(&pixels[source..][..len]);
         }
-        if self.flip != 0 {
-            for row in out.as_chunks_mut::<ROW_LEN>().0 {
-                row.as_chunks_mut::<3>().0.reverse();
-            }
+        out
+    }
+
+    /// As after `pad(mode="reflect")`.
+    fn translate(&self, pixels: &[u8; IMAGE_LEN]) -> [u8; IMAGE_LEN] {
+        let mirrored = |at: i32| SIDE - 1 - (SIDE - 1 - at.abs()).abs();
+        let mut out = [0; IMAGE_LEN];
+        for (index, pixel) in (0..).zip(out.as_chunks_mut::<3>().0) {
+            let source = offset(mirrored(index % SIDE + self.crop_x), mirrored(index / SIDE + self.crop_y));
+            pixel.copy_from_slice(&pixels[source..][..3]);
         }
         out
     }

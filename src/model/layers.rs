@@ -2,12 +2,13 @@
 
 use std::fmt;
 use std::ops::RangeInclusive;
+use std::str::FromStr;
 
 use crate::error::{Error, Result};
 use crate::text::shortened;
 
 /// Each preset's name and layer list.
-pub const PRESETS: [(&str, &str); 3] = [
+pub const PRESETS: [(&str, &str); 4] = [
     ("classic", "conv:16,relu,conv:32,relu,flatten,linear:256,relu,linear"),
     ("tiny", "conv:16:3:2,relu,conv:32:3:2,relu,flatten,linear"),
     (
@@ -17,6 +18,14 @@ pub const PRESETS: [(&str, &str); 3] = [
          conv:256,batchnorm,relu,maxpool:2,conv:512,batchnorm,relu,maxpool:2,\
          residual(conv:512,batchnorm,relu,conv:512,batchnorm,relu),maxpool:4,flatten,linear",
     ),
+    (
+        "airbench",
+        "whiten,gelu,\
+         conv:64,maxpool:2,batchnorm:0.4:fixed,gelu,conv:64,batchnorm:0.4:fixed,gelu,\
+         conv:256,maxpool:2,batchnorm:0.4:fixed,gelu,conv:256,batchnorm:0.4:fixed,gelu,\
+         conv:256,maxpool:2,batchnorm:0.4:fixed,gelu,conv:256,batchnorm:0.4:fixed,gelu,\
+         maxpool:3,flatten,linear,scale:0.111",
+    ),
 ];
 
 const MAX_LAYERS: usize = 256;
@@ -24,6 +33,9 @@ const MAX_NESTING: usize = 4;
 const MAX_CHANNELS: usize = 4096;
 const MAX_FEATURES: usize = 65_536;
 const MAX_WINDOW: usize = 32;
+const SCALES: RangeInclusive<f32> = 0.001..=1000.0;
+/// `BatchNorm2d`'s default.
+const BATCH_NORM_MOMENTUM: f32 = 0.1;
 
 /// One entry of a layer list, with its defaults filled in.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,10 +48,18 @@ pub enum Layer {
     },
     /// With no size, one output per class.
     Linear(Option<usize>),
+    /// A convolution whose weights are worked out from the training images, and never trained.
+    Whiten,
     Relu,
+    Gelu,
+    Scale(f32),
     MaxPool(usize),
     AvgPool(usize),
-    BatchNorm,
+    BatchNorm {
+        momentum: f32,
+        /// Its weight stays at 1, and only its bias is trained.
+        fixed: bool,
+    },
     Dropout(f32),
     Flatten,
     Residual(Vec<Layer>),
@@ -112,10 +132,17 @@ fn parse_layer(item: &str) -> Result<Layer, String> {
         }
         ["linear"] => Ok(Layer::Linear(None)),
         ["linear", features] => Ok(Layer::Linear(Some(whole(features, "OUT", 1..=MAX_FEATURES)?))),
+        ["whiten"] => Ok(Layer::Whiten),
         ["relu"] => Ok(Layer::Relu),
+        ["gelu"] => Ok(Layer::Gelu),
+        ["scale", factor] => within(factor, SCALES).map(Layer::Scale).ok_or_else(|| t!(layer_form_scale)),
         ["maxpool", size] => Ok(Layer::MaxPool(whole(size, "K", 1..=MAX_WINDOW)?)),
         ["avgpool", size] => Ok(Layer::AvgPool(whole(size, "K", 1..=MAX_WINDOW)?)),
-        ["batchnorm"] => Ok(Layer::BatchNorm),
+        ["batchnorm"] => Ok(Layer::BatchNorm { momentum: BATCH_NORM_MOMENTUM, fixed: false }),
+        ["batchnorm", momentum] | ["batchnorm", momentum, "fixed"] => match within(momentum, 0.0..=1.0) {
+            Some(momentum) => Ok(Layer::BatchNorm { momentum, fixed: parts.len() == 3 }),
+            None => Err(t!(layer_form_batch_norm)),
+        },
         ["dropout", probability] => match probability.parse() {
             Ok(probability) if (0.0..1.0).contains(&probability) => Ok(Layer::Dropout(probability)),
             _ => Err(t!(layer_bad_probability)),
@@ -126,7 +153,9 @@ fn parse_layer(item: &str) -> Result<Layer, String> {
         [name @ ("maxpool" | "avgpool"), ..] => Err(t!(layer_form_pool, name)),
         ["dropout", ..] => Err(t!(layer_form_dropout)),
         ["residual", ..] => Err(t!(layer_form_residual)),
-        [name @ ("relu" | "batchnorm" | "flatten"), ..] => Err(t!(layer_form_bare, name)),
+        ["scale", ..] => Err(t!(layer_form_scale)),
+        ["batchnorm", ..] => Err(t!(layer_form_batch_norm)),
+        [name @ ("whiten" | "relu" | "gelu" | "flatten"), ..] => Err(t!(layer_form_bare, name)),
         _ => {
             let presets = PRESETS.map(|(name, _)| name).join(", ");
             Err(t!(layer_unknown, found = if item.is_empty() { "nothing" } else { "word" }, presets))
@@ -136,8 +165,11 @@ fn parse_layer(item: &str) -> Result<Layer, String> {
 
 fn whole(text: &str, name: &str, range: RangeInclusive<usize>) -> Result<usize, String> {
     let (least, most) = (*range.start(), *range.end());
-    let number = text.parse().ok().filter(|number| range.contains(number));
-    number.ok_or_else(|| t!(layer_bad_number, name, least, most))
+    within(text, range).ok_or_else(|| t!(layer_bad_number, name, least, most))
+}
+
+fn within<T: FromStr + PartialOrd>(text: &str, range: RangeInclusive<T>) -> Option<T> {
+    text.parse().ok().filter(|number| range.contains(number))
 }
 
 /// An error about the `number`th layer, which is quoted only as far as a message can bear.
@@ -157,10 +189,15 @@ impl fmt::Display for Layer {
             },
             Self::Linear(None) => write!(f, "linear"),
             Self::Linear(Some(features)) => write!(f, "linear:{features}"),
+            Self::Whiten => write!(f, "whiten"),
             Self::Relu => write!(f, "relu"),
+            Self::Gelu => write!(f, "gelu"),
+            Self::Scale(factor) => write!(f, "scale:{factor}"),
             Self::MaxPool(size) => write!(f, "maxpool:{size}"),
             Self::AvgPool(size) => write!(f, "avgpool:{size}"),
-            Self::BatchNorm => write!(f, "batchnorm"),
+            Self::BatchNorm { momentum: BATCH_NORM_MOMENTUM, fixed: false } => write!(f, "batchnorm"),
+            Self::BatchNorm { momentum, fixed: false } => write!(f, "batchnorm:{momentum}"),
+            Self::BatchNorm { momentum, fixed: true } => write!(f, "batchnorm:{momentum}:fixed"),
             Self::Dropout(probability) => write!(f, "dropout:{probability}"),
             Self::Flatten => write!(f, "flatten"),
             Self::Residual(ref layers) => {

@@ -25,7 +25,10 @@ fn load(prefix: &str, dtype: Dtype, values: &[u8]) -> crate::Result<Vec<f32>> {
 
 #[test]
 fn presets_have_their_known_sizes() {
-    assert_eq!(PRESETS.map(|(name, _)| network(name).parameters()), [8_396_522, 25_578, 6_575_370]);
+    assert_eq!(
+        PRESETS.map(|(name, _)| network(name).parameters()),
+        [8_396_522, 25_578, 6_575_370, 1_974_274]
+    );
     assert_eq!((network("classic").step_flops(64) / 1e8).round(), 52.0);
 }
 
@@ -50,7 +53,7 @@ fn a_bad_list_is_refused_with_its_layer_and_cause() {
     let deep = format!("{}relu{}", "residual(".repeat(100_000), ")".repeat(100_000));
     for (text, expected) in [
         ("", "layer 1, ``: it is empty"),
-        ("resnet18", "there is no such layer. A model is a preset (classic, tiny, resnet9)"),
+        ("resnet18", "there is no such layer. A model is a preset (classic, tiny, resnet9, airbench)"),
         ("conv:8,,relu", "layer 2, ``: it is empty"),
         ("conv", "such as conv:16"),
         ("relu,conv:0", "layer 2, `conv:0`: OUT must be a whole number from 1 to 4096"),

@@ -4,7 +4,7 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
-use super::{Initial, Network, TensorSpec};
+use super::{Initial, Network, Op, TensorSpec};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Weights {
@@ -26,5 +26,18 @@ impl Weights {
             }
         };
         Self { tensors: network.tensors.iter().map(fill).collect(), batches_tracked: 0 }
+    }
+
+    /// As `nn.init.dirac_` on each convolution's first filters, which then pass their input on unchanged.
+    pub fn start_as_identity(&mut self, network: &Network) {
+        for (_, node) in network.walk() {
+            let Op::Conv { kernel, weight, bias, .. } = node.op else { continue };
+            let (inputs, taps) = (node.input.channels, kernel * kernel);
+            for (channel, filter) in self.tensors[weight].chunks_mut(inputs * taps).take(inputs).enumerate() {
+                filter.fill(0.0);
+                filter[channel * taps + kernel / 2 * kernel + kernel / 2] = 1.0;
+            }
+            self.tensors[bias].fill(0.0);
+        }
     }
 }

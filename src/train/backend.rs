@@ -66,6 +66,11 @@ impl Backend {
         config.resolved_for(&self.info(), platform::cores())
     }
 
+    /// The settings that a run takes on this device, where a recipe's default does not suit it.
+    pub fn adapt(&self, config: Config) -> Config {
+        if matches!(self, Self::Cpu(_)) { config.for_cpu() } else { config }
+    }
+
     pub fn spec(&self, config: &Config, network: &Network, feed: Feed) -> Spec {
         self.resolve(config).spec(network, feed)
     }
@@ -127,7 +132,11 @@ impl Config {
             network: network.clone(),
             batch_size: self.batch_size,
             optimizer: self.optimizer,
+            nesterov: self.nesterov,
             weight_decay: self.weight_decay as f32,
+            bias_lr_scale: self.bias_lr_scale as f32,
+            label_smoothing: self.label_smoothing as f32,
+            lookahead: self.lookahead,
             seed: self.seed,
             fuse: self.fuse,
             precision: self.precision,

@@ -19,7 +19,8 @@ use crate::text::{fixed, quoted};
 const FORMAT: &str = "loaderlab-checkpoint";
 const VERSION: u32 = 1;
 const METADATA_KEY: &str = "loaderlab";
-const PREFIXES: [&str; 3] = ["model.", "optimizer.first_moment.", "optimizer.second_moment."];
+const PREFIXES: [&str; 4] =
+    ["model.", "optimizer.first_moment.", "optimizer.second_moment.", "optimizer.slow_weight."];
 
 /// What a run starts from.
 pub enum Start {
@@ -114,9 +115,12 @@ impl Checkpoint {
         };
         let failed = |error: &dyn std::fmt::Display| Error::file(t!(checkpoint_unwritable, cause = error));
         let mut views = Vec::new();
-        for (prefix, tensors) in
-            PREFIXES.iter().zip([&state.weights.tensors, &state.first_moments, &state.second_moments])
-        {
+        for (prefix, tensors) in PREFIXES.iter().zip([
+            &state.weights.tensors,
+            &state.first_moments,
+            &state.second_moments,
+            &state.slow_weights,
+        ]) {
             for (spec, values) in network.tensors.iter().zip(tensors).filter(|(_, values)| !values.is_empty())
             {
                 let view = TensorView::new(Dtype::F32, spec.shape.clone(), bytemuck::cast_slice(values));
@@ -147,17 +151,21 @@ impl Checkpoint {
         header.config.check()?;
         let network = Network::new(&header.config.model, header.classes.len())?;
         let file = SafeTensors::deserialize(bytes).map_err(unreadable)?;
-        let [tensors, first_moments, second_moments] =
+        let [tensors, first_moments, second_moments, slow_weights] =
             PREFIXES.map(|prefix| read_tensors(&file, prefix, &network));
         let state = State {
             weights: Weights { tensors: tensors?, batches_tracked: header.batches_tracked },
             first_moments: first_moments?,
             second_moments: second_moments?,
+            slow_weights: slow_weights?.into_iter().filter(|tensor| !tensor.is_empty()).collect(),
             steps: header.steps,
             updates: header.updates,
             loss_scale: header.loss_scale,
             steps_at_scale: header.steps_at_scale,
         };
+        if ![0, network.tensors.len()].contains(&state.slow_weights.len()) {
+            return Err(Error::file(t!(checkpoint_unreadable, cause = PREFIXES[3])));
+        }
         let Header { config, classes, train_images, progress, .. } = header;
         Ok(Self { config, classes, train_images, progress, state })
     }

@@ -9,10 +9,24 @@ use crate::data::{Record, Split};
 use crate::device::Device;
 use crate::error::Result;
 use crate::loader::Job;
+use crate::loader::augment::Draw;
 use crate::platform::Yielder;
 use crate::report::Accuracy;
 
 const EXAMPLES: usize = 24;
+
+/// How an image is shifted along its diagonal, whether it is flipped, and that view's share of the logits.
+pub type Views = &'static [(i32, bool, f32)];
+pub const PLAIN: Views = &[(0, false, 1.0)];
+/// airbench's test-time augmentation.
+pub(super) const AUGMENTED: Views = &[
+    (0, false, 0.25),
+    (0, true, 0.25),
+    (-1, false, 0.125),
+    (-1, true, 0.125),
+    (1, false, 0.125),
+    (1, true, 0.125),
+];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Evaluation {
@@ -37,6 +51,7 @@ pub(super) async fn evaluate(
     device: &mut dyn Device,
     test: &Split,
     batch_size: usize,
+    views: Views,
     at: Accuracy,
     progress: &dyn Fn(f64),
 ) -> Result<Evaluation> {
@@ -45,7 +60,7 @@ pub(super) async fn evaluate(
     let example_every = (test.len() / EXAMPLES).saturating_sub(1) / 10 * 10 + 1;
     let (mut done, mut correct, mut yielder) = (0, 0, Yielder::start());
     for records in test.records.chunks(batch_size) {
-        for (record, probabilities) in records.iter().zip(classify(device, records).await?) {
+        for (record, probabilities) in records.iter().zip(classify(device, records, views).await?) {
             let best =
                 (0..).zip(probabilities).reduce(|best, next| if next.1 > best.1 { next } else { best });
             let (label, (predicted, probability)) = (test.labels[done], best.unwrap_or_default());
@@ -66,9 +81,16 @@ pub(super) async fn evaluate(
 }
 
 /// Each class's probability, for each of at most one batch of images.
-pub async fn classify(device: &mut dyn Device, records: &[Record]) -> Result<Vec<Vec<f32>>> {
-    let (batch, _) = Job::plain(records, &vec![0; records.len()]).run().await?;
-    let logits = device.logits(&batch).await?;
+pub async fn classify(device: &mut dyn Device, records: &[Record], views: Views) -> Result<Vec<Vec<f32>>> {
+    let mut logits = Vec::new();
+    for &(shift, flip, share) in views {
+        let reflect = u32::from(shift != 0);
+        let draw = Draw { crop_x: shift, crop_y: shift, reflect, flip: flip.into(), ..Draw::IDENTITY };
+        let job = Job { draws: vec![draw; records.len()], ..Job::plain(records, &vec![0; records.len()]) };
+        let of_view = device.logits(&job.run().await?.0).await?;
+        logits.resize(of_view.len(), 0.0);
+        logits.iter_mut().zip(of_view).for_each(|(sum, logit)| *sum += share * logit);
+    }
     Ok(logits.chunks(logits.len() / records.len()).map(softmax).collect())
 }
 

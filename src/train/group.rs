@@ -26,6 +26,7 @@ pub async fn check(
     outputs: Outputs<'_>,
 ) -> Result<()> {
     config.check()?;
+    let config = &backend.adapt(config.clone());
     data.check(config)?;
     let network = backend.network(config, data.dataset.classes.len())?;
     let feed = match config.holds_data_on_device() {
@@ -51,7 +52,7 @@ pub async fn run(
         Start::Checkpoint(checkpoint) if config.model == "auto" => checkpoint.config.model.clone(),
         _ => backend.resolve(config).model,
     };
-    let config = Config { model, ..config.clone() };
+    let config = backend.adapt(Config { model, ..config.clone() });
     // Done here, so that the trainers find it in the cache rather than each doing it again.
     let progress = |doing: &str, done| outputs.working(doing, Some(done));
     commands.unless_stopped(data.training_set(&config, &progress)).await?;

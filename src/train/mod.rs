@@ -6,6 +6,7 @@ mod commands;
 mod evaluate;
 mod event;
 mod group;
+mod initial;
 mod preview;
 mod replica;
 #[cfg(test)]
@@ -18,7 +19,7 @@ pub use backend::Backend;
 pub use checkpoint::Progress;
 pub use checkpoint::{Checkpoint, Start};
 pub use commands::{Command, Commands, Halt};
-pub use evaluate::{Evaluation, Example, classify};
+pub use evaluate::{Evaluation, Example, PLAIN, classify};
 pub use event::{Event, Outputs};
 pub use group::{check, run};
 pub use preview::Preview;

@@ -7,7 +7,7 @@ mod setup;
 use super::backend::Backend;
 use super::checkpoint::{Checkpoint, Progress};
 use super::commands::{Commands, Halt};
-use super::evaluate::evaluate;
+use super::evaluate::{AUGMENTED, PLAIN, evaluate};
 use super::event::{Event, Outputs};
 use super::preview::preview;
 use super::timer::StepTimer;
@@ -165,7 +165,8 @@ impl Trainer<'_> {
         let at = Accuracy { trainer: self.context.index, step: self.step, accuracy: 0.0 };
         let progress = |done| self.context.outputs.working(&t!(working_evaluating), Some(done));
         let test = &self.context.data.dataset.test;
-        let evaluation = evaluate(&mut *self.device, test, self.config.batch_size, at, &progress);
+        let views = if self.config.tta && self.is_done() { AUGMENTED } else { PLAIN };
+        let evaluation = evaluate(&mut *self.device, test, self.config.batch_size, views, at, &progress);
         let evaluation = commands.unless_stopped(evaluation).await?;
         self.emit(Event::Evaluated(Box::new(evaluation)));
         self.timer.restart();

@@ -16,6 +16,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from PIL import Image
 from torch import Tensor, nn
@@ -83,6 +84,20 @@ class HashedDropout(nn.Module):
         return x * kept / (1 - self.probability)
 
 
+class Scale(nn.Module):
+    def __init__(self, factor: float) -> None:
+        super().__init__()
+        self.factor = factor
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x * self.factor
+
+
+def frozen(layer: nn.Conv2d | nn.BatchNorm2d) -> nn.Module:
+    layer.weight.requires_grad = False
+    return layer
+
+
 @dataclass
 class Case:
     """`model` is what loaderlab is told, and the layers passed to `record` are what it should mean."""
@@ -94,6 +109,10 @@ class Case:
     momentum: float = 0.9
     weight_decay: float = 0.0
     schedule: str = "constant"
+    nesterov: bool = False
+    bias_lr_scale: float = 1.0
+    label_smoothing: float = 0.0
+    lookahead: bool = False
 
 
 def tensors_of(model: nn.Module) -> list[Tensor]:
@@ -132,33 +151,50 @@ def summarise(number: int, update: Tensor) -> dict[str, Any]:
     return {"shape": list(update.shape), "norm": rounded(update.norm())[0], "sample": rounded(values, 5)}
 
 
+def parameter_groups(model: nn.Module, case: Case) -> list[dict[str, Any]]:
+    biases = [layer.bias for layer in model.modules() if isinstance(layer, nn.BatchNorm1d | nn.BatchNorm2d)]
+    others = [tensor for tensor in model.parameters() if all(tensor is not bias for bias in biases)]
+    scale = case.bias_lr_scale
+    return [
+        {"params": others, "lr": case.lr, "weight_decay": case.weight_decay},
+        {"params": biases, "lr": case.lr * scale, "weight_decay": case.weight_decay / scale},
+    ]
+
+
 def record(name: str, case: Case, *layers: nn.Module) -> None:
     model = nn.Sequential(*layers).double()
     fill_from_formula(model)
     initial = [tensor.clone() for tensor in tensors_of(model)]
     before = evaluate(model)
 
+    groups, steps = parameter_groups(model, case), len(case.batch_sizes)
     optimizer: torch.optim.Optimizer
     if case.optimizer == "adam":
-        optimizer = torch.optim.Adam(model.parameters(), case.lr, weight_decay=case.weight_decay)
+        optimizer = torch.optim.Adam(groups)
     else:
-        optimizer = torch.optim.SGD(
-            model.parameters(), case.lr, case.momentum, weight_decay=case.weight_decay
-        )
-    scheduler = None
+        optimizer = torch.optim.SGD(groups, momentum=case.momentum, nesterov=case.nesterov)
+    scheduler: torch.optim.lr_scheduler.LRScheduler | None = None
     if case.schedule == "one-cycle":
-        scheduler = torch.optim.lr_scheduler.OneCycleLR(optimizer, case.lr, len(case.batch_sizes))
+        scheduler = torch.optim.lr_scheduler.OneCycleLR(optimizer, [group["lr"] for group in groups], steps)
+    elif case.schedule == "triangle":
+        scheduler = torch.optim.lr_scheduler.LambdaLR(
+            optimizer, lambda step: float(np.interp(step / steps, [0, 0.23, 1], [0.2, 1, 0.07]))
+        )
 
     losses = []
+    slow_weights = [tensor.clone() for tensor in initial]
     model.train()
     for step, size in enumerate(case.batch_sizes):
         images, labels = batch(sum(case.batch_sizes[:step]), size)
-        loss = nn.functional.cross_entropy(model(images), labels)
+        loss = nn.functional.cross_entropy(model(images), labels, label_smoothing=case.label_smoothing)
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
         if scheduler:
             scheduler.step()
+        if case.lookahead and ((step + 1) % 5 == 0 or step + 1 == steps):
+            for slow, tensor in zip(slow_weights, tensors_of(model), strict=True):
+                tensor.copy_(slow.lerp_(tensor, 1 - 0.95**5 * ((step + 1) / steps) ** 3))
         losses += rounded(loss)
 
     pairs = enumerate(zip(tensors_of(model), initial, strict=True))
@@ -237,6 +273,37 @@ def record_layers() -> None:
         nn.Conv2d(3, 5, 4, 4, 0), nn.ReLU(), HashedDropout(0.25, 0),
         nn.Flatten(), HashedDropout(0.5, 1), nn.Linear(320, 10),
     )
+    # The CPU computes these by Winograd's tiles, which these sides cut short.
+    record(
+        "wide-odd-sides",
+        Case("conv:16:3:3,gelu,conv:24,gelu,maxpool:2,conv:32,flatten,linear", 6 * [19] + [3], "sgd", 0.05),
+        nn.Conv2d(3, 16, 3, 3, 1), nn.GELU(), nn.Conv2d(16, 24, 3, 1, 1), nn.GELU(), nn.MaxPool2d(2),
+        nn.Conv2d(24, 32, 3, 1, 1), nn.Flatten(), nn.Linear(800, 10),
+    )
+
+
+def record_speedrun() -> None:
+    def case(model: str, batch_sizes: list[int], lr: float) -> Case:
+        return Case(model, batch_sizes, "sgd", lr, 0.85, 0.5, "triangle", True, 64, 0.2, lookahead=True)
+
+    def normalised(channels: int) -> list[nn.Module]:
+        return [frozen(nn.BatchNorm2d(channels, momentum=0.4)), nn.GELU()]
+
+    def group(inputs: int, outputs: int) -> list[nn.Module]:
+        first = [nn.Conv2d(inputs, outputs, 3, 1, 1), nn.MaxPool2d(2), *normalised(outputs)]
+        return [*first, nn.Conv2d(outputs, outputs, 3, 1, 1), *normalised(outputs)]
+
+    record(
+        "speedrun-options",
+        case("whiten,gelu,conv:6:3:3,batchnorm:0.4:fixed,gelu,flatten,linear,scale:0.5", 12 * [6], 0.01),
+        frozen(nn.Conv2d(3, 24, 2)), nn.GELU(), nn.Conv2d(24, 6, 3, 3, 1), *normalised(6),
+        nn.Flatten(), nn.Linear(726, 10), Scale(0.5),
+    )
+    record(
+        "airbench", case("airbench", 3 * [4], 0.002),
+        frozen(nn.Conv2d(3, 24, 2)), nn.GELU(), *group(24, 64), *group(64, 256), *group(256, 256),
+        nn.MaxPool2d(3), nn.Flatten(), nn.Linear(256, 10), Scale(0.111),
+    )
 # fmt: on
 
 
@@ -289,6 +356,7 @@ def record_augmentations() -> None:
 if __name__ == "__main__":
     record_presets()
     record_layers()
+    record_speedrun()
     record_optimizers()
     record_schedule()
     record_augmentations()

@@ -19,7 +19,7 @@ layer_error = layer { $number }, `{ $layer }`: { $cause }
 layer_unknown = { $found ->
         [nothing] it is empty.
        *[word] there is no such layer.
-    } A model is a preset ({ $presets }) or a comma list of conv:OUT[:KERNEL[:STRIDE[:PAD]]], relu, maxpool:K, avgpool:K, batchnorm, dropout:P, flatten, linear:OUT and residual(LIST)
+    } A model is a preset ({ $presets }) or a comma list of conv:OUT[:KERNEL[:STRIDE[:PAD]]], whiten, relu, gelu, maxpool:K, avgpool:K, batchnorm[:MOMENTUM[:fixed]], dropout:P, scale:F, flatten, linear:OUT and residual(LIST)
 layer_nested_too_deep = residuals nest at most { $most } deep
 layer_bad_probability = P must be at least 0 and less than 1
 layer_bad_number = { $name } must be a whole number from { $least } to { $most }
@@ -27,6 +27,9 @@ layer_form_conv = write it as conv:OUT[:KERNEL[:STRIDE[:PAD]]], such as conv:16 
 layer_form_linear = write it as linear:OUT, or as linear for one output per class
 layer_form_pool = write it as { $name }:K, such as { $name }:2
 layer_form_dropout = write it as dropout:P, such as dropout:0.5
+layer_form_scale = write it as scale:F, with F from 0.001 to 1000
+layer_form_batch_norm = write it as batchnorm[:MOMENTUM[:fixed]], with MOMENTUM from 0 to 1
+layer_whiten_comes_first = it is worked out from the images themselves, so it must be the first layer
 layer_form_residual = write it as residual(LIST), such as residual(conv:16,relu)
 layer_form_bare = write it as { $name }, with no number
 layer_residual_flattens = its layers cannot flatten, as their result is added to an image

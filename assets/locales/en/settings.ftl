@@ -23,4 +23,5 @@ allowed_layers = auto, a preset or a layer list
 allowed_text = text
 simulated_gpu_needs_dry_run = gpu_step_ms puts a simulated GPU in place of training. Set dry_run=true too, or gpu_step_ms=0.
 simulated_gpu_needs_one_trainer = Trainers cannot share the simulated GPU. Set trainers=1, or gpu_step_ms=0.
-min_seconds_with_schedule = A schedule has to know the run's length, which min_seconds leaves open. Use seconds instead.
+min_seconds_with_schedule = A schedule or lookahead has to know the run's length, which min_seconds leaves open. Use seconds instead.
+augments_clash = augment cannot have both { $first } and { $second }, as each does the other's job. Leave one out.

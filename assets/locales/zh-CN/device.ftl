@@ -13,7 +13,7 @@ layer_error = 第 { $number } 层 `{ $layer }`：{ $cause }
 layer_unknown = { $found ->
         [nothing] 内容为空。
        *[word] 没有这种层。
-    }模型可以是预设（{ $presets }），也可以是用英文逗号分隔的层列表，可用的层有 conv:OUT[:KERNEL[:STRIDE[:PAD]]]、relu、maxpool:K、avgpool:K、batchnorm、dropout:P、flatten、linear:OUT 和 residual(LIST)
+    }模型可以是预设（{ $presets }），也可以是用英文逗号分隔的层列表，可用的层有 conv:OUT[:KERNEL[:STRIDE[:PAD]]]、whiten、relu、gelu、maxpool:K、avgpool:K、batchnorm[:MOMENTUM[:fixed]]、dropout:P、scale:F、flatten、linear:OUT 和 residual(LIST)
 layer_nested_too_deep = residual 最多嵌套 { $most } 层
 layer_bad_probability = P 必须大于等于 0 且小于 1
 layer_bad_number = { $name } 必须是 { $least } 到 { $most } 的整数
@@ -21,6 +21,9 @@ layer_form_conv = 请写成 conv:OUT[:KERNEL[:STRIDE[:PAD]]]，如 conv:16 或 c
 layer_form_linear = 请写成 linear:OUT，或只写 linear，表示每类一个输出
 layer_form_pool = 请写成 { $name }:K，如 { $name }:2
 layer_form_dropout = 请写成 dropout:P，如 dropout:0.5
+layer_form_scale = 请写成 scale:F，F 在 0.001 到 1000 之间
+layer_form_batch_norm = 请写成 batchnorm[:MOMENTUM[:fixed]]，MOMENTUM 在 0 到 1 之间
+layer_whiten_comes_first = 它的权重由图片本身算出，所以必须是第一层
 layer_form_residual = 请写成 residual(LIST)，如 residual(conv:16,relu)
 layer_form_bare = 请写成 { $name }，不带数字
 layer_residual_flattens = 其中的层不能展平，因为结果要与特征图相加

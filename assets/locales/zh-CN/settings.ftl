@@ -19,4 +19,5 @@ allowed_layers = auto、预设名或层列表
 allowed_text = 文本
 simulated_gpu_needs_dry_run = gpu_step_ms 会用模拟 GPU 代替训练。请同时设置 dry_run=true，或设置 gpu_step_ms=0。
 simulated_gpu_needs_one_trainer = 多个训练器不能共用模拟 GPU。请设置 trainers=1 或 gpu_step_ms=0。
-min_seconds_with_schedule = 学习率调度需要知道运行长度，而 min_seconds 下长度不确定。请改用 seconds。
+min_seconds_with_schedule = 学习率调度和 lookahead 需要知道运行长度，而 min_seconds 下长度不确定。请改用 seconds。
+augments_clash = augment 不能同时包含 { $first } 和 { $second }，两者作用相同。请去掉一个。

@@ -8,6 +8,7 @@ use wide::f32x4;
 const WIDTH: usize = 4;
 /// Vectors in one thread's share of an element-wise pass: 64 KiB.
 pub const VECTORS_PER_TASK: usize = 4096;
+pub const VALUES_PER_TASK: usize = WIDTH * VECTORS_PER_TASK;
 
 /// Its last vector is padded, so element-wise loops have no remainder to deal with.
 #[derive(Default)]

@@ -7,8 +7,9 @@ use super::buffer::Buffer;
 use super::conv::Conv;
 use super::linear::Linear;
 use super::loss::cross_entropy;
+use super::matrix::transpose_each;
 use super::pool::Pool;
-use super::{memory, pointwise};
+use super::{gelu, memory, pointwise};
 use crate::model::{Network, Node, Op, Weights};
 
 #[derive(Clone, Copy)]
@@ -75,11 +76,11 @@ impl Graph {
     }
 
     /// Fills `tensors.gradients` from the last forward pass, and returns its loss.
-    pub fn backward(&mut self, images: &Buffer, labels: &[u32], mode: Mode) -> f32 {
+    pub fn backward(&mut self, images: &Buffer, labels: &[u32], smoothing: f32, mode: Mode) -> f32 {
         let Self { tensors, stages, gradient, spare, partials } = self;
         let logits = last_output(stages, images);
         gradient.set_len(logits.len());
-        let loss = cross_entropy(logits, labels, gradient);
+        let loss = cross_entropy(logits, labels, smoothing, gradient);
         Pass { samples: labels.len(), mode, tensors, gradient, spare, partials }
             .backward(stages, images, false);
         loss
@@ -91,7 +92,7 @@ fn stages(nodes: &[Node], batch_size: usize) -> Vec<Stage> {
         node: node.clone(),
         output: Buffer::zeros(node.output.len() * batch_size),
         inner: if let Op::Residual(nodes) = &node.op { stages(nodes, batch_size) } else { Vec::new() },
-        batch_norm: matches!(node.op, Op::BatchNorm { .. }).then(|| BatchNorm::new(node.input)),
+        batch_norm: matches!(node.op, Op::BatchNorm { .. }).then(|| BatchNorm::new(node.input.channels)),
     };
     nodes.iter().map(stage).collect()
 }
@@ -118,19 +119,31 @@ impl Pass<'_> {
         y.set_len(self.samples * output.len());
         match node.op {
             Op::Conv { kernel, stride, pad, weight, bias } => {
-                Conv { input, output, kernel, stride, pad }.forward(x, &values[weight], &values[bias], y);
+                Conv { input, output, kernel, stride, pad }.best().forward(
+                    x,
+                    &values[weight],
+                    &values[bias],
+                    y,
+                );
             }
             Op::Linear { weight, bias } => {
                 let linear = Linear { inputs: input.len(), outputs: output.len() };
                 linear.forward(x, &values[weight], &values[bias], y, self.partials);
             }
             Op::Relu => pointwise::relu(x, y),
+            Op::Gelu => gelu::forward(x, y),
+            Op::Scale { factor } => {
+                pointwise::copy(x, y);
+                pointwise::scale(y, factor);
+            }
             Op::MaxPool { size } => Pool { input, output, size }.max(x, y),
             Op::AvgPool { size } => Pool { input, output, size }.average(x, y),
-            Op::BatchNorm { weight, bias, running_mean, running_var } => {
+            Op::BatchNorm { weight, bias, running_mean, running_var, momentum } => {
                 let batch_norm = batch_norm.as_mut().expect("made with the stage");
                 match self.mode {
-                    Mode::Train { .. } => batch_norm.measure(x, pair(values, [running_mean, running_var])),
+                    Mode::Train { .. } => {
+                        batch_norm.measure(x, momentum, pair(values, [running_mean, running_var]))
+                    }
                     Mode::Evaluate => batch_norm.recall(&values[running_mean], &values[running_var]),
                 }
                 batch_norm.forward(x, &values[weight], &values[bias], y);
@@ -138,10 +151,10 @@ impl Pass<'_> {
             Op::Dropout { probability, layer } => {
                 pointwise::copy(x, y);
                 if let Mode::Train { dropout_key } = self.mode {
-                    pointwise::dropout(y, input, probability, dropout_key, layer);
+                    pointwise::dropout(y, probability, dropout_key, layer);
                 }
             }
-            Op::Flatten => pointwise::copy(x, y),
+            Op::Flatten => transpose_each(x, [input.pixels(), input.channels], y),
             Op::Residual(_) => {
                 pointwise::copy(self.forward(inner, x), y);
                 pointwise::add(y, x);
@@ -165,7 +178,7 @@ impl Pass<'_> {
         dx.set_len(x.len());
         match node.op {
             Op::Conv { kernel, stride, pad, weight, bias } => {
-                let conv = Conv { input, output, kernel, stride, pad };
+                let conv = Conv { input, output, kernel, stride, pad }.best();
                 conv.weight_gradients(x, dy, pair(gradients, [weight, bias]), self.partials);
                 if needs_gradient {
                     conv.input_gradient(&values[weight], dy, dx);
@@ -179,8 +192,10 @@ impl Pass<'_> {
                 swap(dy, dx);
             }
             Op::Relu => pointwise::relu_gradient(y, dy),
+            Op::Gelu => gelu::backward(x, dy),
+            Op::Scale { factor } => pointwise::scale(dy, factor),
             Op::MaxPool { size } => {
-                Pool { input, output, size }.max_gradient(x, dy, dx);
+                Pool { input, output, size }.max_gradient(x, y, dy, dx);
                 swap(dy, dx);
             }
             Op::AvgPool { size } => {
@@ -193,10 +208,13 @@ impl Pass<'_> {
             }
             Op::Dropout { probability, layer } => {
                 if let Mode::Train { dropout_key } = self.mode {
-                    pointwise::dropout(dy, input, probability, dropout_key, layer);
+                    pointwise::dropout(dy, probability, dropout_key, layer);
                 }
             }
-            Op::Flatten => {}
+            Op::Flatten => {
+                transpose_each(dy, [input.channels, input.pixels()], dx);
+                swap(dy, dx);
+            }
             Op::Residual(_) => {
                 // Later layers are done with the output, so it can hold the gradient that skips the block.
                 pointwise::copy(dy, y);

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use gemm::Parallelism;
+use wide::f32x4;
 
 use super::threads;
 
@@ -99,4 +100,26 @@ pub fn sum_parts(parts: &mut [f32], len: usize) -> &[f32] {
         }
     });
     total
+}
+
+/// Transposes each of the matrices that lie one after another in `from`.
+pub fn transpose_each(from: &[f32], [rows, columns]: [usize; 2], to: &mut [f32]) {
+    threads::each(from.chunks(rows * columns).zip(to.chunks_mut(rows * columns)), |(from, to)| {
+        // In squares of four, which are a few shuffles each.
+        let [whole_rows, whole_columns] = [rows / 4 * 4, columns / 4 * 4];
+        for row in (0..whole_rows).step_by(4) {
+            for column in (0..whole_columns).step_by(4) {
+                let load = |down: usize| f32x4::from(&from[(row + down) * columns + column..][..4]);
+                let square = f32x4::transpose([load(0), load(1), load(2), load(3)]);
+                for (across, values) in square.iter().enumerate() {
+                    to[(column + across) * rows + row..][..4].copy_from_slice(values.as_array());
+                }
+            }
+        }
+        for row in 0..rows {
+            for column in if row < whole_rows { whole_columns } else { 0 }..columns {
+                to[column * rows + row] = from[row * columns + column];
+            }
+        }
+    });
 }

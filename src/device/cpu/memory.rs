@@ -1,6 +1,6 @@
 //! How much memory a model and batch size need, worked out before any of it is allocated.
 
-use super::conv::Conv;
+use super::conv::{Conv, Convolution};
 use super::linear::Linear;
 use super::threads::MAX_PARTS;
 use crate::config::Optimizer;
@@ -27,10 +27,11 @@ pub fn check(spec: &Spec, threads: usize) -> Result<u64> {
 fn bytes(spec: &Spec, batch_size: usize, threads: usize) -> u64 {
     let (network, nodes) = (&spec.network, spec.network.walk());
     // A weight, its gradient and the optimizer's moments.
-    let copies = if spec.optimizer == Optimizer::Adam { 4 } else { 3 };
+    let copies = if spec.optimizer == Optimizer::Adam { 4 } else { 3 } + u64::from(spec.lookahead);
     let outputs: u64 = nodes.iter().map(|(_, node)| node.output.len() as u64).sum();
     let per_sample = outputs + (IMAGE_LEN + 2 * widest(network)) as u64;
-    let scratch = nodes.iter().filter_map(|(_, node)| conv(node)).map(Conv::scratch_len).max().unwrap_or(0);
+    let scratch =
+        nodes.iter().filter_map(|(_, node)| conv(node)).map(|conv| conv.scratch_len()).max().unwrap_or(0);
     let values = copies * network.parameters()
         + per_sample * batch_size as u64
         + partials_len(network, batch_size)
@@ -54,7 +55,7 @@ pub fn partials_len(network: &Network, batch_size: usize) -> u64 {
     network.walk().iter().map(|(_, node)| len(node)).max().unwrap_or(0)
 }
 
-fn conv(node: &Node) -> Option<Conv> {
+fn conv(node: &Node) -> Option<Box<dyn Convolution>> {
     let Op::Conv { kernel, stride, pad, .. } = node.op else { return None };
-    Some(Conv { input: node.input, output: node.output, kernel, stride, pad })
+    Some(Conv { input: node.input, output: node.output, kernel, stride, pad }.best())
 }

@@ -1,9 +1,10 @@
 //! The CPU device: the fallback where there is no GPU, and the plain twin that the kernels are tested against.
-//! Values are laid out as in PyTorch, `[sample][channel][row][column]`. A step runs inside `collect`.
+//! Images are `[sample][row][column][channel]`, and weights and flat lists lie as in PyTorch. A step runs inside `wait`.
 
 mod batch_norm;
 mod buffer;
 mod conv;
+mod gelu;
 mod graph;
 mod linear;
 mod loss;
@@ -15,6 +16,8 @@ mod pool;
 #[cfg(test)]
 mod tests;
 mod threads;
+#[cfg(not(target_arch = "wasm32"))]
+mod winograd;
 
 use std::collections::VecDeque;
 
@@ -30,7 +33,7 @@ use super::{Clock, Device, DeviceInfo, DeviceKind, Feed, Finished, Footprint, Ra
 use crate::config::Precision;
 use crate::error::{Error, Result};
 use crate::loader::{Batch, Images};
-use crate::model::{IMAGE_LEN, Shape, Weights};
+use crate::model::{IMAGE_LEN, Weights};
 use crate::platform::now_ms;
 use crate::platform::while_awake;
 
@@ -110,7 +113,7 @@ impl Model {
     fn step(&mut self, Upload { images, labels }: &Upload, rates: Rates) -> f32 {
         let mode = Mode::Train { dropout_key: dropout::step_key(self.spec.seed, self.steps) };
         self.graph.forward(images, labels.len(), mode);
-        let loss = self.graph.backward(images, labels, mode);
+        let loss = self.graph.backward(images, labels, self.spec.label_smoothing, mode);
         self.steps += 1;
         self.updates += 1;
         self.batches_tracked += 1;
@@ -122,23 +125,31 @@ impl Model {
         let mut logits = Vec::new();
         for pixels in pixels.chunks(self.spec.batch_size * IMAGE_LEN) {
             let samples = pixels.len() / IMAGE_LEN;
-            logits.extend_from_slice(self.graph.forward(&channels_first(pixels), samples, Mode::Evaluate));
+            logits.extend_from_slice(self.graph.forward(&Buffer::copy_of(pixels), samples, Mode::Evaluate));
         }
         logits
     }
 
     fn state(&self) -> State {
         let tensors = self.graph.tensors.values.iter().map(|tensor| tensor.to_vec()).collect();
-        let [first_moments, second_moments] = self.moments.to_vecs();
+        let [first_moments, second_moments, slow_weights] = self.moments.to_vecs();
         let fresh = State::new(Weights { tensors, batches_tracked: self.batches_tracked });
-        State { first_moments, second_moments, steps: self.steps, updates: self.updates, ..fresh }
+        State {
+            first_moments,
+            second_moments,
+            slow_weights,
+            steps: self.steps,
+            updates: self.updates,
+            ..fresh
+        }
     }
 }
 
 impl Device for Cpu {
     fn upload(&mut self, batch: &Batch) -> Result<()> {
         self.model.spec.network.check_batch(batch.samples())?;
-        self.uploaded = Some(Upload { images: channels_first(pixels(batch)?), labels: batch.labels.clone() });
+        self.uploaded =
+            Some(Upload { images: Buffer::copy_of(pixels(batch)?), labels: batch.labels.clone() });
         Ok(())
     }
 
@@ -197,16 +208,4 @@ fn pixels(batch: &Batch) -> Result<&[f32]> {
         Images::Normalized(pixels) => Ok(&pixels.0),
         _ => Err(Error::device(t!(cpu_needs_normalised))),
     }
-}
-
-fn channels_first(pixels: &[f32]) -> Buffer {
-    let mut planes = Buffer::zeros(pixels.len());
-    for (image, planes) in pixels.chunks(IMAGE_LEN).zip(planes.chunks_mut(IMAGE_LEN)) {
-        for (channel, plane) in planes.chunks_mut(Shape::IMAGE.pixels()).enumerate() {
-            for (value, pixel) in plane.iter_mut().zip(image.as_chunks::<3>().0) {
-                *value = pixel[channel];
-            }
-        }
-    }
-    planes
 }

@@ -1,12 +1,12 @@
-//! `torch.optim.Adam` and `torch.optim.SGD`. Both add weight decay to the gradient.
+//! `torch.optim.Adam` and `torch.optim.SGD`, which both add weight decay to the gradient, and lookahead.
 
 use wide::f32x4;
 
 use super::buffer::{Buffer, VECTORS_PER_TASK};
 use super::graph::Tensors;
-use super::threads::each;
+use super::threads::{each, widest_simd};
 use crate::config::Optimizer;
-use crate::device::{Rates, Spec, State};
+use crate::device::{GroupRates, Rates, Spec, State};
 
 const BETA_2: f64 = 0.999;
 const EPSILON: f32x4 = f32x4::splat(1e-8);
@@ -20,6 +20,8 @@ const NEGLIGIBLE_SQUARE: f32x4 = f32x4::splat(1e-35);
 pub struct Moments {
     first: Vec<Buffer>,
     second: Vec<Buffer>,
+    /// None at all without lookahead.
+    slow_weights: Vec<Buffer>,
 }
 
 impl Moments {
@@ -35,27 +37,51 @@ impl Moments {
                 .collect()
         };
         let adam = spec.optimizer == Optimizer::Adam;
-        Self { first: restore(&state.first_moments, true), second: restore(&state.second_moments, adam) }
+        let slow_weights = state.slow_weights().iter().filter(|_| spec.lookahead);
+        Self {
+            first: restore(&state.first_moments, true),
+            second: restore(&state.second_moments, adam),
+            slow_weights: slow_weights.map(|values| Buffer::copy_of(values)).collect(),
+        }
     }
 
-    pub fn to_vecs(&self) -> [Vec<Vec<f32>>; 2] {
-        [&self.first, &self.second].map(|moments| moments.iter().map(|moment| moment.to_vec()).collect())
+    pub fn to_vecs(&self) -> [Vec<Vec<f32>>; 3] {
+        [&self.first, &self.second, &self.slow_weights]
+            .map(|moments| moments.iter().map(|moment| moment.to_vec()).collect())
     }
 
     /// `count` is this update's number, from 1.
     pub fn update(&mut self, tensors: &mut Tensors, spec: &Spec, rates: Rates, count: u64) {
         let weights = tensors.values.iter_mut().zip(&tensors.gradients).zip(&mut self.first);
         // Running statistics have no gradient, and so yield no task.
-        let tasks = weights.flat_map(|((weights, gradients), first)| {
-            tasks_mut(weights).zip(gradients.vectors().chunks(VECTORS_PER_TASK)).zip(tasks_mut(first))
+        let tasks = weights.enumerate().flat_map(|(tensor, ((weights, gradients), first))| {
+            let GroupRates { lr_scale, weight_decay } = spec.group_rates(tensor);
+            let group = (Rates { lr: lr_scale * rates.lr, ..rates }, weight_decay);
+            let parts =
+                tasks_mut(weights).zip(gradients.vectors().chunks(VECTORS_PER_TASK)).zip(tasks_mut(first));
+            parts.map(move |((w, g), m)| (w, g, m, group))
         });
         match spec.optimizer {
-            Optimizer::Sgd => each(tasks, |((w, g), velocity)| sgd(w, g, velocity, rates, spec.weight_decay)),
-            Optimizer::Adam => {
-                each(tasks.zip(self.second.iter_mut().flat_map(tasks_mut)), |(((w, g), m), v)| {
-                    adam(w, g, [m, v], rates, spec.weight_decay, count);
-                })
+            Optimizer::Sgd => {
+                each(tasks, |(w, g, m, (rates, decay))| sgd(w, g, m, rates, decay, spec.nesterov))
             }
+            Optimizer::Adam => each(
+                tasks.zip(self.second.iter_mut().flat_map(tasks_mut)),
+                |((w, g, m, (rates, decay)), v)| {
+                    widest_simd(
+                        #[inline(always)]
+                        || adam(w, g, [m, v], rates, decay, count),
+                    );
+                },
+            ),
+        }
+        if rates.lookahead > 0.0 {
+            each(tensors.values.iter_mut().zip(&mut self.slow_weights), |(weights, slow_weights)| {
+                for (weight, slow) in weights.iter_mut().zip(slow_weights.iter_mut()) {
+                    *slow += rates.lookahead * (*weight - *slow);
+                    *weight = *slow;
+                }
+            });
         }
     }
 }
@@ -66,14 +92,23 @@ fn tasks_mut(buffer: &mut Buffer) -> std::slice::ChunksMut<'_, f32x4> {
 
 // Both rules splat their scalars before the loop, which a build optimised for size would not do for them.
 
-fn sgd(weights: &mut [f32x4], gradients: &[f32x4], velocities: &mut [f32x4], rates: Rates, decay: f32) {
+fn sgd(
+    weights: &mut [f32x4],
+    gradients: &[f32x4],
+    velocities: &mut [f32x4],
+    rates: Rates,
+    decay: f32,
+    nesterov: bool,
+) {
     let [lr, momentum, decay] = [rates.lr, rates.momentum, decay].map(f32x4::splat);
     for ((weight, &gradient), velocity) in weights.iter_mut().zip(gradients).zip(velocities) {
-        *velocity = flush(*velocity * momentum + (gradient + *weight * decay), NEGLIGIBLE_GRADIENT);
-        *weight -= *velocity * lr;
+        let gradient = gradient + *weight * decay;
+        *velocity = flush(*velocity * momentum + gradient, NEGLIGIBLE_GRADIENT);
+        *weight -= if nesterov { gradient + *velocity * momentum } else { *velocity } * lr;
     }
 }
 
+#[inline(always)]
 fn adam(
     weights: &mut [f32x4],
     gradients: &[f32x4],

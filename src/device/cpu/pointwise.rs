@@ -2,10 +2,9 @@
 
 use wide::f32x4;
 
-use super::buffer::{Buffer, VECTORS_PER_TASK};
+use super::buffer::{Buffer, VALUES_PER_TASK, VECTORS_PER_TASK};
 use super::threads::each;
 use crate::device::dropout::{survives, threshold};
-use crate::model::Shape;
 
 /// Unlike `max`, this lets a NaN through, so that a run that diverges is noticed.
 pub fn relu(x: &Buffer, y: &mut Buffer) {
@@ -34,15 +33,19 @@ fn combine(out: &mut Buffer, other: &Buffer, formula: impl Fn(f32x4, f32x4) -> f
     });
 }
 
+pub fn scale(values: &mut Buffer, factor: f32) {
+    let factor = f32x4::splat(factor);
+    each(values.vectors_mut().chunks_mut(VECTORS_PER_TASK), |values| {
+        values.iter_mut().for_each(|value| *value *= factor);
+    });
+}
+
 /// Masks and rescales in place, which is the same for values and for their gradients.
-pub fn dropout(values: &mut [f32], shape: Shape, probability: f32, step_key: u32, layer: u32) {
+pub fn dropout(values: &mut [f32], probability: f32, step_key: u32, layer: u32) {
     let (threshold, scale) = (threshold(probability), 1.0 / (1.0 - probability));
-    each(values.chunks_mut(shape.len()).enumerate(), |(sample, values)| {
-        for (channel, plane) in values.chunks_mut(shape.pixels()).enumerate() {
-            for (pixel, value) in plane.iter_mut().enumerate() {
-                let index = (sample * shape.pixels() + pixel) * shape.channels + channel;
-                *value *= if survives(step_key, layer, index as u32, threshold) { scale } else { 0.0 };
-            }
+    each(values.chunks_mut(VALUES_PER_TASK).enumerate(), |(task, values)| {
+        for (index, value) in (task * VALUES_PER_TASK..).zip(values) {
+            *value *= if survives(step_key, layer, index as u32, threshold) { scale } else { 0.0 };
         }
     });
 }

@@ -11,7 +11,7 @@ use crate::error::ErrorKind;
 use crate::model::Network;
 
 const EVERY_LAYER: &str = "conv:6:3:2,batchnorm,relu,residual(conv:6,dropout:0.2),maxpool:2,avgpool:1,conv:20,flatten,linear:9,linear";
-const RATES: Rates = Rates { lr: 0.01, momentum: 0.9 };
+const RATES: Rates = Rates { lr: 0.01, momentum: 0.9, lookahead: 0.0 };
 
 fn fresh(spec: &Spec) -> State {
     State::new(Weights::initial(&spec.network, 1))
@@ -50,8 +50,9 @@ fn classic_matches_pytorch() {
 }
 
 #[test]
-fn resnet9_matches_pytorch() {
+fn resnet9_and_airbench_match_pytorch() {
     matches_pytorch("resnet9");
+    matches_pytorch("airbench");
 }
 
 #[test]

@@ -68,7 +68,7 @@ impl GpuModel {
     pub async fn warm_up(&mut self, samples: usize) -> Result<()> {
         self.write_status(Status { loss_scale: 1.0, ..Status::default() });
         self.uploaded_samples = Some(samples);
-        self.submit(Rates { lr: 0.0, momentum: 0.0 })?;
+        self.submit(Rates::default())?;
         self.collect().await?;
         self.clock.restart();
         self.evaluate(1).await.map(drop)
@@ -77,7 +77,8 @@ impl GpuModel {
     /// Replaces all that the device holds.
     pub async fn load(&mut self, state: &State) -> Result<()> {
         for (index, bucket) in self.plan.parameters.buckets.iter().enumerate() {
-            let contents = [&state.weights.tensors, &state.first_moments, &state.second_moments];
+            let contents =
+                [&state.weights.tensors, &state.first_moments, &state.second_moments, state.slow_weights()];
             for (view, tensors) in stored_parts(bucket).into_iter().zip(contents) {
                 match view {
                     Some(view) if tensors.is_empty() => self.clear(view),
@@ -156,6 +157,7 @@ impl GpuModel {
                 lr: rates.lr,
                 momentum: rates.momentum,
                 log_momentum: rates.momentum.ln().max(-80.0),
+                lookahead: rates.lookahead,
             };
             entry[..size_of::<BatchUniform>()].copy_from_slice(bytemuck::bytes_of(&uniform));
         }
@@ -164,7 +166,7 @@ impl GpuModel {
 
     /// The logits of the first `samples` images that were written.
     async fn evaluate(&self, samples: usize) -> Result<Vec<f32>> {
-        self.write_batch_uniforms(samples, Rates { lr: 0.0, momentum: 0.0 });
+        self.write_batch_uniforms(samples, Rates::default());
         for submit in plan::group_into_submits(&self.plan.evaluation, Limits::DEFAULT.submit_flops) {
             let mut encoder = self.context.encoder();
             record(&mut encoder, &self.evaluation[submit], None);
@@ -207,20 +209,26 @@ impl GpuModel {
                 .map(|tensor| vec![0.0; if moments && !tensor.trainable { 0 } else { tensor.len() }])
                 .collect()
         };
-        let mut contents: [Vec<Vec<f32>>; 3] = Default::default();
+        let mut contents: [Vec<Vec<f32>>; 4] = Default::default();
         for (index, bucket) in self.plan.parameters.buckets.iter().enumerate() {
             for (part, view) in stored_parts(bucket).into_iter().enumerate() {
                 let Some(view) = view else { continue };
                 if contents[part].is_empty() {
-                    contents[part] = zeros(part > 0);
+                    contents[part] = zeros(matches!(part, 1 | 2));
                 }
                 self.plan.parameters.unpack(index, &self.read(view).await?, &mut contents[part]);
             }
         }
-        let [tensors, first_moments, second_moments] = contents;
+        let [tensors, first_moments, second_moments, slow_weights] = contents;
         let fresh = State::new(Weights { tensors, batches_tracked: self.batches_tracked });
-        let mut state =
-            State { first_moments, second_moments, steps: self.steps, updates: self.updates, ..fresh };
+        let mut state = State {
+            first_moments,
+            second_moments,
+            slow_weights,
+            steps: self.steps,
+            updates: self.updates,
+            ..fresh
+        };
         if self.spec.precision == Precision::F16 {
             Status { loss_scale: state.loss_scale, steps_at_scale: state.steps_at_scale, .. } =
                 self.flush().await?;
@@ -229,9 +237,9 @@ impl GpuModel {
     }
 }
 
-/// The buffers of a bucket that belong to the `State`: weights, then both moments.
-fn stored_parts(bucket: &Bucket) -> [Option<View>; 3] {
-    [Some(bucket.weights), bucket.first_moments, bucket.second_moments]
+/// The buffers of a bucket that belong to the `State`: weights, both moments and slow weights.
+fn stored_parts(bucket: &Bucket) -> [Option<View>; 4] {
+    [Some(bucket.weights), bucket.first_moments, bucket.second_moments, bucket.slow_weights]
         .map(|buffer| Some(bucket.view(buffer?)))
 }
 

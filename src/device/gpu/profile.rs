@@ -65,7 +65,7 @@ impl Gpu {
         for &images in &io.images {
             model.buffers.write(&self.context, images, &noise(images.bytes));
         }
-        model.write_batch_uniforms(spec.batch_size, Rates { lr: 0.0, momentum: 0.9 });
+        model.write_batch_uniforms(spec.batch_size, Rates { lr: 0.0, momentum: 0.9, lookahead: 0.0 });
         let (times_ms, timing) = self.median_times_ms(&model.training, model.buffers.get(io.status)).await?;
 
         // Chunks, shards and second passes of the same work count as one kernel.

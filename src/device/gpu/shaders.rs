@@ -34,6 +34,8 @@ shaders! {
         CrossEntropy = "cross_entropy",
         Dropout = "dropout",
         FindOverflow = "find_overflow",
+        Gelu = "gelu",
+        Lookahead = "lookahead",
         MatmulForward = "matmul/forward",
         MatmulInputGradient = "matmul/input_gradient",
         MatmulWeightGradient = "matmul/weight_gradient",
@@ -44,6 +46,7 @@ shaders! {
         PadChannels = "pad_channels",
         Pool = "pool",
         PoolGradient = "pool_gradient",
+        Scale = "scale",
         Sgd = "sgd",
     }
     includes {
@@ -54,6 +57,7 @@ shaders! {
         "matmul/registers",
         "matmul/weights",
         "matmul/workgroup",
+        "shared/param_group",
         "shared/pool",
         "shared/prelude",
         "shared/store",
@@ -97,12 +101,12 @@ macro_rules! constants {
 constants! {
     /// What an `#if` can test.
     Flag {
-        ACCUMULATE, ADDEND, ADD_PARTIALS, F16, F16_OUTPUT, FLAT, GATE, MAXIMUM, PADDED, PARTIALS, REGISTERS,
+        ACCUMULATE, ADDEND, ADD_PARTIALS, BACKWARD, F16, F16_OUTPUT, FLAT, GATE, MAXIMUM, NESTEROV, PADDED, PARTIALS, REGISTERS,
         RELU, STRIDED, WORKGROUP
     }
     /// Constants of type `u32`, which a `#for` can count to.
     U32 {
-        CELL, CHANNELS, COLUMNS, COLUMN_TILES, COVER, FIRST_COLUMN, FIRST_IMAGE, FIRST_QUAD, GRADIENT_QUADS,
+        CELL, CHANNELS, COLUMNS, COLUMN_TILES, COVER, FIRST_BIAS, FIRST_COLUMN, FIRST_IMAGE, FIRST_QUAD, GRADIENT_QUADS,
         GROWTH_INTERVAL, IMAGES, INPUT_SIDE, KERNEL, LAST_TAP, LAYER, LEFT_ALONG_DEPTH, LEFT_FETCHES,
         OUTPUT_QUADS, OUTPUT_SIDE, PAD, PARTS, PIXELS, QUADS, RIGHT_ALONG_DEPTH, RIGHT_FETCHES,
         ROW_CAPACITY, ROW_TILES, SIDE, SIZE, SLICE_DEPTH, SOURCE_QUADS, SOURCE_SIDE, SPLITS,
@@ -111,6 +115,7 @@ constants! {
     }
     /// Constants of type `f32`.
     F32 {
-        EPSILON, LOG_BETA2, MOMENTUM, ONE_MINUS_BETA2, SCALE, WEIGHT_DECAY
+        BIAS_LR_SCALE, BIAS_WEIGHT_DECAY, EPSILON, LOG_BETA2, LR_SCALE, MOMENTUM, ONE_MINUS_BETA2, SCALE, SMOOTHING,
+        WEIGHT_DECAY
     }
 }

@@ -16,6 +16,7 @@ pub struct BatchUniform {
     pub lr: f32,
     pub momentum: f32,
     pub log_momentum: f32,
+    pub lookahead: f32,
 }
 
 /// State that stays on the device between steps, and is read back after each.

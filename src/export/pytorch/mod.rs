@@ -40,8 +40,8 @@ pub fn script(config: &Config, data: Option<Data>) -> Result<String> {
     let data = data.filter(|data| config.data.is_some() && data.format != Format::Sample);
     let config = Config { data: data.and(config.data.clone()), ..config.clone() };
     let classes = data.map_or(CIFAR10_CLASSES.len(), |data| data.classes.len());
-    let net =
-        Net::new(&Network::new(if config.model == "auto" { "classic" } else { &config.model }, classes)?);
+    let network = Network::new(if config.model == "auto" { "classic" } else { &config.model }, classes)?;
+    let net = Net::new(&network);
 
     let format = data.map_or(Format::Sample, |data| data.format);
     let opens_pictures = !matches!(format, Format::Sample | Format::CifarBinary | Format::CifarPython)
@@ -62,6 +62,7 @@ pub fn script(config: &Config, data: Option<Data>) -> Result<String> {
             &[],
             matches!(format, Format::Idx | Format::IrregularImages | Format::IrregularParquet),
         ),
+        flag("whitens", &[], network.whitening().is_some()),
         flag("opens_pictures", &[], opens_pictures),
     ]);
     Ok(render(SCRIPT, &variables).into_iter().map(|line| line.text + "\n").collect())
@@ -93,7 +94,16 @@ fn variables(config: &Config) -> Vec<Variable> {
     let pays_cpu_work = config.cpu_work_ms > 0.0 && !resident;
     let pays_costs = pays_latency || pays_cpu_work;
     let pays_start = config.worker_start_ms > 0.0 && config.workers() > 0;
+    let parameters =
+        if config.bias_lr_scale == 1.0 { "model.parameters()" } else { "parameter_groups(model)" };
+    let argument = |wanted: bool, text: &str| if wanted { format!(", {text}") } else { String::new() };
+    let smoothing = format!("label_smoothing={}", config.label_smoothing);
+    let alternates = config.augment.contains(&Augment::AlternateFlip);
     let derived = [
+        variable("parameters", &["bias_lr_scale"], parameters.into()),
+        variable("smoothing", &["label_smoothing"], argument(config.label_smoothing > 0.0, &smoothing)),
+        variable("flips", &[], argument(alternates && !resident, "flips")),
+        flag("draws", &["augment"], config.augment.len() > usize::from(alternates)),
         variable("workers", &["num_workers", "cache"], config.workers().to_string()),
         flag("gpu_transform", &["augment_on", "cache"], resident || config.augment_on == AugmentOn::Gpu),
         flag("pays_latency", &["read_latency_ms"], pays_latency),

@@ -11,7 +11,9 @@ const CHANGES: &str = "data=/photos train_limit=100 balanced=true encoding=jpeg 
     persistent_workers=false in_order=false timeout=5 read_latency_ms=2 cpu_work_ms=1 slow_every=8 slow_factor=3 \
     worker_start_ms=300 model=tiny device=cpu optimizer=adam lr=0.1 momentum=0.5 weight_decay=0.01 \
     schedule=one-cycle epochs=2 steps=9 seconds=3 seed=4 evaluate=false steps_in_flight=1 steps_in_flight=5 \
-    fuse=false precision=f16 trainers=2 threads=3 dry_run=true gpu_step_ms=2";
+    fuse=false precision=f16 trainers=2 threads=3 dry_run=true gpu_step_ms=2 augment=translate \
+    augment=alternate-flip nesterov=true bias_lr_scale=8 label_smoothing=0.1 lookahead=true dirac_init=true tta=true \
+    schedule=triangle";
 const BASE: &str = "train_limit=50 encoding=png optimizer=sgd read_latency_ms=1 slow_every=7";
 
 fn script_on(config: &Config, format: Format, classes: &[&str]) -> String {
@@ -36,7 +38,7 @@ fn every_setting_with_a_counterpart_changes_the_script_and_a_line_tagged_with_it
             assert!(line.settings.contains(&name), "{change} is not among the tags of {line:?}");
         }
     }
-    assert_eq!(untried, ["labels", "adapter", "min_seconds", "kernels", "timing"]);
+    assert_eq!(untried, ["recipe", "labels", "adapter", "min_seconds", "kernels", "timing"]);
 }
 
 #[test]

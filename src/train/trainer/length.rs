@@ -70,6 +70,10 @@ impl Trainer<'_> {
             Some(total_steps) => (self.step, total_steps),
             None => (by_the_clock(), TIMED_SCHEDULE_STEPS),
         };
-        schedule::rates(schedule, optimizer, lr, momentum, step, total_steps)
+        let done = (step + 1) as f64 / total_steps as f64;
+        Rates {
+            lookahead: if self.config.lookahead { schedule::lookahead(self.step + 1, done) } else { 0.0 },
+            ..schedule::rates(schedule, optimizer, lr, momentum, step, total_steps)
+        }
     }
 }

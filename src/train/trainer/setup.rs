@@ -5,10 +5,10 @@ use crate::config::{Config, Length, Part};
 use crate::device::{Device, DeviceKind, Spec, State};
 use crate::error::Result;
 use crate::loader::{Loader, TrainingSet};
-use crate::model::Weights;
 use crate::platform::{self, Yielder};
 use crate::train::checkpoint::{Progress, Start};
 use crate::train::event::Event;
+use crate::train::initial::initial_weights;
 use crate::train::timer::StepTimer;
 
 impl<'a> Trainer<'a> {
@@ -18,7 +18,9 @@ impl<'a> Trainer<'a> {
         let spec = context.backend.spec(&config, &network, config.feed(&set));
         context.backend.check(&config, &spec)?;
         let (state, progress) = match start {
-            Start::Fresh => (State::new(Weights::initial(&network, config.seed)), Progress::default()),
+            Start::Fresh => {
+                (State::new(initial_weights(&network, &config, &set.split).await?), Progress::default())
+            }
             Start::Weights(weights) => (State::new(weights), Progress::default()),
             Start::Checkpoint(checkpoint) => checkpoint.resume(&config, &context.data.dataset)?,
         };
@@ -44,7 +46,7 @@ impl<'a> Trainer<'a> {
 
     /// Whatever can fail comes before anything is replaced.
     pub(super) async fn rebuild(&mut self, wanted: &Config) -> Result<()> {
-        let config = self.config.changed_mid_run(wanted);
+        let config = self.context.backend.adapt(self.config.changed_mid_run(wanted));
         if config == self.config {
             return Ok(());
         }

@@ -2,9 +2,9 @@
 
 use super::dispatch::Dispatch;
 use super::forward::{Entry, Saved, pool_kernel};
-use super::planner::{Planner, Store, Tensor};
+use super::planner::{Planner, Store, Tensor, pointwise};
 use super::tiling::Family;
-use crate::device::gpu::shaders::{Shader, U32};
+use crate::device::gpu::shaders::{Flag, Shader, U32};
 use crate::model::Op;
 
 pub struct Gradient {
@@ -32,7 +32,7 @@ impl Planner<'_> {
             Saved::Residual(tape) => {
                 through_body = self.backward(tape, Gradient { value: incoming.clone(), gated: false });
             }
-            Saved::Relu { .. } | Saved::Pool { .. } | Saved::Dropout(_) => {}
+            Saved::Relu { .. } | Saved::Pool { .. } | Saved::Gelu | Saved::Scaling(_) => {}
         }
         if !input.requires_grad {
             return None;
@@ -62,7 +62,12 @@ impl Planner<'_> {
                 let inputs = if matches!(node.op, Op::MaxPool { .. }) { &inputs[..] } else { &inputs[..1] };
                 self.map(&Dispatch::new(&node.name, stage, kernel, windows), inputs, store);
             }
-            Saved::Dropout(kernel) => {
+            Saved::Gelu => {
+                let kernel = pointwise(Shader::Gelu, layout).flag(Flag::BACKWARD, true);
+                let dispatch = self.each_quad(&node.name, stage, kernel, layout);
+                self.map(&dispatch, &[("source", &input.value), ("gradient", incoming)], store);
+            }
+            Saved::Scaling(kernel) => {
                 let dispatch = self.each_quad(&node.name, stage, kernel.clone(), layout);
                 self.map(&dispatch, &[("source", incoming)], store);
             }

@@ -8,13 +8,14 @@ use super::parameters::{Matrix, Rows, Shard};
 use super::planner::{Activation, Mode, Planner, Store, Tensor};
 use crate::device::gpu::kernel::Kernel;
 use crate::device::gpu::shaders::{F32, Shader, U32};
-use crate::model::{BATCH_NORM_EPSILON, BATCH_NORM_MOMENTUM, Node, Op};
+use crate::model::{BATCH_NORM_EPSILON, Node, Op};
 
 /// Enough invocations to occupy a GPU. More would only lengthen the merge.
 const INVOCATIONS: u64 = 16_384;
 
 pub struct BatchNorm {
     name: String,
+    momentum: f32,
     /// Quads of channels.
     quads: u64,
     /// Rows of `quads` in one sample.
@@ -32,7 +33,7 @@ impl BatchNorm {
     fn dispatch(&self, shader: Shader, stage: &'static str, invocations: u64) -> Dispatch {
         let kernel = Kernel::new(shader)
             .f32(F32::EPSILON, BATCH_NORM_EPSILON)
-            .f32(F32::MOMENTUM, BATCH_NORM_MOMENTUM)
+            .f32(F32::MOMENTUM, self.momentum)
             .u32s([
                 (U32::QUADS, self.quads),
                 (U32::PIXELS, self.pixels),
@@ -46,7 +47,7 @@ impl BatchNorm {
 
 impl Planner<'_> {
     pub fn batch_norm(&mut self, node: &Node, input: &Activation, store: Store, mode: Mode) -> BatchNorm {
-        let Op::BatchNorm { weight, bias, running_mean, running_var } = node.op else {
+        let Op::BatchNorm { weight, bias, running_mean, running_var, momentum } = node.op else {
             unreachable!("{} is not a batch norm", node.name)
         };
         let layout = input.value.layout;
@@ -68,6 +69,7 @@ impl Planner<'_> {
         let statistics = if mode == Mode::Training { self.memory.scratch(running.bytes) } else { running };
         let norm = BatchNorm {
             name: node.name.clone(),
+            momentum,
             quads,
             pixels,
             splits,

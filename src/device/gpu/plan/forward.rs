@@ -3,7 +3,7 @@
 use super::batch_norm::BatchNorm;
 use super::convolution::Convolution;
 use super::layout::Layout;
-use super::planner::{Activation, Mode, Planner, Store, Tensor};
+use super::planner::{Activation, Mode, Planner, Store, Tensor, pointwise};
 use super::tiling::Family;
 use crate::device::dropout;
 use crate::device::gpu::kernel::Kernel;
@@ -20,9 +20,15 @@ pub struct Entry<'a> {
 pub enum Saved<'a> {
     Convolution(Convolution),
     BatchNorm(BatchNorm),
-    Relu { output: Tensor },
-    Pool { size: u64 },
-    Dropout(Kernel),
+    Relu {
+        output: Tensor,
+    },
+    Pool {
+        size: u64,
+    },
+    Gelu,
+    /// Multiplies each value by a factor, and so is its own backward pass.
+    Scaling(Kernel),
     Residual(Vec<Entry<'a>>),
 }
 
@@ -87,11 +93,16 @@ impl<'a> Planner<'a> {
                 );
                 Saved::Pool { size: size as u64 }
             }
-            &Op::Dropout { probability, layer } => {
-                let kernel = dropout_kernel(input, probability, layer);
-                let dispatch = self.each_quad(&node.name, "forward", kernel.clone(), layout);
+            Op::Gelu => {
+                let dispatch = self.each_quad(&node.name, "forward", pointwise(Shader::Gelu, layout), layout);
                 self.map(&dispatch, &[("source", source)], store);
-                Saved::Dropout(kernel)
+                Saved::Gelu
+            }
+            &Op::Scale { factor } => {
+                self.scaling(node, pointwise(Shader::Scale, layout).f32(F32::SCALE, factor), source, store)
+            }
+            &Op::Dropout { probability, layer } => {
+                self.scaling(node, dropout_kernel(input, probability, layer), source, store)
             }
             Op::Residual(body) => {
                 let (result, tape) = self.forward(body, input.clone(), mode, Some(layout));
@@ -99,6 +110,12 @@ impl<'a> Planner<'a> {
                 Saved::Residual(tape)
             }
         }
+    }
+
+    fn scaling(&mut self, node: &Node, kernel: Kernel, source: &Tensor, store: Store) -> Saved<'a> {
+        let dispatch = self.each_quad(&node.name, "forward", kernel.clone(), source.layout);
+        self.map(&dispatch, &[("source", source)], store);
+        Saved::Scaling(kernel)
     }
 }
 

@@ -10,7 +10,7 @@ pub struct Memory {
 }
 
 impl Memory {
-    /// A buffer whose contents last from step to step, or that the reused reads or writes.
+    /// A buffer whose contents last from step to step, or that the host reads or writes.
     pub fn persistent(&mut self, label: &'static str, usage: wgpu::BufferUsages, bytes: u64) -> View {
         self.add(Buffer { label, usage, bytes, scratch: false, contents: Vec::new() })
     }

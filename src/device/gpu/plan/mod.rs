@@ -16,6 +16,7 @@ mod limits;
 mod matmul;
 mod memory;
 mod naive;
+mod optimizer;
 mod parameters;
 mod planner;
 mod step;

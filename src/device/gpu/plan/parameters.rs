@@ -6,8 +6,10 @@
 use super::buffer::{ALIGNMENT, STORAGE, View};
 use super::layout::Layout;
 use super::memory::Memory;
+use crate::config::Optimizer;
+use crate::device::{GroupRates, Spec};
 
-/// Four buffers with the same layout, or only the first for values that are not trained.
+/// Buffers with the same layout. Values that are not trained have no gradients or moments.
 #[derive(Clone, Debug)]
 pub struct Bucket {
     pub layer: String,
@@ -16,6 +18,11 @@ pub struct Bucket {
     pub gradients: Option<usize>,
     pub first_moments: Option<usize>,
     pub second_moments: Option<usize>,
+    pub slow_weights: Option<usize>,
+    /// Of the weights and of the biases. Only a bucket of one shard has any but the plain ones.
+    pub rates: [GroupRates; 2],
+    /// In a bucket of one shard, the quad at which its biases start.
+    pub first_bias: u64,
 }
 
 impl Bucket {
@@ -24,7 +31,9 @@ impl Bucket {
     }
 
     fn buffers(&self) -> impl Iterator<Item = usize> {
-        [Some(self.weights), self.gradients, self.first_moments, self.second_moments].into_iter().flatten()
+        [Some(self.weights), self.gradients, self.first_moments, self.second_moments, self.slow_weights]
+            .into_iter()
+            .flatten()
     }
 }
 
@@ -72,11 +81,24 @@ pub struct Parameters {
     /// Layers share buckets, which makes the optimizer one dispatch.
     packed: bool,
     has_second_moments: bool,
+    has_slow_weights: bool,
+    /// Of each tensor.
+    rates: Vec<GroupRates>,
+    plain_rates: GroupRates,
 }
 
 impl Parameters {
-    pub(super) fn new(bucket_limit_bytes: u64, packed: bool, has_second_moments: bool) -> Self {
-        Self { buckets: Vec::new(), matrices: Vec::new(), bucket_limit_bytes, packed, has_second_moments }
+    pub(super) fn new(bucket_limit_bytes: u64, spec: &Spec) -> Self {
+        Self {
+            buckets: Vec::new(),
+            matrices: Vec::new(),
+            bucket_limit_bytes,
+            packed: spec.fuse,
+            has_second_moments: spec.optimizer == Optimizer::Adam,
+            has_slow_weights: spec.lookahead,
+            rates: (0..spec.network.tensors.len()).map(|tensor| spec.group_rates(tensor)).collect(),
+            plain_rates: GroupRates { lr_scale: 1.0, weight_decay: spec.weight_decay },
+        }
     }
 
     /// Allocates a matrix, unless that has been done.
@@ -107,7 +129,7 @@ impl Parameters {
         let mut shards = Vec::new();
         for first_column in (0..all_columns).step_by(shard_columns as usize) {
             let columns = shard_columns.min(all_columns - first_column);
-            let (bucket, weights) = self.reserve(memory, layer, columns * column_bytes, matrix.trained);
+            let (bucket, weights) = self.reserve(memory, layer, &matrix, columns);
             shards.push(Shard {
                 bucket,
                 first_column,
@@ -120,12 +142,17 @@ impl Parameters {
         shards
     }
 
-    fn reserve(&mut self, memory: &mut Memory, layer: &str, bytes: u64, trained: bool) -> (usize, View) {
+    fn reserve(&mut self, memory: &mut Memory, layer: &str, matrix: &Matrix, columns: u64) -> (usize, View) {
+        let (first_bias, trained) = (columns * matrix.tensors[1].first, matrix.trained);
+        let (bytes, rates) =
+            (16 * (first_bias + columns), matrix.tensors.map(|rows| self.rates[rows.tensor]));
+        let shares = self.packed && trained && rates == [self.plain_rates; 2];
         let has_room = |bucket: &Bucket| {
             bucket.gradients.is_some()
+                && bucket.rates == rates
                 && bucket.bytes.next_multiple_of(ALIGNMENT) + bytes <= self.bucket_limit_bytes
         };
-        let shared = self.buckets.iter().position(has_room).filter(|_| self.packed && trained);
+        let shared = self.buckets.iter().position(has_room).filter(|_| shares);
         let index = shared.unwrap_or_else(|| {
             let mut buffer = |label| memory.persistent(label, STORAGE, 0).buffer;
             self.buckets.push(Bucket {
@@ -135,6 +162,9 @@ impl Parameters {
                 gradients: trained.then(|| buffer("gradients")),
                 first_moments: trained.then(|| buffer("first moments")),
                 second_moments: (trained && self.has_second_moments).then(|| buffer("second moments")),
+                slow_weights: self.has_slow_weights.then(|| buffer("slow weights")),
+                rates,
+                first_bias: if rates[0] == rates[1] { 0 } else { first_bias },
             });
             self.buckets.len() - 1
         });

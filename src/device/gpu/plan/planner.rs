@@ -7,7 +7,7 @@ use super::limits::Limits;
 use super::memory::Memory;
 use super::parameters::Parameters;
 use super::tiling::Family;
-use crate::config::{Optimizer, Precision};
+use crate::config::Precision;
 use crate::device::Spec;
 use crate::device::gpu::kernel::Kernel;
 use crate::device::gpu::shaders::{Flag, Shader, U32};
@@ -77,7 +77,7 @@ impl<'a> Planner<'a> {
             chunks: chunks as usize,
             batch: memory.persistent("batch", UNIFORM, chunks * ALIGNMENT),
             memory,
-            parameters: Parameters::new(limits.binding_bytes, spec.fuse, spec.optimizer == Optimizer::Adam),
+            parameters: Parameters::new(limits.binding_bytes, spec),
             dispatches: Vec::new(),
         }
     }
@@ -135,7 +135,12 @@ impl<'a> Planner<'a> {
 
     /// A kernel that is nothing but its `Store`.
     pub fn copy(&mut self, layer: &str, stage: &'static str, source: &Tensor, store: Store) {
-        let kernel = Kernel::new(Shader::Copy).u32s([(U32::QUADS, source.layout.quads())]);
+        let kernel = pointwise(Shader::Copy, source.layout);
         self.map(&self.each_quad(layer, stage, kernel, source.layout), &[("source", source)], store);
     }
+}
+
+/// A kernel that treats every quad alike.
+pub fn pointwise(shader: Shader, layout: Layout) -> Kernel {
+    Kernel::new(shader).u32s([(U32::QUADS, layout.quads())])
 }

@@ -8,18 +8,12 @@ use super::dispatch::{Dispatch, group_into_submits, one_submit_each};
 use super::io::{AugmentInputs, Io};
 use super::layout::Layout;
 use super::parameters::Parameters;
-use super::planner::{Activation, Mode, Planner, Store, Tensor};
-use crate::config::Optimizer;
+use super::planner::{Activation, Mode, Planner, Store, Tensor, pointwise};
 use crate::device::Feed;
 use crate::device::gpu::kernel::Kernel;
 use crate::device::gpu::shaders::{F32, Shader, U32};
 use crate::loader::augment::Draw;
 use crate::model::{IMAGE_LEN, Shape};
-
-/// PyTorch's defaults for Adam and `GradScaler`.
-const ADAM_BETA2: f64 = 0.999;
-const ADAM_EPSILON: f32 = 1e-8;
-const LOSS_SCALE_GROWTH_INTERVAL: u64 = 2000;
 
 const IMAGE_BYTES: u64 = IMAGE_LEN as u64;
 
@@ -140,7 +134,7 @@ impl Planner<'_> {
 
     fn cross_entropy(&mut self, logits: &Tensor, labels: View, status: View, losses: View) -> Gradient {
         let layout = logits.layout;
-        let kernel = Kernel::new(Shader::CrossEntropy).u32s([
+        let kernel = Kernel::new(Shader::CrossEntropy).f32(F32::SMOOTHING, self.spec.label_smoothing).u32s([
             (U32::PIXELS, layout.pixels),
             (U32::CHANNELS, layout.channels),
             (U32::QUADS, layout.pixel_quads()),
@@ -154,50 +148,10 @@ impl Planner<'_> {
         Gradient { value, gated: false }
     }
 
-    fn optimize(&mut self, status: View, losses: View) {
-        let buckets = self.parameters.buckets.clone();
-        let trained = || buckets.iter().filter_map(|bucket| Some((bucket, bucket.view(bucket.gradients?))));
-        if self.is_f16() {
-            for (bucket, gradients) in trained() {
-                let check = Dispatch::new(
-                    &bucket.layer,
-                    "find overflow",
-                    Kernel::new(Shader::FindOverflow),
-                    bucket.bytes / 16,
-                );
-                self.push(0, check.bind("gradients", gradients).bind("status", status));
-            }
-        }
-
-        let kernel = Kernel::new(Shader::MeanLoss)
-            .threads(1)
-            .f32(F32::LOG_BETA2, ADAM_BETA2.ln() as f32)
-            .u32s([(U32::GROWTH_INTERVAL, LOSS_SCALE_GROWTH_INTERVAL)]);
-        self.push(0, Dispatch::new("loss", "mean", kernel, 1).bind("losses", losses).bind("status", status));
-
-        let (stage, kernel) = match self.spec.optimizer {
-            Optimizer::Sgd => ("SGD", Kernel::new(Shader::Sgd)),
-            Optimizer::Adam => {
-                let kernel = Kernel::new(Shader::Adam).f32(F32::ONE_MINUS_BETA2, (1.0 - ADAM_BETA2) as f32);
-                ("Adam", kernel.f32(F32::EPSILON, ADAM_EPSILON))
-            }
-        };
-        let kernel = kernel.f32(F32::WEIGHT_DECAY, self.spec.weight_decay);
-        for (bucket, gradients) in trained() {
-            let mut update = Dispatch::new(&bucket.layer, stage, kernel.clone(), bucket.bytes / 16)
-                .bind("weights", bucket.view(bucket.weights))
-                .bind_some("first_moments", bucket.first_moments.map(|buffer| bucket.view(buffer)))
-                .bind_some("second_moments", bucket.second_moments.map(|buffer| bucket.view(buffer)));
-            // Those are both read and written.
-            update.bytes *= 2.0;
-            self.push(0, update.bind("gradients", gradients).bind("status", status));
-        }
-    }
-
     /// Copies the logits out of scratch memory, as f32.
     fn logits_as_f32(&mut self, logits: &Tensor) -> Vec<View> {
         let outputs = self.buffer_per_chunk("logits", 16 * logits.layout.quads());
-        let kernel = Kernel::new(Shader::Copy).u32s([(U32::QUADS, logits.layout.quads())]);
+        let kernel = pointwise(Shader::Copy, logits.layout);
         for (chunk, (&source, &output)) in logits.chunks.iter().zip(&outputs).enumerate() {
             let copy = self.each_quad("logits", "copy", kernel.clone(), logits.layout);
             self.push(chunk, copy.bind("source", source).bind("output", output));

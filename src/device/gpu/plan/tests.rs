@@ -116,7 +116,7 @@ fn shared_structs_lie_the_same_way_in_rust_and_wgsl() {
     assert_eq!(
         in_wgsl(augment, "Batch"),
         in_rust!(BatchUniform: samples first_sample chunk total_samples step_number dropout_key lr momentum
-            log_momentum)
+            log_momentum lookahead)
     );
     assert_eq!(
         in_wgsl(augment, "Status"),
@@ -125,7 +125,7 @@ fn shared_structs_lie_the_same_way_in_rust_and_wgsl() {
     );
     assert_eq!(
         in_wgsl(augment, "Draw"),
-        in_rust!(Draw: crop_x crop_y flip cos sin brightness contrast saturation cutout_x cutout_y cutout_side)
+        in_rust!(Draw: crop_x crop_y reflect flip cos sin brightness contrast saturation cutout_x cutout_y cutout_side)
     );
     for naive in
         [Shader::NaiveForward, Shader::NaiveInputGradient, Shader::NaiveWeightGradient].map(Kernel::new)

@@ -26,7 +26,7 @@ const EVERY_LAYER: &str =
 /// Compiles in no time.
 const LINEAR: &str = "flatten,linear";
 const FAMILIES: [Kernels; 3] = [Kernels::Registers, Kernels::Workgroup, Kernels::Naive];
-const RATES: Rates = Rates { lr: 0.002, momentum: 0.9 };
+const RATES: Rates = Rates { lr: 0.002, momentum: 0.9, lookahead: 0.0 };
 
 fn open() -> Gpu {
     block_on(Gpu::open(Timing::Auto, None)).unwrap()
