@@ -6,6 +6,7 @@
 //   draws   [sample]
 //   output  [sample][32][32]
 
+#include shared/reduce
 #include shared/store
 
 struct Draw {
@@ -29,8 +30,6 @@ struct Draw {
 
 const SIDE = 32;
 const PIXELS = 1024u;
-
-var<workgroup> grey_sums: array<f32, THREADS>;
 
 fn inside(at: vec2i, side: i32) -> bool {
     return all(at >= vec2i()) && all(at < vec2i(side));
@@ -97,12 +96,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         colours[i] = colour;
         grey_sum += grey(colour);
     }
-    grey_sums[thread] = grey_sum;
-    workgroupBarrier();
-    var mean_grey = 0.0;
-    for (var other = 0u; other < THREADS; other++) {
-        mean_grey += grey_sums[other] / f32(PIXELS);
-    }
+    let mean_grey = workgroup_sum(vec4f(grey_sum), thread).x / f32(PIXELS);
 
     for (var i = 0u; i < PIXELS / THREADS; i++) {
         let pixel = i * THREADS + thread;

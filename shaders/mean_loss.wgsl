@@ -1,7 +1,9 @@
-// One invocation closes the backward pass. It averages the losses, decides whether the optimizer runs,
+// One workgroup closes the backward pass. It averages the losses, decides whether the optimizer runs,
 // and moves the loss scale as `torch.amp.GradScaler` does, so the host never has to wait and decide.
 //
 //   losses [sample of the whole batch]
+
+#include shared/reduce
 
 @group(0) @binding(4) var<storage, read> losses: array<f32>;
 @group(0) @binding(5) var<storage, read_write> status: Status;
@@ -13,10 +15,14 @@ fn bias_correction(x: f32) -> f32 {
 }
 
 @compute @workgroup_size(THREADS)
-fn main() {
-    var sum = 0.0;
-    for (var sample = 0u; sample < batch.total_samples; sample++) {
-        sum += losses[sample];
+fn main(@builtin(local_invocation_index) thread: u32) {
+    var share = 0.0;
+    for (var sample = thread; sample < batch.total_samples; sample += THREADS) {
+        share += losses[sample];
+    }
+    let sum = workgroup_sum(vec4f(share), thread).x;
+    if thread > 0u {
+        return;
     }
     status.loss = sum / f32(batch.total_samples);
     status.step_number = batch.step_number;

@@ -89,6 +89,16 @@ pub fn duration(ms: f64) -> String {
     }
 }
 
+/// A sentence on how long a run will take, no finer than an estimate deserves.
+pub fn estimate(seconds: f64) -> String {
+    let (amount, unit) = match seconds {
+        ..90.0 => (seconds.ceil(), "seconds"),
+        ..5400.0 => ((seconds / 60.0).round(), "minutes"),
+        _ => ((seconds / 3600.0).round(), "hours"),
+    };
+    t!(run_estimate, amount = amount as u64, unit)
+}
+
 /// Stands in for a figure that is not known yet.
 pub const UNKNOWN: &str = "–";
 

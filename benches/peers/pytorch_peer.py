@@ -1,7 +1,8 @@
 """PyTorch's side of the benchmarks. Prints one figure as JSON.
 
-step    the median milliseconds of an Adam step of `classic` at batch 64
-loader  images per second from a DataLoader with two workers, crop and flip, on the built-in sample
+step      the median milliseconds of an Adam step of `classic` at batch 64
+speedrun  the same for an SGD step of `airbench` at batch 1024, channels last, which is PyTorch's faster layout for it
+loader    images per second from a DataLoader with two workers, crop and flip, on the built-in sample
 """
 
 import argparse
@@ -67,6 +68,30 @@ def step_ms(device: str) -> float:
     return 1000 * median_seconds(step)
 
 
+def speedrun_ms() -> float:
+    def block(inputs: int, outputs: int) -> list[nn.Module]:
+        first, second = (nn.Conv2d(channels, outputs, 3, padding=1) for channels in (inputs, outputs))
+        norms = [nn.BatchNorm2d(outputs) for _ in range(2)]
+        return [first, nn.MaxPool2d(2), norms[0], nn.GELU(), second, norms[1], nn.GELU()]
+
+    whiten = nn.Conv2d(3, 24, 2)
+    whiten.weight.requires_grad = False
+    blocks = [*block(24, 64), *block(64, 256), *block(256, 256)]
+    model = nn.Sequential(whiten, nn.GELU(), *blocks, nn.MaxPool2d(3), nn.Flatten(), nn.Linear(256, 10))
+    model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    optimizer = torch.optim.SGD(model.parameters(), lr=0.01, momentum=0.85, nesterov=True)
+    images = (torch.rand(1024, 3, 32, 32) * 2 - 1).contiguous(memory_format=torch.channels_last)
+
+    def step() -> None:
+        labels = torch.randint(10, (len(images),))
+        optimizer.zero_grad()
+        nn.functional.cross_entropy(model(images) / 9, labels, label_smoothing=0.2).backward()
+        optimizer.step()
+
+    step()
+    return 1000 * statistics.median(median_seconds(step) for _ in range(2))
+
+
 class Sample(Dataset[tuple[torch.Tensor, int]]):
     """Holds the images as torchvision's CIFAR10 does, or as PNG files in memory."""
 
@@ -107,13 +132,18 @@ def loader_images_per_s(encoding: str) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("measure", choices=["step", "loader"])
+    parser.add_argument("measure", choices=["step", "speedrun", "loader"])
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
     parser.add_argument("--encoding", choices=["raw", "png"], default="raw")
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
-    figure = step_ms(options.device) if options.measure == "step" else loader_images_per_s(options.encoding)
+    measures: dict[str, Callable[[], float]] = {
+        "step": lambda: step_ms(options.device),
+        "speedrun": speedrun_ms,
+        "loader": lambda: loader_images_per_s(options.encoding),
+    }
+    figure = measures[options.measure]()
     print(json.dumps({"figure": figure, "version": torch.__version__}))
 
 

@@ -1,16 +1,19 @@
 // How light the page is: the code that it fetches, how soon the first step comes, and how it bears a long run or a large class.
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
+import { Lab } from "../../tests/browser/harness/lab.mjs";
 import { exposeMemory } from "../../tests/browser/harness/memory.mjs";
 import { drop } from "../../tests/browser/harness/opening.mjs";
-import { DIST, ROOT } from "../../tests/browser/harness/server.mjs";
+import { DIST, ROOT, typeOf } from "../../tests/browser/harness/server.mjs";
 import { digits, median, spread, sum, table, under } from "../figures.mjs";
 
 const ONE_STEP = { model: "tiny", steps: 1, evaluate: false };
 /** The page compiles its kernels while the user reads it. */
 const READING_MS = 1000;
+const LINK_BITS_PER_S = 10e6;
+const ROUND_TRIP_MS = 40;
 
 /** Runs in the page, so that the driver's round trips are not counted. */
 function msUntilFinished(startButton) {
@@ -47,6 +50,60 @@ async function page(bench) {
   ];
   const wasm = sizes.filter(([name]) => name.endsWith(".wasm")).map(([name, kb]) => `${name} ${digits(kb)} KB`);
   return `${table(["", "Measured", "Target"], rows)}\n\nOf that code: ${wasm.join(", ")}.`;
+}
+
+/** As a static host serves them, gzipped but for the pictures, over one link of `LINK_BITS_PER_S` that they share. */
+function overSlowLink() {
+  const PACKET_BYTES = 16_384;
+  let freeAt = 0;
+  const slowly = (name) => (original) => ({
+    async respond(response) {
+      const isPacked = name === "sample.bin";
+      const body = isPacked ? original : gzipped[name];
+      await sleep(ROUND_TRIP_MS);
+      response.writeHead(200, { "content-type": typeOf(name), ...(!isPacked && { "content-encoding": "gzip" }) });
+      for (let start = 0; start < body.length && !response.destroyed; start += PACKET_BYTES) {
+        const packet = body.subarray(start, start + PACKET_BYTES);
+        // A timer that fires late must not slow the link.
+        freeAt = Math.max(freeAt, performance.now() - 2) + (8000 * packet.length) / LINK_BITS_PER_S;
+        await sleep(freeAt - performance.now());
+        response.write(packet);
+      }
+      response.end();
+    },
+  });
+  const names = readdirSync(DIST).filter((name) => name.includes("."));
+  const gzipped = Object.fromEntries(names.map((name) => [name, gzipSync(readFileSync(join(DIST, name)))]));
+  return Object.fromEntries(names.map((name) => [name, slowly(name)]));
+}
+
+/** Runs in the page, from its start. */
+function noteWhenReady() {
+  const note = () => document.body?.dataset.state === "ready" && (window.readyMs ??= performance.now());
+  new MutationObserver(note).observe(document, { subtree: true, attributeFilter: ["data-state"] });
+}
+
+async function firstVisit(bench) {
+  const files = overSlowLink();
+  const visit = async () => {
+    const lab = await Lab.open({}, { files, offline: true, beforeLoad: (page) => page.addInitScript(noteWhenReady) });
+    try {
+      const lessonMs = await lab.button("Start").evaluate(msUntilFinished);
+      const { runs } = await lab.report();
+      const longestWaitMs = Math.max(...runs[0].steps.map((step) => step.loader_wait_ms));
+      return [(await lab.page.evaluate(() => window.readyMs)) / 1000, lessonMs / 1000, longestWaitMs];
+    } finally {
+      await lab.close();
+    }
+  };
+  const { visits } = await bench.inTurn({ visits: visit });
+  const [ready, lesson, wait] = [0, 1, 2].map((index) => visits.map((figures) => figures[index]));
+  const rows = [
+    ["From opening the link until the first lesson can start, s", spread(ready), under(median(ready), 2.5)],
+    ["From pressing Start at once until its question, s", spread(lesson), ""],
+    ["The longest loader wait in its run, ms", spread(wait), ""],
+  ];
+  return table(["", "Measured", "Target"], rows);
 }
 
 /** Runs in the page. Each key redraws the main chart and the timeline, and lays them out. */
@@ -109,6 +166,7 @@ async function marking(bench) {
 }
 
 export const suites = {
+  "first-visit": { title: "A first visit at 10 Mbit/s", needs: ["site", "chromium"], run: firstVisit },
   marking: { title: "Marking a class on the page", needs: ["site", "chromium"], run: marking },
   "long-run": { title: "The page after a long run", needs: ["site", "chromium"], run: longRun },
   page: { title: "The page's size and start-up", needs: ["site", "chromium"], run: page },

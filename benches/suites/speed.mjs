@@ -1,6 +1,9 @@
 // How fast a training step and the loader are, against the peers and against the hardware's limits.
+import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { atLeast, digits, median, medianStepMs, perStep, spread, sum, table, under } from "../figures.mjs";
+import { join } from "node:path";
+import { execute, PROGRAM } from "../bench.mjs";
+import { atLeast, digits, median, medianStepMs, perStep, spread, table, under } from "../figures.mjs";
 import { javascriptPeer, pytorchPeer } from "../peers/drive.mjs";
 
 /** Every peer waits for each step's loss, so loaderlab does too. */
@@ -10,12 +13,12 @@ const LOADER_ALONE = { dry_run: true, model: "tiny", device: "cpu", augment: "cr
 const stepMs = (train, settings) => async () => medianStepMs(await train({ ...CLASSIC, ...settings }));
 
 /** `factor` is how many times as fast as the peer loaderlab should be. */
-async function race(bench, loaderlab, name, peer, factor) {
+async function race(bench, loaderlab, name, peer, factor, step = "`classic`, batch 64") {
   const times = await bench.inTurn({ loaderlab, [name]: peer });
   const ratio = median(times[name]) / median(times.loaderlab);
   return table(
     ["Step", "loaderlab, ms", `${name}, ms`, "Ratio", "Target"],
-    [["`classic`, batch 64", spread(times.loaderlab), spread(times[name]), digits(ratio), atLeast(ratio, factor)]],
+    [[step, spread(times.loaderlab), spread(times[name]), digits(ratio), atLeast(ratio, factor)]],
   );
 }
 
@@ -29,7 +32,15 @@ function inChromium(title, name, { peer, backend, factor }) {
 function nativeCpu(bench) {
   const threads = availableParallelism();
   const loaderlab = stepMs(bench.native(), { device: "cpu", threads, seconds: 3 });
-  return race(bench, loaderlab, `PyTorch on ${threads} threads`, pytorchPeer(bench, "step", "--threads", threads), 1);
+  return race(bench, loaderlab, `PyTorch on ${threads} threads`, pytorchPeer(bench, "step", "--threads", threads), 2);
+}
+
+function speedrunCpu(bench) {
+  const threads = availableParallelism();
+  const train = bench.native({ images: 5000 });
+  const loaderlab = async () => medianStepMs(await train({ recipe: "speedrun", device: "cpu", threads, steps: 6 }));
+  const peer = pytorchPeer(bench, "speedrun", "--threads", threads);
+  return race(bench, loaderlab, `PyTorch on ${threads} threads`, peer, 1.2, "`speedrun`, batch 1024");
 }
 
 function cuda(bench) {
@@ -37,22 +48,44 @@ function cuda(bench) {
   return race(bench, loaderlab, "Eager PyTorch on CUDA", pytorchPeer(bench, "step", "--device", "cuda"), 1);
 }
 
+/** Each tuning starts from nothing, and leaves the user's own alone. */
+const withOwnCache = (bench) => ({ ...process.env, XDG_CACHE_HOME: bench.scratch() });
+
 async function nativeGpu(bench) {
-  const train = bench.native();
-  const { reports } = await bench.inTurn({
-    reports: () => train({ ...CLASSIC, device: "gpu", seconds: 4 }, ["--kernel-times"]),
-  });
-  // The best round stands for the adapter: a peak measured in a slow spell would flatter the step.
-  const peak = (name) => Math.max(...reports.map((report) => report.kernel_profile[name]));
-  const [gflops, gbPerS] = [peak("peak_gflops"), peak("peak_gb_per_s")];
-  const { kernels } = reports[0].kernel_profile;
-  const leastMs = sum(kernels.map(({ flops, bytes }) => Math.max(flops / gflops, bytes / gbPerS) / 1e6));
-  const times = reports.map(medianStepMs);
-  const percent = (100 * leastMs) / median(times);
-  const heads = ["Peak GFLOP/s", "Peak GB/s", "Least step, ms", "`classic` step, ms", "% of the limit", "Target"];
-  const row = [...[gflops, gbPerS, leastMs].map(digits), spread(times), digits(percent), atLeast(percent, 60)];
-  const method = "The least step gives each kernel the longer of its arithmetic and its memory traffic at those peaks.";
-  return `${table(heads, [row])}\n\n${method}`;
+  const file = join(bench.scratch(), "bench.json");
+  const benchmark = async () => {
+    await execute(PROGRAM, ["bench", "--report", file], { env: withOwnCache(bench) });
+    return JSON.parse(readFileSync(file));
+  };
+  const { reports } = await bench.inTurn({ reports: benchmark });
+  bench.setUp.add(reports[0].device.name);
+  const percents = reports.map((report) => (100 * report.least_step_ms) / report.step_ms);
+  const rate = ({ kernels, precision }, index) => [`A matmul with \`${kernels}\` in ${precision}, GFLOP/s`, reports.map((report) => report.matmul[index].gflops)];
+  const figures = [
+    ...reports[0].matmul.map(rate).filter(([, rates]) => rates[0] !== null),
+    ["The best of any kernel, GFLOP/s", reports.map((report) => report.kernel_profile.peak_gflops)],
+    ["GB/s", reports.map((report) => report.kernel_profile.peak_gb_per_s)],
+    ["A step of `classic`, ms", reports.map((report) => report.step_ms)],
+  ];
+  const rows = figures.map(([name, values]) => [name, spread(values), ""]);
+  return table(["", "Measured", "Target"], [...rows, ["% of the limit", spread(percents), atLeast(median(percents), 80)]]);
+}
+
+/** On a software adapter `workgroup` takes many times as long, and is left out. */
+async function tuned(bench) {
+  const rows = [];
+  const places = { Natively: bench.native({ env: withOwnCache(bench) }), "In Chromium": await bench.browser() };
+  for (const [where, train] of Object.entries(places)) {
+    const { software } = (await train({ model: "tiny", device: "gpu", steps: 1 })).device;
+    const families = ["tuned", "registers", "subgroup", ...(software ? [] : ["workgroup"])];
+    const length = where === "Natively" ? { seconds: 3 } : { steps: 6 };
+    const contender = (kernels) => [kernels, stepMs(train, { device: "gpu", kernels, ...length })];
+    const { tuned, ...fixed } = await bench.inTurn(Object.fromEntries(families.map(contender)));
+    const [best, times] = Object.entries(fixed).toSorted(([, a], [, b]) => median(a) - median(b))[0];
+    const ratio = median(tuned) / median(times);
+    rows.push([where, spread(tuned), `\`${best}\`: ${spread(times)}`, digits(ratio), under(ratio, 1.03)]);
+  }
+  return table(["A step of `classic`", "`tuned`, ms", "The best fixed family, ms", "Ratio", "Target"], rows);
 }
 
 async function loader(bench) {
@@ -110,11 +143,13 @@ async function scaling(bench) {
 }
 
 export const suites = {
-  jaxjs: inChromium("on WebGPU", "jax-js", { peer: "jaxjs", backend: "webgpu", factor: 2 }),
+  jaxjs: inChromium("on WebGPU", "jax-js", { peer: "jaxjs", backend: "webgpu", factor: 4 }),
   tfjs: inChromium("on WebGPU", "TensorFlow.js", { peer: "tfjs", backend: "webgpu", factor: 8 }),
   wasm: inChromium("on the CPU", "jax-js", { peer: "jaxjs", backend: "wasm", factor: 15 }),
   "native-gpu": { title: "A native step on wgpu, against the adapter's limit", needs: ["cli"], run: nativeGpu },
-  "native-cpu": { title: "A native step on the CPU", needs: ["cli", "pytorch"], run: nativeCpu },
+  "native-cpu": { title: "A native step on the CPU", needs: ["cli", "pytorch-cpu"], run: nativeCpu },
+  "speedrun-cpu": { title: "A step of the speedrun on the CPU", needs: ["cli", "pytorch-cpu"], run: speedrunCpu },
+  tuned: { title: "Tuned kernels against the fixed families", needs: ["cli", "site", "chromium"], run: tuned },
   cuda: { title: "A native step on an NVIDIA card", needs: ["cli", "pytorch"], run: cuda, onRequest: true },
   loader: { title: "The loader alone", needs: ["cli", "site", "chromium", "pytorch"], run: loader },
   overhead: { title: "The trainer's own time", needs: ["cli"], run: overhead },

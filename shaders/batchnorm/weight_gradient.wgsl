@@ -1,20 +1,29 @@
-// Second pass of batch norm's weight gradient: weight_gradient = Σ partials, in a fixed order.
+// Second pass of batch norm's weight gradient: weight_gradient = Σ partials, with a workgroup for each quad.
 //
 //   partials        [PARTS][∂γ, ∂β][QUADS]
 //   weight_gradient [∂γ, ∂β][QUADS]
+
+#include shared/reduce
 
 @group(0) @binding(4) var<storage, read> partials: array<vec4f>;
 @group(0) @binding(5) var<storage, read_write> weight_gradient: array<vec4f>;
 
 @compute @workgroup_size(THREADS)
-fn main(id: Invocation) {
-    let index = global_index(id);
+fn main(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) grid: vec3u,
+    @builtin(local_invocation_index) thread: u32,
+) {
+    let index = group_index(group, grid);
     if index >= 2u * QUADS {
         return;
     }
-    var sum = vec4f();
-    for (var part = 0u; part < PARTS; part++) {
-        sum += partials[2u * part * QUADS + index];
+    var share = vec4f();
+    for (var part = thread; part < PARTS; part += THREADS) {
+        share += partials[2u * part * QUADS + index];
     }
-    weight_gradient[index] = sum;
+    let sum = workgroup_sum(share, thread);
+    if thread == 0u {
+        weight_gradient[index] = sum;
+    }
 }

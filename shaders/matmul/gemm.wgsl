@@ -9,25 +9,32 @@
 //
 //   partials [split][ROW_CAPACITY][COLUMNS]
 
+#include matmul/sum
 #include shared/store
 
 #if PARTIALS
 @group(0) @binding(6) var<storage, read_write> partials: array<vec4f>;
 #end
 
-// Written out so that each product joins the running sum in one fused multiply-add.
-fn add_row(sum: vec4f, a: vec4f, b: mat4x4f) -> vec4f {
-    return sum + a.x * b[0] + a.y * b[1] + a.z * b[2] + a.w * b[3];
+#if ADD_PARTIALS
+#else
+// The part of the work that one workgroup has. Workgroups are numbered [split][ROW_TILES][COLUMN_TILES].
+struct Part {
+    split: u32,
+    top: u32,
+    first_column: u32,
+    start: u32,
+    end: u32,
 }
 
-fn add_product(sum: mat4x4f, a: mat4x4f, b: mat4x4f) -> mat4x4f {
-    return mat4x4f(
-        add_row(sum[0], a[0], b),
-        add_row(sum[1], a[1], b),
-        add_row(sum[2], a[2], b),
-        add_row(sum[3], a[3], b),
-    );
+fn part_of(group: vec3u, grid: vec3u) -> Part {
+    let tile = group_index(group, grid);
+    let split = tile / (ROW_TILES * COLUMN_TILES);
+    let top = tile / COLUMN_TILES % ROW_TILES * GROUP_ROWS;
+    let start = split * SPLIT_DEPTH;
+    return Part(split, top, tile % COLUMN_TILES * GROUP_COLUMNS, start, min(start + SPLIT_DEPTH, depth()));
 }
+#end
 
 fn first_block(split: u32, column: u32) -> mat4x4f {
     let row = select(vec4f(), initial(min(column, COLUMNS - 1u)), split == 0u);
@@ -52,6 +59,12 @@ fn write_block(split: u32, block: u32, column: u32, sum: mat4x4f) {
 
 #if REGISTERS
 #include matmul/registers
+#end
+#if SUBGROUPS
+#include matmul/subgroup
+#end
+#if COOPERATIVE
+#include matmul/cooperative
 #end
 #if WORKGROUP
 #include matmul/workgroup

@@ -2,13 +2,9 @@
 // operands together, neighbours reading neighbouring quads, and each then multiplies its own
 // TILE_ROWS × TILE_COLUMNS blocks out of workgroup memory.
 //
-//   workgroups  [split][ROW_TILES][COLUMN_TILES]
 //   threads     [THREAD_ROWS][THREAD_COLUMNS]
 //   left_slice  [k][row of the block][GROUP_ROWS]        the block comes last, so that threads
 //   right_slice [k][row of the block][GROUP_COLUMNS]     next to each other use different banks
-
-const GROUP_ROWS = THREAD_ROWS * TILE_ROWS;
-const GROUP_COLUMNS = THREAD_COLUMNS * TILE_COLUMNS;
 
 var<workgroup> left_slice: array<Quad, SLICE_DEPTH * 4u * GROUP_ROWS>;
 var<workgroup> right_slice: array<Quad, SLICE_DEPTH * 4u * GROUP_COLUMNS>;
@@ -76,17 +72,14 @@ fn main(
     @builtin(num_workgroups) grid: vec3u,
     @builtin(local_invocation_index) thread: u32,
 ) {
-    let tile = group_index(group, grid);
-    let split = tile / (ROW_TILES * COLUMN_TILES);
-    let top = tile / COLUMN_TILES % ROW_TILES * GROUP_ROWS;
-    let first_column = tile % COLUMN_TILES * GROUP_COLUMNS;
-    if split >= SPLITS || 4u * top >= row_count() {
+    let part = part_of(group, grid);
+    if part.split >= SPLITS || 4u * part.top >= row_count() {
         return;
     }
 
 #for n LEFT_FETCHES
     let left_fetch_$n = fetch(thread + $nu * THREADS, GROUP_ROWS, LEFT_ALONG_DEPTH);
-    let rows_$n = locate(top + left_fetch_$n.across);
+    let rows_$n = locate(part.top + left_fetch_$n.across);
 #end
 #for n RIGHT_FETCHES
     let right_fetch_$n = fetch(thread + $nu * THREADS, GROUP_COLUMNS, RIGHT_ALONG_DEPTH);
@@ -96,19 +89,18 @@ fn main(
 #end
 #for j TILE_COLUMNS
     let column_$j = thread % THREAD_COLUMNS + $ju * THREAD_COLUMNS;
-    let first_$j = first_block(split, first_column + column_$j);
+    let first_$j = start_sum(first_block(part.split, part.first_column + column_$j));
 #for i TILE_ROWS
     var sum_$i_$j = first_$j;
 #end
 #end
 
-    let end = min((split + 1u) * SPLIT_DEPTH, depth());
-    for (var start = split * SPLIT_DEPTH; start < end; start += SLICE_DEPTH) {
+    for (var start = part.start; start < part.end; start += SLICE_DEPTH) {
 #for n LEFT_FETCHES
-        share_left(left_fetch_$n, rows_$n, start, end);
+        share_left(left_fetch_$n, rows_$n, start, part.end);
 #end
 #for n RIGHT_FETCHES
-        share_right(right_fetch_$n, first_column, start, end);
+        share_right(right_fetch_$n, part.first_column, start, part.end);
 #end
         workgroupBarrier();
         for (var k = 0u; k < SLICE_DEPTH; k++) {
@@ -118,7 +110,7 @@ fn main(
 #for i TILE_ROWS
             let left_$i = shared_left(k, block_$i);
 #for j TILE_COLUMNS
-            sum_$i_$j = add_product(sum_$i_$j, left_$i, right_$j);
+            sum_$i_$j = add_product(sum_$i_$j, left_$i, right_$j, k);
 #end
 #end
         }
@@ -127,7 +119,7 @@ fn main(
 
 #for i TILE_ROWS
 #for j TILE_COLUMNS
-    write_block(split, top + block_$i, first_column + column_$j, sum_$i_$j);
+    write_block(part.split, part.top + block_$i, part.first_column + column_$j, total(sum_$i_$j));
 #end
 #end
 }

@@ -3,6 +3,9 @@
 //
 // Activations are [sample][row][column][quad]. A quad is four channels, the last one padded with zeros.
 
+#if COOPERATIVE
+enable wgpu_cooperative_matrix;
+#end
 #if F16
 enable f16;
 alias Quad = vec4<f16>;

@@ -38,6 +38,10 @@ pub enum Action {
     Sweep,
     Tune,
     TimeKernels,
+    Benchmark,
+    /// How long the next run will take.
+    Estimate,
+    Copy(String),
     OpenData(Source),
     /// The same, with this `labels` setting.
     OpenLabelled(Source, String),
@@ -160,6 +164,8 @@ pub enum Effect {
     Mark(u32, classroom::Request),
     CloseMarker,
     Save(NamedFile),
+    /// To the clipboard.
+    Copy(String),
     /// Draw this picture of the selected run, and save it.
     SavePicture(Download),
     /// Tell `App::download_found` how much of the full CIFAR-10 is stored, after clearing it if `forget`.

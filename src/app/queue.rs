@@ -27,7 +27,9 @@ pub enum Purpose {
     },
     Sweep,
     Lesson,
-    TimeKernels,
+    /// Timing kernels, or estimating a run.
+    Measure,
+    Benchmark,
     Classify(RunId),
 }
 

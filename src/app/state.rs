@@ -25,6 +25,7 @@ use super::studies::Studies;
 use super::traces::{OpenTrace, Traces};
 use crate::config::Config;
 use crate::data::{CIFAR10_CLASSES, Format, Source};
+use crate::device::benchmark::Benchmark;
 use crate::device::{DeviceKind, KernelProfile};
 use crate::error::{Error, Result};
 use crate::export::pytorch;
@@ -49,6 +50,9 @@ pub struct App {
     adapters: Vec<String>,
     /// With the settings that were timed.
     kernel_times: Option<(Config, KernelProfile)>,
+    benchmark: Option<Box<Benchmark>>,
+    /// The settings and the generation of the data that it is for, and its seconds.
+    estimate: Option<(Config, u32, f64)>,
     screen: Screen,
     clock: Clock,
     effects: Vec<Effect>,
@@ -154,6 +158,8 @@ impl App {
             probe: None,
             adapters: Vec::new(),
             kernel_times: None,
+            benchmark: None,
+            estimate: None,
             screen,
             clock: Clock::default(),
             effects: Vec::new(),
@@ -362,6 +368,16 @@ impl App {
             Some(opened) => Some((config, opened.report().kernel_profile.as_ref()?)),
             None => self.kernel_times.as_ref().map(|(config, profile)| (config.clone(), profile)),
         }
+    }
+
+    pub fn benchmark(&self) -> Option<&Benchmark> {
+        self.benchmark.as_deref()
+    }
+
+    /// Of the next run, while the settings and the data are those that were timed.
+    pub fn estimated_seconds(&self) -> Option<f64> {
+        let (config, generation, seconds) = self.estimate.as_ref()?;
+        (config == self.form.config() && *generation == self.data.generation()).then_some(*seconds)
     }
 
     /// The selected run, if it has a checkpoint and is not moving on from it.

@@ -25,7 +25,8 @@ pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
         return Err(Error::settings(t!(kernels_need_gpu)).into());
     }
     let gpu = Gpu::open(config.timing, config.adapter.as_deref()).await?;
-    let kernels = gpu.kernels(&spec(&config.resolved_for(&gpu.info(), platform::cores())).await?)?;
+    let resolved = Config { kernels: config.kernels, ..config.resolved_for(&gpu.info(), platform::cores()) };
+    let kernels = gpu.kernels(&spec(&resolved).await?)?;
     let Some(name) = matches.get_one::<String>("name") else {
         list(&kernels);
         return Ok(());

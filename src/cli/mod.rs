@@ -1,6 +1,7 @@
 //! The command line: a thin front end on the lab.
 
 mod args;
+mod bench;
 mod completions;
 mod context;
 mod data;
@@ -72,6 +73,7 @@ fn command() -> Command {
         .subcommand(data::data_command())
         .subcommand(data::download_command())
         .subcommand(export::command())
+        .subcommand(bench::command())
         .subcommand(kernels::command())
         .subcommand(completions::command())
 }
@@ -90,6 +92,7 @@ async fn dispatch(matches: &ArgMatches) -> Result<(), Halt> {
         Some(("data", matches)) => data::describe(matches).await,
         Some(("download", matches)) => data::download(matches).await,
         Some(("export", matches)) => export::run(matches).await,
+        Some(("bench", matches)) => bench::run(matches).await,
         Some(("kernels", matches)) => kernels::run(matches).await,
         Some(("completions", matches)) => completions::run(matches, command()),
         _ => window::run(matches),

@@ -19,7 +19,11 @@ pub fn beginning(report: &Report) {
 }
 
 pub fn accuracy(at: &Accuracy) {
-    line(t!(cli_accuracy, steps = at.step, trainer = at.trainer, accuracy = fixed(100.0 * at.accuracy, 1)));
+    let after = at.trained_ms.map(|ms| format!(" ({})", duration(ms))).unwrap_or_default();
+    line(
+        t!(cli_accuracy, steps = at.step, trainer = at.trainer, accuracy = fixed(100.0 * at.accuracy, 1))
+            + &after,
+    );
 }
 
 pub fn outcome(report: &Report) {
@@ -109,6 +113,9 @@ fn figures(report: &Report, summary: &Summary) {
             t!(cli_launches),
             t!(cli_launch_counts, dispatches = footprint.dispatches, submits = footprint.submits),
         ]);
+    }
+    if footprint.tuned_matmuls > 0 {
+        rows.push(vec![t!(label_tuned_matmuls), footprint.tuned_matmuls.to_string()]);
     }
     rows.extend(
         summary.test_accuracy.map(|accuracy| vec![t!(label_test_accuracy), fixed(100.0 * accuracy, 1) + "%"]),

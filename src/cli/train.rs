@@ -7,12 +7,13 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::context::Context;
 use super::{args, files, print, results};
-use crate::config::{Config, Part, SETTINGS};
+use crate::config::{Config, Part, Recipe, SETTINGS};
 use crate::error::{Error, ErrorKind, Result};
 use crate::export;
 use crate::lab::FileKind;
 use crate::report::Report;
-use crate::train::{Checkpoint, Halt, Outputs, Start};
+use crate::text::estimate;
+use crate::train::{Checkpoint, Event, Halt, Outputs, Start};
 
 /// An epoch may last milliseconds, which is less than writing a checkpoint takes.
 const CHECKPOINT_EVERY_MS: f64 = 1000.0;
@@ -54,6 +55,14 @@ pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
         (None, Some(file)) => Start::Weights(lab.weights(&config, &file).await?),
         (None, None) => Start::Fresh,
     };
+    if config.recipe != Recipe::None && !config.dry_run && !matches!(start, Start::Checkpoint(_)) {
+        progress.show(&Event::Working { doing: t!(working_timing_step), done: None });
+        let seconds = commands.unless_stopped(lab.estimate_seconds(&config)).await?;
+        progress.above(|| print::line(estimate(seconds)));
+        if config.data.is_none() {
+            progress.above(|| print::note(&t!(cli_recipe_on_sample)));
+        }
+    }
     let latest = RefCell::new(None);
     let save = |checkpoint: Checkpoint| {
         let written = files::write(matches, "checkpoint", || checkpoint.to_bytes());

@@ -48,7 +48,10 @@ choices! {
     Schedule { Constant = "constant", OneCycle = "one-cycle", Triangle = "triangle" }
     Recipe { None = "none", Speedrun = "speedrun" }
     Precision { F32 = "f32", F16 = "f16" }
-    Kernels { Auto = "auto", Registers = "registers", Workgroup = "workgroup", Naive = "naive" }
+    Kernels {
+        Auto = "auto", Registers = "registers", Workgroup = "workgroup", Naive = "naive", Tuned = "tuned",
+        Subgroup = "subgroup", Cooperative = "cooperative"
+    }
     Timing { Auto = "auto", Host = "host" }
 }
 

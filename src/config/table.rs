@@ -167,7 +167,7 @@ settings! {
         trainers: usize = 1, Whole(1, 16), [Trainer];
         /// Compute threads of the native CPU device (torch.set_num_threads).
         threads: Option<usize> = None, WholeOr("all", 1, 1024), [Trainer] local;
-        /// Matrix tiles in registers suit software adapters; in workgroup memory, real GPUs. naive is the one to read.
+        /// How matmuls are tiled. tuned times the candidates on this GPU, and auto uses what it found. naive is the one to read.
         kernels: Kernels = Kernels::Auto, Word(Kernels::WORDS), [Trainer] local;
         /// With host, ignore timestamp queries and estimate GPU time, as on an adapter that has none.
         timing: Timing = Timing::Auto, Word(Timing::WORDS), [Backend] local;

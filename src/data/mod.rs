@@ -31,7 +31,7 @@ pub use reader::Reader;
 pub use reader::unzip;
 pub use record::Record;
 pub use reencode::{reencode, reencoded_len};
-pub use sample::sample;
+pub use sample::{ArrivingSample, sample};
 pub use source::Source;
 pub use {limits::FILES as MOST_FILES, paths::is_clutter};
 

@@ -162,6 +162,7 @@ impl AppWindow {
                     self.marker = marker.ok().inspect(|marker| marker.send(request));
                 }
                 Effect::CloseMarker => self.marker = None,
+                Effect::Copy(text) => self.post.context.copy_text(text),
                 Effect::Save(file) => self.save(file),
                 Effect::SavePicture(download) => self.save(self.app.picture(download)),
                 Effect::CheckDownload { forget } => self.in_background(move || {

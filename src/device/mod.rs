@@ -1,5 +1,6 @@
 //! Where a step is computed: the GPU through wgpu, or the CPU, behind one small trait.
 
+pub mod benchmark;
 mod clock;
 pub mod cpu;
 mod dropout;
@@ -204,6 +205,8 @@ pub struct Footprint {
     pub dispatches: u32,
     pub submits: u32,
     pub flops: f64,
+    /// The matmuls whose tile was chosen by timing it on this adapter.
+    pub tuned_matmuls: u32,
 }
 
 /// The adapter in use, as the report and the page name it.
@@ -215,6 +218,9 @@ pub struct DeviceInfo {
     pub software: bool,
     pub timing: Clock,
     pub f16: bool,
+    /// The family that `kernels=auto` stands for on it. Older reports, and devices with no kernels, do not say.
+    #[serde(default)]
+    pub usual_kernels: Option<Kernels>,
 }
 
 /// Where device times come from.
@@ -229,7 +235,7 @@ pub enum Clock {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct KernelProfile {
     pub kernels: Vec<KernelTime>,
-    /// The best matrix product measured on this adapter.
+    /// The best rate that any of our kernels reached on this adapter.
     pub peak_gflops: f64,
     pub peak_gb_per_s: f64,
     pub timing: Clock,

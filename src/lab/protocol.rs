@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
 use crate::data::{Entry, Overview, Source};
+use crate::device::benchmark::Benchmark;
 use crate::device::{DeviceInfo, KernelProfile};
 use crate::error::Result;
 use crate::platform::Bulk;
@@ -31,6 +32,10 @@ pub enum Task {
     Study(Plan),
     /// Times each kernel of one step, and the adapter's peak.
     TimeKernels(Config),
+    /// Of the adapter that these settings ask for.
+    Benchmark(Config),
+    /// How long a run with these settings will take.
+    Estimate(Config),
     /// Classifies a picture of any size with a checkpoint's weights.
     Classify(NamedFile, Entry),
 }
@@ -92,6 +97,9 @@ pub enum Reply {
     },
     Study(StudyEvent),
     KernelTimes(KernelProfile),
+    Benchmarked(Box<Benchmark>),
+    /// In seconds.
+    Estimated(f64),
     Classified(Classified),
     /// A run that fails after it began has the same error in its `Event::Ended`.
     Done(Result<(), Halt>),

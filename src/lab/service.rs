@@ -6,7 +6,7 @@ use futures::{StreamExt, future};
 use super::protocol::{Classified, Probe, Reply, Request, StartFrom, Task};
 use super::tasks::Lab;
 use crate::config::Config;
-use crate::data::Record;
+use crate::data::{ArrivingSample, Record, Source};
 use crate::error::Result;
 use crate::platform::{self, Bulk, Inbox, Service};
 use crate::report::Machine;
@@ -47,6 +47,8 @@ async fn work(
     let outputs = Outputs { previews: true, ..Outputs::events_only(&emit) };
     let answer = match task {
         Task::Train(config, from) => {
+            // Its settings may change as it runs, and then it could read any image.
+            commands.unless_stopped(lab.wait_for_sample(ArrivingSample::IMAGES, outputs)).await?;
             let start = match from {
                 StartFrom::Fresh => Start::Fresh,
                 StartFrom::Weights(file) => {
@@ -71,10 +73,20 @@ async fn work(
         Task::Open(source, labels) => {
             let open = async { Ok(lab.open(&source, &labels, &emit).await?.dataset.clone()) };
             // From here on the lab holds the new data, so a stop must not keep the front end from hearing so.
-            Reply::Opened(commands.unless_stopped(open).await?.overview().await)
+            let mut overview = commands.unless_stopped(open).await?.overview().await;
+            if source == Source::Sample {
+                overview.stored_bytes = ArrivingSample::STORED_BYTES;
+            }
+            Reply::Opened(overview)
         }
         Task::TimeKernels(config) => {
             Reply::KernelTimes(commands.unless_stopped(lab.time_kernels(&config)).await?)
+        }
+        Task::Benchmark(config) => {
+            Reply::Benchmarked(Box::new(commands.unless_stopped(lab.benchmark(&config, &emit)).await?))
+        }
+        Task::Estimate(config) => {
+            Reply::Estimated(commands.unless_stopped(lab.estimate_seconds(&config)).await?)
         }
         Task::Classify(trained, picture) => {
             let pixels = Bytes::copy_from_slice(&picture.pixels()?);

@@ -4,7 +4,8 @@ use std::cell::RefCell;
 
 use super::protocol::NamedFile;
 use crate::config::{Config, Part};
-use crate::data::{self, Record, Source};
+use crate::data::{self, ArrivingSample, Record, Source};
+use crate::device::benchmark::Benchmark;
 use crate::device::{Feed, KernelProfile};
 use crate::error::{Error, Result};
 use crate::loader::DatasetCache;
@@ -13,9 +14,14 @@ use crate::report::{Recorder, Report};
 use crate::study::{self, Plan, Study, StudyEvent};
 use crate::train::{self, Backend, Checkpoint, Commands, Event, Halt, Outputs, Start};
 
+/// Enough for the thumbnails, and for a lesson to calibrate itself.
+const FIRST_SAMPLE_IMAGES: usize = 40;
+
 #[derive(Default)]
 pub struct Lab {
     data: Option<DatasetCache>,
+    /// While `data` is a sample that has not all arrived.
+    arriving: Option<ArrivingSample>,
     /// The `data` and `labels` settings that stand for it.
     data_setting: Option<String>,
     labels: Option<String>,
@@ -31,9 +37,28 @@ impl Lab {
         emit: &dyn Fn(Event),
     ) -> Result<&DatasetCache> {
         let progress = |step: data::Progress| emit(Event::Working { done: step.share(), doing: step.doing });
-        let dataset = data::open(source, labels, progress).await?;
-        (self.data_setting, self.labels) = (source.setting(), Some(labels.into()));
+        let mut arriving = (*source == Source::Sample).then(ArrivingSample::default);
+        let dataset = match &mut arriving {
+            Some(sample) => sample.with_first(FIRST_SAMPLE_IMAGES, &|_| {}).await?,
+            None => data::open(source, labels, progress).await?,
+        };
+        (self.data_setting, self.labels, self.arriving) = (source.setting(), Some(labels.into()), arriving);
         Ok(self.data.insert(DatasetCache::new(dataset)))
+    }
+
+    /// Waits for this many images of the sample, if that is the data. No run begins without all that it will read,
+    /// so downloading never shows as loader wait.
+    pub async fn wait_for_sample(&mut self, images: usize, outputs: Outputs<'_>) -> Result<()> {
+        let Some(sample) = self.arriving.as_mut().filter(|sample| sample.arrived() < images) else {
+            return Ok(());
+        };
+        let progress = |done| outputs.working(&t!(working_fetching_sample), Some(done));
+        let dataset = sample.with_first(images, &progress).await;
+        // After a failure, the next task fetches it afresh.
+        self.data = Some(DatasetCache::new(
+            dataset.inspect_err(|_| self.arriving = Some(ArrivingSample::default()))?,
+        ));
+        Ok(())
     }
 
     pub async fn backend(&mut self, config: &Config) -> Result<&Backend> {
@@ -64,6 +89,7 @@ impl Lab {
         commands: &mut Commands<'_>,
         outputs: Outputs<'_>,
     ) -> Result<(), Halt> {
+        commands.unless_stopped(self.wait_for_sample(images_read(config), outputs)).await?;
         // A report must name the data that was trained on, whatever was open when the run was asked for.
         let labels = self.labels.clone().unwrap_or_else(|| config.labels.clone());
         let config = &Config { data: self.data_setting.clone(), labels, ..config.clone() };
@@ -108,6 +134,22 @@ impl Lab {
         gpu.profile(&backend.spec(config, &network, Feed::Normalized)).await
     }
 
+    /// How many seconds a run will take, from a few steps of it.
+    pub async fn estimate_seconds(&mut self, config: &Config) -> Result<f64> {
+        let (backend, data) = self.backend_and_data(config).await?;
+        train::estimate_seconds(backend, &data.dataset, config).await
+    }
+
+    pub async fn benchmark(&mut self, config: &Config, emit: &dyn Fn(Event)) -> Result<Benchmark> {
+        let progress = |doing: &str, done| emit(Event::Working { doing: doing.into(), done: Some(done) });
+        match self.backend(config).await? {
+            Backend::Gpu(gpu) => gpu.benchmark(&progress).await,
+            other => {
+                Err(other.no_gpu().map_or_else(|| Error::settings(t!(benchmark_needs_a_gpu)), Error::device))
+            }
+        }
+    }
+
     /// Class names with their probabilities, the likeliest first.
     pub async fn classify(&mut self, trained: &Checkpoint, image: Record) -> Result<Vec<(String, f32)>> {
         let config = Config { batch_size: 2, ..trained.config.clone() };
@@ -119,6 +161,11 @@ impl Lab {
         tiny_sort::stable::sort_by(&mut classes, |a, b| b.1.total_cmp(&a.1));
         Ok(classes)
     }
+}
+
+/// Of the sample.
+fn images_read(config: &Config) -> usize {
+    ArrivingSample::needed(config.train_limit, config.evaluate)
 }
 
 async fn reused_or_opened<'a>(
@@ -142,6 +189,9 @@ struct RealRunner<'a, 'b> {
 
 impl study::Runner for RealRunner<'_, '_> {
     async fn check(&mut self, config: &Config) -> Result<(), Halt> {
+        if config.holds_data_on_device() {
+            self.commands.unless_stopped(self.lab.wait_for_sample(images_read(config), self.outputs)).await?;
+        }
         let (backend, data) = self.commands.unless_stopped(self.lab.backend_and_data(config)).await?;
         self.commands.unless_stopped(train::check(backend, data, config, self.outputs)).await
     }

@@ -57,6 +57,9 @@ pub struct Accuracy {
     /// The steps run before this evaluation.
     pub step: u64,
     pub accuracy: f64,
+    /// The time that this run had trained for, without its evaluations. Older reports do not say.
+    #[serde(default)]
+    pub trained_ms: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

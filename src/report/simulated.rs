@@ -42,6 +42,7 @@ pub fn simulated_run(config: &Config, imagined: &Imagined) -> (Setup, Vec<Step>)
             software: imagined.software && !on_cpu,
             timing: Clock::Timestamps,
             f16: true,
+            usual_kernels: None,
         },
         no_gpu: None,
         machine: Machine { cores: imagined.cores, browser: false, quirk: None },

@@ -1,6 +1,6 @@
 //! Choosing between the GPU and the CPU, and settling what `auto` means on the one chosen.
 
-use crate::config::{AugmentOn, Cache, Config, DeviceChoice, Kernels};
+use crate::config::{AugmentOn, Cache, Config, DeviceChoice, Kernels, Length};
 use crate::data::Source;
 use crate::device::gpu::Gpu;
 use crate::device::{Clock, Device, DeviceInfo, DeviceKind, DryRun, Feed, Spec, State, cpu};
@@ -8,6 +8,10 @@ use crate::error::Result;
 use crate::loader::TrainingSet;
 use crate::model::Network;
 use crate::platform::{self, IN_BROWSER};
+
+/// Tuning takes about five seconds, which a gain of a tenth repays in a minute: at two TFLOP/s, this much arithmetic.
+const LONG_RUN_SECONDS: f64 = 60.0;
+const LONG_RUN_FLOPS: f64 = 120e12;
 
 pub enum Backend {
     Gpu(Box<Gpu>),
@@ -49,6 +53,7 @@ impl Backend {
                 software: false,
                 timing: Clock::Timestamps,
                 f16: true,
+                usual_kernels: None,
             },
         }
     }
@@ -72,7 +77,8 @@ impl Backend {
     }
 
     pub fn spec(&self, config: &Config, network: &Network, feed: Feed) -> Spec {
-        self.resolve(config).spec(network, feed)
+        // On a GPU, `auto` is more than the family that it resolves to: it takes the tiles that were tuned.
+        Spec { kernels: config.kernels, ..self.resolve(config).spec(network, feed) }
     }
 
     fn threads(&self, config: &Config) -> usize {
@@ -101,6 +107,22 @@ impl Backend {
         }
     }
 
+    /// Tunes the kernels if the settings ask for it, or leave it open and the run is long enough to repay it.
+    pub async fn tune(
+        &self,
+        config: &Config,
+        spec: &Spec,
+        samples: usize,
+        progress: &dyn Fn(f64),
+    ) -> Result<()> {
+        match self {
+            Self::Gpu(gpu) if config.wants_tuning(&gpu.info(), &spec.network, samples) => {
+                gpu.tune(spec, progress).await
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub async fn build(&self, config: &Config, spec: &Spec, state: &State) -> Result<Box<dyn Device>> {
         match self {
             Self::Gpu(gpu) => gpu.build(spec, state).await,
@@ -111,7 +133,17 @@ impl Backend {
 }
 
 impl Config {
-    pub(super) fn holds_data_on_device(&self) -> bool {
+    /// `samples` is the length of an epoch.
+    pub(super) fn wants_tuning(&self, device: &DeviceInfo, network: &Network, samples: usize) -> bool {
+        let is_long = match self.length() {
+            Length::Seconds(seconds) => seconds >= LONG_RUN_SECONDS,
+            Length::Steps(steps) => steps as f64 * network.step_flops(self.batch_size) >= LONG_RUN_FLOPS,
+            Length::Epochs(epochs) => f64::from(epochs) * network.step_flops(samples) >= LONG_RUN_FLOPS,
+        };
+        self.kernels == Kernels::Tuned || (self.kernels == Kernels::Auto && !device.software && is_long)
+    }
+
+    pub(crate) fn holds_data_on_device(&self) -> bool {
         self.cache == Cache::Gpu
     }
 
@@ -154,7 +186,8 @@ impl Config {
             config.model = if slow { "tiny" } else { "classic" }.into();
         }
         if config.kernels == Kernels::Auto {
-            config.kernels = if on_gpu && !device.software { Kernels::Workgroup } else { Kernels::Registers };
+            let otherwise = if on_gpu && !device.software { Kernels::Workgroup } else { Kernels::Registers };
+            config.kernels = device.usual_kernels.unwrap_or(otherwise);
         }
         config.threads = Some(if IN_BROWSER { 1 } else { config.threads.unwrap_or(cores) });
         config

@@ -72,7 +72,7 @@ impl<'a> Outputs<'a> {
         Self { emit, previews: false, steps_every_ms: 25.0, save: None, save_every_ms: f64::INFINITY }
     }
 
-    pub(super) fn working(&self, doing: &str, done: Option<f64>) {
+    pub(crate) fn working(&self, doing: &str, done: Option<f64>) {
         (self.emit)(Event::Working { doing: doing.into(), done });
     }
 }

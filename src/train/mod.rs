@@ -3,6 +3,7 @@
 mod backend;
 mod checkpoint;
 mod commands;
+mod estimate;
 mod evaluate;
 mod event;
 mod group;
@@ -19,6 +20,7 @@ pub use backend::Backend;
 pub use checkpoint::Progress;
 pub use checkpoint::{Checkpoint, Start};
 pub use commands::{Command, Commands, Halt};
+pub use estimate::estimate_seconds;
 pub use evaluate::{Evaluation, Example, PLAIN, classify};
 pub use event::{Event, Outputs};
 pub use group::{check, run};

@@ -1,5 +1,7 @@
 //! Whole runs, steered by commands.
 
+mod recipe;
+
 use std::cell::RefCell;
 
 use futures::channel::mpsc;

@@ -162,7 +162,12 @@ impl Trainer<'_> {
         }
         self.synchronize().await?;
         self.evaluated_ms = self.trained_ms;
-        let at = Accuracy { trainer: self.context.index, step: self.step, accuracy: 0.0 };
+        let at = Accuracy {
+            trainer: self.context.index,
+            step: self.step,
+            accuracy: 0.0,
+            trained_ms: Some(self.trained_ms),
+        };
         let progress = |done| self.context.outputs.working(&t!(working_evaluating), Some(done));
         let test = &self.context.data.dataset.test;
         let views = if self.config.tta && self.is_done() { AUGMENTED } else { PLAIN };

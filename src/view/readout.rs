@@ -167,6 +167,7 @@ impl App {
             _ => match self.queue.current().map(|job| &job.task) {
                 Some(Task::Probe(_)) => (t!(progress_probing), None),
                 Some(Task::Open(..)) => (t!(progress_opening), None),
+                Some(Task::Estimate(_)) => (t!(progress_doing, doing = t!(working_timing_step)), None),
                 Some(Task::TimeKernels(_)) => (t!(progress_timing_kernels), None),
                 _ => (t!(progress_working), None),
             },

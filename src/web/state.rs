@@ -108,6 +108,11 @@ fn carry_out_effects() {
             }
             Effect::CloseMarker => drop(MARKER.take()),
             Effect::Save(file) => save(file),
+            Effect::Copy(text) => spawn_local(async move {
+                if browser::copy(&text).await.is_err() {
+                    update(|app| app.complain(t!(page_cannot_copy)));
+                }
+            }),
             Effect::SavePicture(download) => save(APP.with_borrow(|app| app.picture(download))),
             Effect::CheckDownload { forget } => spawn_local(check_download(forget)),
             Effect::Fetch(path) => spawn_local(async move {

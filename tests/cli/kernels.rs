@@ -38,3 +38,37 @@ fn an_unknown_kernel_and_the_cpu_are_refused() {
     folder.fails(&format!("kernels conv9.forward {SMALL}"), 2, &["`conv9.forward`", "list"]);
     folder.fails("kernels --device cpu", 2, &["device=cpu"]);
 }
+
+#[test]
+fn bench_gives_each_family_and_a_step_within_its_limit_and_auto_then_uses_its_tuning() {
+    let folder = Folder::new();
+    let text = folder.run("bench --report bench.json");
+    assert!(
+        ["naive", "registers", "workgroup", "tuned", "GB/s", "classic"].iter().all(|it| text.contains(it)),
+        "{text}"
+    );
+    let report = folder.json("bench.json");
+    let number = |value: &Value| value.as_f64().filter(|it| *it > 0.0).unwrap();
+    let peak = number(&report["kernel_profile"]["peak_gflops"]);
+    assert!(
+        report["matmul"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|it| it["gflops"].is_null() || it["precision"] == "f16" || number(&it["gflops"]) <= peak)
+    );
+    let kernels = report["kernel_profile"]["kernels"].as_array().unwrap();
+    let large = kernels.iter().filter(|it| it["flops"].as_f64().unwrap() > 5e8);
+    assert_eq!(large.filter(|it| number(&it["flops"]) / number(&it["ms"]) / 1e6 <= peak).count(), 6);
+    assert!(number(&report["least_step_ms"]) <= kernels.iter().map(|it| number(&it["ms"])).sum::<f64>());
+
+    folder.run("train --model classic --steps 1 --evaluate false --report run.json");
+    assert!(number(&folder.json("run.json")["footprint"]["tuned_matmuls"]) > 0.0);
+    folder.fails("bench --adapter no-such-gpu", 2, &["no-such-gpu"]);
+}
+
+#[test]
+fn the_recipe_says_how_long_it_will_take_before_it_starts() {
+    let text = Folder::new().run(&format!("train --recipe speedrun {SMALL} --steps 3 --device cpu"));
+    assert!(text.lines().next().unwrap().contains("will take about"), "{text}");
+}

@@ -43,6 +43,9 @@ impl Folder {
     fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_loaderlab"));
         command.args(words.split_whitespace()).current_dir(&self.0).env("LANGUAGE", "en");
+        // On Linux, what a test tunes stays out of the user's cache.
+        command.env("XDG_CACHE_HOME", self.0.path().join(".cache"));
+        command.env("MESA_SHADER_CACHE_DIR", env!("CARGO_TARGET_TMPDIR"));
         command
     }
 

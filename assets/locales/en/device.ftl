@@ -134,3 +134,20 @@ kernels_column_name = Kernel
 kernels_column_shader = Shader
 kernels_column_workgroups = Workgroups
 kernels_column_mflop = MFLOP
+
+## Tuning and "Benchmark this GPU"
+
+gpu_lacks_family = This adapter lacks the feature that kernels={ $kernels } needs, at this precision. Use kernels=auto
+working_tuning = Tuning the kernels for this GPU
+working_benchmark_matmul = Preparing kernels={ $kernels }
+working_benchmark_round = Timing the kernels and a step
+label_tuned_matmuls = Tuned matmuls
+help_bench = Benchmark this GPU: each family of kernels, bandwidth, and a step's share of the limit
+help_bench_report = Write the figures as JSON
+benchmark_needs_a_gpu = The benchmark needs a GPU. Leave out device=cpu and dry_run.
+benchmark_heading = loaderlab { $release } on { $adapter }
+benchmark_software = This is a software adapter: the CPU does its work.
+benchmark_matmul = Multiplying two { $side } × { $side } matrices
+benchmark_not_offered = not on this adapter
+benchmark_peaks = The best that any kernel reached in f32: { $gflops } GFLOP/s, and { $bandwidth } GB/s.
+benchmark_step = A step of { $model } at batch { $batch_size } takes { $time }: { $share } of the speed that those allow.

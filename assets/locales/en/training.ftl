@@ -49,3 +49,11 @@ resume_epochs_reached = The checkpoint has done { $done } { $done ->
        *[other] epochs
     }, so epochs={ $epochs } leaves none to train. Raise epochs to train on.
 resume_seconds_reached = The checkpoint has trained for { $done } s, which leaves no time. Raise seconds to train on.
+working_fetching_sample = Fetching the sample
+working_timing_step = Timing a step
+run_estimate = { $unit ->
+        [seconds] From a few timed steps, this run will take about { $amount } s, if the loader keeps up.
+        [minutes] From a few timed steps, this run will take about { $amount } minutes, if the loader keeps up.
+       *[hours] From a few timed steps, this run will take about { $amount } hours, if the loader keeps up.
+    }
+cli_recipe_on_sample = The recipe's accuracy takes the whole CIFAR-10, and this is the sample. `loaderlab download` fetches it, for --data.

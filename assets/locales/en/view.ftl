@@ -321,7 +321,7 @@ lane_trainer = trainer
 lane_worker = worker { $worker }
 lane_worker_name = Worker { $worker }
 
-layers_help = One to a line: conv:OUT[:KERNEL[:STRIDE[:PAD]]], relu, maxpool:K, avgpool:K, batchnorm, dropout:P, flatten, linear:OUT, residual(LIST).
+layers_help = One to a line: conv:OUT[:KERNEL[:STRIDE[:PAD]]], whiten, relu, gelu, maxpool:K, avgpool:K, batchnorm, dropout:P, scale:F, flatten, linear:OUT, residual(LIST).
 
 lesson_calibrating = Measuring this machine, to scale the lesson to it…
 lesson_numbered = { $number }. { $title }
@@ -501,3 +501,21 @@ window_failed = The window has failed, for the reason above. `loaderlab train` r
 window_no_dialog = No file dialog opened. On Linux, install xdg-desktop-portal or zenity, and try again.
 window_no_display = There is no display to open a window on. `loaderlab train` runs the same experiment in the terminal.
 window_not_opened = The window cannot be opened ({ $cause }). `loaderlab train` runs the same experiment in the terminal.
+
+## "Benchmark this GPU", and the speedrun
+
+card_benchmark = What this GPU can do
+card_benchmark_text = As text
+button_benchmark = Benchmark this GPU
+button_copy_text = Copy the text
+benchmark_help = Times each family of kernels, tunes them for this GPU, and says how near a step comes to its limit.
+page_cannot_copy = The clipboard is closed to this page. Select the text and copy it yourself.
+card_speedrun = Speedrun
+speedrun_about = Keller Jordan's airbench94 takes CIFAR-10 to about 94% in ten epochs, with the images kept on the GPU.
+speedrun_on_sample = The sample is too small for that: it takes all 50,000 images.
+speedrun_no_accuracy_yet = Test accuracy is measured after each epoch.
+button_speedrun_data = Use all 50,000 images
+button_estimate = Estimate the time
+chart_accuracy = Accuracy against time
+axis_training_seconds = seconds of training
+line_recipe_target = The paper's 94%

@@ -117,3 +117,20 @@ kernels_column_name = Kernel
 kernels_column_shader = 着色器
 kernels_column_workgroups = 工作组
 kernels_column_mflop = MFLOP
+
+## Tuning and "Benchmark this GPU"
+
+gpu_lacks_family = 在当前精度下，这个适配器缺少 kernels={ $kernels } 所需的特性。请用 kernels=auto
+working_tuning = 正在为这块 GPU 调优 kernel
+working_benchmark_matmul = 正在准备 kernels={ $kernels }
+working_benchmark_round = 正在为各 kernel 和一步计时
+label_tuned_matmuls = 已调优的矩阵乘法
+help_bench = 测试这块 GPU：各类 kernel、带宽，以及一步达到上限的比例
+help_bench_report = 把结果写成 JSON
+benchmark_needs_a_gpu = 基准测试需要 GPU。请去掉 device=cpu 和 dry_run。
+benchmark_heading = loaderlab { $release }，运行于 { $adapter }
+benchmark_software = 这是软件适配器：计算由 CPU 完成。
+benchmark_matmul = 两个 { $side } × { $side } 的矩阵相乘
+benchmark_not_offered = 此适配器不支持
+benchmark_peaks = 所有 f32 kernel 中的最好成绩：{ $gflops } GFLOP/s，{ $bandwidth } GB/s。
+benchmark_step = { $model } 在 batch 为 { $batch_size } 时每步用时 { $time }，达到上述上限所允许速度的 { $share }。

@@ -200,3 +200,16 @@ work-on-gpu =
     .run-2 = 在 GPU 上增强
     .run-3 = 数据也放在 GPU 上
     .says = 一位 Avalanche 用户训练小网络时，CPU 占用达到 100%。把数据集放到 GPU 上后，速度达到原来的 20 倍。
+
+speedrun =
+    .title = 在速通的速度下，只有 GPU 上的数据跟得上
+    .story = airbench94 配方在 A100 上约三秒就把 CIFAR-10 训练到 94%。这里用一块模拟的 GPU 保持同样的速度，每个核心上各有一个 worker，处理每张图片都和 torchvision 一样慢。
+    .observation = GPU 有 {before.gpu_utilization} 的时间在工作，速度为 {before.images_per_s}。
+    .question = 如果图片留在 GPU 上，并由 GPU 自己做增强，会怎样？
+    .choice-1 = 变化不大，同样的工作只是换了个地方做。
+    .choice-2 = 训练快好几倍。
+    .choice-3 = 训练变慢，因为 GPU 还要承担加载器的工作。
+    .explanation = 训练速度从 {before.images_per_s} 变为 {after.images_per_s}，利用率变为 {after.gpu_utilization}。这块 GPU 每 7 微秒就要一张图片，几十个核心也供不上。想真正训练一次，请在实验台中选择 recipe=speedrun，并使用完整的 CIFAR-10。
+    .run-1 = 每个核心一个 worker
+    .run-2 = 数据放在 GPU 上
+    .says = Keller Jordan 的 airbench94 用 3.29 秒达到 94%。它没有 DataLoader：整个数据集都放在 GPU 上，并在那里做增强。

@@ -32,3 +32,11 @@ resume_other_class = checkpoint 中的类别 { $then } 在当前数据中是 { $
 resume_steps_reached = checkpoint 已训练 { $done } 步，steps={ $steps } 时已无步可训。要继续训练，请调大 steps。
 resume_epochs_reached = checkpoint 已训练 { $done } 个 epoch，epochs={ $epochs } 时已无剩余。要继续训练，请调大 epochs。
 resume_seconds_reached = checkpoint 已训练 { $done } 秒，没有剩余时间。要继续训练，请调大 seconds。
+working_fetching_sample = 正在下载样本
+working_timing_step = 正在为一步计时
+run_estimate = { $unit ->
+        [seconds] 根据实测的几步，如果加载器跟得上，本次运行约需 { $amount } 秒。
+        [minutes] 根据实测的几步，如果加载器跟得上，本次运行约需 { $amount } 分钟。
+       *[hours] 根据实测的几步，如果加载器跟得上，本次运行约需 { $amount } 小时。
+    }
+cli_recipe_on_sample = 要达到该配方的准确率需要完整的 CIFAR-10，而当前是样本。可用 `loaderlab download` 下载，再传给 --data。

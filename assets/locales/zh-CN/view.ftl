@@ -295,7 +295,7 @@ lane_trainer = 训练器
 lane_worker = worker { $worker }
 lane_worker_name = Worker { $worker }
 
-layers_help = 每行一层：conv:OUT[:KERNEL[:STRIDE[:PAD]]]、relu、maxpool:K、avgpool:K、batchnorm、dropout:P、flatten、linear:OUT、residual(LIST)。
+layers_help = 每行一层：conv:OUT[:KERNEL[:STRIDE[:PAD]]]、whiten、relu、gelu、maxpool:K、avgpool:K、batchnorm、dropout:P、scale:F、flatten、linear:OUT、residual(LIST)。
 
 lesson_calibrating = 正在测量本机性能，以便调整课程规模…
 lesson_numbered = { $number }. { $title }
@@ -448,3 +448,21 @@ window_failed = 窗口出错，原因见上方。`loaderlab train` 可在终端�
 window_no_dialog = 未能打开文件对话框。在 Linux 上，请安装 xdg-desktop-portal 或 zenity 后重试。
 window_no_display = 没有可用于打开窗口的显示环境。`loaderlab train` 可在终端运行同样的实验。
 window_not_opened = 无法打开窗口（{ $cause }）。`loaderlab train` 可在终端运行同样的实验。
+
+## "Benchmark this GPU", and the speedrun
+
+card_benchmark = 这块 GPU 的能力
+card_benchmark_text = 文本形式
+button_benchmark = 测试这块 GPU
+button_copy_text = 复制文本
+benchmark_help = 为各类 kernel 计时，针对这块 GPU 调优，并说明一步离上限有多远。
+page_cannot_copy = 本页面无法使用剪贴板。请选中文本后自行复制。
+card_speedrun = 速通
+speedrun_about = Keller Jordan 的 airbench94 把图片留在 GPU 上，用十个 epoch 让 CIFAR-10 达到约 94%。
+speedrun_on_sample = 样本太小，达不到这个结果：需要全部 50,000 张图片。
+speedrun_no_accuracy_yet = 每个 epoch 结束后会测量测试准确率。
+button_speedrun_data = 使用全部 50,000 张图片
+button_estimate = 估计用时
+chart_accuracy = 准确率随时间的变化
+axis_training_seconds = 训练秒数
+line_recipe_target = 论文中的 94%

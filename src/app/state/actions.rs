@@ -57,6 +57,8 @@ impl App {
             | Action::Sweep
             | Action::Tune
             | Action::TimeKernels
+            | Action::Benchmark
+            | Action::Estimate
                 if !self.can_launch() => {}
             Action::Start if self.mode() == Mode::Lessons => self.start_lesson(),
             Action::Start => self.start(),
@@ -72,9 +74,23 @@ impl App {
             Action::TimeKernels => {
                 self.launch(Job {
                     task: Task::TimeKernels(self.form.config().clone()),
-                    purpose: Purpose::TimeKernels,
+                    purpose: Purpose::Measure,
                 });
             }
+            Action::Estimate => {
+                self.launch(Job {
+                    task: Task::Estimate(self.form.config().clone()),
+                    purpose: Purpose::Measure,
+                });
+            }
+            Action::Benchmark => {
+                self.alerts.clear();
+                self.enqueue(Job {
+                    task: Task::Benchmark(self.form.config().clone()),
+                    purpose: Purpose::Benchmark,
+                });
+            }
+            Action::Copy(text) => self.effects.push(Effect::Copy(text)),
             Action::Pause => self.command(Command::Pause),
             Action::Stop => self.stop(),
             Action::Type(field, text) => self.fill(field, text, self.clock.now_ms)?,

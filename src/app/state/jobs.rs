@@ -130,13 +130,13 @@ impl App {
         for job in self.alerts.take_retry() {
             match job.purpose {
                 Purpose::Prepare => self.prepare(),
-                Purpose::ChooseData | Purpose::Classify(_) => self.enqueue(job),
+                Purpose::ChooseData | Purpose::Classify(_) | Purpose::Benchmark => self.enqueue(job),
                 // Some of its runs may have been done.
                 Purpose::Lesson => {
                     self.course.start();
                     self.continue_lesson();
                 }
-                Purpose::Train { .. } | Purpose::Sweep | Purpose::TimeKernels => self.launch(job),
+                Purpose::Train { .. } | Purpose::Sweep | Purpose::Measure => self.launch(job),
             }
         }
     }

@@ -50,6 +50,12 @@ impl App {
                         (Some((self.resolved(config), profile)), true);
                 }
             }
+            Ok(Reply::Benchmarked(benchmark)) => self.benchmark = Some(benchmark),
+            Ok(Reply::Estimated(seconds)) => {
+                if let Some(Job { task: Task::Estimate(config), .. }) = self.queue.current() {
+                    self.estimate = Some((config.clone(), self.data.generation(), seconds));
+                }
+            }
             Ok(Reply::Classified(result)) => {
                 if let Some(&Job { purpose: Purpose::Classify(id), .. }) = self.queue.current()
                     && let Some(run) = self.runs.get_mut(id)

@@ -38,7 +38,14 @@ use crate::platform::now_ms;
 use crate::platform::while_awake;
 
 pub fn info() -> DeviceInfo {
-    DeviceInfo { kind: DeviceKind::Cpu, name: "CPU".into(), software: false, timing: Clock::Host, f16: false }
+    DeviceInfo {
+        kind: DeviceKind::Cpu,
+        name: "CPU".into(),
+        software: false,
+        timing: Clock::Host,
+        f16: false,
+        usual_kernels: None,
+    }
 }
 
 /// The memory that `spec` needs, or why the CPU cannot run it.

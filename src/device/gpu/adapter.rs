@@ -11,7 +11,8 @@ use super::listing::{self, NamedKernel};
 use super::model::GpuModel;
 use super::plan::{self, Family, Limits, MEMORY_VARIABLE, Plan};
 use super::program::PipelineCache;
-use crate::config::{Precision, Timing};
+use super::winners::Winners;
+use crate::config::{Kernels, Precision, Timing};
 use crate::device::{Clock, Device, DeviceInfo, Footprint, Spec, State};
 use crate::error::{Error, Result};
 use crate::platform::IN_BROWSER;
@@ -22,31 +23,30 @@ pub struct Gpu {
     /// How `compile_ahead` went.
     pub(super) ahead: RefCell<Option<LocalBoxFuture<'static, Result<()>>>>,
     pub(super) limits: Limits,
+    pub(super) winners: Winners,
     pub(super) context: Rc<Context>,
 }
 
 /// What a step of `spec` would cost on a real GPU, whether or not it would fit. It needs no adapter.
 pub fn footprint(spec: &Spec) -> Footprint {
-    plan::footprint(spec, Family::choose(spec.kernels, false), Limits::DEFAULT)
+    plan::footprint(spec, Family::choose(spec.kernels, Limits::DEFAULT), Limits::DEFAULT)
 }
 
 impl Gpu {
     /// Opens the best adapter, or natively the best whose name contains `adapter`.
     pub async fn open(timing: Timing, adapter: Option<&str>) -> Result<Self> {
-        let mut limits = Limits::DEFAULT;
+        let mut memory_bytes = Limits::DEFAULT.memory_bytes;
         if let Ok(text) = std::env::var(MEMORY_VARIABLE) {
             let gib = text.trim().parse::<f64>().ok().filter(|gib| *gib > 0.0 && *gib <= 1024.0);
             let refusal = || t!(gpu_bad_memory_variable, variable = MEMORY_VARIABLE, text);
-            limits.memory_bytes =
-                (gib.ok_or_else(|| Error::settings(refusal()))? * f64::from(1 << 30)) as u64;
+            memory_bytes = (gib.ok_or_else(|| Error::settings(refusal()))? * f64::from(1 << 30)) as u64;
         }
         let context = Context::open(timing, adapter).await?;
-        limits.binding_bytes =
-            limits.binding_bytes.min(context.device.limits().max_storage_buffer_binding_size);
         Ok(Self {
             pipelines: PipelineCache::default(),
             ahead: RefCell::default(),
-            limits,
+            limits: Limits { memory_bytes, ..context.limits },
+            winners: Winners::open(&context).await,
             context: Rc::new(context),
         })
     }
@@ -86,7 +86,11 @@ impl Gpu {
 
     pub(super) async fn build_model(&self, spec: &Spec, state: &State) -> Result<GpuModel> {
         self.context.check()?;
-        let (plan, footprint) = (self.plan(spec)?, plan::footprint(spec, self.family(spec), self.limits));
+        let plan = self.plan(spec)?;
+        let footprint = Footprint {
+            tuned_matmuls: plan.tuned_matmuls,
+            ..plan::footprint(spec, self.family(spec), self.limits)
+        };
         if let Some(ahead) = self.ahead.take()
             && ahead.await.is_err()
         {
@@ -105,14 +109,18 @@ impl Gpu {
     }
 
     fn family(&self, spec: &Spec) -> Family {
-        Family::choose(spec.kernels, self.context.info.software)
+        Family::choose(spec.kernels, self.limits)
     }
 
-    fn plan(&self, spec: &Spec) -> Result<Plan> {
+    pub(super) fn plan(&self, spec: &Spec) -> Result<Plan> {
         let DeviceInfo { name, f16, .. } = &self.context.info;
         if spec.precision == Precision::F16 && !f16 {
             return Err(Error::settings(t!(gpu_no_f16, adapter = name)));
         }
-        plan::fit(spec, self.family(spec), self.limits)
+        let mut plan = plan::fit(spec, self.family(spec), self.limits)?;
+        if matches!(spec.kernels, Kernels::Auto | Kernels::Tuned) {
+            plan.retile(|product| self.winners.get(product, self.limits));
+        }
+        Ok(plan)
     }
 }

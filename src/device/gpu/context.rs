@@ -9,6 +9,7 @@ use futures::channel::oneshot;
 use futures::future::LocalBoxFuture;
 use futures::task::AtomicWaker;
 
+use super::plan::{Description, Limits};
 use crate::config::Timing;
 use crate::device::{Clock, DeviceInfo, DeviceKind};
 use crate::error::{Error, Result};
@@ -18,6 +19,9 @@ pub struct Context {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub info: DeviceInfo,
+    /// The graphics API, and the version of the driver or the browser.
+    pub driver: String,
+    pub limits: Limits,
     pub watcher: QueueWatcher,
     fault: Arc<Fault>,
     #[cfg(test)]
@@ -43,11 +47,15 @@ pub struct Completion(oneshot::Receiver<Option<f64>>);
 impl Context {
     pub async fn open(timing: Timing, adapter: Option<&str>) -> Result<Self> {
         let adapter = platform::find_adapter(adapter).await?;
-        let mut extras = wgpu::Features::SHADER_F16;
+        let mut extras = wgpu::Features::SHADER_F16
+            | wgpu::Features::SUBGROUP
+            | wgpu::Features::EXPERIMENTAL_COOPERATIVE_MATRIX;
         extras.set(wgpu::Features::TIMESTAMP_QUERY, timing == Timing::Auto);
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & extras,
-            required_limits: wgpu::Limits::default().or_worse_values_from(&adapter.limits()),
+            required_limits: adapter.limits(),
+            // SAFETY: the one experimental feature is used only by `kernels=cooperative`, whose shader is ours.
+            experimental_features: unsafe { wgpu::ExperimentalFeatures::enabled() },
             ..Default::default()
         };
         let (device, queue) = adapter
@@ -63,21 +71,34 @@ impl Context {
 
         let name = platform::adapter_name(&device);
         let known_software = ["swiftshader", "llvmpipe", "basic render"];
-        let software = adapter.get_info().device_type == wgpu::DeviceType::Cpu
+        let about = adapter.get_info();
+        let software = about.device_type == wgpu::DeviceType::Cpu
             || known_software.iter().any(|known| name.to_ascii_lowercase().contains(known));
         let has = |feature| descriptor.required_features.contains(feature);
         let timing = if has(wgpu::Features::TIMESTAMP_QUERY) { Clock::Timestamps } else { Clock::Host };
+        let limits = Limits::of(Description {
+            kind: if software { wgpu::DeviceType::Cpu } else { about.device_type },
+            features: descriptor.required_features,
+            limits: device.limits(),
+            subgroup_sizes: [about.subgroup_min_size, about.subgroup_max_size],
+            cooperative_matrices: &adapter.cooperative_matrix_properties(),
+        });
+        let driver =
+            [about.backend.to_str(), &about.driver, &about.driver_info, &platform::user_agent()].join(" ");
         let info = DeviceInfo {
             kind: DeviceKind::Gpu,
             name,
             software,
             timing,
             f16: has(wgpu::Features::SHADER_F16),
+            usual_kernels: Some(limits.usual_kernels()),
         };
         Ok(Self {
             device,
             queue,
             info,
+            driver: driver.trim().into(),
+            limits,
             watcher,
             fault,
             #[cfg(test)]
@@ -160,11 +181,16 @@ impl Context {
         Ok(contents)
     }
 
-    /// Copies the start of a buffer to the host. It allocates, so a training step never uses it.
-    pub async fn read<T: bytemuck::Pod>(&self, source: &wgpu::Buffer, bytes: u64) -> Result<Vec<T>> {
+    /// Copies a part of a buffer to the host. It allocates, so a training step never uses it.
+    pub async fn read<T: bytemuck::Pod>(
+        &self,
+        source: &wgpu::Buffer,
+        offset: u64,
+        bytes: u64,
+    ) -> Result<Vec<T>> {
         let staging = self.try_create(|| self.buffer("staging", bytes, READBACK)).await?;
         let mut encoder = self.encoder();
-        encoder.copy_buffer_to_buffer(source, 0, &staging, 0, bytes);
+        encoder.copy_buffer_to_buffer(source, offset, &staging, 0, bytes);
         let mut mapping = self.submit_and_map(encoder.finish(), &staging);
         std::future::poll_fn(|task| self.poll_completion(&mut mapping, task)).await?;
         self.take_mapped(&staging, bytemuck::pod_collect_to_vec)

@@ -10,6 +10,7 @@
 use std::fmt::Write;
 
 use super::shaders::{F32, FILES, Flag, Shader, U32};
+use crate::platform::IN_BROWSER;
 
 /// All that decides a pipeline, and so its key in the cache.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -42,7 +43,9 @@ impl Kernel {
     }
 
     pub fn flag(mut self, flag: Flag, set: bool) -> Self {
-        self.flags.extend(set.then_some(flag));
+        if set && !self.flags.contains(&flag) {
+            self.flags.push(flag);
+        }
         self
     }
 
@@ -61,7 +64,9 @@ impl Kernel {
         if !self.shader.is_template() {
             return self.shader.source().into();
         }
-        let mut wgsl = String::new();
+        // Browsers demand this line, and naga refuses it.
+        let enables = IN_BROWSER && self.flags.contains(&Flag::SUBGROUPS);
+        let mut wgsl = String::from(if enables { "enable subgroups;\n" } else { "" });
         self.expand(&mut included("shared/prelude").lines(), true, &mut wgsl);
         _ = writeln!(wgsl, "\nconst THREADS = {}u;", self.threads);
         for (constant, value) in &self.u32s {

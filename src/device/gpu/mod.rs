@@ -4,6 +4,7 @@
 //! `program` allocates and compiles, and `model` replays the result, one step after another.
 
 mod adapter;
+mod benchmark;
 mod context;
 mod kernel;
 #[cfg(not(target_arch = "wasm32"))]
@@ -17,7 +18,11 @@ mod readback;
 mod shaders;
 #[cfg(test)]
 mod tests;
+mod trial;
+mod tuner;
 mod uniforms;
+mod winners;
+mod yardstick;
 
 pub use adapter::{Gpu, footprint};
 #[cfg(not(target_arch = "wasm32"))]

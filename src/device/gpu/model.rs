@@ -7,7 +7,7 @@ use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 
 use super::context::Context;
-use super::plan::{self, ALIGNMENT, Bucket, Dispatch, Limits, Plan, View};
+use super::plan::{ALIGNMENT, Bucket, Dispatch, Plan, View};
 use super::program::{Buffers, Command, PipelineCache, record};
 use super::readback::{Outcome, ReadbackRing};
 use super::uniforms::{BatchUniform, STATUS_BYTES, Status};
@@ -109,7 +109,7 @@ impl GpuModel {
     }
 
     async fn read<T: bytemuck::Pod>(&self, view: View) -> Result<Vec<T>> {
-        self.context.read(self.buffers.get(view), view.bytes).await
+        self.context.read(self.buffers.get(view), view.offset, view.bytes).await
     }
 
     fn write<T: bytemuck::Pod>(&self, view: View, values: &[T]) {
@@ -167,7 +167,7 @@ impl GpuModel {
     /// The logits of the first `samples` images that were written.
     async fn evaluate(&self, samples: usize) -> Result<Vec<f32>> {
         self.write_batch_uniforms(samples, Rates::default());
-        for submit in plan::group_into_submits(&self.plan.evaluation, Limits::DEFAULT.submit_flops) {
+        for submit in self.plan.evaluation_submits.iter().cloned() {
             let mut encoder = self.context.encoder();
             record(&mut encoder, &self.evaluation[submit], None);
             self.context.queue.submit([encoder.finish()]);

@@ -6,10 +6,10 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
 use super::adapter::Gpu;
-use super::plan::{self, Benchmark, Tile};
-use super::program::{Buffers, Command};
+use super::model::GpuModel;
+use super::plan;
+use super::program::Command;
 use super::readback::ReadbackRing;
-use super::uniforms::BatchUniform;
 use crate::device::clock::{Observation, StepClock};
 use crate::device::{Clock, KernelProfile, KernelTime, Rates, Spec, State};
 use crate::error::Result;
@@ -22,55 +22,44 @@ const ROUNDS: usize = 5;
 /// still right, and a round has as many as fit in this time.
 const ROUND_MS: f64 = 100.0;
 const ENOUGH_MS: f64 = 2000.0;
-/// A benchmark grows until it takes this long, so that launching it is a small part of its time.
-const BENCHMARK_MS: f64 = 5.0;
-const MATMUL_SIDES: [u64; 4] = [512, 1024, 2048, 4096];
-const COPY_BYTES: u64 = 128 << 20;
+/// Smaller kernels are too quick to time well, or find their memory in a cache, so their rates set no peak.
+const PEAK_SHARE_OF_FLOPS: f64 = 0.05;
+const PEAK_LEAST_BYTES: f64 = 128e6;
+/// A step that leaves the weights as they are.
+pub const STILL: Rates = Rates { lr: 0.0, momentum: 0.9, lookahead: 0.0 };
 
-/// Tiles of 8×8, 16×8 and 16×16 values in registers, and two that share workgroup memory.
-const PEAK_TILES: [Tile; 5] = [
-    Tile::registers(2, 2),
-    Tile::registers(4, 2),
-    Tile::registers(4, 4),
-    Tile::workgroup([2, 2], [8, 8]),
-    Tile::workgroup([2, 2], [16, 8]),
-];
+/// Every dispatch's time, round after round.
+pub struct KernelTimer {
+    timing: Clock,
+    rounds: Vec<Vec<f64>>,
+}
 
-impl Gpu {
-    /// Times `spec`'s step on a model of its own, with random weights and images.
-    pub async fn profile(&self, spec: &Spec) -> Result<KernelProfile> {
-        let (kernels, timing) = self.time_kernels(spec).await?;
-        let mut peak_gflops = 0_f64;
-        for tile in PEAK_TILES {
-            for side in MATMUL_SIDES {
-                let benchmark = plan::matmul_benchmark(side, tile);
-                let ms = self.time_benchmark(&benchmark).await?;
-                peak_gflops = peak_gflops.max(benchmark.dispatch.flops / ms / 1e6);
-                if ms >= BENCHMARK_MS {
-                    break;
-                }
-            }
-        }
-        let copy = plan::copy_benchmark(COPY_BYTES);
-        let peak_gb_per_s = copy.dispatch.bytes / self.time_benchmark(&copy).await? / 1e6;
-        Ok(KernelProfile { kernels, peak_gflops, peak_gb_per_s, timing })
+impl KernelTimer {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { timing: gpu.context.info.timing, rounds: Vec::new() }
     }
 
-    pub(super) async fn time_kernels(&self, spec: &Spec) -> Result<(Vec<KernelTime>, Clock)> {
-        self.check(spec)?;
-        let state = State::new(Weights::initial(&spec.network, spec.seed));
-        // A scale of 1 cannot overflow, which would skip the optimizer.
-        let model = self.build_model(spec, &State { loss_scale: 1.0, ..state }).await?;
-        let io = &model.plan.io;
-        for &images in &io.images {
-            model.buffers.write(&self.context, images, &noise(images.bytes));
+    /// One round.
+    pub async fn time(&mut self, gpu: &Gpu, model: &GpuModel) -> Result<()> {
+        model.write_batch_uniforms(model.spec.batch_size, STILL);
+        loop {
+            match gpu
+                .mean_times_ms(&model.training, model.buffers.get(model.plan.io.status), self.timing)
+                .await?
+            {
+                Some(times_ms) => break self.rounds.push(times_ms),
+                None => self.timing = Clock::Host,
+            }
         }
-        model.write_batch_uniforms(spec.batch_size, Rates { lr: 0.0, momentum: 0.9, lookahead: 0.0 });
-        let (times_ms, timing) = self.median_times_ms(&model.training, model.buffers.get(io.status)).await?;
+        Ok(())
+    }
 
+    /// Its peaks are the given ones, or the rate of one of the step's own kernels where that is higher.
+    pub fn profile(&self, model: &GpuModel, mut peak_gflops: f64, mut peak_gb_per_s: f64) -> KernelProfile {
         // Chunks, shards and second passes of the same work count as one kernel.
         let mut kernels: Vec<KernelTime> = Vec::new();
-        for (dispatch, ms) in model.plan.training.iter().zip(times_ms) {
+        for (index, dispatch) in model.plan.training.iter().enumerate() {
+            let ms = median_ms(self.rounds.iter().map(|round| round[index]).collect());
             let (layer, kernel, flops, bytes) =
                 (&dispatch.layer, dispatch.stage, dispatch.flops, dispatch.bytes);
             match kernels.iter_mut().find(|known| known.layer == *layer && known.kernel == kernel) {
@@ -83,50 +72,49 @@ impl Gpu {
                 }
             }
         }
-        Ok((kernels, timing))
-    }
-
-    pub(super) async fn time_benchmark(&self, benchmark: &Benchmark) -> Result<f64> {
-        let context = &self.context;
-        let prepare = || {
-            let buffers = Buffers::allocate(context, &benchmark.buffers);
-            (self.pipelines.prepare(context, &buffers, &benchmark.dispatch), buffers)
-        };
-        let (command, buffers) = context.try_create(prepare).await?;
-        for &input in &benchmark.inputs {
-            buffers.write(context, input, &noise(input.bytes));
-        }
-        let (commands, batch) = ([command], buffers.get(benchmark.batch));
-        buffers.write(
-            context,
-            benchmark.batch,
-            &[BatchUniform { samples: benchmark.samples, ..Default::default() }],
-        );
-        // The first run includes compiling.
-        self.run(&mut ReadbackRing::new(context, 1, true), &commands, batch).await?;
-        Ok(self.median_times_ms(&commands, batch).await?.0[0])
-    }
-
-    async fn median_times_ms(
-        &self,
-        commands: &[Command],
-        status: &wgpu::Buffer,
-    ) -> Result<(Vec<f64>, Clock)> {
-        let (started_ms, mut timing) = (now_ms(), self.context.info.timing);
-        let mut rounds = Vec::new();
-        while rounds.is_empty() || (rounds.len() < ROUNDS && now_ms() - started_ms < ENOUGH_MS) {
-            match self.mean_times_ms(commands, status, timing).await? {
-                Some(times_ms) => rounds.push(times_ms),
-                None => timing = Clock::Host,
+        let total_flops: f64 = kernels.iter().map(|kernel| kernel.flops).sum();
+        for &KernelTime { ms, flops, bytes, .. } in &kernels {
+            if flops >= PEAK_SHARE_OF_FLOPS * total_flops {
+                peak_gflops = peak_gflops.max(flops / ms / 1e6);
+            }
+            if bytes >= PEAK_LEAST_BYTES {
+                peak_gb_per_s = peak_gb_per_s.max(bytes / ms / 1e6);
             }
         }
-        let median = |command: usize| {
-            let mut times_ms: Vec<_> = rounds.iter().map(|round| round[command]).collect();
-            tiny_sort::unstable::sort_by(&mut times_ms, f64::total_cmp);
-            // A time of zero would be an infinite rate.
-            times_ms[times_ms.len() / 2].max(0.001)
-        };
-        Ok(((0..commands.len()).map(median).collect(), timing))
+        KernelProfile { kernels, peak_gflops, peak_gb_per_s, timing: self.timing }
+    }
+}
+
+/// Never zero, which would be an infinite rate.
+pub fn median_ms(mut times_ms: Vec<f64>) -> f64 {
+    tiny_sort::unstable::sort_by(&mut times_ms, f64::total_cmp);
+    times_ms[times_ms.len() / 2].max(0.001)
+}
+
+impl Gpu {
+    /// Times `spec`'s step on a model of its own, with random weights and images.
+    pub async fn profile(&self, spec: &Spec) -> Result<KernelProfile> {
+        let model = self.model_on_noise(spec).await?;
+        let (mut matmul, mut copy) = (self.usual_matmul().await?, self.copy().await?);
+        let mut kernels = KernelTimer::new(self);
+        let started_ms = now_ms();
+        for _ in (0..ROUNDS).take_while(|&round| round == 0 || now_ms() - started_ms < ENOUGH_MS) {
+            kernels.time(self, &model).await?;
+            matmul.time().await?;
+            copy.time().await?;
+        }
+        Ok(kernels.profile(&model, matmul.gflops(), copy.gb_per_s()))
+    }
+
+    pub(super) async fn model_on_noise(&self, spec: &Spec) -> Result<GpuModel> {
+        self.check(spec)?;
+        let state = State::new(Weights::initial(&spec.network, spec.seed));
+        // A scale of 1 cannot overflow, which would skip the optimizer.
+        let model = self.build_model(spec, &State { loss_scale: 1.0, ..state }).await?;
+        for &images in &model.plan.io.images {
+            model.buffers.write(&self.context, images, &noise(images.bytes));
+        }
+        Ok(model)
     }
 
     /// One round. `None` if the timestamps make no sense.
@@ -167,8 +155,8 @@ impl Gpu {
     }
 }
 
-/// Zeros would flatter a real GPU, which draws less power on them and so runs faster.
-fn noise(bytes: u64) -> Vec<f32> {
+/// Images in which every unit of the network has something to do.
+pub fn noise(bytes: u64) -> Vec<f32> {
     let mut rng = Pcg32::seed_from_u64(0);
     (0..bytes / 4).map(|_| 2.0 * rng.random::<f32>() - 1.0).collect()
 }

@@ -124,6 +124,7 @@ impl Buffers {
 }
 
 /// A dispatch that is ready to record.
+#[derive(Clone)]
 pub struct Command {
     pipeline: wgpu::ComputePipeline,
     bind_group: wgpu::BindGroup,

@@ -52,14 +52,18 @@ shaders! {
     includes {
         "batchnorm/normalised",
         "matmul/add_partials",
+        "matmul/cooperative",
         "matmul/gemm",
         "matmul/patches",
         "matmul/registers",
+        "matmul/subgroup",
+        "matmul/sum",
         "matmul/weights",
         "matmul/workgroup",
         "shared/param_group",
         "shared/pool",
         "shared/prelude",
+        "shared/reduce",
         "shared/store",
     }
 }
@@ -101,17 +105,17 @@ macro_rules! constants {
 constants! {
     /// What an `#if` can test.
     Flag {
-        ACCUMULATE, ADDEND, ADD_PARTIALS, BACKWARD, F16, F16_OUTPUT, FLAT, GATE, MAXIMUM, NESTEROV, PADDED, PARTIALS, REGISTERS,
-        RELU, STRIDED, WORKGROUP
+        ACCUMULATE, ADDEND, ADD_PARTIALS, BACKWARD, COOPERATIVE, F16, F16_OUTPUT, F16_PRODUCTS, FLAT, GATE,
+        MATRICES_OF_16, MAXIMUM, NESTEROV, PADDED, PARTIALS, REGISTERS, RELU, STRIDED, SUBGROUPS, WORKGROUP
     }
     /// Constants of type `u32`, which a `#for` can count to.
     U32 {
-        CELL, CHANNELS, COLUMNS, COLUMN_TILES, COVER, FIRST_BIAS, FIRST_COLUMN, FIRST_IMAGE, FIRST_QUAD, GRADIENT_QUADS,
-        GROWTH_INTERVAL, IMAGES, INPUT_SIDE, KERNEL, LAST_TAP, LAYER, LEFT_ALONG_DEPTH, LEFT_FETCHES,
-        OUTPUT_QUADS, OUTPUT_SIDE, PAD, PARTS, PIXELS, QUADS, RIGHT_ALONG_DEPTH, RIGHT_FETCHES,
-        ROW_CAPACITY, ROW_TILES, SIDE, SIZE, SLICE_DEPTH, SOURCE_QUADS, SOURCE_SIDE, SPLITS,
-        SPLIT_DEPTH, SPLIT_ROWS, STRIDE, TAP_QUADS, THREAD_COLUMNS, THREAD_ROWS, THRESHOLD, TILE_COLUMNS,
-        TILE_ROWS, WEIGHT_QUADS, WINDOW
+        CELL, CHANNELS, COLUMNS, COLUMN_PAIRS, COLUMN_TILES, COVER, FIRST_BIAS, FIRST_COLUMN, FIRST_IMAGE, FIRST_QUAD,
+        GRADIENT_QUADS, GROUP_COLUMNS, GROUP_ROWS, GROWTH_INTERVAL, IMAGES, INPUT_SIDE, KERNEL, LAST_TAP, LAYER,
+        LEFT_ALONG_DEPTH, LEFT_FETCHES, MATRICES, OUTPUT_QUADS, OUTPUT_SIDE, PAD, PARTS, PIXELS, QUADS,
+        RIGHT_ALONG_DEPTH, RIGHT_FETCHES, ROW_CAPACITY, ROW_PAIRS, ROW_TILES, SIDE, SIZE, SLICE_DEPTH, SOURCE_QUADS,
+        SOURCE_SIDE, SPLITS, SPLIT_DEPTH, SPLIT_ROWS, STRIDE, TAP_QUADS, THREAD_COLUMNS, THREAD_ROWS, THRESHOLD,
+        TILE_COLUMNS, TILE_ROWS, WEIGHT_QUADS, WINDOW
     }
     /// Constants of type `f32`.
     F32 {

@@ -119,3 +119,26 @@ proptest! {
         prop_assert!(changed.iter().all(|&index| cut[index] == 0.0));
     }
 }
+
+#[test]
+fn translation_mirrors_the_image_beyond_its_edges() {
+    let pixels = noise(1);
+    let plain = applied(Draw::IDENTITY, &pixels);
+    let moved = applied(Draw { crop_x: -2, crop_y: 1, reflect: 1, ..Draw::IDENTITY }, &pixels);
+    // `F.pad(mode="reflect")` does not repeat the edge.
+    for ([x, y], [from_x, from_y]) in
+        [([0, 0], [2, 1]), ([1, 31], [1, 30]), ([2, 30], [0, 31]), ([31, 5], [29, 6])]
+    {
+        assert_eq!(moved[offset(x, y)..][..3], plain[offset(from_x, from_y)..][..3]);
+    }
+    let shifts = (0..400).map(|index| Draw::new(&[Augment::Translate], 0, 0, index));
+    assert_eq!(BTreeSet::from_iter(shifts.map(|draw| (draw.crop_x, draw.crop_y))).len(), 25);
+}
+
+#[test]
+fn alternating_flips_show_both_sides_in_any_two_epochs_and_half_the_images_in_each() {
+    let flips =
+        |epoch| (0..1000).map(move |index| Draw::new(&[Augment::AlternateFlip], 3, epoch, index).flip);
+    assert!((0..3).all(|epoch| flips(epoch).zip(flips(epoch + 1)).all(|(now, next)| now + next == 1)));
+    assert!((450..550).contains(&flips(0).sum::<u32>()));
+}

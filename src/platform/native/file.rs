@@ -4,6 +4,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
+use futures::stream::LocalBoxStream;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
@@ -83,6 +84,6 @@ pub fn walk(
     }))
 }
 
-pub async fn sample_file() -> Result<Bytes> {
-    Ok(Bytes::from_static(include_bytes!("../../../assets/sample.bin")))
+pub fn sample_chunks() -> LocalBoxStream<'static, Result<Bytes>> {
+    Box::pin(futures::stream::iter([Ok(Bytes::from_static(include_bytes!("../../../assets/sample.bin")))]))
 }

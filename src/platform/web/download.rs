@@ -1,6 +1,8 @@
 //! Fetching over HTTP, and saving what was fetched in the browser's cache storage.
 
 use bytes::Bytes;
+use futures::channel::mpsc;
+use futures::stream::LocalBoxStream;
 use js_sys::{Array, Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -57,19 +59,25 @@ impl Drop for Response {
     }
 }
 
-pub async fn sample_file() -> Result<Bytes> {
-    let fetch = async {
-        let mut response = Response::get(&format!("sample.bin?v={}", super::BUILD)).await?;
-        if response.status != 200 {
-            return Err(Error::file(t!(platform_http_status, status = response.status)));
+/// It goes on arriving while nobody asks for it, until the stream is dropped.
+pub fn sample_chunks() -> LocalBoxStream<'static, Result<Bytes>> {
+    let (sender, chunks) = mpsc::unbounded();
+    wasm_bindgen_futures::spawn_local(async move {
+        let fetch = async {
+            let mut response = Response::get(&format!("sample.bin?v={}", super::BUILD)).await?;
+            if response.status != 200 {
+                return Err(Error::file(t!(platform_http_status, status = response.status)));
+            }
+            while let Some(chunk) = response.chunk().await?
+                && sender.unbounded_send(Ok(chunk)).is_ok()
+            {}
+            Ok(())
+        };
+        if let Err(error) = fetch.await {
+            _ = sender.unbounded_send(Err(Error::file(t!(platform_cannot_load_sample, error))));
         }
-        let mut file = Vec::with_capacity(response.len.unwrap_or(0) as usize);
-        while let Some(chunk) = response.chunk().await? {
-            file.extend_from_slice(&chunk);
-        }
-        Ok(file.into())
-    };
-    fetch.await.map_err(|error| Error::file(t!(platform_cannot_load_sample, error)))
+    });
+    Box::pin(chunks)
 }
 
 /// The origin that `url` leads to, unless it is the page's own.

@@ -61,7 +61,12 @@ fn the_warm_up_goes_by_steps_and_by_time_and_leaves_whole_rounds_or_epochs() {
 fn evaluations_are_bounded_and_each_trainers_first_and_latest_stay() {
     let mut recorder = Recorder::new(&simulated_run(&Config::with("trainers=2 steps=1"), &REAL_GPU).0);
     (0..20_000).for_each(|number| {
-        recorder.evaluated(Accuracy { trainer: number % 2, step: number as u64 / 2, accuracy: 0.5 })
+        recorder.evaluated(Accuracy {
+            trainer: number % 2,
+            step: number as u64 / 2,
+            accuracy: 0.5,
+            trained_ms: None,
+        })
     });
     let evaluations = recorder.into_report().evaluations;
     let ends = [0, 1, evaluations.len() - 2, evaluations.len() - 1]

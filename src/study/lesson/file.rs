@@ -20,7 +20,7 @@ macro_rules! built_in {
 }
 
 /// In the order in which they are taught.
-const BUILT_IN: [(&str, &str); 15] = built_in![
+const BUILT_IN: [(&str, &str); 16] = built_in![
     "starved-gpu",
     "periodic-stall",
     "uneven-batches",
@@ -36,6 +36,7 @@ const BUILT_IN: [(&str, &str); 15] = built_in![
     "more-jobs",
     "whole-cpu",
     "mixed-precision",
+    "speedrun",
 ];
 
 impl Lesson {

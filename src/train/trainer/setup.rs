@@ -24,6 +24,11 @@ impl<'a> Trainer<'a> {
             Start::Weights(weights) => (State::new(weights), Progress::default()),
             Start::Checkpoint(checkpoint) => checkpoint.resume(&config, &context.data.dataset)?,
         };
+        // Several trainers would disturb each other's timings.
+        if context.index == 0 {
+            let progress = |done| context.outputs.working(&t!(working_tuning), Some(done));
+            context.backend.tune(&config, &spec, set.split.len(), &progress).await?;
+        }
         Ok(Self {
             device: context.build(&config, &spec, &state).await?,
             synchronous: context.backend.info().kind == DeviceKind::Cpu,

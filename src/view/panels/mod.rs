@@ -1,5 +1,6 @@
 //! The tabs under the main chart. Each is a function from the app to a list of cards.
 
+mod benchmark;
 mod class;
 mod compare;
 mod data;
@@ -9,6 +10,7 @@ mod lesson;
 mod model;
 mod overview;
 mod pytorch;
+mod speedrun;
 mod step;
 mod sweep;
 mod timeline;

@@ -31,7 +31,11 @@ pub fn cards(app: &App) -> Vec<Card> {
     let editor =
         Card::new(t!(card_layers), 1, vec![Block::Buttons(presets.into()), Block::Controls(vec![editor])]);
     let costs = Card::new(t!(card_costs, batch_size = config.batch_size), 2, costs);
-    [editor, costs].into_iter().chain(kernel_times(app, &config)).collect()
+    [editor, costs]
+        .into_iter()
+        .chain(kernel_times(app, &config))
+        .chain(super::benchmark::cards(app))
+        .collect()
 }
 
 fn totals(config: &Config, network: &Network) -> Vec<Stat> {

@@ -10,6 +10,10 @@ use crate::view::{Block, Card, Chart, Stat, Thumbnail, format};
 const MOST_WORKER_BARS: usize = 16;
 
 pub fn cards(app: &App) -> Vec<Card> {
+    [super::speedrun::cards(app), of_any_run(app)].concat()
+}
+
+fn of_any_run(app: &App) -> Vec<Card> {
     let Some(run) = app.run() else {
         let text = t!(overview_empty);
         return vec![Card::new(t!(card_advice), 3, vec![Block::Note(text)])];
@@ -165,6 +169,9 @@ fn memory(run: &Run, summary: &Summary) -> Vec<Block> {
     if footprint.dispatches > 0 {
         stats.push(Stat::new(t!(label_dispatches), footprint.dispatches.to_string()));
         stats.push(Stat::new(t!(label_submits), footprint.submits.to_string()));
+    }
+    if footprint.tuned_matmuls > 0 {
+        stats.push(Stat::new(t!(label_tuned_matmuls), footprint.tuned_matmuls.to_string()));
     }
     if let Some(scale) = run.latest_step().and_then(|step| step.loss_scale) {
         let saved = footprint.f32_bytes.saturating_sub(footprint.bytes) * run.index.trends.len() as u64;

@@ -167,7 +167,9 @@ impl FakeLab {
                 let calibration = Calibration::Scaled { trials: trials.into(), note: String::new() };
                 self.replies.push_back(Reply::Study(StudyEvent::Calibrated(calibration)));
             }
-            Task::TimeKernels(_) => return Err(Error::settings("There is no GPU.")),
+            Task::TimeKernels(_) | Task::Benchmark(_) | Task::Estimate(_) => {
+                return Err(Error::settings("There is no GPU."));
+            }
             Task::Classify(file, picture) => {
                 let classes = vec![(format!("mark-{}", file.checkpoint()?.state.weights.tensors[0][0]), 1.0)];
                 self.replies.push_back(Reply::Classified(Classified {

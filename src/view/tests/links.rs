@@ -4,6 +4,7 @@ use super::*;
 fn a_link_reads_back_as_the_same_experiment() {
     for text in [
         "num_workers=4",
+        "recipe=speedrun&batch_size=64&nesterov=false",
         "lesson=periodic-stall&augment=crop,flip&shuffle=false&model=conv:8,relu,flatten,linear",
         "data=a%26b%3Dc+%23d&lr=0.01&controls=num_workers,lr&embed=true",
     ] {
@@ -85,4 +86,16 @@ fn what_a_course_system_adds_is_passed_over_but_a_slip_is_not() {
     }
     let app = App::new("lang=zh_cn");
     assert_eq!((app.mode(), &*app.query()), (Mode::Lessons, "lesson=&lang=zh-CN"));
+}
+
+#[test]
+fn a_recipe_gives_defaults_wherever_it_stands_in_a_link_and_takes_them_away_again() {
+    let mut app = App::loaded("batch_size=64&seed=3&recipe=speedrun");
+    let config = app.form.config();
+    assert_eq!(
+        (config.batch_size, config.seed, config.model.as_str(), config.tta),
+        (64, 3, "airbench", true)
+    );
+    app.act(Action::Fill(Field::Setting("recipe"), "none".into()));
+    assert_eq!(*app.form.config(), Config::with("seed=3"));
 }

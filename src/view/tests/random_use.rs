@@ -38,6 +38,8 @@ fn moves() -> impl Strategy<Value = Move> {
         Action::Sweep,
         Action::Tune,
         Action::TimeKernels,
+        Action::Benchmark,
+        Action::Estimate,
         Action::Dismiss,
         Action::Explore,
         Action::Classify(picture),

@@ -20,6 +20,8 @@ const TYPES = {
   ".wasm": "application/wasm",
 };
 
+export const typeOf = (name) => TYPES[extname(name)] ?? "application/octet-stream";
+
 /**
  * Starts a server. `files` adds to or replaces what is in dist/, by name: the content, null for a 404,
  * a function of the original content, or `{ respond(response) }` to answer in some other way.
@@ -35,8 +37,7 @@ export async function serve(files = {}) {
     if (body === null) return response.writeHead(404).end();
     requested.push(name);
     if (body.respond) return body.respond(response);
-    const type = TYPES[extname(name)] ?? "application/octet-stream";
-    response.writeHead(200, { "content-type": type, "content-length": Buffer.byteLength(body) }).end(body);
+    response.writeHead(200, { "content-type": typeOf(name), "content-length": Buffer.byteLength(body) }).end(body);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {

@@ -3,7 +3,7 @@
 use super::dispatch::Dispatch;
 use super::forward::{Entry, Saved, pool_kernel};
 use super::planner::{Planner, Store, Tensor, pointwise};
-use super::tiling::Family;
+use super::tile::Family;
 use crate::device::gpu::shaders::{Flag, Shader, U32};
 use crate::model::Op;
 

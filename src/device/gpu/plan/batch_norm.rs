@@ -85,7 +85,7 @@ impl Planner<'_> {
                 let moments = norm.dispatch(Shader::BatchNormMoments, "statistics", splits * quads);
                 self.push(chunk, moments.bind("source", source).bind("partials", partials));
             }
-            let merge = norm.dispatch(Shader::BatchNormStatistics, "statistics", quads);
+            let merge = self.merge(&norm, Shader::BatchNormStatistics, "statistics", quads);
             self.push(
                 0,
                 merge.bind("partials", partials).bind("statistics", statistics).bind("running", running),
@@ -95,6 +95,12 @@ impl Planner<'_> {
         let forward = forward.bind("statistics", statistics).bind("weights", weights.weights);
         self.map(&forward, &[("source", &input.value)], store);
         norm
+    }
+
+    /// A second pass, with a workgroup for each quad.
+    fn merge(&self, norm: &BatchNorm, shader: Shader, stage: &'static str, quads: u64) -> Dispatch {
+        let dispatch = norm.dispatch(shader, stage, 0);
+        Dispatch { kernel: self.reducing(dispatch.kernel, norm.parts), workgroups: quads, ..dispatch }
     }
 
     pub fn batch_norm_weight_gradient(&mut self, norm: &BatchNorm, input: &Tensor, gradient: &Tensor) {
@@ -108,7 +114,7 @@ impl Planner<'_> {
                 .bind("partials", partials);
             self.push(chunk, sums);
         }
-        let merge = norm.dispatch(Shader::BatchNormWeightGradient, "weight gradient", 2 * norm.quads);
+        let merge = self.merge(norm, Shader::BatchNormWeightGradient, "weight gradient", 2 * norm.quads);
         self.push(0, merge.bind("partials", partials).bind("weight_gradient", norm.weights.gradient()));
     }
 

@@ -4,8 +4,8 @@ use super::layout::Layout;
 use super::limits::{Limits, MEMORY_VARIABLE};
 use super::planner::Planner;
 use super::step::Plan;
-use super::tiling::Family;
-use crate::config::Precision;
+use super::tile::Family;
+use crate::config::{Choice, Precision};
 use crate::device::{Feed, Footprint, Spec};
 use crate::error::{Error, Result};
 use crate::model::{Op, Shape};
@@ -13,11 +13,16 @@ use crate::platform::IN_BROWSER;
 
 /// The loss loops three times over the classes, within lavapipe's 65,535 iterations.
 const MAX_LOGIT_QUADS: u64 = 20_000;
+/// How many times longer the naive kernels are taken to need, so that their submits are as short.
+const NAIVE_SLOWDOWN: f64 = 16.0;
 
 /// Plans within `limits`, or says what is needed, what there is, and what would fit.
 pub fn fit(spec: &Spec, family: Family, limits: Limits) -> Result<Plan> {
     if family == Family::Naive && spec.precision == Precision::F16 {
         return Err(Error::settings(t!(gpu_naive_no_f16)));
+    }
+    if !is_possible(spec, family, limits) {
+        return Err(Error::settings(t!(gpu_lacks_family, kernels = spec.kernels.word())));
     }
     let plan = cut_to_bindings(spec, family, limits);
     if plan.bytes() > limits.memory_bytes {
@@ -38,8 +43,20 @@ pub fn fit(spec: &Spec, family: Family, limits: Limits) -> Result<Plan> {
     Ok(plan)
 }
 
+fn is_possible(spec: &Spec, family: Family, limits: Limits) -> bool {
+    match family {
+        Family::Subgroup => limits.subgroup_sizes.is_some(),
+        Family::Cooperative => {
+            limits.cooperative_sides[usize::from(spec.precision == Precision::F16)].is_some()
+        }
+        Family::Naive | Family::Registers | Family::Workgroup => true,
+    }
+}
+
 /// What a step of `spec` costs, whether or not it fits.
 pub fn footprint(spec: &Spec, family: Family, limits: Limits) -> Footprint {
+    // All tiled families hold and launch the same.
+    let family = if family == Family::Naive { family } else { Family::Registers };
     let plan = cut_to_bindings(spec, family, limits);
     let f32_bytes = match spec.precision {
         Precision::F32 => plan.bytes(),
@@ -53,11 +70,15 @@ pub fn footprint(spec: &Spec, family: Family, limits: Limits) -> Footprint {
         dispatches: plan.training.len() as u32,
         submits: plan.submits.len() as u32,
         flops: plan.training.iter().map(|dispatch| dispatch.flops).sum(),
+        tuned_matmuls: 0,
     }
 }
 
 /// Cuts the batch into as few chunks as leave every binding and dispatch within its limit.
-fn cut_to_bindings(spec: &Spec, family: Family, limits: Limits) -> Plan {
+fn cut_to_bindings(spec: &Spec, family: Family, mut limits: Limits) -> Plan {
+    if family == Family::Naive {
+        limits.submit_flops /= NAIVE_SLOWDOWN;
+    }
     let (batch, nodes) = (spec.batch_size as u64, spec.network.walk());
     let shapes = nodes.iter().map(|(_, node)| node.output).chain([Shape::IMAGE]);
     let sample_bytes = shapes.map(|shape| 16 * Layout::of(shape).quads()).fold(1, u64::max);

@@ -30,7 +30,7 @@ pub struct Patches {
 }
 
 impl Patches {
-    pub fn matrix(quads: u64) -> Self {
+    fn matrix(quads: u64) -> Self {
         Self {
             source_side: 1,
             source_quads: quads,

@@ -3,6 +3,8 @@
 use std::ops::Range;
 
 use super::buffer::View;
+use super::tile::Tile;
+use super::tiling::Product;
 use crate::device::gpu::kernel::Kernel;
 
 #[derive(Clone, Debug)]
@@ -17,12 +19,15 @@ pub struct Dispatch {
     pub flops: f64,
     /// The least memory traffic that it needs.
     pub bytes: f64,
+    /// If it is the first pass of a tiled matmul.
+    pub product: Option<(Product, Tile)>,
 }
 
 impl Dispatch {
     pub fn new(layer: &str, stage: &'static str, kernel: Kernel, invocations: u64) -> Self {
         let workgroups = invocations.div_ceil(kernel.threads);
-        Self { layer: layer.into(), stage, kernel, bindings: Vec::new(), workgroups, flops: 0.0, bytes: 0.0 }
+        let (layer, bindings) = (layer.into(), Vec::new());
+        Self { layer, stage, kernel, bindings, workgroups, flops: 0.0, bytes: 0.0, product: None }
     }
 
     pub fn view(&self, name: &str) -> Option<View> {

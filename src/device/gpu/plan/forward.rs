@@ -4,7 +4,7 @@ use super::batch_norm::BatchNorm;
 use super::convolution::Convolution;
 use super::layout::Layout;
 use super::planner::{Activation, Mode, Planner, Store, Tensor, pointwise};
-use super::tiling::Family;
+use super::tile::Family;
 use crate::device::dropout;
 use crate::device::gpu::kernel::Kernel;
 use crate::device::gpu::shaders::{F32, Flag, Shader, U32};

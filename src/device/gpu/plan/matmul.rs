@@ -4,7 +4,8 @@ use super::convolution::{Convolution, Patches};
 use super::dispatch::Dispatch;
 use super::parameters::Shard;
 use super::planner::{Planner, Store, Tensor};
-use super::tiling::{Size, Tiling};
+use super::tile::{Family, Size};
+use super::tiling::{Product, Splits};
 use crate::device::gpu::kernel::Kernel;
 use crate::device::gpu::shaders::{Flag, Shader, U32};
 
@@ -24,22 +25,17 @@ impl Patches {
     }
 }
 
-/// The forward matmul for `columns` quads of output, starting at `first_column` of `output_quads`.
-pub fn forward_kernel(patches: Patches, first_column: u64, columns: u64, output_quads: u64) -> Kernel {
-    patches.kernel(Shader::MatmulForward).u32s([
-        (U32::WEIGHT_QUADS, columns),
-        (U32::FIRST_COLUMN, first_column),
-        (U32::OUTPUT_QUADS, output_quads),
-        (U32::LEFT_ALONG_DEPTH, 1),
-        (U32::RIGHT_ALONG_DEPTH, 0),
-    ])
-}
-
 impl Planner<'_> {
     pub fn matmul_forward(&mut self, layer: &Convolution, input: &Tensor, store: Store) {
         let patches = layer.patches;
         for (chunk, shard) in self.chunks_and_shards(layer) {
-            let kernel = forward_kernel(patches, shard.first_column, shard.columns, layer.output_quads);
+            let kernel = patches.kernel(Shader::MatmulForward).u32s([
+                (U32::WEIGHT_QUADS, shard.columns),
+                (U32::FIRST_COLUMN, shard.first_column),
+                (U32::OUTPUT_QUADS, layer.output_quads),
+                (U32::LEFT_ALONG_DEPTH, 1),
+                (U32::RIGHT_ALONG_DEPTH, 0),
+            ]);
             let dispatch = Dispatch::new(&layer.name, "forward", kernel, 0)
                 .bind("source", input.chunks[chunk])
                 .bind("weights", shard.weights);
@@ -121,14 +117,29 @@ impl Planner<'_> {
         size: Size,
     ) {
         matmul.flops = self.flops(layer, shard);
-        let tiling = Tiling::choose(self.family, size, self.limits.binding_bytes);
-        if tiling.splits == 1 {
-            return self.push(chunk, tiling.first_pass(matmul));
+        let tile =
+            self.family.likeliest(size, self.limits).expect("the family was checked against the limits");
+        // The sums of a weight's gradient need f32's range.
+        let f16_products = self.limits.f16_products && matmul.kernel.shader != Shader::MatmulWeightGradient;
+        let mut kernel = matmul
+            .kernel
+            .clone()
+            .flag(Flag::F16, self.is_f16())
+            .flag(Flag::F16_PRODUCTS, self.is_f16() && f16_products);
+        if self.family == Family::Cooperative
+            && let Some(side) = self.limits.cooperative_sides[usize::from(self.is_f16())]
+        {
+            kernel = kernel
+                .flag(Flag::MATRICES_OF_16, side == 16)
+                .u32s([(U32::MATRICES, 4 * tile.blocks[0] / side)]);
         }
-        let partials = self.memory.scratch(tiling.splits * size.bytes());
-        matmul.kernel = matmul.kernel.flag(Flag::PARTIALS, true);
-        let matmul = Dispatch { bytes: matmul.bytes, ..matmul.bind("partials", partials) };
-        self.push(chunk, tiling.first_pass(matmul.clone()));
-        self.push(chunk, tiling.second_pass(matmul));
+        let splits = Splits::choose(size, self.limits);
+        let product = Product::new(kernel, size, splits);
+        if splits.count == 1 {
+            return self.push(chunk, product.first_pass(&matmul, tile));
+        }
+        matmul.bindings.push(("partials", self.memory.scratch(splits.count * size.bytes())));
+        self.push(chunk, product.first_pass(&matmul, tile));
+        self.push(chunk, product.second_pass(matmul));
     }
 }

@@ -4,7 +4,6 @@
 
 mod backward;
 mod batch_norm;
-mod benchmarks;
 mod budget;
 mod buffer;
 mod convolution;
@@ -22,13 +21,14 @@ mod planner;
 mod step;
 #[cfg(test)]
 mod tests;
+mod tile;
 mod tiling;
 
-pub use benchmarks::{Benchmark, copy_benchmark, matmul_benchmark};
 pub use budget::{fit, footprint};
-pub use buffer::{ALIGNMENT, Buffer, View};
-pub use dispatch::{Dispatch, group_into_submits, one_submit_each};
-pub use limits::{Limits, MEMORY_VARIABLE};
+pub use buffer::{ALIGNMENT, Buffer, STORAGE, View};
+pub use dispatch::{Dispatch, one_submit_each};
+pub use limits::{Description, Limits, MEMORY_VARIABLE};
 pub use parameters::Bucket;
 pub use step::Plan;
-pub use tiling::{Family, Tile};
+pub use tile::{Family, Tile, candidates};
+pub use tiling::Product;

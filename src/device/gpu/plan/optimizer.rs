@@ -24,8 +24,8 @@ impl Planner<'_> {
             }
         }
 
-        let kernel = Kernel::new(Shader::MeanLoss)
-            .threads(1)
+        let kernel = self
+            .reducing(Kernel::new(Shader::MeanLoss), self.spec.batch_size as u64)
             .f32(F32::LOG_BETA2, ADAM_BETA2.ln() as f32)
             .u32s([(U32::GROWTH_INTERVAL, LOSS_SCALE_GROWTH_INTERVAL)]);
         self.push(0, Dispatch::new("loss", "mean", kernel, 1).bind("losses", losses).bind("status", status));

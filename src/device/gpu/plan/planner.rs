@@ -6,7 +6,7 @@ use super::layout::Layout;
 use super::limits::Limits;
 use super::memory::Memory;
 use super::parameters::Parameters;
-use super::tiling::Family;
+use super::tile::Family;
 use crate::config::Precision;
 use crate::device::Spec;
 use crate::device::gpu::kernel::Kernel;
@@ -103,6 +103,12 @@ impl<'a> Planner<'a> {
         dispatch.bindings.push(("batch", batch));
         dispatch.kernel = dispatch.kernel.flag(Flag::F16, self.is_f16());
         self.dispatches.push(dispatch);
+    }
+
+    /// A kernel that includes `shaders/shared/reduce.wgsl`, for a sum of this many terms.
+    pub fn reducing(&self, kernel: Kernel, terms: u64) -> Kernel {
+        let threads = terms.next_power_of_two().min(kernel.threads);
+        kernel.threads(threads).flag(Flag::SUBGROUPS, self.limits.subgroup_sizes.is_some())
     }
 
     /// Gives a dispatch its output.

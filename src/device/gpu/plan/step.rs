@@ -9,6 +9,8 @@ use super::io::{AugmentInputs, Io};
 use super::layout::Layout;
 use super::parameters::Parameters;
 use super::planner::{Activation, Mode, Planner, Store, Tensor, pointwise};
+use super::tile::Tile;
+use super::tiling::Product;
 use crate::device::Feed;
 use crate::device::gpu::kernel::Kernel;
 use crate::device::gpu::shaders::{F32, Shader, U32};
@@ -23,13 +25,27 @@ pub struct Plan {
     /// The runs of `training` that each go out as one submit.
     pub submits: Vec<Range<usize>>,
     pub evaluation: Vec<Dispatch>,
+    pub evaluation_submits: Vec<Range<usize>>,
     pub io: Io,
     pub parameters: Parameters,
+    /// How many of `training` have a tile from `retile`.
+    pub tuned_matmuls: u32,
 }
 
 impl Plan {
     pub fn bytes(&self) -> u64 {
         self.buffers.iter().map(|buffer| buffer.bytes).sum()
+    }
+
+    /// Gives each matmul the tile that `choose` has for it.
+    pub fn retile(&mut self, choose: impl Fn(&Product) -> Option<Tile>) {
+        let retile = |dispatch: &mut Dispatch| {
+            let (product, _) = dispatch.product.as_ref()?;
+            *dispatch = product.first_pass(dispatch, choose(product)?);
+            Some(())
+        };
+        self.evaluation.iter_mut().for_each(|dispatch| _ = retile(dispatch));
+        self.tuned_matmuls = self.training.iter_mut().filter_map(retile).count() as u32;
     }
 }
 
@@ -68,7 +84,9 @@ impl Planner<'_> {
         };
         let (chunk_samples, batch) = (self.chunk_samples, self.batch);
         let io = Io { chunk_samples, batch, status, labels, images, augment, logits, logits_layout };
-        Plan { buffers: self.memory.buffers, training, submits, evaluation, io, parameters: self.parameters }
+        let evaluation_submits = group_into_submits(&evaluation, self.limits.submit_flops);
+        let (buffers, parameters) = (self.memory.buffers, self.parameters);
+        Plan { buffers, training, submits, evaluation, evaluation_submits, io, parameters, tuned_matmuls: 0 }
     }
 
     fn buffer_per_chunk(&mut self, label: &'static str, sample_bytes: u64) -> Vec<View> {
@@ -118,8 +136,9 @@ impl Planner<'_> {
         let mut first_image = 0;
         for &pixels in &inputs.pixels {
             let images = pixels.bytes / IMAGE_BYTES;
-            let kernel =
-                Kernel::new(Shader::Augment).u32s([(U32::FIRST_IMAGE, first_image), (U32::IMAGES, images)]);
+            let kernel = self
+                .reducing(Kernel::new(Shader::Augment), IMAGE_BYTES)
+                .u32s([(U32::FIRST_IMAGE, first_image), (U32::IMAGES, images)]);
             let invocations = self.chunk_samples * kernel.threads;
             let mut dispatch = Dispatch::new("input", "augment", kernel, invocations)
                 .bind("pixels", pixels)

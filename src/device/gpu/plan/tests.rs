@@ -1,3 +1,5 @@
+mod adapters;
+
 use std::collections::HashSet;
 use std::mem::offset_of;
 
@@ -14,17 +16,27 @@ use crate::loader::augment::Draw;
 use crate::model::Weights;
 
 const FAMILIES: [Family; 3] = [Family::Registers, Family::Workgroup, Family::Naive];
-const EVERY_LAYER: &str = "conv:20:3:2,batchnorm,relu,maxpool:2,residual(conv:20,relu),relu,conv:40:5:2,relu,\
+const EVERY_LAYER: &str = "conv:20:3:2,batchnorm,gelu,scale:2,relu,maxpool:2,residual(conv:20,relu),relu,conv:40:5:2,relu,\
                            avgpool:2,dropout:0.5,flatten,dropout:0.1,batchnorm,linear:200,relu,linear";
 
 fn parse(kernel: &Kernel) -> naga::Module {
     let wgsl = kernel.wgsl();
     let module =
         naga::front::wgsl::parse_str(&wgsl).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&wgsl)));
-    let capabilities = naga::valid::Capabilities::SHADER_FLOAT16;
+    let capabilities = naga::valid::Capabilities::SHADER_FLOAT16
+        | naga::valid::Capabilities::SUBGROUP
+        | naga::valid::Capabilities::COOPERATIVE_MATRIX;
     let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), capabilities);
+    validator
+        .subgroup_stages(naga::valid::ShaderStages::COMPUTE)
+        .subgroup_operations(naga::valid::SubgroupOperationSet::all());
     validator.validate(&module).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&wgsl)));
     module
+}
+
+fn workgroup_bytes(module: &naga::Module) -> u64 {
+    let shared = module.global_variables.iter().filter(|(_, it)| it.space == naga::AddressSpace::WorkGroup);
+    shared.map(|(_, variable)| u64::from(module.types[variable.ty].inner.size(module.to_ctx()))).sum()
 }
 
 fn reflect(variable: &naga::GlobalVariable) -> Option<Binding> {
@@ -53,32 +65,43 @@ fn assert_binds_what_shaders_declare(plan: &Plan) {
 
 #[test]
 fn every_variant_of_every_shader_is_valid_within_the_default_limits() {
-    let cut_up = Limits { binding_bytes: 100 << 10, ..Limits::DEFAULT };
+    let cut_up = Limits {
+        binding_bytes: 100 << 10,
+        subgroup_sizes: Some([32, 32]),
+        f16_products: true,
+        cooperative_sides: [Some(8), Some(16)],
+        ..Limits::DEFAULT
+    };
     let mut dispatches = Vec::new();
+    let families = FAMILIES.into_iter().chain([Family::Subgroup, Family::Cooperative]);
     for (family, precision) in
-        FAMILIES.into_iter().flat_map(|family| [(family, Precision::F32), (family, Precision::F16)])
+        families.flat_map(|family| [(family, Precision::F32), (family, Precision::F16)])
     {
         if (family, precision) == (Family::Naive, Precision::F16) {
             continue;
         }
         let fused = Spec { precision, ..spec(EVERY_LAYER, 12) };
-        let eager = Spec { fuse: false, optimizer: Optimizer::Sgd, feed: Feed::Bytes, ..fused.clone() };
-        for plan in [fit(&fused, family, cut_up).unwrap(), fit(&eager, family, Limits::DEFAULT).unwrap()] {
+        let eager = Spec {
+            fuse: false,
+            optimizer: Optimizer::Sgd,
+            nesterov: precision == Precision::F16,
+            lookahead: true,
+            feed: Feed::Bytes,
+            ..fused.clone()
+        };
+        let with_no_extras =
+            FAMILIES.contains(&family).then(|| fit(&eager, family, Limits::DEFAULT).unwrap());
+        for plan in [fit(&fused, family, cut_up).unwrap()].into_iter().chain(with_no_extras) {
             assert_binds_what_shaders_declare(&plan);
             dispatches.extend(plan.training.into_iter().chain(plan.evaluation));
         }
-        dispatches.extend(family.tiles().into_iter().map(|tile| matmul_benchmark(512, tile).dispatch));
     }
 
     let (mut seen, mut all_wgsl) = (HashSet::new(), String::new());
     for dispatch in dispatches.iter().filter(|dispatch| seen.insert(&dispatch.kernel)) {
         let (module, wgsl) = (parse(&dispatch.kernel), dispatch.kernel.wgsl());
         let variables = || module.global_variables.iter().map(|(_, variable)| variable);
-        let shared = variables().filter(|variable| variable.space == naga::AddressSpace::WorkGroup);
-        assert!(
-            shared.map(|variable| module.types[variable.ty].inner.size(module.to_ctx())).sum::<u32>()
-                <= 16 << 10
-        );
+        assert!(workgroup_bytes(&module) <= 16 << 10);
         let declared = bindings(&wgsl);
         assert_eq!(declared, Vec::from_iter(variables().filter_map(reflect)));
         assert_eq!(module.entry_points[0].workgroup_size, [dispatch.kernel.threads as u32, 1, 1]);

@@ -5,6 +5,7 @@ mod feeds;
 mod parity;
 mod precision;
 mod steps;
+mod tuning;
 mod twin;
 
 use futures::executor::block_on;
@@ -25,8 +26,14 @@ const EVERY_LAYER: &str =
     "conv:6:3:2,batchnorm,relu,maxpool:2,residual(conv:6,relu),avgpool:2,dropout:0.25,flatten,linear";
 /// Compiles in no time.
 const LINEAR: &str = "flatten,linear";
-const FAMILIES: [Kernels; 3] = [Kernels::Registers, Kernels::Workgroup, Kernels::Naive];
+const FAMILIES: [Kernels; 4] = [Kernels::Registers, Kernels::Subgroup, Kernels::Workgroup, Kernels::Naive];
 const RATES: Rates = Rates { lr: 0.002, momentum: 0.9, lookahead: 0.0 };
+
+/// Each test's own, as each has a thread.
+pub fn cache_folder() -> String {
+    thread_local!(static FOLDER: tempfile::TempDir = tempfile::tempdir().unwrap());
+    FOLDER.with(|folder| folder.path().display().to_string())
+}
 
 fn open() -> Gpu {
     block_on(Gpu::open(Timing::Auto, None)).unwrap()
@@ -41,7 +48,8 @@ fn open_with_f16() -> Gpu {
 
 /// An adapter on which small tensors are cut up as large ones are.
 fn open_with_bindings_of(binding_bytes: u64) -> Gpu {
-    Gpu { limits: Limits { binding_bytes, ..Limits::DEFAULT }, ..open() }
+    let gpu = open();
+    Gpu { limits: Limits { binding_bytes, ..gpu.limits }, ..gpu }
 }
 
 fn fresh(spec: &Spec) -> State {

@@ -6,12 +6,18 @@ fn f16(model: &str) -> Spec {
 
 #[test]
 fn f16_follows_f32_without_equalling_it_and_holds_less() {
-    let gpu = open_with_f16();
-    for kernels in [Kernels::Registers, Kernels::Workgroup] {
+    let mut gpu = open_with_f16();
+    let cooperative = gpu.limits.cooperative_sides[1].map(|_| (Kernels::Cooperative, false));
+    for (kernels, f16_products) in
+        [(Kernels::Registers, false), (Kernels::Workgroup, true)].into_iter().chain(cooperative)
+    {
+        gpu.limits.f16_products = f16_products;
         let spec = Spec { kernels, optimizer: Optimizer::Sgd, ..f16(EVERY_LAYER) };
         let start = State { loss_scale: 1024.0, ..fresh(&spec) };
-        let [mut half, mut full] = [Precision::F16, Precision::F32]
-            .map(|precision| block_on(gpu.build(&Spec { precision, ..spec.clone() }, &start)).unwrap());
+        let [mut half, mut full] = [Precision::F16, Precision::F32].map(|precision| {
+            let kernels = if precision == Precision::F16 { kernels } else { Kernels::Auto };
+            block_on(gpu.build(&Spec { precision, kernels, ..spec.clone() }, &start)).unwrap()
+        });
         let (ours, theirs) = (losses(&mut *half, 0..6), losses(&mut *full, 0..6));
         assert_close("losses", &ours, &theirs, 2e-3, 0.0);
         assert_ne!(ours, theirs);

@@ -2,9 +2,6 @@ use rand::seq::IndexedRandom;
 
 use super::*;
 use crate::device::cpu;
-use crate::device::gpu::plan::{Family, matmul_benchmark};
-use crate::device::gpu::program::{Buffers, record};
-use crate::device::gpu::uniforms::BatchUniform;
 use crate::model::Network;
 
 /// A full batch and a short one under SGD, whose momentum buffers are sums of plain gradients.
@@ -143,37 +140,14 @@ fn naive_sums_longer_than_a_loop_on_lavapipe_agree_with_the_cpu() {
 }
 
 #[test]
-fn every_tile_shape_multiplies_exactly() {
-    // It fills no tile evenly, and small whole numbers leave no rounding to excuse a difference.
-    const SIDE: usize = 140;
-    let Gpu { context, pipelines, .. } = &open();
-    let rng = &mut Pcg32::seed_from_u64(0);
-    let [left, right] =
-        [SIDE, SIDE + 1].map(|rows| Vec::from_iter((0..rows * SIDE).map(|_| rng.random_range(-9..9) as f32)));
-    let entry = |index: usize| {
-        let (row, column) = (index / SIDE, index % SIDE);
-        (0..SIDE).map(|k| left[row * SIDE + k] * right[k * SIDE + column]).sum::<f32>()
-            + right[SIDE * SIDE + column]
-    };
-    let expected = Vec::from_iter((0..SIDE * SIDE).map(entry));
-
-    for tile in [Family::Registers.tiles(), Family::Workgroup.tiles()].concat() {
-        let benchmark = matmul_benchmark(SIDE as u64, tile);
-        let buffers = Buffers::allocate(context, &benchmark.buffers);
-        buffers.write(context, benchmark.inputs[0], &left);
-        buffers.write(context, benchmark.inputs[1], &right);
-        buffers.write(
-            context,
-            benchmark.batch,
-            &[BatchUniform { samples: benchmark.samples, ..Default::default() }],
-        );
-        let mut encoder = context.encoder();
-        record(&mut encoder, &[pipelines.prepare(context, &buffers, &benchmark.dispatch)], None);
-        context.queue.submit([encoder.finish()]);
-        let output = benchmark.dispatch.view("output").unwrap();
-        assert!(
-            block_on(context.read::<f32>(buffers.get(output), output.bytes)).unwrap() == expected,
-            "{tile:?}"
-        );
-    }
+fn an_adapter_with_only_what_webgpu_promises_agrees_with_the_cpu() {
+    let gpu = Gpu { limits: Limits::DEFAULT, ..open() };
+    let (settings, rng) = (settings(70, Kernels::Workgroup, true), &mut Pcg32::seed_from_u64(0));
+    assert_agrees_with_cpu(
+        &gpu,
+        "conv:5:3:2,batchnorm,avgpool:4,flatten,batchnorm,linear",
+        10,
+        &settings,
+        rng,
+    );
 }
