@@ -22,6 +22,8 @@ import importlib.machinery
 import importlib.util
 import json
 import os
+import pickle
+import random
 import shutil
 import subprocess
 import sys
@@ -40,6 +42,8 @@ MOST_BATCHES = 20_000
 PROFILED_STEPS = 8
 TRIAL_BATCHES, TRIAL_SECONDS = 48, 1.5
 LIGHT_SECONDS = 0.02  # to a batch that loads for longer, being in a worker adds little
+# Steps and loads this quick are slowed by being timed, and by a worker's company. They also run left alone.
+QUICK_STEP_SECONDS, QUICK_LOAD_SECONDS, ALONE_SECONDS = 0.01, 0.003, 1.5
 
 now = time.perf_counter
 Json = dict[str, Any]
@@ -57,6 +61,7 @@ class ThreadState(threading.local):
     inner = 0.0  # the time in parts that the current one called
     load: Json | None = None  # of the batch that was loaded last
     is_asking = False
+    is_left_alone = False
     schedstat = (0, -1)
 
 
@@ -115,7 +120,8 @@ def time_fetches(fetcher: Any) -> None:
     fetch = fetcher.fetch
 
     def timed_fetch(self: Any, indices: Any) -> Any:
-        if state.parts is not None:  # a data set that reads a loader of its own
+        # With parts, this is a data set that reads a loader of its own.
+        if state.parts is not None or state.is_left_alone:
             return fetch(self, indices)
         parts: dict[str, float] = {}
         collate = self.collate_fn
@@ -136,6 +142,7 @@ def worker_loop(*args: Any, **kwargs: Any) -> None:
     global worker_id
     loop = importlib.import_module("torch.utils.data._utils.worker")._worker_loop
     loop = getattr(loop, "original", loop)
+    state.is_left_alone = False  # a fork has its parent's
     worker_id = args[loop.__code__.co_varnames.index("worker_id")]
     watch_launcher()
     loop(*args, **kwargs)
@@ -270,6 +277,77 @@ def tensor_bytes(batch: Any) -> int:
     return sum(map(tensor_bytes, parts))
 
 
+# ---- Quick steps, left alone
+
+
+def loads_alike_anywhere(dataset: Any) -> bool:
+    """A worker has random numbers of its own, and a data set may count on being in one."""
+    torch, numpy = sys.modules["torch"], sys.modules.get("numpy")
+    generators = [(torch.get_rng_state, torch.set_rng_state), (random.getstate, random.setstate)]
+    generators += [(numpy.random.get_state, numpy.random.set_state)] if numpy else []
+
+    def fingerprint() -> bytes:
+        states = [get() for get, _ in generators]
+        return pickle.dumps([states[0].tolist(), *states[1:]])
+
+    saved, before = [get() for get, _ in generators], fingerprint()
+    try:
+        dataset[0]
+        return fingerprint() == before
+    except Exception:
+        return False
+    finally:
+        for (_, restore), value in zip(generators, saved):
+            restore(value)
+
+
+class Alone:
+    """The script's own loop with no workers and no timing, but for one reading of the clock in each step.
+
+    The workers deliver what they have been given. The loop's own process then loads the rest of the epoch
+    from the same sampler, so the script gets the very batches that it would have.
+    """
+
+    def __init__(self, loader: Any) -> None:
+        self.loader, self.began = loader, now()
+        self.seconds, self.steps = 0.0, 0
+        self.asked: float | None = None
+        self.iterator: Any = None
+        self.indices: Iterator[Any] = iter(())
+        self.fetcher: Any = None
+
+    def is_done(self) -> bool:
+        return self.seconds > ALONE_SECONDS or now() - self.began > 3 * ALONE_SECONDS
+
+    def next_batch(self, iterator: Any, ask: Callable[[Any], Any]) -> Any:
+        moment, asked, self.asked = now(), self.asked, None
+        if asked is not None:
+            self.seconds, self.steps = self.seconds + moment - asked, self.steps + 1
+        if self.loader.num_workers == 0:
+            batch = ask(iterator)
+        else:
+            if self.iterator is not iterator:
+                self.iterator, self.fetcher = iterator, None
+                self.indices, iterator._sampler_iter = iterator._sampler_iter, iter(())
+            if self.fetcher is None:
+                with contextlib.suppress(StopIteration):
+                    return ask(iterator)
+                fetch = sys.modules["torch.utils.data"]._utils.fetch
+                self.fetcher = fetch._MapDatasetFetcher(
+                    iterator._dataset, iterator._auto_collation, iterator._collate_fn, iterator._drop_last
+                )
+                return self.load(iterator)
+            batch = self.load(iterator)
+        self.asked = moment
+        return batch
+
+    def load(self, iterator: Any) -> Any:
+        torch = sys.modules["torch"]
+        with torch.autograd.profiler.record_function(iterator._profile_name):
+            batch = self.fetcher.fetch(next(self.indices))
+            return torch.utils.data._utils.pin_memory.pin_memory(batch) if iterator._pin_memory else batch
+
+
 # ---- The recording of one rank
 
 
@@ -305,6 +383,7 @@ class Recorder:
         self.progress_due = 0.0
         self.profiler: Any = None
         self.marker: Any = None
+        self.alone: Alone | None = None
         self.about: Json = {}
         self.writing = threading.Lock()
 
@@ -315,6 +394,11 @@ class Recorder:
 
     @guarded
     def pass_began(self, loader: Any, key: str, iterator: Any, began: float) -> None:
+        if self.alone and not self.is_in_trial:
+            iterator.loaderlab_pass = {"loader": loader}
+            if loader is self.alone.loader:
+                self.alone.iterator = None
+            return
         key += " (trial)" if self.is_in_trial else ""
         if key not in self.loaders:
             self.loaders[key] = describe(loader, key) | {
@@ -333,7 +417,7 @@ class Recorder:
     @guarded
     def batch_given(self, iterator: Any, asked: list[Any], batch: Any, load: Json | None) -> None:
         record = getattr(iterator, "loaderlab_pass", None)
-        if record is None or self.is_profiled:
+        if record is None or self.is_profiled or (self.alone and not self.is_in_trial):
             return
         given, about = clocks(), record["about"]
         args = {
@@ -366,10 +450,12 @@ class Recorder:
 
     @guarded
     def optimizer_stepped(self, optimizer: Any) -> None:
-        moment = clocks()
         self.updates += 1
         if self.is_profiled:
             return self.profile_step()
+        if self.alone:  # the script may have gone on to another loader
+            return self.stop_timing() if self.alone.is_done() else None
+        moment = clocks()
         args = {"kind": "optimizer", "to": moment, "thread": threading.get_ident() % 2**31}
         self.events.append((f"Optimizer.step#{name_of(optimizer)}", moment[0], moment[0], args))
         if self.updates == 3:  # start-up and compilation are over
@@ -386,9 +472,24 @@ class Recorder:
     @guarded
     def before_batch(self, iterator: Any) -> None:
         """The last step is whole once the loop asks for another batch."""
-        if self.due and self.due[1] == threading.get_ident() and not (self.is_profiled or self.is_in_trial):
+        is_due = self.due and self.due[1] == threading.get_ident()
+        if is_due and not (self.is_profiled or self.is_in_trial or self.alone):
             self.batch_given(iterator, clocks(), None, None)
-            self.stop_timing()
+            if self.latest is None or not self.can_leave_alone(self.latest):
+                return self.stop_timing()
+            self.about["worker_bytes"] = memory_bytes(self.latest["workers"])
+            self.alone, state.is_left_alone = Alone(self.latest["loader"]), True
+        return None
+
+    def can_leave_alone(self, latest: Json) -> bool:
+        loader, about = latest["loader"], latest["about"]
+        step_seconds = (now() - (self.counted_from or 0.0)) / about["given"]
+        is_quick = step_seconds < QUICK_STEP_SECONDS and latest["load_seconds"] < QUICK_LOAD_SECONDS
+        # Ranks have to stop at one step.
+        if not is_quick or self.local_ranks() > 1:
+            return False
+        needs_workers = about["iterable"] or loader.worker_init_fn is not None or not about["in_order"]
+        return loader.num_workers == 0 or (not needs_workers and loads_alike_anywhere(loader.dataset))
 
     def has_enough(self, moment: float) -> bool:
         if self.is_ready or self.counted_from is None:
@@ -432,7 +533,7 @@ class Recorder:
 
     def stop_timing(self) -> None:
         torch = sys.modules["torch"]
-        if self.latest:
+        if self.latest and not self.alone:
             self.about["worker_bytes"] = memory_bytes(self.latest["workers"])
         devices = [getattr(torch, name, None) for name in ("cuda", "xpu")]
         has_gpu = any(
@@ -473,7 +574,7 @@ class Recorder:
             else needs_worker or self.latest["load_seconds"] > LIGHT_SECONDS
         ):
             return
-        self.is_in_trial = True
+        self.is_in_trial, state.is_left_alone = True, False
         override(loader, {"num_workers": workers, "persistent_workers": False, "timeout": MOST_SECONDS})
         try:
             loader.multiprocessing_context = "fork" if workers else None
@@ -513,6 +614,9 @@ class Recorder:
         about = {name: value for name, value in self.about.items() if name not in ("profile", "first_batch")}
         about |= {"version": 1, "ending": ending, "cores": usable_cores(), "local_ranks": self.local_ranks()}
         about |= {"torch": sys.modules["torch"].__version__, "loaders": list(self.loaders.values())}
+        if alone := self.alone:  # the timing was complete before it began
+            step = alone.seconds / alone.steps if alone.steps >= LEAST_STEPS else None
+            about |= {"ending": "enough", "alone_step": step}
         trace: Json = {"loaderlab": about, "distributedInfo": {"rank": self.rank}, "traceEvents": []}
         if "profile" in self.about:
             try:
@@ -581,6 +685,9 @@ def watch_loaders(module: Any) -> None:
         if state.is_asking:
             return ask(self)
         recording.before_batch(self)
+        alone = recording.alone if state.is_left_alone else None
+        if alone and getattr(self, "loaderlab_pass", {}).get("loader") is alone.loader:
+            return alone.next_batch(self, ask)
         state.is_asking, state.load, asked = True, None, clocks()
         try:
             batch = ask(self)

@@ -120,16 +120,16 @@ async function recordings(bench) {
     };
     const { runs, best } = await scripts.loaderlab("tune", `${flags} --workers ${recordedWith}`);
     const { what_if, advised, advised_images_per_s, advice, load_parts } = runs[0].summary;
-    if (!what_if) {
+    if (!advised) {
       rows.push([`\`${flags}\``, recordedWith, `**withheld**: ${advice[0]}`]);
       continue;
     }
     const ratios = [];
-    for (const workers of WORKERS) ratios.push(what_if.find((row) => row.num_workers === workers).images_per_s / (await speed(workers)));
+    for (const workers of what_if ? WORKERS : []) ratios.push(what_if.find((row) => row.num_workers === workers).images_per_s / (await speed(workers)));
     const pasted = `${flags}${advised.persistent_workers ? " --persistent" : ""} --workers ${advised.num_workers} --epochs 4`;
     const worst = 100 * Math.max(...ratios.map((ratio) => Math.abs(ratio - 1)));
     rows.push([
-      ...[`\`${flags}\``, recordedWith, ...ratios.map((ratio) => ratio.toFixed(2)), target ? under(worst, target) : ""],
+      ...[`\`${flags}\``, recordedWith, ...WORKERS.map((_, index) => ratios[index]?.toFixed(2) ?? "withheld"), target ? under(worst, target) : ""],
       load_parts.toSorted((a, b) => b.ms - a.ms)[0].name,
       `${advised.num_workers}: ${(advised_images_per_s / (await scripts.speed(pasted))).toFixed(2)}`,
       `${best.num_workers}, in ${runs.length}`,

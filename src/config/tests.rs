@@ -43,7 +43,7 @@ fn a_bad_value_is_named_with_what_is_allowed() {
     }
     assert!(refusal("lr", "NaN").contains("a number from 0"));
     assert!(refusal("cache", "disk").contains("one of none, memory, gpu"));
-    assert!(refusal("augment", "crop,blur").contains("crop, flip, rotate, jitter, cutout"));
+    assert!(refusal("augment", "crop,blur").contains("crop, translate, flip, alternate-flip, rotate"));
     assert!(refusal("model", "conv:8,attention").contains("attention"));
 }
 

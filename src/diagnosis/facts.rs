@@ -67,10 +67,21 @@ pub struct ProcessCosts {
     /// How much less a batch computes in the loop's own process than it did in the recorded workers.
     #[serde(default)]
     pub saved_in_process_ms: f64,
+    /// A whole step with no workers, where the probe measured one while it left the script alone.
+    #[serde(default)]
+    pub alone_step_ms: Option<f64>,
     /// To start and end one. They are started one after another.
     pub start_ms: f64,
     /// The cores that the loop takes while it trains.
     pub loop_threads: f64,
+}
+
+impl LoaderFacts {
+    /// With no workers, where that was measured.
+    pub fn alone_images_per_s(&self) -> Option<f64> {
+        let step_ms = self.processes?.alone_step_ms.filter(|&ms| ms > 0.0)?;
+        Some(1e3 * self.batch_size as f64 / step_ms)
+    }
 }
 
 /// The settings whose effect can be predicted, by `DataLoader`'s names.

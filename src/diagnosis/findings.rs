@@ -182,7 +182,7 @@ fn remedies(predictor: &Predictor, workers: Change) -> Vec<Remedy> {
     let untried =
         candidates.into_iter().filter(can_be_set).filter(|change| change.applied_to(loader) != loader);
     let mut remedies: Vec<_> = untried.map(|change| Remedy::of(predictor, change)).collect();
-    remedies.retain(|remedy| remedy.images_per_s >= NOTICEABLE * predictor.measured);
+    remedies.retain(|remedy| remedy.images_per_s >= NOTICEABLE * predictor.images_per_s(&loader));
     let top = remedies.iter().map(|remedy| remedy.images_per_s).fold(0.0, f64::max);
     // A stable sort, so that changes about as good as the best stay in the order above.
     let rank = |remedy: &Remedy| (remedy.images_per_s * NOTICEABLE.powi(3)).min(top);

@@ -53,7 +53,10 @@ impl Predictor {
 
     pub fn images_per_s(&self, loader: &LoaderFacts) -> f64 {
         let both_inline = [loader, &self.costs.loader].iter().all(|it| it.policy.workers == 0);
-        if *loader == self.costs.loader
+        let is_alone = loader.policy.workers == 0 && loader.cache == self.loader().cache;
+        if let Some(measured_alone) = loader.alone_images_per_s().filter(|_| is_alone) {
+            measured_alone
+        } else if *loader == self.costs.loader
             || both_inline && loader.with_knobs(self.loader().knobs()) == self.loader()
         {
             self.measured

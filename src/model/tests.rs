@@ -27,7 +27,7 @@ fn load(prefix: &str, dtype: Dtype, values: &[u8]) -> crate::Result<Vec<f32>> {
 fn presets_have_their_known_sizes() {
     assert_eq!(
         PRESETS.map(|(name, _)| network(name).parameters()),
-        [8_396_522, 25_578, 6_575_370, 1_974_274]
+        [8_396_522, 25_578, 6_575_370, 1_973_954]
     );
     assert_eq!((network("classic").step_flops(64) / 1e8).round(), 52.0);
 }

@@ -115,6 +115,24 @@ pub fn notices_of_profile(profile: &Profile, summary: &JobSummary, is_slowed: bo
 }
 
 /// It ends in the line to paste, wherever there are predictions.
+/// The speed that was measured with no workers, if it beats the recorded ones.
+fn faster_alone(run: &JobRun) -> Option<f64> {
+    let alone = run.facts.loader.filter(|it| it.policy.workers > 0)?.alone_images_per_s();
+    alone.filter(|&speed| Some(speed) > run.summary.images_per_s)
+}
+
+/// It rests on a measurement, so it holds even where the model is not trusted.
+fn advise_no_workers(run: &mut JobRun) {
+    let Some((loader, speed)) = run.facts.loader.zip(faster_alone(run)) else { return };
+    let knobs = loader.with_workers(0).knobs().effective();
+    let (text, line) = (t!(advice_no_workers_measured, speed = fixed(speed, 0)), run.data_loader(knobs));
+    run.summary.advice.push(format!("{text} {line}"));
+    (run.summary.advised, run.summary.advised_images_per_s) = (Some(knobs), Some(speed));
+    for idle in run.summary.idle_causes.iter_mut().filter(|idle| idle.cause == Cause::Loader) {
+        idle.remedy = Some(Remedy { text: text.clone(), pytorch: line.clone(), lesson: None });
+    }
+}
+
 pub fn advise_on_recording(
     run: &mut JobRun,
     diagnosis: &Diagnosis,
@@ -154,10 +172,14 @@ pub fn advise_on_recording(
         handing_over.map(|it| it.send_ms + it.receive_ms + it.receive_wait_ms).filter(|&ms| ms > 0.0);
     advice.extend(handing_over_ms.map(|ms| t!(advice_handing_over, time = duration(ms))));
     advice.extend(pause_ms.map(|ms| t!(advice_epoch_pause, time = duration(ms))));
-    add_remedies(run, |cause| cause != Cause::Loader || predictor.is_none());
-    let Some((predictor, knobs)) = predictor.zip(run.summary.advised) else { return };
+    let has_own_remedy = predictor.is_some() || faster_alone(run).is_some();
+    add_remedies(run, |cause| cause != Cause::Loader || !has_own_remedy);
+    let Some((predictor, knobs)) = predictor.zip(run.summary.advised) else {
+        return advise_no_workers(run);
+    };
     let (present, line) = (predictor.loader(), run.data_loader(knobs));
-    let gain = |loader: &LoaderFacts| fixed(predictor.images_per_s(loader) / predictor.measured, 2);
+    let gain =
+        |loader: &LoaderFacts| fixed(predictor.images_per_s(loader) / predictor.images_per_s(&present), 2);
     let is_starved = matches!(run.summary.verdict, Verdict::LoaderBound | Verdict::Mixed);
     if is_starved && diagnosis.figures.load_ms.contains_key(&Stage::Decoding) {
         run.summary

@@ -6,7 +6,7 @@ const EXAMPLE: &str = include_str!("../../docs/lesson-example.toml");
 fn the_list_has_a_name_first_on_each_line_and_the_manual_has_them_all() {
     let list = Folder::new().run("lesson");
     let names: Vec<_> = list.lines().filter_map(|line| line.split(' ').next()).collect();
-    assert_eq!((names.len(), names[0]), (15, "starved-gpu"));
+    assert_eq!((names.len(), names[0]), (16, "starved-gpu"));
     let manual = include_str!("../../docs/teaching.md");
     assert!(names.iter().all(|name| manual.contains(&format!("| `{name}` |"))));
 }

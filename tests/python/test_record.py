@@ -14,6 +14,10 @@ import pytest
 from conftest import FED, JOB, ROOT, STARVED, job, loaderlab, record, run, runs
 
 
+def losses(output):
+    return [line for line in output.splitlines() if line.startswith("loss ")]
+
+
 @pytest.mark.parametrize(
     ("flags", "workers", "verdict"),
     [
@@ -45,13 +49,18 @@ def test_a_worker_that_keeps_up_is_not_blamed():
     assert recorded["summary"]["verdict"] == "gpu-bound"
 
 
-@pytest.mark.parametrize("workers", [0, 4])
-def test_tensors_in_memory_are_tried_the_other_way_too(workers):
-    [recorded] = record(
-        job(f"--shape tensors --batch-size 32 --step-ms 0 --samples 6400 --workers {workers}"), steps=400
-    )
+@pytest.mark.parametrize(
+    ("flags", "is_old"),
+    [("--workers 0", False), ("--workers 4", False), ("--workers 2 --persistent", False), ("--workers 2", True)],
+)
+def test_tensors_in_memory_run_on_with_no_workers_and_get_the_same_batches(flags, is_old):
+    flags = f"--shape tensors --batch-size 32 --step-ms 0 --samples 9600 --epochs 3 --print-losses {flags}"
+    command = job(flags, os.environ["LOADERLAB_OLD_PYTHON"] if is_old else sys.executable)
+    seen = losses(loaderlab("record", "--steps", "200", "--report", "report.json", "--", *command))
+    assert len(seen) > 300 and seen == losses(run(*command))[: len(seen)]
+    [recorded] = runs()
     costs = recorded["facts"]["loader"]["processes"]
-    assert costs["receive_ms"] > 0 and (costs["saved_in_process_ms"] > 0) == (workers > 0)
+    assert costs["receive_ms"] > 0 and costs["alone_step_ms"] > 0
 
 
 def test_the_cost_of_starting_a_worker_does_not_include_loading_a_batch():
@@ -100,9 +109,6 @@ def test_our_own_exported_script_with_the_cost_of_each_transform():
 
 
 def test_losses_are_the_same_bit_for_bit():
-    def losses(output):
-        return [line for line in output.splitlines() if line.startswith("loss ")]
-
     for workers in (0, 2):
         command = job(f"--print-losses --samples 40 --epochs 4 --step-ms 0 --workers {workers}")
         recorded = losses(loaderlab("record", "--steps", "30", "--", *command))

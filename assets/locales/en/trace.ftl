@@ -67,6 +67,8 @@ advice_out_of_order = Slow batches hold up the rest. in_order=False is predicted
 advice_epoch_pause = The workers are started anew for each epoch, which pauses the job for about { $time }.
 advice_handing_over = With workers, handing a batch from one process to another would cost { $time }.
 advice_caching = Holding the decoded images in memory, with the workers as they are, is predicted to be { $gain }× as fast.
+advice_no_workers_measured = The workers cost more than they save. Measured: { $speed } images/s, with
+notice_left_alone = Steps this quick are slowed by being timed. Left alone, and with no workers, the script ran at { $speed } images/s.
 advice_keep_loader = No other loader settings are predicted to be noticeably faster or cheaper. Keep
 advice_change_loader = Predicted: { $speed } images/s, { $gain }× as fast, on { $cores } cores, with
 

@@ -201,7 +201,7 @@ work-on-gpu =
     .run-3 = 数据也放在 GPU 上
     .says = 一位 Avalanche 用户训练小网络时，CPU 占用达到 100%。把数据集放到 GPU 上后，速度达到原来的 20 倍。
 
-speedrun =
+speedrun-pace =
     .title = 在速通的速度下，只有 GPU 上的数据跟得上
     .story = airbench94 配方在 A100 上约三秒就把 CIFAR-10 训练到 94%。这里用一块模拟的 GPU 保持同样的速度，每个核心上各有一个 worker，处理每张图片都和 torchvision 一样慢。
     .observation = GPU 有 {before.gpu_utilization} 的时间在工作，速度为 {before.images_per_s}。

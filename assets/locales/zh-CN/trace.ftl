@@ -65,6 +65,8 @@ advice_out_of_order = 慢 batch 挡住了其他 batch。in_order=False 预计可
 advice_epoch_pause = 每个 epoch 都会重新启动 worker，使任务停顿约 { $time }。
 advice_handing_over = 使用 worker 时，在进程间传递一个 batch 需要 { $time }。
 advice_caching = worker 不变，把解码后的图片放在内存中，预计速度可达 { $gain }×。
+advice_no_workers_measured = worker 的开销大于它们省下的时间。实测 { $speed } 张/秒，设置如下：
+notice_left_alone = 这么快的步会被计时拖慢。不计时且不用 worker 时，脚本的速度为 { $speed } 张/秒。
 advice_keep_loader = 预计没有明显更快或更省的加载器设置。请保持：
 advice_change_loader = 预计 { $speed } 张/秒，速度为 { $gain }×，占用 { $cores } 核。设置如下：
 

@@ -5,8 +5,6 @@ use std::ops::Range;
 
 use super::matrix::{Matrix, add, sum_parts};
 use super::threads::{MAX_PARTS, each, with_scratch};
-#[cfg(not(target_arch = "wasm32"))]
-use super::winograd::Winograd;
 use crate::model::Shape;
 
 /// Small images are unfolded several at once, until the patches have about this many rows.
@@ -99,15 +97,6 @@ impl Convolution for Conv {
 }
 
 impl Conv {
-    /// The quickest way for these sizes. The page does without Winograd's, to stay small.
-    pub fn best(self) -> Box<dyn Convolution> {
-        #[cfg(not(target_arch = "wasm32"))]
-        if let Some(winograd) = Winograd::new(self) {
-            return Box::new(winograd);
-        }
-        Box::new(self)
-    }
-
     /// Weights in one filter.
     fn taps(self) -> usize {
         self.input.channels * self.kernel * self.kernel

@@ -119,7 +119,7 @@ impl Pass<'_> {
         y.set_len(self.samples * output.len());
         match node.op {
             Op::Conv { kernel, stride, pad, weight, bias } => {
-                Conv { input, output, kernel, stride, pad }.best().forward(
+                Conv { input, output, kernel, stride, pad }.fastest().forward(
                     x,
                     &values[weight],
                     &values[bias],
@@ -178,7 +178,7 @@ impl Pass<'_> {
         dx.set_len(x.len());
         match node.op {
             Op::Conv { kernel, stride, pad, weight, bias } => {
-                let conv = Conv { input, output, kernel, stride, pad }.best();
+                let conv = Conv { input, output, kernel, stride, pad }.fastest();
                 conv.weight_gradients(x, dy, pair(gradients, [weight, bias]), self.partials);
                 if needs_gradient {
                     conv.input_gradient(&values[weight], dy, dx);

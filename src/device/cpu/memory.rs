@@ -57,5 +57,5 @@ pub fn partials_len(network: &Network, batch_size: usize) -> u64 {
 
 fn conv(node: &Node) -> Option<Box<dyn Convolution>> {
     let Op::Conv { kernel, stride, pad, .. } = node.op else { return None };
-    Some(Conv { input: node.input, output: node.output, kernel, stride, pad }.best())
+    Some(Conv { input: node.input, output: node.output, kernel, stride, pad }.fastest())
 }

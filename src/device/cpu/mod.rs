@@ -4,6 +4,7 @@
 mod batch_norm;
 mod buffer;
 mod conv;
+mod fastest;
 mod gelu;
 mod graph;
 mod linear;

@@ -75,7 +75,7 @@ impl Gpu {
         for tile in
             [usual].into_iter().chain(likeliest.into_iter().chain(in_time).filter(|tile| *tile != usual))
         {
-            match trial.compile(&[product.first_pass(matmul, tile)]).await {
+            match trial.compile(&[matmul.tiled(product, tile)]).await {
                 Ok(commands) => entries.push(Entry { tile, ms: trial.time_ms(&commands).await?, commands }),
                 Err(error) if tile == usual => return Err(error),
                 // A driver may refuse a tile, as for want of registers.

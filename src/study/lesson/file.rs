@@ -36,7 +36,7 @@ const BUILT_IN: [(&str, &str); 16] = built_in![
     "more-jobs",
     "whole-cpu",
     "mixed-precision",
-    "speedrun",
+    "speedrun-pace",
 ];
 
 impl Lesson {

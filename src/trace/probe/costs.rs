@@ -79,6 +79,7 @@ pub fn process_costs(
         receive_ms,
         receive_wait_ms: (latency_ms - receive_ms).max(0.0),
         saved_in_process_ms: 0.0,
+        alone_step_ms: None,
         start_ms: start_ms.max(0.0) / workers.max(1) as f64,
         loop_threads: 0.0,
     })

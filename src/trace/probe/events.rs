@@ -17,6 +17,8 @@ pub struct About {
     pub trial_error: Option<String>,
     #[serde(default)]
     pub trial_shutdown: f64,
+    /// A step of the script's own loop with no workers and no timing, where steps are quick.
+    pub alone_step: Option<f64>,
 }
 
 #[derive(Deserialize)]

@@ -16,7 +16,7 @@ use super::read::{Contents, without_paths};
 use super::run::{LoadPart, Loader};
 use crate::diagnosis::{Facts, ProcessCosts, Step};
 use crate::error::{Error, Result};
-use crate::text::duration;
+use crate::text::{duration, fixed};
 
 const VERSION: u32 = 1;
 /// From this load on, what it costs to hand a batch over hardly changes a prediction.
@@ -99,7 +99,10 @@ impl Recorded {
         notices.extend(
             about.trial_error.as_deref().map(|error| t!(notice_trial_failed, error = without_paths(error))),
         );
-        let mut facts = job.facts(gpu_ms, processes.unwrap_or_default());
+        let alone_step_ms = about.alone_step.map(|seconds| 1e3 * seconds);
+        let mut facts = job.facts(gpu_ms, ProcessCosts { alone_step_ms, ..processes.unwrap_or_default() });
+        let alone = facts.loader.and_then(|loader| loader.alone_images_per_s());
+        notices.extend(alone.map(|speed| t!(notice_left_alone, speed = fixed(speed, 0))));
         facts.cores = facts.cores.filter(|_| can_predict);
         Ok(Self {
             loader: job.settings(facts),

@@ -78,6 +78,17 @@ fn workers_are_not_advised_where_handing_over_costs_more_than_loading() {
 }
 
 #[test]
+fn quick_steps_that_ran_left_alone_give_the_speed_with_no_workers_and_no_false_gain() {
+    let mut trace = Script { batches: 400, load_ms: 0.2, loop_ms: 0.3, trial_receive_ms: Some(1.0) }.value();
+    trace["loaderlab"]["alone_step"] = json!(0.0004);
+    let run = open(trace.to_string());
+    assert_near(predicted(&run, 0), 20_000.0, 1e-6);
+    assert_eq!(run.summary.advised_images_per_s, Some(predicted(&run, 0)));
+    assert!(run.summary.advice.last().unwrap().starts_with("No other loader settings"));
+    run.assert_notes("the script ran at 20000 images/s");
+}
+
+#[test]
 fn the_gpus_time_comes_from_the_profiled_steps_and_the_steps_own_from_the_others() {
     // One loop only launches, and one waits for the GPU's 20.5 ms. The profiler's steps were slower than either.
     for (loop_ms, utilization, fed_ms) in [(2.0, 20.5 / 37.0, 20.5), (25.0, 20.5 / 60.0, 25.2)] {

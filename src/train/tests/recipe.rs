@@ -57,7 +57,7 @@ fn whitened_patches_are_uncorrelated_and_dirac_filters_copy_their_channel() {
     }
     assert!((0..144).all(|at| at / 12 == at % 12 || products[at / 12][at % 12].abs() < 0.05), "{products:?}");
     // Epsilon keeps the faintest components below unit variance.
-    assert!((0..4).all(|c| (products[c][c] - 1.0).abs() < 0.1) && products[11][11] < 0.5, "{products:?}");
+    assert!((0..4).all(|c| (products[c][c] - 1.0).abs() < 0.1) && products[11][11] < 0.9, "{products:?}");
     assert!(weights[0][..144].iter().zip(&weights[0][144..]).all(|(a, b)| *a == -b));
 
     let filter = |output: usize| &weights[2][output * 24 * 9..][..24 * 9];

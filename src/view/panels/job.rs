@@ -186,7 +186,7 @@ fn what_if(run: &JobRun, knobs: Knobs, predictor: &Predictor) -> [Card; 2] {
 
     let loader = recorded.with_knobs(knobs);
     let (speed, rows) = (predictor.images_per_s(&loader), predictor.predictions(&loader).what_if);
-    let gain = speed / predictor.measured;
+    let gain = speed / predictor.images_per_s(&recorded);
     let label = if loader == recorded { t!(job_measured_speed) } else { t!(job_predicted_speed) };
     let stats = vec![
         Stat { unit: t!(unit_images_per_s), ..Stat::new(label, format::number(speed)) },

@@ -30,6 +30,12 @@ impl Dispatch {
         Self { layer, stage, kernel, bindings, workgroups, flops: 0.0, bytes: 0.0, product: None }
     }
 
+    /// The first pass of a matmul, on these buffers.
+    pub fn tiled(&self, product: &Product, tile: Tile) -> Self {
+        let (kernel, workgroups) = product.first_pass(tile);
+        Self { kernel, workgroups, product: Some((product.clone(), tile)), ..self.clone() }
+    }
+
     pub fn view(&self, name: &str) -> Option<View> {
         self.bindings.iter().find(|(bound, _)| *bound == name).map(|(_, view)| *view)
     }

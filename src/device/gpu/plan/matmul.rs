@@ -136,10 +136,11 @@ impl Planner<'_> {
         let splits = Splits::choose(size, self.limits);
         let product = Product::new(kernel, size, splits);
         if splits.count == 1 {
-            return self.push(chunk, product.first_pass(&matmul, tile));
+            return self.push(chunk, matmul.tiled(&product, tile));
         }
         matmul.bindings.push(("partials", self.memory.scratch(splits.count * size.bytes())));
-        self.push(chunk, product.first_pass(&matmul, tile));
-        self.push(chunk, product.second_pass(matmul));
+        self.push(chunk, matmul.tiled(&product, tile));
+        let (kernel, workgroups) = product.second_pass();
+        self.push(chunk, Dispatch { kernel, workgroups, flops: 0.0, bytes: 0.0, ..matmul });
     }
 }

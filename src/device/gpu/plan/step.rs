@@ -41,7 +41,7 @@ impl Plan {
     pub fn retile(&mut self, choose: impl Fn(&Product) -> Option<Tile>) {
         let retile = |dispatch: &mut Dispatch| {
             let (product, _) = dispatch.product.as_ref()?;
-            *dispatch = product.first_pass(dispatch, choose(product)?);
+            *dispatch = dispatch.tiled(product, choose(product)?);
             Some(())
         };
         self.evaluation.iter_mut().for_each(|dispatch| _ = retile(dispatch));

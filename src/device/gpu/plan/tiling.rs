@@ -3,7 +3,6 @@
 
 use std::hash::Hash;
 
-use super::dispatch::Dispatch;
 use super::limits::Limits;
 use super::tile::{Family, SLICE_DEPTH, Size, Tile};
 use crate::device::gpu::kernel::Kernel;
@@ -59,8 +58,8 @@ impl Product {
         hasher.finalize()
     }
 
-    /// `matmul` has the buffers.
-    pub fn first_pass(&self, matmul: &Dispatch, tile: Tile) -> Dispatch {
+    /// The kernel, and its workgroups.
+    pub fn first_pass(&self, tile: Tile) -> (Kernel, u64) {
         let ([rows, columns], [down, across]) = (tile.blocks, tile.threads);
         let ([group_rows, group_columns], [row_tiles, column_tiles]) = (tile.span(), tile.grid(self.size));
         let kernel = self.kernel.clone().threads(down * across).u32s([
@@ -86,14 +85,13 @@ impl Product {
             ]),
             Family::Cooperative => kernel.flag(Flag::COOPERATIVE, true),
         };
-        let workgroups = self.splits.count * row_tiles * column_tiles;
-        Dispatch { kernel, workgroups, product: Some((self.clone(), tile)), ..matmul.clone() }
+        (kernel, self.splits.count * row_tiles * column_tiles)
     }
 
     /// Adds up the partial sums of a split matmul.
-    pub fn second_pass(&self, matmul: Dispatch) -> Dispatch {
+    pub fn second_pass(&self) -> (Kernel, u64) {
         let kernel = self.kernel.clone().flag(Flag::ADD_PARTIALS, true);
         let workgroups = (self.size.rows * self.size.columns).div_ceil(kernel.threads);
-        Dispatch { kernel, workgroups, flops: 0.0, bytes: 0.0, ..matmul }
+        (kernel, workgroups)
     }
 }

@@ -21,7 +21,7 @@ fn assert_augments_as_the_loader(
     gpu.context.queue.submit([encoder.finish()]);
 
     let chunks = inputs[..model.plan.io.images.len()].iter().map(|dispatch| dispatch.view("output").unwrap());
-    let read = |view| block_on(gpu.context.read::<[f32; 4]>(model.buffers.get(view), view.bytes)).unwrap();
+    let read = |view| block_on(gpu.context.read::<[f32; 4]>(model.buffers.get(view), 0, view.bytes)).unwrap();
     let pixels = Vec::from_iter(chunks.flat_map(read));
     assert!(pixels.len() >= images.len() * IMAGE_LEN / 3);
     for ((ours, image), draw) in pixels.chunks(IMAGE_LEN / 3).zip(images).zip(draws) {

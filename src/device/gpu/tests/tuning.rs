@@ -37,7 +37,7 @@ fn every_candidate_for_any_adapter_gives_the_same_bits() {
             all.into_iter().step_by(if precision == Precision::F16 { 5 } else { 1 }).enumerate()
         {
             let matmul = matmuls[turn % matmuls.len()];
-            let other = matmul.product.as_ref().unwrap().0.first_pass(matmul, tile);
+            let other = matmul.tiled(&matmul.product.as_ref().unwrap().0, tile);
             let output = matmul.view("partials").or(matmul.view("output")).unwrap();
             let mut trial = block_on(Trial::new(&gpu, &plan, std::slice::from_ref(matmul))).unwrap();
             let [ours, usual] = [other, matmul.clone()].map(|dispatch| {

@@ -114,7 +114,7 @@ fn every_candidate_is_valid_on_each_adapter_and_fills_its_subgroups() {
         let matmul = plan.training.iter().find(|dispatch| dispatch.layer == "conv2").unwrap();
         let (product, _) = matmul.product.as_ref().unwrap();
         for tile in candidates(product.size, adapter.limits()).concat() {
-            let dispatch = product.first_pass(matmul, tile);
+            let dispatch = matmul.tiled(product, tile);
             adapter.assert_can_run(&dispatch);
             assert!(
                 workgroup_bytes(&parse(&dispatch.kernel)) <= u64::from(adapter.workgroup_kib) << 10,
