@@ -105,12 +105,9 @@ impl Benchmark {
         const BAR_WIDTH: usize = 20;
         let bar = |rate: &MatmulRate| {
             let filled = rate.gflops.unwrap_or(0.0) / self.best_gflops() * BAR_WIDTH as f64;
-            format!(
-                "  {:<17}{:<BAR_WIDTH$} {}",
-                rate.label(),
-                "█".repeat(filled.ceil() as usize),
-                rate.text()
-            )
+            let line =
+                format!("  {:<16} {:>15} {}", rate.label(), rate.text(), "█".repeat(filled.ceil() as usize));
+            line.trim_end().to_owned()
         };
         let mut lines = self.heading();
         lines.extend([String::new(), self.matmul_title()]);

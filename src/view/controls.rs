@@ -2,6 +2,7 @@
 
 use crate::app::{Activity, App, Field, Mode};
 use crate::config::{Augment, Choice, Group, Kind, Part, SETTINGS, Setting};
+use crate::device::DeviceKind;
 use crate::lab::Task;
 use crate::platform::{IN_BROWSER, choose_adapter};
 
@@ -136,6 +137,9 @@ impl App {
 
     fn caveat(&self, setting: &Setting) -> Option<String> {
         let config = self.form.config();
+        let on_cpu =
+            self.probe().is_some_and(|probe| probe.device.kind == DeviceKind::Cpu) && !config.dry_run;
+        let workers = if on_cpu { config.clone().for_cpu().workers() } else { config.workers() };
         let waits = match self.queue.activity() {
             Activity::Running { job, .. } if let Task::Train(started, _) = &job.task => {
                 setting.text(started) != setting.text(config)
@@ -146,8 +150,8 @@ impl App {
         Some(match setting.name {
             "precision" if self.probe().is_some_and(|probe| !probe.device.f16) => t!(caveat_no_f16),
             "threads" | "adapter" if IN_BROWSER => t!(caveat_browser),
-            "num_workers" if config.workers() != config.num_workers => t!(caveat_cache_gpu),
-            "prefetch_factor" | "persistent_workers" | "in_order" if config.workers() == 0 => {
+            "num_workers" if workers != config.num_workers => t!(caveat_cache_gpu),
+            "prefetch_factor" | "persistent_workers" | "in_order" if workers == 0 => {
                 t!(caveat_no_workers)
             }
             name if setting.builds(Part::Length)

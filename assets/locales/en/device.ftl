@@ -148,6 +148,6 @@ benchmark_needs_a_gpu = The benchmark needs a GPU. Leave out device=cpu and dry_
 benchmark_heading = loaderlab { $release } on { $adapter }
 benchmark_software = This is a software adapter: the CPU does its work.
 benchmark_matmul = Multiplying two { $side } × { $side } matrices
-benchmark_not_offered = not on this adapter
+benchmark_not_offered = not offered
 benchmark_peaks = The best that any kernel reached in f32: { $gflops } GFLOP/s, and { $bandwidth } GB/s.
 benchmark_step = A step of { $model } at batch { $batch_size } takes { $time }: { $share } of the speed that those allow.

@@ -97,7 +97,7 @@ impl Context {
             device,
             queue,
             info,
-            driver: driver.trim().into(),
+            driver: Vec::from_iter(driver.split_whitespace()).join(" "),
             limits,
             watcher,
             fault,

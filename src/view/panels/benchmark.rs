@@ -35,5 +35,9 @@ fn chart(benchmark: &Benchmark) -> Bars {
         text: rate.text(),
     };
     let (title, full) = (benchmark.matmul_title(), benchmark.best_gflops());
-    Bars { title, full, bars: benchmark.matmul.iter().map(bar).collect() }
+    Bars {
+        title,
+        full,
+        bars: benchmark.matmul.iter().filter(|rate| rate.gflops.is_some()).map(bar).collect(),
+    }
 }
