@@ -287,7 +287,7 @@ def loads_alike_anywhere(dataset: Any) -> bool:
     generators += [(numpy.random.get_state, numpy.random.set_state)] if numpy else []
 
     def fingerprint() -> bytes:
-        states = [get() for get, _ in generators]
+        states: list[Any] = [get() for get, _ in generators]
         return pickle.dumps([states[0].tolist(), *states[1:]])
 
     saved, before = [get() for get, _ in generators], fingerprint()

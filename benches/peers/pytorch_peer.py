@@ -1,7 +1,7 @@
 """PyTorch's side of the benchmarks. Prints one figure as JSON.
 
 step      the median milliseconds of an Adam step of `classic` at batch 64
-speedrun  the same for an SGD step of `airbench` at batch 1024, channels last, which is PyTorch's faster layout for it
+speedrun  the same for an SGD step of `airbench` at batch 1024, with channels last
 loader    images per second from a DataLoader with two workers, crop and flip, on the built-in sample
 """
 
@@ -78,7 +78,7 @@ def speedrun_ms() -> float:
     whiten.weight.requires_grad = False
     blocks = [*block(24, 64), *block(64, 256), *block(256, 256)]
     model = nn.Sequential(whiten, nn.GELU(), *blocks, nn.MaxPool2d(3), nn.Flatten(), nn.Linear(256, 10))
-    model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    model.to(memory_format=torch.channels_last)
     optimizer = torch.optim.SGD(model.parameters(), lr=0.01, momentum=0.85, nesterov=True)
     images = (torch.rand(1024, 3, 32, 32) * 2 - 1).contiguous(memory_format=torch.channels_last)
 

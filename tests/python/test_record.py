@@ -51,7 +51,12 @@ def test_a_worker_that_keeps_up_is_not_blamed():
 
 @pytest.mark.parametrize(
     ("flags", "is_old"),
-    [("--workers 0", False), ("--workers 4", False), ("--workers 2 --persistent", False), ("--workers 2", True)],
+    [
+        ("--workers 0", False),
+        ("--workers 4", False),
+        ("--workers 2 --persistent", False),
+        ("--workers 2", True),
+    ],
 )
 def test_tensors_in_memory_run_on_with_no_workers_and_get_the_same_batches(flags, is_old):
     flags = f"--shape tensors --batch-size 32 --step-ms 0 --samples 9600 --epochs 3 --print-losses {flags}"
