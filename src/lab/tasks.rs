@@ -53,11 +53,14 @@ impl Lab {
             return Ok(());
         };
         let progress = |done| outputs.working(&t!(working_fetching_sample), Some(done));
-        let dataset = sample.with_first(images, &progress).await;
-        // After a failure, the next task fetches it afresh.
-        self.data = Some(DatasetCache::new(
-            dataset.inspect_err(|_| self.arriving = Some(ArrivingSample::default()))?,
-        ));
+        match sample.with_first(images, &progress).await {
+            Ok(dataset) => self.data = Some(DatasetCache::new(dataset)),
+            Err(error) => {
+                // The request was sound, so it can be tried again, and then fetches the sample afresh.
+                *sample = ArrivingSample::default();
+                return Err(Error::worker(error.to_string()));
+            }
+        }
         Ok(())
     }
 

@@ -114,7 +114,9 @@ fn what_is_sent_on_opens_again_has_no_paths_and_no_formulas() {
 #[test]
 fn files_of_version_1_open_whole() {
     let stored = include_bytes!("../../../tests/fixtures/v1/diagnosis.json");
-    let written: Value = serde_json::from_slice(&open_all(&[("d.json", stored)]).unwrap().json.0).unwrap();
+    let written = String::from_utf8(open_all(&[("d.json", stored)]).unwrap().json.0).unwrap();
+    // A field that came later, and that this file does not tell.
+    let written: Value = serde_json::from_str(&written.replace(r#""alone_step_ms":null,"#, "")).unwrap();
     assert_eq!(written, serde_json::from_slice::<Value>(stored).unwrap());
     let recorded = open(include_bytes!("../../../tests/fixtures/v1/probe-trace.json.gz"));
     assert!(recorded.summary.verdict == Verdict::LoaderBound && recorded.summary.what_if.is_some());

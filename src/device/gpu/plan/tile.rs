@@ -5,8 +5,6 @@ use crate::config::Kernels;
 
 /// The depth that a workgroup fetches between barriers, or a multiple of it.
 pub const SLICE_DEPTH: u64 = 4;
-/// Products of blocks in one turn of a loop. More take seconds to compile, and outgrow a CPU's instruction cache.
-const MOST_UNROLLED_BLOCKS: u64 = 64;
 
 /// Each is a file in `shaders/matmul/`, but for `Naive`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,7 +89,7 @@ impl Tile {
         let each_k = rows * fetch(across) + columns * fetch(down) + products + turn;
         // A software adapter takes as long to compile a block of the tile as to run very many,
         // so small matmuls get small tiles and a small model starts at once.
-        let compiling = 100_000.0 * products * (0.7 + 0.3 * self.slice_depth as f64);
+        let compiling = 100_000.0 * products * self.slice_depth as f64;
         groups * down * across * (size.depth as f64 * each_k + 0.4 * products * products) + compiling
     }
 }
@@ -117,33 +115,22 @@ impl Family {
             (sizes, false) => sizes.map_or(64, |[_, most]| most.max(64)),
         };
         let in_registers = |sides: &[u64], layouts: &[[u64; 2]]| {
-            let (most_blocks, most_depth) = match (limits.software, limits.is_narrow()) {
-                (false, _) => (4, 1),
-                (true, false) => (16, 1),
-                (true, true) => (32, 4),
-            };
-            let mut tiles = Vec::new();
-            for blocks @ [rows, columns] in
-                sides.iter().flat_map(|&rows| sides.iter().map(move |&it| [rows, it]))
-            {
-                for slice_depth in
-                    [1, 2, 4].into_iter().filter(|&it| it <= most_depth && size.depth.is_multiple_of(it))
-                {
-                    if rows * columns <= most_blocks.min(MOST_UNROLLED_BLOCKS / slice_depth) {
-                        tiles.extend(
-                            layouts.iter().map(|&threads| Tile { slice_depth, ..tile(blocks, threads) }),
-                        );
-                    }
-                }
-            }
+            let depths: &[u64] =
+                if limits.is_narrow() && size.depth.is_multiple_of(2) { &[1, 2] } else { &[1] };
+            let blocks = sides.iter().flat_map(|&rows| sides.iter().map(move |&columns| [rows, columns]));
+            let blocks =
+                blocks.filter(|[rows, columns]| rows * columns <= if limits.software { 16 } else { 4 });
+            let tiles = blocks.flat_map(|blocks| layouts.iter().map(move |&threads| tile(blocks, threads)));
             tiles
+                .flat_map(|tile| depths.iter().map(move |&slice_depth| Tile { slice_depth, ..tile }))
+                .collect()
         };
         let mut tiles: Vec<Tile> = match self {
             Self::Naive => Vec::new(),
             Self::Registers if limits.software => in_registers(&[1, 2, 4, 8], &[[lanes, 1], [1, lanes]]),
             Self::Registers => in_registers(&[1, 2], &[[lanes / 8, 8], [lanes / 2, 2]]),
             Self::Subgroup if limits.subgroup_sizes.is_none() => Vec::new(),
-            Self::Subgroup => in_registers(&[2, 4, 8], &[[lanes / 2, 2]]),
+            Self::Subgroup => in_registers(&[2, 4], &[[lanes / 2, 2]]),
             Self::Workgroup => vec![
                 tile([2, 2], [16, 8]),
                 tile([2, 2], [8, 16]),
