@@ -42,8 +42,8 @@ MOST_BATCHES = 20_000
 PROFILED_STEPS = 8
 TRIAL_BATCHES, TRIAL_SECONDS = 48, 1.5
 LIGHT_SECONDS = 0.02  # to a batch that loads for longer, being in a worker adds little
-# Steps and loads this quick are slowed by being timed, and by a worker's company. They also run left alone.
-QUICK_STEP_SECONDS, QUICK_LOAD_SECONDS, ALONE_SECONDS = 0.01, 0.003, 1.5
+# Loops and loads this quick are slowed by being timed, and by a worker's company. They also run left alone.
+QUICK_LOOP_SECONDS, QUICK_LOAD_SECONDS, ALONE_SECONDS = 0.01, 0.003, 1.5
 
 now = time.perf_counter
 Json = dict[str, Any]
@@ -380,7 +380,7 @@ class Recorder:
         self.last_update: int | None = None  # agreed on by all ranks
         self.is_ready = False
         self.due: tuple[int, int] | None = None  # the update after which there was enough, and its thread
-        self.progress_due = 0.0
+        self.progress_due = self.waited = 0.0
         self.profiler: Any = None
         self.marker: Any = None
         self.alone: Alone | None = None
@@ -436,6 +436,7 @@ class Recorder:
             return
         self.latest, self.batches = record, self.batches + 1
         record["given"] += 1
+        self.waited += given[0] - asked[0] if self.counted_from else 0.0
         record["load_seconds"] = min(
             record.get("load_seconds", MOST_SECONDS), load["to"][0] - load["from"][0]
         )
@@ -483,8 +484,8 @@ class Recorder:
 
     def can_leave_alone(self, latest: Json) -> bool:
         loader, about = latest["loader"], latest["about"]
-        step_seconds = (now() - (self.counted_from or 0.0)) / about["given"]
-        is_quick = step_seconds < QUICK_STEP_SECONDS and latest["load_seconds"] < QUICK_LOAD_SECONDS
+        loop_seconds = (now() - (self.counted_from or 0.0) - self.waited) / about["given"]
+        is_quick = loop_seconds < QUICK_LOOP_SECONDS and latest["load_seconds"] < QUICK_LOAD_SECONDS
         # Ranks have to stop at one step.
         if not is_quick or self.local_ranks() > 1:
             return False
