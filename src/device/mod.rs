@@ -8,6 +8,7 @@ mod dry_run;
 #[cfg(test)]
 mod goldens;
 pub mod gpu;
+pub mod noise;
 pub mod schedule;
 
 pub use dry_run::DryRun;

@@ -1,17 +1,13 @@
 //! How long a run will take, from a few steps on its own device.
 
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg32;
-
 use super::backend::Backend;
 use super::evaluate::AUGMENTED;
 use crate::config::{Config, Length};
 use crate::data::Dataset;
-use crate::device::{Device, Feed, Rates, State};
+use crate::device::{Device, Feed, Rates, State, noise};
 use crate::error::Result;
-use crate::loader::{self, Batch, Images};
-use crate::model::{IMAGE_LEN, Weights};
-use crate::platform::{self, Bulk};
+use crate::model::Weights;
+use crate::{loader, platform};
 
 /// On a slow device a part of a batch is timed: enough of one for the costs of any step to be small beside it.
 const ENOUGH_MS: f64 = 400.0;
@@ -51,9 +47,7 @@ pub async fn estimate_seconds(backend: &Backend, dataset: &Dataset, config: &Con
 
 async fn step_ms(device: &mut dyn Device, samples: usize) -> Result<f64> {
     platform::yield_now().await;
-    let mut rng = Pcg32::seed_from_u64(0);
-    let noise = (0..samples * IMAGE_LEN).map(|_| 2.0 * rng.random::<f32>() - 1.0).collect();
-    device.upload(&Batch { images: Images::Normalized(Bulk(noise)), labels: vec![0; samples] })?;
+    device.upload(&noise::batch(samples))?;
     device.submit(Rates::default())?;
     Ok(device.collect().await?.span_ms)
 }

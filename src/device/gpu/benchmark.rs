@@ -1,17 +1,15 @@
 //! "Benchmark this GPU": a square matmul in each family of kernels, a copy, and a whole step.
 
 use super::adapter::Gpu;
-use super::profile::{KernelTimer, STILL, median_ms, noise};
+use super::profile::{KernelTimer, STILL, median_ms};
 use super::yardstick::{Yardstick, spec_of, square_spec};
 use crate::config::Kernels::{Cooperative, Naive, Registers, Subgroup, Tuned, Workgroup};
 use crate::config::Precision::{F16, F32};
 use crate::config::{Choice, Kernels, Precision};
-use crate::device::Device;
 use crate::device::benchmark::{Benchmark, MatmulRate};
+use crate::device::{Device, noise};
 use crate::error::Result;
-use crate::loader::{Batch, Images};
-use crate::model::IMAGE_LEN;
-use crate::platform::{Bulk, now_ms};
+use crate::platform::now_ms;
 
 const MATMULS: [(Kernels, Precision); 8] = [
     (Naive, F32),
@@ -44,8 +42,7 @@ impl Gpu {
             matmuls.push(if self.check(&square).is_ok() { Some(self.matmul(&square).await?) } else { None });
         }
         let (mut copy, mut model) = (self.copy().await?, self.model_on_noise(&spec).await?);
-        let images = Images::Normalized(Bulk(noise((4 * IMAGE_LEN * spec.batch_size) as u64)));
-        let batch = Batch { images, labels: vec![0; spec.batch_size] };
+        let batch = noise::batch(spec.batch_size);
 
         let (mut kernels, mut steps_ms, started_ms) = (KernelTimer::new(self), Vec::new(), now_ms());
         for round in

@@ -2,16 +2,13 @@
 
 use std::future::poll_fn;
 
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg32;
-
 use super::adapter::Gpu;
 use super::model::GpuModel;
 use super::plan;
 use super::program::Command;
 use super::readback::ReadbackRing;
 use crate::device::clock::{Observation, StepClock};
-use crate::device::{Clock, KernelProfile, KernelTime, Rates, Spec, State};
+use crate::device::{Clock, KernelProfile, KernelTime, Rates, Spec, State, noise};
 use crate::error::Result;
 use crate::model::Weights;
 use crate::platform::now_ms;
@@ -112,7 +109,7 @@ impl Gpu {
         // A scale of 1 cannot overflow, which would skip the optimizer.
         let model = self.build_model(spec, &State { loss_scale: 1.0, ..state }).await?;
         for &images in &model.plan.io.images {
-            model.buffers.write(&self.context, images, &noise(images.bytes));
+            model.buffers.write(&self.context, images, &noise::images(model.plan.io.chunk_samples as usize));
         }
         Ok(model)
     }
@@ -153,10 +150,4 @@ impl Gpu {
         ring.submit(&self.context, commands, &plan::one_submit_each(commands.len()), status)?;
         Ok(poll_fn(|task| ring.poll_oldest(&self.context, task)).await?.observation)
     }
-}
-
-/// Images in which every unit of the network has something to do.
-pub fn noise(bytes: u64) -> Vec<f32> {
-    let mut rng = Pcg32::seed_from_u64(0);
-    (0..bytes / 4).map(|_| 2.0 * rng.random::<f32>() - 1.0).collect()
 }
