@@ -1,8 +1,9 @@
-//! Compiles the message catalogue, and sets `LOADERLAB_BUILD`, by which a page and its workers notice that
-//! they come from different builds. For the web it is a hash of the sources, so it changes exactly when they do.
+//! Compiles the message catalogue, packs the probe, and sets `LOADERLAB_BUILD`, by which a page and its workers
+//! notice that they come from different builds. For the web that is a hash of the sources, so it changes when they do.
 
 mod languages;
 mod messages;
+mod probe;
 
 use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
@@ -14,6 +15,8 @@ fn main() -> io::Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR").expect("cargo sets it"));
     messages::write(&out)?;
     languages::write(&out)?;
+    println!("cargo::rerun-if-changed=probe");
+    fs::write(out.join("loaderlab_probe.py"), probe::one_file()?)?;
     let mut build = env!("CARGO_PKG_VERSION").to_owned();
     if env::var_os("CARGO_FEATURE_WEB").is_some() {
         let mut hasher = DefaultHasher::new();

@@ -50,6 +50,7 @@ pub fn main() -> ExitCode {
 
 fn matches() -> Result<ArgMatches> {
     let arguments = language::choose(std::env::args_os())?;
+    script::put_right();
     let matches = language::with_headings(command()).try_get_matches_from(arguments);
     matches.map_err(|error| language::usage_error(&error).unwrap_or_else(|| error.exit()))
 }

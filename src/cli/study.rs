@@ -22,7 +22,9 @@ pub fn tune_command() -> Command {
 
 fn study_command(command: Command) -> Command {
     let command = command.after_help(t!(help_study_length));
-    args::with_settings(command.arg(files::flag("report", t!(help_study_report))).arg(script::command_arg()))
+    args::with_settings(
+        command.arg(files::flag("report", t!(help_study_report))).args(script::command_args()),
+    )
 }
 
 pub async fn sweep(matches: &ArgMatches) -> Result<(), Halt> {

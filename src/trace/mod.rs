@@ -19,10 +19,12 @@ mod wording;
 pub use compare::{before_and_after, overview};
 #[cfg(not(target_arch = "wasm32"))]
 pub use file::{CSV_OPENING, DiagnosisFile};
+#[cfg(not(target_arch = "wasm32"))]
+pub use probe::Hang;
 pub use read::{SNIFFED_BYTES, are_named_as_traces, is_a_report, is_a_trace};
 pub use run::{Activity, Cause, IdleCause, JobRun, Opened, Stretch};
 pub use service::{Reply, Request, TraceReader};
 
 /// The Python file that records a script. The page has it beside its code.
 #[cfg(not(target_arch = "wasm32"))]
-pub const PROBE: &str = include_str!("../../probe/loaderlab_probe.py");
+pub const PROBE: &str = include_str!(concat!(env!("OUT_DIR"), "/loaderlab_probe.py"));

@@ -41,7 +41,8 @@ test("from the first screen a trace opens with no WebGPU and no sample, its read
 test("ranks, the sample, and a recording's knobs", async (t) => {
   const lab = await open(t, { diagnose: true }, { width: 390, colorScheme: "dark" });
   assert.deepEqual(await lab.accessibilityViolations(), []);
-  assert.deepEqual(await (await lab.page.request.get(`${lab.server.url}loaderlab_probe.py`)).body(), readFileSync(join(ROOT, "probe/loaderlab_probe.py")));
+  const probe = await (await lab.page.request.get(`${lab.server.url}loaderlab_probe.py`)).text();
+  assert.ok(probe.startsWith('"""Records an unedited') && probe.includes(readFileSync(join(ROOT, "probe/loaderlab_probe/guard/restore.py"), "utf8")));
   await lab.press("See a sample diagnosis");
   await text(lab, "This sample is simulated");
 

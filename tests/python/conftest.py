@@ -1,14 +1,20 @@
 """`cargo xtask test --python` names the program and an old PyTorch, and runs these with a new one."""
 
+import contextlib
 import json
 import os
+import signal
 import subprocess
 import sys
+import tempfile
+import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 ROOT = Path(__file__).parents[2]
+sys.path.insert(0, str(ROOT / "probe"))
 JOB = str(Path(__file__).with_name("job.py"))
 # Loading a batch takes 40 ms and training on it 5, or the other way round, by a wide margin.
 STARVED, FED = "--wait-ms 10", "--step-ms 60"
@@ -37,6 +43,74 @@ def record(command, steps=24, **options):
     return runs()
 
 
+def script(name, *arguments):
+    return [sys.executable, str(Path(__file__).with_name(name)), *map(str, arguments)]
+
+
+def start(*command, **options):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True} | options
+    return subprocess.Popen(command, start_new_session=True, **options)
+
+
+def start_recording(*arguments, **options):
+    return start(os.environ["LOADERLAB"], "record", *arguments, **options)
+
+
+def read_until(process, words):
+    seen = ""
+    for line in process.stdout:
+        seen += line
+        if words in line:
+            return seen
+    raise AssertionError(f"it ended before it said {words!r}:\n{seen}")
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def kill_everything(recording):
+    front = psutil.Process(recording.pid)
+    family = [front, *front.children(recursive=True)]
+    for number in (signal.SIGSTOP, signal.SIGKILL):
+        for process in family:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.send_signal(number)
+    wait_until(lambda: not any(map(is_alive, family)))
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def snapshot(folder="out"):
+    """All that a later run could tell of a folder: names, kinds, modes, times and bytes."""
+    found = {}
+    for parent, folders, files in os.walk(folder):
+        for path in [Path(parent), *(Path(parent, name) for name in folders + files)]:
+            status = path.lstat()
+            content = os.readlink(path) if path.is_symlink() else path.is_file() and path.read_bytes()
+            found[str(path)] = (oct(status.st_mode), status.st_mtime_ns, content)
+    assert found
+    return found
+
+
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+    (tmp_path / "work").mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+
+
+@pytest.fixture
+def temporary_folder(monkeypatch):
+    # A socket's path has to be short, so this is not in pytest's own folder.
+    with tempfile.TemporaryDirectory() as folder:
+        monkeypatch.setenv("TMPDIR", folder)
+        yield Path(folder)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from conftest import FED, JOB, ROOT, STARVED, job, loaderlab, record, run, runs
+from conftest import FED, JOB, ROOT, STARVED, is_alive, job, loaderlab, record, run, runs
 
 
 def losses(output):
@@ -191,13 +191,6 @@ def test_no_worker_is_left_behind_and_nothing_else_is_ended(ending):
             time.sleep(0.1)
         assert bystander.poll() is None
         bystander.communicate(b"\n")
-
-
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 def test_sweep_and_tune_set_the_training_loader_from_outside():

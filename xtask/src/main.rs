@@ -3,6 +3,8 @@
 mod bench;
 mod cache;
 mod lint;
+#[path = "../../build/probe.rs"]
+mod probe;
 mod site;
 mod system;
 mod test;
@@ -39,6 +41,7 @@ fn main() -> ExitCode {
         ["serve", ref options @ ..] => site::serve(sh, options),
         ["dist"] => site::build(sh, Build::Full),
         ["dist", "--quick"] => site::build(sh, Build::Quick),
+        ["stage-probe"] => site::stage_probe(sh),
         ["test"] => test::all(sh),
         ["test", "--native", ref filter @ ..] => test::native(sh, filter),
         ["test", "--python", ref options @ ..] => test::python(sh, options),

@@ -1,8 +1,10 @@
 //! Building and serving the site. Trunk does the work, as Trunk.toml and www/index.html tell it.
 
+use std::path::Path;
+
 use xshell::{Shell, cmd};
 
-use crate::{Result, tools};
+use crate::{Result, probe, tools};
 
 #[derive(Clone, Copy)]
 pub enum Build {
@@ -27,6 +29,12 @@ pub fn build(sh: &Shell, build: Build) -> Result {
         }
     };
     Ok(cmd!(sh, "trunk build --skip-version-check {options...}").run()?)
+}
+
+/// Trunk calls this, once it has staged the rest.
+pub fn stage_probe(sh: &Shell) -> Result {
+    let file = Path::new(&sh.var("TRUNK_STAGING_DIR")?).join("loaderlab_probe.py");
+    Ok(sh.write_file(file, probe::one_file()?)?)
 }
 
 /// A copy of the shell, since the wasm toolchain may be another than the one for native builds.

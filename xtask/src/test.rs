@@ -37,7 +37,7 @@ pub fn python(sh: &Shell, options: &[&str]) -> Result {
 /// The Pythons of a new PyTorch and of the oldest.
 fn pytorches(sh: &Shell) -> Result<[PathBuf; 2]> {
     let oldest =
-        tools::pytorch(sh, "pytorch-old", "python=3.9 pytorch-cpu=2.0 numpy<2", "torch<2.3 numpy<2")?;
+        tools::pytorch(sh, "pytorch-old", "python=3.9 pytorch-cpu=2.0 numpy<2", "torch<2.3 numpy<2", "")?;
     Ok([tools::new_pytorch(sh)?, oldest])
 }
 

@@ -130,6 +130,8 @@ notice_ended_early = The script ended or was stopped before the recording was co
        *[other] steps
     }.
 notice_no_optimizer = No optimizer took a step, so the loader that gave the most batches is taken as the training loader.
+notice_updates_stopped = The optimizer's steps were no longer heard of after the first few, as when a CUDA graph holds them. Each batch is taken as a step.
+notice_hung = The script then took no step for { $time }, and was ended. { $standing }
 notice_accumulation = Gradients are accumulated. A step here is one batch.
 notice_background_loader = A background thread reads the loader. The loop's waits are worked out from when batches arrived and when the optimizer stepped.
 notice_iterable = The data set is an IterableDataset. Unless it shards by get_worker_info(), each worker yields all of it, so another num_workers changes what the script sees.
@@ -211,7 +213,9 @@ help_causes_csv = Write the causes of idle time as CSV
 help_rank = Show this rank in detail, rather than the straggler
 help_brief = Print only a few lines, for a bug report
 help_record = Run a PyTorch script briefly, unedited, and diagnose it
-help_record_after = The script really runs. It is stopped before its end, but what it writes until then is written.
+help_record_after = The script really runs, and is stopped before its end. Its changes to files are then undone.
+help_keep_writes = Let the script change files and reach its trackers, with nothing undone afterwards
+help_patience = Call it a hang after so long with no step [default: 600 until the first steps are over, then 30]
 help_record_trace = Keep the trace, which Perfetto opens too; with several ranks, one file for each
 help_record_steps = Time at least this many batches, rather than as many as the measurement needs
 help_record_seconds = Time for at least this long
@@ -227,10 +231,11 @@ cli_step_over = { $time }, over { COUNT($steps) } { $steps ->
     }
 cli_take_lesson = To see why: loaderlab lesson { $name }
 record_name = The recording
-record_progress = loaderlab: recording; { COUNT($steps) } optimizer { $steps ->
-        [one] step
-       *[other] steps
+record_progress = loaderlab: recording; { COUNT($batches) } { $batches ->
+        [one] batch
+       *[other] batches
     } so far.
+record_waiting = loaderlab: waiting for the first batch, for up to { $time }.
 record_cannot_prepare = The probe cannot be set up in the temporary folder: { $cause }. TMPDIR can name another.
 record_cannot_start = Cannot run { $program }: { $cause }. After --, give the command as you would type it, such as: python train.py
 record_own_setting = --{ $flag } is for loaderlab's own model. Give the script its flags after its name.
@@ -240,8 +245,37 @@ record_no_torch = The command did not import torch, so nothing was recorded. Pyt
 record_no_loader = The script read no batch from a torch DataLoader, so there is no loader to diagnose. For the GPU alone, give a torch.profiler trace to "loaderlab diagnose".
 record_steps_without_loader = The script read no batch from a torch DataLoader, though it took { COUNT($steps) } optimizer steps of { $time } each. For the GPU alone, give a torch.profiler trace to "loaderlab diagnose".
 record_no_whole_step = The script ended before its first step was over, so nothing was measured.
-record_warns_of_sweep = The script will run up to { $runs } times, first as it is. Each run is stopped early, but what it writes until then is written.
-record_warns_of_tuning = The script will run two or three times, and { $runs } at most. Each run is stopped early, but what it writes until then is written.
+record_warns_of_sweep = The script will run up to { $runs } times, first as it is. Each run is stopped early.
+record_warns_of_tuning = The script will run two or three times, and { $runs } at most. Each run is stopped early.
+record_warns_of_writes = With --keep-writes, what each run writes until then is written.
+record_no_such_program = there is no such program
+record_no_python = Recording needs Python 3.9 or later, and there is none beside the command or on the PATH. Activate the script's environment first.
+record_launcher_failed = The probe's launcher was killed, or failed. If it has an error, that is above.
+record_probe_failed = The probe failed, so the recording was ended. Its error is above.
+record_bad_patience = --patience takes a number of seconds above 0, and not "{ $given }".
+record_hung = The script took no step for { $time }, so it was ended. If it needs longer, give --patience SECONDS.
+hang_loop = The loop
+hang_loop_of_rank = The loop of rank { $rank }
+hang_worker = Worker { $worker }
+hang_worker_of_rank = Worker { $worker } of rank { $rank }
+hang_stands = { $who } stands at { $line } in { $function }.
+hang_stands_inside = { $who } stands at { $line } in { $function }, inside { $inside }.
+hang_idle = { $who } has nothing to load.
+hang_no_answer = { $who } does not say where it stands, as happens on a drive that has stopped answering.
+guard_undone = loaderlab: the script's changes to your files are undone: { COUNT($put_back) } put back and { COUNT($removed) } removed, such as { $example }.
+guard_nothing_changed = loaderlab: the script changed none of your files.
+guard_shared = Another recording has changed { COUNT($files) } of the same files, and will put them back when it ends.
+guard_set_aside = Another process wrote { $path } meanwhile, and that stays. The earlier file is now { $place }.
+guard_not_put_back = { $path } cannot be put back: { $cause }. The next start of loaderlab tries again.
+guard_put_right = loaderlab: a recording was killed before it could put your files back, so that was done now.
+guard_not_put_right = A recording was killed, and its files may not have been put back. { $error }
+guard_no_room = The disk has no room to keep { $path } while the script changes it, so the recording ended before that. Make room, or give --keep-writes to run with no guard.
+guard_cannot_keep = { $path } cannot be kept safe ({ $cause }), so the recording ended before the script changed it. --keep-writes runs it with no guard.
+guard_database = Another process has the database { $path } open, so the recording ended before the script could write to it. Give the script a copy, or have it open the database read-only.
+guard_own_store = The script was about to change { $path }, where the originals are kept, so the recording ended before that. --keep-writes runs it with no guard.
+guard_container = The script was about to change { $path } from inside a container, where the guard cannot follow. Run loaderlab inside the container.
+guard_gateway = What { $program } starts is out of the guard's reach, so it was not run. Have it start loaderlab, as in: { $program } … loaderlab record -- python train.py. --keep-writes runs it with no guard.
+guard_unguarded = On this system only Python's own writes can be undone, and not those of { $program }, so it was not run. Record the Python command itself, or give --keep-writes to run with no guard.
 record_next_run = loaderlab: run { $number }, with { $loader }
 record_override_failed = The script did not run with { $loader }. Its loader may differ from run to run, or this PyTorch may lack a setting: in_order came with 2.6.
 record_random_numbers = Each worker has its own random numbers, so random transforms give other images with another num_workers.

@@ -1,121 +1,104 @@
-//! Running a user's command with the probe in it. The other side is in `probe/loaderlab_probe.py`, whose own
-//! launcher does the same.
+//! Has the probe's launcher run a user's command. This is the front of `probe/loaderlab_probe/protocol.py`.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
-use std::{env, io, thread};
+use std::{io, thread};
 
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tempfile::TempDir;
 
+use super::outcome::Outcome;
+use super::{python, recovery};
+use crate::cli::print;
 use crate::error::{Error, Result};
-use crate::trace::PROBE;
 
-const SITECUSTOMIZE: &str = "import loaderlab_probe\nloaderlab_probe.install()\n";
 const LOOK_EVERY: Duration = Duration::from_millis(20);
 const PROGRESS_EVERY: Duration = Duration::from_secs(5);
-/// For the script's processes to write what they have, and exit.
-const PATIENCE: Duration = Duration::from_secs(10);
+const SLOW_START: Duration = Duration::from_secs(30);
 
 pub struct Launched {
     folder: TempDir,
-    /// `None` if it was stopped.
-    pub status: Option<ExitStatus>,
+    pub outcome: Outcome,
+}
+
+#[derive(Deserialize)]
+struct Progress {
+    batches: u64,
+    /// How long the launcher waits for the first steps, in seconds.
+    patience: f64,
 }
 
 impl Launched {
-    /// Returns once the recording is whole, the script has ended, or `stop` is set. `progress` gets the steps so far.
-    pub fn run(
-        command: &[OsString],
-        options: &Value,
-        stop: &AtomicBool,
-        progress: impl Fn(u64),
-    ) -> Result<Self> {
+    /// Returns once the command has been ended and its files put back. `stop` asks for that at once.
+    pub fn run(python: &Path, command: &[OsString], options: &Value, stop: &AtomicBool) -> Result<Self> {
         let failed = |cause: io::Error| Error::file(t!(record_cannot_prepare, cause));
-        let mut launched = Self { folder: TempDir::with_prefix("loaderlab-").map_err(failed)?, status: None };
-        let (launcher, running) = launched.prepare(options).map_err(failed)?;
-        let mut script = launched.start(command)?;
-        let mut told = Instant::now();
-        while !launched.is_whole() && !stop.load(Ordering::Relaxed) {
-            launched.status = script.try_wait().map_err(failed)?;
-            if launched.status.is_some() {
-                break;
-            }
-            if told.elapsed() >= PROGRESS_EVERY {
-                told = Instant::now();
-                progress(
-                    fs::read_to_string(launched.path("progress"))
-                        .ok()
-                        .and_then(|it| it.parse().ok())
-                        .unwrap_or(0),
-                );
+        let (folder, mut launcher) = python::probe_for("--launch-in", python).map_err(failed)?;
+        let path = |name: &str| folder.path().join(name);
+        fs::write(path("options.json"), options.to_string()).map_err(failed)?;
+        let lifeline = File::create(path("front")).map_err(failed)?;
+        lifeline.lock().map_err(failed)?;
+
+        let mut launcher = launcher.args(command).spawn().map_err(failed)?;
+        let mut teller = Teller::new();
+        while launcher.try_wait().map_err(failed)?.is_none() {
+            if stop.load(Ordering::Relaxed) {
+                // On a full disk, letting go of the lock has to say it.
+                _ = File::create(path("stop")).map(drop).or_else(|_| lifeline.unlock());
+            } else {
+                teller.tell(&path("progress"));
             }
             thread::sleep(LOOK_EVERY);
         }
-        // A shell or torchrun would go on, or start the script again.
-        if launched.is_whole() {
-            _ = script.kill();
+        match read_json(&path("outcome.json")) {
+            Some(outcome) => Ok(Self { folder, outcome }),
+            None => {
+                recovery::put_right();
+                Err(Error::worker(t!(record_launcher_failed)))
+            }
         }
-        // Every Python that the command started now exits, and lets go of `running`.
-        drop(launcher);
-        let since = Instant::now();
-        while running.try_lock().is_err() && since.elapsed() < PATIENCE {
-            thread::sleep(LOOK_EVERY);
+    }
+
+    pub fn trace(&self, rank: u32) -> PathBuf {
+        self.folder.path().join(format!("trace-{rank}.json"))
+    }
+}
+
+fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    serde_json::from_slice(&fs::read(path).ok()?).ok()
+}
+
+/// Tells of progress only when there is some, since the terminal is the script's.
+struct Teller {
+    began: Instant,
+    looked: Instant,
+    told: Option<u64>,
+}
+
+impl Teller {
+    fn new() -> Self {
+        Self { began: Instant::now(), looked: Instant::now(), told: None }
+    }
+
+    fn tell(&mut self, file: &Path) {
+        if self.looked.elapsed() < PROGRESS_EVERY {
+            return;
         }
-        _ = script.kill().and_then(|()| script.wait());
-        Ok(launched)
-    }
-
-    fn prepare(&self, options: &Value) -> io::Result<(File, File)> {
-        fs::write(self.path("loaderlab_probe.py"), PROBE)?;
-        fs::write(self.path("sitecustomize.py"), SITECUSTOMIZE)?;
-        fs::write(self.path("options.json"), options.to_string())?;
-        let launcher = File::create(self.path("launcher"))?;
-        launcher.lock()?;
-        Ok((launcher, File::create(self.path("running"))?))
-    }
-
-    fn start(&self, command: &[OsString]) -> Result<Child> {
-        let own_paths = env::var_os("PYTHONPATH").filter(|paths| !paths.is_empty());
-        let paths =
-            [self.folder.path().into()].into_iter().chain(own_paths.iter().flat_map(env::split_paths));
-        let mut script = Command::new(&command[0]);
-        script.args(&command[1..]).env("LOADERLAB_PROBE", self.folder.path());
-        script.envs(env::join_paths(paths).map(|paths| ("PYTHONPATH", paths)));
-        script.spawn().map_err(|cause| {
-            Error::file(t!(record_cannot_start, program = command[0].to_string_lossy(), cause))
-        })
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
-    }
-
-    /// Each with its rank and the number of ranks on this machine, from names like `trace-0-of-2.json`.
-    pub fn traces(&self) -> Vec<(u32, usize, PathBuf)> {
-        let read = |path: &Path| {
-            let (rank, ranks) = path.file_stem()?.to_str()?.strip_prefix("trace-")?.split_once("-of-")?;
-            Some((rank.parse().ok()?, ranks.parse().ok()?, path.to_owned()))
+        self.looked = Instant::now();
+        let Some(Progress { batches, patience }) = read_json(file) else { return };
+        if self.told == Some(batches) || (batches == 0 && self.began.elapsed() < SLOW_START) {
+            return;
+        }
+        self.told = Some(batches);
+        let text = match batches {
+            0 => t!(record_waiting, time = format!("{patience} s")),
+            _ => t!(record_progress, batches),
         };
-        fs::read_dir(&self.folder)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter_map(|entry| read(&entry.path()))
-            .collect()
-    }
-
-    fn is_whole(&self) -> bool {
-        let has_all =
-            |traces: Vec<(_, usize, _)>| traces.first().is_some_and(|first| traces.len() >= first.1);
-        self.path("enough").exists() && has_all(self.traces())
-    }
-
-    pub fn had_torch(&self) -> bool {
-        self.path("has-torch").exists()
+        // The script may be in the middle of a line, as with a progress bar.
+        print::to_stderr(&format!("\n{text}"));
     }
 }

@@ -1,17 +1,22 @@
 //! `loaderlab record` and `loaderlab probe`, and `sweep` and `tune` when they are given a command.
 
 mod launch;
+mod outcome;
+mod python;
+mod recovery;
 mod study;
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use clap::{Arg, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use serde_json::{Value, json};
 
 use self::launch::Launched;
+use self::outcome::Ending;
+pub use self::recovery::put_right;
 pub use self::study::{sweep, tune};
 use super::{args, diagnose, files, print, signals};
 use crate::config::{Config, SETTINGS};
@@ -22,24 +27,27 @@ use crate::train::Halt;
 
 const LENGTHS: [&str; 2] = ["steps", "seconds"];
 
-/// All that follows `--`.
-pub fn command_arg() -> Arg {
-    Arg::new("command")
-        .value_name("COMMAND")
-        .last(true)
-        .num_args(1..)
-        .value_parser(value_parser!(OsString))
-        .help(t!(help_command))
+/// All that follows `--`, and how it is run.
+pub fn command_args() -> [Arg; 3] {
+    let keep_writes = Arg::new("keep-writes").long("keep-writes").action(ArgAction::SetTrue);
+    let patience = Arg::new("patience").long("patience").value_name("SECONDS");
+    let command = Arg::new("command").value_name("COMMAND").last(true).num_args(1..);
+    [
+        keep_writes.requires("command").help(t!(help_keep_writes)),
+        patience.requires("command").help(t!(help_patience)),
+        command.value_parser(value_parser!(OsString)).help(t!(help_command)),
+    ]
 }
 
 pub fn record_command() -> Command {
-    Command::new("record").about(t!(help_record)).after_help(t!(help_record_after)).args([
+    let flags = [
         files::flag("report", t!(help_diagnosis_report)),
         files::flag("trace", t!(help_record_trace)),
         Arg::new("steps").long("steps").value_name("N").help(t!(help_record_steps)),
         Arg::new("seconds").long("seconds").value_name("X").help(t!(help_record_seconds)),
-        command_arg().required(true),
-    ])
+    ];
+    let record = Command::new("record").about(t!(help_record)).after_help(t!(help_record_after));
+    record.args(flags).args(command_args()).mut_arg("command", |command| command.required(true))
 }
 
 pub fn probe_command() -> Command {
@@ -55,16 +63,48 @@ pub fn probe(matches: &ArgMatches) -> Result<(), Halt> {
 
 pub async fn record(matches: &ArgMatches) -> Result<(), Halt> {
     let script = Script::new(matches, &["report", "trace"])?;
-    let (opened, outcome) = script.record(json!({}), files::path(matches, "trace")).await;
+    let launched = script.launch(json!({}))?;
+    let saved = files::path(matches, "trace").map_or(Ok(()), |path| save_traces(&launched, path));
+    let (opened, outcome) = script.read(&launched).await;
+    let outcome = files::worst(outcome, saved);
     let Some(opened) = opened else { return outcome };
     print::line("");
     diagnose::print_all(&opened, None);
-    files::worst(outcome, files::write(matches, "report", || Ok(opened.json.0)))
+    let Some(path) = files::path(matches, "report") else { return outcome };
+    let path = match launched.outcome.ranks[..] {
+        [rank, ..] if is_shared(&launched, path) => of_rank(path, rank),
+        _ => path.into(),
+    };
+    files::worst(outcome, platform::write_atomically(&path, &opened.json.0))
+}
+
+fn save_traces(launched: &Launched, path: &Path) -> Result<()> {
+    let ranks = &launched.outcome.ranks;
+    for &rank in ranks {
+        let is_one_of_several = ranks.len() > 1 || is_shared(launched, path);
+        let target = if is_one_of_several { of_rank(path, rank) } else { path.into() };
+        platform::write_atomically(&target, &platform::read_whole(&launched.trace(rank))?)?;
+    }
+    Ok(())
+}
+
+/// Under `srun` and `mpirun`, each rank's `record` has the same command line.
+fn is_shared(launched: &Launched, output: &Path) -> bool {
+    std::path::absolute(output).is_ok_and(|path| launched.outcome.shared_outputs.contains(&path))
+}
+
+fn of_rank(path: &Path, rank: u32) -> PathBuf {
+    path.with_file_name(format!(
+        "{}-rank-{rank}.json",
+        path.file_stem().unwrap_or_default().to_string_lossy()
+    ))
 }
 
 struct Script {
     command: Vec<OsString>,
-    length: Config,
+    python: PathBuf,
+    /// For the launcher, as `probe/loaderlab_probe/protocol.py` lists them.
+    options: Value,
     stop: Arc<AtomicBool>,
 }
 
@@ -78,56 +118,82 @@ impl Script {
         }
         let command = Vec::from_iter(matches.get_many::<OsString>("command").into_iter().flatten().cloned());
         files::check_outputs(matches, outputs)?;
-        let mut inputs = command.iter().filter(|word| Path::new(word).is_file());
-        inputs.try_for_each(|input| files::check_spared(matches, outputs, Some(input)))?;
-        let (length, stop) = (args::config_over(Config::default(), matches)?, Arc::<AtomicBool>::default());
+        for input in command.iter().filter(|word| Path::new(word).is_file()) {
+            files::check_spared(matches, outputs, Some(input))?;
+        }
+        let length = args::config_over(Config::default(), matches)?;
+        let paths = outputs.iter().filter_map(|flag| std::path::absolute(files::path(matches, flag)?).ok());
+        let options = json!({
+            "steps": length.steps,
+            "seconds": length.seconds,
+            "patience": patience(matches)?,
+            "keep_writes": matches.get_flag("keep-writes"),
+            "outputs": Vec::from_iter(paths.map(|path| path.to_string_lossy().into_owned())),
+        });
+        let program = which::which(&command[0]).map_err(|_| {
+            let program = command[0].to_string_lossy();
+            Error::file(t!(record_cannot_start, program, cause = t!(record_no_such_program)))
+        })?;
+        let python = python::find(python::near(&program))?;
+        let stop = Arc::<AtomicBool>::default();
         let stopper = stop.clone();
         signals::on_stop(move || stopper.store(true, Ordering::Relaxed));
-        Ok(Self { command, length, stop })
+        Ok(Self { command, python, options, stop })
+    }
+
+    fn keeps_writes(&self) -> bool {
+        self.options["keep_writes"] == true
+    }
+
+    /// `more` has further options for this run.
+    fn launch(&self, mut more: Value) -> Result<Launched> {
+        for (name, value) in self.options.as_object().into_iter().flatten() {
+            more[name] = value.clone();
+        }
+        let launched = Launched::run(&self.python, &self.command, &more, &self.stop)?;
+        if let Some(restored) = &launched.outcome.restored {
+            restored.print();
+        }
+        Ok(launched)
     }
 
     /// Gives whatever was measured, however the script ended.
-    async fn record(&self, mut options: Value, copy_to: Option<&Path>) -> (Option<Opened>, Result<(), Halt>) {
-        (options["steps"], options["seconds"]) = (self.length.steps.into(), self.length.seconds.into());
-        let progress = |steps| print::to_stderr(&t!(record_progress, steps));
-        let launched = match Launched::run(&self.command, &options, &self.stop, progress) {
-            Ok(launched) => launched,
-            Err(error) => return (None, Err(error.into())),
-        };
-        let opened = read(&launched, copy_to).await;
-        let outcome = match (launched.status.filter(|status| !status.success()), &opened) {
-            _ if self.stop.load(Ordering::Relaxed) => Err(Halt::Stopped),
-            (Some(status), _) if launched.had_torch() => {
-                Err(Error::worker(t!(record_script_failed, status = status.to_string())).into())
-            }
-            (Some(status), _) => {
-                Err(Error::worker(t!(record_failed_before_torch, status = status.to_string())).into())
-            }
-            (None, Err(error)) => Err(error.clone().into()),
-            (None, Ok(_)) => Ok(()),
+    async fn read(&self, launched: &Launched) -> (Option<Opened>, Result<(), Halt>) {
+        let opened = open(launched).await;
+        let outcome = if self.stop.load(Ordering::Relaxed) || launched.outcome.ending == Ending::Stopped {
+            Err(Halt::Stopped)
+        } else {
+            launched
+                .outcome
+                .error()
+                .or(opened.as_ref().err().cloned())
+                .map_or(Ok(()), |error| Err(error.into()))
         };
         (opened.ok(), outcome)
     }
+
+    /// For a study, which has no use for a run that failed.
+    async fn measure(&self, more: Value) -> Result<Option<Opened>, Halt> {
+        let (opened, outcome) = self.read(&self.launch(more)?).await;
+        outcome.map(|()| opened)
+    }
 }
 
-async fn read(launched: &Launched, copy_to: Option<&Path>) -> Result<Opened> {
-    let traces = launched.traces();
+fn patience(matches: &ArgMatches) -> Result<Option<f64>> {
+    let Some(given) = matches.get_one::<String>("patience") else { return Ok(None) };
+    let seconds = given.trim().parse().ok().filter(|seconds: &f64| seconds.is_finite() && *seconds > 0.0);
+    seconds.map(Some).ok_or_else(|| Error::settings(t!(record_bad_patience, given)))
+}
+
+async fn open(launched: &Launched) -> Result<Opened> {
+    let traces = Vec::from_iter(launched.outcome.ranks.iter().map(|&rank| launched.trace(rank)));
     if traces.is_empty() {
-        return Err(Error::file(if launched.had_torch() {
-            t!(record_no_loader)
-        } else {
-            t!(record_no_torch)
-        }));
+        let has_torch = launched.outcome.has_torch;
+        return Err(Error::file(if has_torch { t!(record_no_loader) } else { t!(record_no_torch) }));
     }
-    for (target, (rank, _, path)) in
-        copy_to.into_iter().flat_map(|target| traces.iter().map(move |trace| (target, trace)))
-    {
-        let of_rank =
-            format!("{}-rank-{rank}.json", target.file_stem().unwrap_or_default().to_string_lossy());
-        let target = if traces.len() > 1 { target.with_file_name(of_rank) } else { target.into() };
-        platform::write_atomically(&target, &platform::read_whole(path)?)?;
+    let mut entries = diagnose::entries(&Vec::from_iter(&traces))?;
+    for entry in &mut entries {
+        entry.path = t!(record_name);
     }
-    let mut entries = diagnose::entries(&Vec::from_iter(traces.iter().map(|trace| &trace.2)))?;
-    entries.iter_mut().for_each(|entry| entry.path = t!(record_name));
     TraceReader::open(Request::Files(entries), &|_, _| ()).await
 }

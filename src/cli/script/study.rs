@@ -66,8 +66,11 @@ impl Study {
     async fn begin(matches: &ArgMatches, warning: String) -> Result<Self, Halt> {
         let script = Script::new(matches, &["report"])?;
         print::note(&warning);
-        let (opened, outcome) = script.record(json!({}), None).await;
-        let first = outcome.map(|()| opened.and_then(|opened| Some((leading(&opened).knobs()?, opened))))?;
+        if script.keeps_writes() {
+            print::note(&t!(record_warns_of_writes));
+        }
+        let opened = script.measure(json!({})).await?;
+        let first = opened.and_then(|opened| Some((leading(&opened).knobs()?, opened)));
         Ok(Self { script, runs: vec![first.ok_or_else(|| Error::file(t!(record_no_loader)))?] })
     }
 
@@ -85,11 +88,9 @@ impl Study {
             number = self.runs.len() + 1,
             loader = first.data_loader(knobs)
         ));
-        let (opened, outcome) =
-            self.script.record(json!({"loader": first.loader.key, "override": knobs}), None).await;
-        let taken = outcome.map(|()| {
-            opened.filter(|it| leading(it).knobs().is_some_and(|it| it.effective() == knobs.effective()))
-        })?;
+        let opened = self.script.measure(json!({"loader": first.loader.key, "override": knobs})).await?;
+        let taken =
+            opened.filter(|it| leading(it).knobs().is_some_and(|it| it.effective() == knobs.effective()));
         self.runs.push((
             knobs,
             taken.ok_or_else(|| {

@@ -1,8 +1,10 @@
-//! What `probe/loaderlab_probe.py` writes. Its times are in seconds.
+//! What `probe/loaderlab_probe/launcher/trace.py` writes. Its times are in seconds.
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+
+use super::hang::Hang;
 
 #[derive(Deserialize)]
 pub struct About {
@@ -19,6 +21,10 @@ pub struct About {
     pub trial_shutdown: f64,
     /// A step of the script's own loop with no workers and no timing, where steps are quick.
     pub alone_step: Option<f64>,
+    /// The loop went on, but the optimizer's hook was no longer called.
+    #[serde(default)]
+    pub updates_stopped: bool,
+    pub hang: Option<Hang>,
 }
 
 #[derive(Deserialize)]

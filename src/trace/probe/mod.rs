@@ -4,12 +4,15 @@
 mod batches;
 mod costs;
 mod events;
+mod hang;
 mod job;
 
 use serde::Deserialize;
 
 use self::batches::{as_the_loop_got_them, batches_of, training_loader};
 use self::events::{About, Event, Happening, Kind, LoaderAbout};
+#[cfg(not(target_arch = "wasm32"))]
+pub use self::hang::Hang;
 use self::job::Job;
 use super::kineto::Profile;
 use super::read::{Contents, without_paths};
@@ -43,11 +46,15 @@ impl Recorded {
         }
         let mut events = Vec::from_iter(contents.own_events::<Event>().map(|event| event.args));
         events.sort_by(|a, b| a.at[1].total_cmp(&b.at[1]));
-        let updates = Vec::from_iter(events.iter().filter(|event| event.kind == Kind::Optimizer));
         let is_the_scripts = |index: usize| about.loaders.get(index).is_some_and(|loader| !loader.is_trial);
         let Some(training) = training_loader(&events, is_the_scripts) else {
-            return Err(Error::file(no_loader(&updates)));
+            return Err(Error::file(no_loader(&updates_in(&events))));
         };
+        // The few that were heard of would make the rest look like accumulation, or like validation.
+        if about.updates_stopped {
+            events.retain(|event| event.kind != Kind::Optimizer);
+        }
+        let updates = updates_in(&events);
         let (loader, own) = (&about.loaders[training], batches_of(&events, training));
         let trial = about.loaders.iter().position(|it| it.is_trial).map(|index| batches_of(&events, index));
         let trial = trial.unwrap_or_default();
@@ -83,9 +90,14 @@ impl Recorded {
         let others =
             about.loaders.iter().enumerate().filter(|&(index, it)| index != training && !it.is_trial);
         let mut notices = Vec::from_iter(others.take(8).map(|(index, it)| other_loader(&events, index, it)));
+        if let Some(hang) = &about.hang {
+            let rank = contents.headers.get("distributedInfo").and_then(|info| info["rank"].as_u64());
+            notices.insert(0, hang.notice(rank));
+        }
         let remarks = [
-            (about.ending != "enough", t!(notice_ended_early, steps = batches.len())),
-            (updates.is_empty(), t!(notice_no_optimizer)),
+            (about.ending != "enough" && about.hang.is_none(), t!(notice_ended_early, steps = batches.len())),
+            (updates.is_empty() && !about.updates_stopped, t!(notice_no_optimizer)),
+            (about.updates_stopped, t!(notice_updates_stopped)),
             (!updates.is_empty() && updates_each < 0.75, t!(notice_accumulation)),
             (is_in_background, t!(notice_background_loader)),
             (loader.iterable, t!(notice_iterable)),
@@ -116,6 +128,10 @@ impl Recorded {
             notices,
         })
     }
+}
+
+fn updates_in(events: &[Happening]) -> Vec<&Happening> {
+    events.iter().filter(|event| event.kind == Kind::Optimizer).collect()
 }
 
 fn no_loader(updates: &[&Happening]) -> String {

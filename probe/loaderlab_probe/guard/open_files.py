@@ -1,0 +1,162 @@
+"""Follows each file that the script is writing until it is closed, and then stamps it.
+
+From then on any change to it is another process's. The sooner that is, the less can be mistaken for the
+script's.
+"""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+import time
+from dataclasses import dataclass, replace
+
+from .. import processes
+from . import others, places
+from .entry import stamp, status_of
+from .inotify import Closings
+from .log import Log
+
+# By then a call that was let through has surely been made.
+CALL_SECONDS = 1.0
+ABSENT_SECONDS = 10.0
+
+
+@dataclass
+class Opening:
+    pid: int
+    since: float
+    # How many closings are still to come from the script, or None if they cannot be counted.
+    count: int | None
+    may_be_mapped: bool = False
+    # How many native writers are at work on it, whose calls the guard does not see.
+    native_writers: int = 0
+    is_inode_known: bool = False
+    # Bytes before this are the script's, or have been copied to the original already.
+    taken: int = 0
+
+
+class OpenFiles:
+    def __init__(self, log: Log, closings: Closings | None) -> None:
+        self.log, self.closings = log, closings
+        self.openings: dict[str, Opening] = {}
+        self.searched = time.monotonic()
+        # Compiled files, with when they were closed. One is whole unless the end of the recording closed it.
+        self.compiled: dict[str, float] = {}
+        self.is_ending = False
+
+    def add(self, path: str, opening: Opening) -> None:
+        earlier = self.openings.get(path)
+        self.compiled.pop(path, None)
+        if not (self.closings and self.closings.watch(os.path.dirname(path))):
+            opening.count = None
+        if earlier:
+            is_counted = opening.count is not None and earlier.count is not None
+            opening.count = (opening.count or 0) + (earlier.count or 0) if is_counted else None
+            opening.may_be_mapped |= earlier.may_be_mapped
+            opening.native_writers += earlier.native_writers
+        self.openings[path] = opening
+
+    def carry(self, source: str, target: str) -> None:
+        """An open file gets another name. If that fails it keeps the old one, so both are followed."""
+        opening = self.openings.get(source, Opening(0, 0.0, None, may_be_mapped=True))
+        self.add(target, replace(opening, since=time.monotonic(), is_inode_known=False))
+
+    def lose_track(self, path: str) -> None:
+        """Another file may come to be at the path, by a call that has been let through and not yet made."""
+        if opening := self.openings.get(path):
+            opening.since, opening.count, opening.is_inode_known = time.monotonic(), None, False
+
+    def read_closings(self) -> None:
+        if self.closings is None:
+            return
+        closed = self.closings.read()
+        if closed is None:
+            for each in self.openings.values():
+                each.count = None
+        for path, times in (closed or {}).items():
+            opening = self.openings.get(path)
+            if opening and opening.count is not None:
+                opening.count -= times
+                if opening.count <= 0:
+                    self.after_last_closing(path, opening, opening.count)
+
+    def after_last_closing(self, path: str, opening: Opening, count: int) -> None:
+        descriptor = processes.writing_descriptor(opening.pid, path)
+        if descriptor is None and opening.may_be_mapped and processes.has_mapped(opening.pid, path):
+            opening.count = None
+        elif descriptor is None and count == 0:
+            self.settle(path)
+        else:
+            # There were more closings than the script's, so another process has had the file open too.
+            position = processes.position(opening.pid, descriptor) if descriptor and count == 0 else None
+            self.after_another_writer(path, opening, position)
+
+    def after_another_writer(self, path: str, opening: Opening, position: int | None) -> None:
+        with self.log.updating(path) as entry:
+            status = status_of(path)
+            # It may be another rank, whose own guard hears of its calls. And a lock is opened by everybody.
+            if entry.owners != [self.log.owner] or status is None or status.st_size == 0:
+                opening.count = None
+                return
+            if position is not None and not opening.may_be_mapped:
+                start = max(position, opening.taken)
+                store = self.log.store_for(path)
+                if start < status.st_size and others.append_to_original(store, entry, start, status):
+                    opening.count, opening.taken = 1, status.st_size
+                    return
+            entry.is_mixed, opening.count = True, None
+
+    def settle(self, path: str) -> None:
+        del self.openings[path]
+        with self.log.updating(path) as entry:
+            status = status_of(path)
+            # Another rank may still have it open. And a file with another inode is another process's.
+            if entry.owners != [self.log.owner] or (status and not entry.is_the_scripts(status)):
+                return
+            entry.is_open = False
+            entry.stamps = [stamp(path, status)] if status else []
+            entry.inode = status.st_ino if status else None
+        if status and places.is_compiled(path):
+            self.compiled[path] = time.monotonic()
+
+    def let_compiled_files_stay(self, now: float) -> None:
+        for path, closed in list(self.compiled.items()):
+            if now - closed > CALL_SECONDS and not self.is_ending:
+                del self.compiled[path]
+                with self.log.updating(path) as entry:
+                    entry.may_stay = not entry.is_open
+
+    def look(self) -> None:
+        """Called many times a second, for the files whose closing is not reported."""
+        now = time.monotonic()
+        is_time_to_search = now - self.searched > CALL_SECONDS
+        if is_time_to_search:
+            self.searched = now
+        self.let_compiled_files_stay(now)
+        family = None
+        for path, opening in list(self.openings.items()):
+            age = now - opening.since
+            if opening.native_writers or (self.closings is None and age < CALL_SECONDS):
+                continue
+            if not opening.is_inode_known:
+                self.learn_inode(path, opening)
+            if not is_time_to_search or age < CALL_SECONDS:
+                continue
+            status = status_of(path)
+            if status and stat.S_ISREG(status.st_mode):
+                if sys.platform == "linux" and processes.writing_descriptor(opening.pid, path):
+                    continue
+                family = processes.descendants() if family is None else family
+                if not processes.may_be_writing(family, path):
+                    self.settle(path)
+            elif status or age > ABSENT_SECONDS:
+                self.settle(path)
+
+    def learn_inode(self, path: str, opening: Opening) -> None:
+        if status := status_of(path):
+            opening.is_inode_known = True
+            with self.log.updating(path) as entry:
+                if entry.inode is None and entry.owners == [self.log.owner]:
+                    entry.inode = status.st_ino

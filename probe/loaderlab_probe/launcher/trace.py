@@ -1,0 +1,61 @@
+"""Makes one rank's records into a Chrome trace, in the format that docs/formats.md describes."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+
+from ..protocol import Folder, Json, say
+from .job import Process
+
+VERSION = 1
+SAVED = "cores local_ranks torch worker_bytes has_gpu trial_error trial_shutdown alone_step updates_stopped"
+
+
+def write(folder: Folder, process: Process, ending: str, hang: Json | None) -> None:
+    records = process.records
+    about = {"version": VERSION, "ending": "enough" if records.about.get("has_enough") else ending}
+    about |= {name: records.about[name] for name in SAVED.split() if name in records.about}
+    about["loaders"] = [without(loader, "worker_pids") for loader in records.loaders.values()]
+    if hang:
+        # A line of source can hold a secret, and a trace is sent on.
+        standings = [
+            each | {"place": each["place"] and without(each["place"], "source")} for each in hang["standings"]
+        ]
+        about["hang"] = hang | {"standings": standings}
+    trace: Json = {"loaderlab": about, "distributedInfo": {"rank": process.rank}, "traceEvents": []}
+    if records.about.get("is_profiled"):
+        try:
+            trace |= json.loads(folder.profile(process.pid).read_text("utf-8", "replace"), strict=False)
+        except (OSError, ValueError) as error:
+            say(f"the profiler's trace cannot be read, so the GPU is left out: {error}")
+        trace.pop("traceName", None)
+    origin = records.about["clock_origin"]
+    trace["traceEvents"] += events(process, origin - trace.get("baseTimeNanoseconds", 0) / 1e9)
+    folder.trace(process.rank).write_text(json.dumps(trace), encoding="utf-8")
+
+
+def without(fields: Json, left_out: str) -> Json:
+    return {name: value for name, value in fields.items() if name != left_out}
+
+
+def events(process: Process, origin: float) -> Iterator[Json]:
+    def event(category: str, name: str, lane: str, began: float, ended: float, args: Json) -> Json:
+        times = {"ts": round(1e6 * (origin + began), 1), "dur": round(1e6 * (ended - began), 1)}
+        return {
+            "ph": "X",
+            "cat": category,
+            "name": name,
+            "pid": "loaderlab",
+            "tid": lane,
+            **times,
+            "args": args,
+        }
+
+    for name, began, ended, args in process.records.events:
+        lane = "optimizer" if args["kind"] == "optimizer" else f"loader {args['loader']}"
+        yield event("loaderlab", name, lane, began, ended, args | {"at": [began, ended]})
+        if load := args.get("load"):
+            if load["worker"] is not None:
+                lane += f", worker {load['worker']}"
+            yield event("load", "load a batch", lane, load["from"][0], load["to"][0], {})

@@ -1,0 +1,68 @@
+"""How the three kinds of process in a recording talk, which is through one temporary folder.
+
+    front       `loaderlab record`, or the probe run by hand. It asks, waits, and words the outcome.
+    launcher    A Python that the front starts. It guards the files, and starts and ends the command.
+    script      Every Python that the command starts. `PYTHONPATH` gives each the probe's `sitecustomize`.
+
+Whichever of them is killed, the ones below it notice by a lock that is let go. The launcher outlives the
+front to put the files back. src/cli/script/launch.rs is the other reader of this protocol.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+
+FOLDER_VARIABLE = "LOADERLAB_PROBE"
+# Set only where the system does not report the script's writes, so that each Python has to report its own.
+GUARD_VARIABLE = "LOADERLAB_GUARD"
+
+
+class Folder:
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path)
+        # The front writes these. The options are `steps`, `seconds`, `patience`, `keep_writes`, the paths of
+        # its `outputs`, and for a sweep the key of a `loader` with the settings to `override` in it.
+        self.options = self.path / "options.json"
+        self.front_lock = self.path / "front"
+        self.stop = self.path / "stop"
+        # The launcher writes these. `launcher/outcome.py` has the fields of the outcome.
+        self.python = self.path / "python"
+        self.launcher_lock = self.path / "launcher"
+        self.progress = self.path / "progress"
+        self.outcome = self.path / "outcome.json"
+        # The script writes these: its stacks when it is asked, and the temporary files that a kill would
+        # leave.
+        self.stacks = self.path / "stacks"
+        self.leftovers = self.path / "leftovers"
+        self.scratch = self.path / "scratch"
+
+    @classmethod
+    def of_this_process(cls) -> Folder:
+        return cls(os.environ[FOLDER_VARIABLE])
+
+    def read_options(self) -> Json:
+        return json.loads(self.options.read_text(encoding="utf-8"))
+
+    def records(self, pid: int | str) -> Path:
+        """What one process has measured, in the format of `records.py`."""
+        return self.path / f"records-{pid}"
+
+    def profile(self, pid: int) -> Path:
+        return self.path / f"profile-{pid}"
+
+    def stack_request(self, pid: int) -> Path:
+        """Stands in for a signal on Windows."""
+        return self.path / f"stack-{pid}"
+
+    def trace(self, rank: int) -> Path:
+        return self.path / f"trace-{rank}.json"
+
+
+def say(text: str) -> None:
+    print(f"loaderlab probe: {text}", file=sys.stderr, flush=True)

@@ -1,0 +1,173 @@
+"""Every private name of torch that the probe uses. A new release can break this file, and no other.
+
+It is imported once the script has imported torch, and works with 2.0 and later.
+"""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sized
+from typing import Any
+
+from ..protocol import Folder, Json
+from . import lifeline
+from .timing import clocks, now, state, timed
+
+torch: Any = importlib.import_module("torch")
+loaders: Any = importlib.import_module("torch.utils.data.dataloader")
+utils: Any = loaders._utils
+
+# This is set in the workers whose batches the probe will unwrap.
+worker_id: int | None = None
+
+
+class Timed:
+    """A batch on its way from a worker, with how it was loaded."""
+
+    def __init__(self, batch: Any, load: Json) -> None:
+        self.batch, self.load = batch, load
+
+    def pin_memory(self) -> Timed:
+        began = now()
+        self.batch = utils.pin_memory.pin_memory(self.batch)
+        self.load["pin"] = now() - began
+        return self
+
+
+def time_fetches() -> None:
+    """Leaves how each batch was loaded in `state.load` of the thread that asked for it."""
+    for fetcher in (utils.fetch._MapDatasetFetcher, utils.fetch._IterableDatasetFetcher):
+        fetcher.fetch = with_timing(fetcher.fetch)
+    multi = loaders._MultiProcessingDataLoaderIter
+    start, process = multi.__init__, multi._process_data
+
+    @functools.wraps(start)
+    def start_workers(self: Any, loader: Any) -> None:
+        loop = utils.worker._worker_loop
+        will_unwrap = type(self)._process_data is unwrap and type(self)._next_data is multi._next_data
+        if will_unwrap and loop is not worker_loop:
+            utils.worker._worker_loop, vars(worker_loop)["original"] = worker_loop, loop
+        try:
+            start(self, loader)
+        finally:
+            utils.worker._worker_loop = loop
+        # Torch now hears when a worker exits. That must not fail a call which is waiting for the guard.
+        if sys.platform == "linux":
+            signal.siginterrupt(signal.SIGCHLD, False)
+
+    @functools.wraps(process)
+    def unwrap(self: Any, data: Any, *rest: Any) -> Any:
+        if isinstance(data, Timed):
+            data, state.load = data.batch, data.load
+        return process(self, data, *rest)
+
+    multi.__init__, multi._process_data = start_workers, unwrap
+
+
+def with_timing(fetch: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    def timed_fetch(self: Any, indices: Any) -> Any:
+        # With parts, this is a data set that reads a loader of its own.
+        if state.parts is not None or state.is_left_alone:
+            return fetch(self, indices)
+        parts: dict[str, float] = {}
+        collate = self.collate_fn
+        state.parts, self.collate_fn, began = parts, timed("collate", collate), clocks()
+        try:
+            batch = fetch(self, indices)
+        finally:
+            state.parts, self.collate_fn = None, collate
+        samples = len(indices) if self.auto_collation and isinstance(indices, Sized) else 1
+        state.load = {"from": began, "to": clocks(), "parts": parts, "samples": samples, "worker": worker_id}
+        return batch if worker_id is None else Timed(batch, state.load)
+
+    return timed_fetch
+
+
+def worker_loop(*args: Any, **kwargs: Any) -> None:
+    global worker_id
+    loop = getattr(utils.worker._worker_loop, "original", utils.worker._worker_loop)
+    state.is_left_alone = False  # A fork has its parent's.
+    worker_id = args[loop.__code__.co_varnames.index("worker_id")]
+    lifeline.watch_launcher(Folder.of_this_process())
+    loop(*args, **kwargs)
+
+
+def wrap_iteration(around_iter: Callable[..., Any], around_next: Callable[..., Any]) -> None:
+    """Each is given torch's own method, and then the loader or its iterator."""
+    begin, ask = loaders.DataLoader.__iter__, loaders._BaseDataLoaderIter.__next__
+    loaders.DataLoader.__iter__ = functools.wraps(begin)(lambda self: around_iter(begin, self))
+    loaders._BaseDataLoaderIter.__next__ = functools.wraps(ask)(lambda self: around_next(ask, self))
+
+
+def after_each_optimizer_step(hook: Callable[[Any], None]) -> None:
+    optimizers = importlib.import_module("torch.optim.optimizer")
+    optimizers.register_optimizer_step_post_hook(lambda optimizer, *_: hook(optimizer))
+
+
+def worker_pids(iterator: Any) -> list[int]:
+    return [int(worker.pid) for worker in getattr(iterator, "_workers", [])]
+
+
+def copy_without_workers(loader: Any) -> Any:
+    """A copy that keeps no iterator alive, and so none of its workers."""
+    twin = object.__new__(type(loader))
+    for name, value in vars(loader).items():
+        vars(twin)[name] = None if issubclass(type(value), Iterator) else value
+    return twin
+
+
+def set_settings(loader: Any, settings: Json) -> None:
+    # DataLoader refuses to have some of these set once it is made.
+    attributes = vars(loader)
+    attributes.update({name: value for name, value in settings.items() if name in attributes})
+    if loader.num_workers == 0:
+        attributes.update(prefetch_factor=None, persistent_workers=False, timeout=0)
+    elif loader.prefetch_factor is None:
+        attributes.update(prefetch_factor=2)
+
+
+def unrecorded_iterator(loader: Any) -> Iterator[Any]:
+    return loader._get_iterator()
+
+
+def take_sampler(iterator: Any) -> Iterator[Any]:
+    """Gives the indices that are still to come. The iterator ends once its workers have delivered."""
+    indices, iterator._sampler_iter = iterator._sampler_iter, iter(())
+    return indices
+
+
+def batches_under_way(iterator: Any) -> int:
+    return getattr(iterator, "_tasks_outstanding", 0)
+
+
+def fetcher_without_workers(iterator: Any) -> Callable[[Any], Any]:
+    """Loads the batch of some indices in this process, as the iterator's workers would have."""
+    fetcher = utils.fetch._MapDatasetFetcher(
+        iterator._dataset, iterator._auto_collation, iterator._collate_fn, iterator._drop_last
+    )
+    name, pins = iterator._profile_name, iterator._pin_memory
+
+    def fetch(indices: Any) -> Any:
+        with torch.autograd.profiler.record_function(name):
+            batch = fetcher.fetch(indices)
+            return utils.pin_memory.pin_memory(batch) if pins else batch
+
+    return fetch
+
+
+def is_profiling() -> bool:
+    return bool(torch.autograd._profiler_enabled())
+
+
+def has_process_group() -> bool:
+    return bool(torch.distributed.is_available() and torch.distributed.is_initialized())
+
+
+def store_of_ranks() -> Any:
+    """The key-value store through which the ranks found each other, if any. MPI's backend has none."""
+    if not has_process_group() or torch.distributed.get_backend() == "mpi":
+        return None
+    return torch.distributed.distributed_c10d._get_default_store()

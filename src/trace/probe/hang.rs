@@ -1,0 +1,83 @@
+//! Where a recorded job stood when it had taken no step for too long.
+
+use serde::Deserialize;
+
+use crate::text::shortened;
+
+const MOST_CHARACTERS: usize = 200;
+
+#[derive(Deserialize)]
+pub struct Hang {
+    seconds: f64,
+    standings: Vec<Standing>,
+}
+
+#[derive(Deserialize)]
+struct Standing {
+    /// `None` in a job of one rank.
+    rank: Option<u32>,
+    /// `None` for the loop.
+    worker: Option<usize>,
+    /// A worker that waits to be given a batch to load.
+    #[serde(default)]
+    is_idle: bool,
+    place: Option<Place>,
+}
+
+#[derive(Deserialize)]
+struct Place {
+    file: String,
+    line: u32,
+    function: String,
+    /// The library's function that this line has gone into.
+    inside: Option<String>,
+    /// Only the launcher tells it. It is in no file, since it can hold a secret.
+    #[cfg(not(target_arch = "wasm32"))]
+    source: Option<String>,
+}
+
+impl Hang {
+    pub fn time(&self) -> String {
+        format!("{} s", (10.0 * self.seconds).round() / 10.0)
+    }
+
+    /// One for the loop and one for each worker, each with its line of source below it.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn lines(&self) -> String {
+        let mut lines = Vec::new();
+        for standing in &self.standings {
+            lines.push(format!("  {}", standing.sentence()));
+            if let Some(source) = standing.place.as_ref().and_then(|place| place.source.as_ref()) {
+                lines.push(format!("      {}", shortened(source, MOST_CHARACTERS)));
+            }
+        }
+        lines.join("\n")
+    }
+
+    pub fn notice(&self, rank: Option<u64>) -> String {
+        let is_this_loop =
+            |it: &&Standing| it.worker.is_none() && it.rank.is_none_or(|it| Some(it.into()) == rank);
+        let standing = self.standings.iter().find(is_this_loop).map(Standing::sentence).unwrap_or_default();
+        t!(notice_hung, time = self.time(), standing).trim_end().into()
+    }
+}
+
+impl Standing {
+    fn sentence(&self) -> String {
+        let who = match (self.worker, self.rank) {
+            (None, None) => t!(hang_loop),
+            (None, Some(rank)) => t!(hang_loop_of_rank, rank),
+            (Some(worker), None) => t!(hang_worker, worker),
+            (Some(worker), Some(rank)) => t!(hang_worker_of_rank, worker, rank),
+        };
+        let Some(Place { file, line, function, inside, .. }) = &self.place else {
+            return if self.is_idle { t!(hang_idle, who) } else { t!(hang_no_answer, who) };
+        };
+        let text = |text: &str| shortened(text, MOST_CHARACTERS).replace(char::is_control, " ");
+        let (line, function) = (format!("{}:{line}", text(file)), text(function));
+        match inside {
+            Some(inside) => t!(hang_stands_inside, who, line, function, inside = text(inside)),
+            None => t!(hang_stands, who, line, function),
+        }
+    }
+}
