@@ -1,6 +1,9 @@
 // Other people's jobs: how fast their traces open, and whether a recording's predictions hold on real PyTorch.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { exposeMemory } from "../../tests/browser/harness/memory.mjs";
 import { ROOT } from "../../tests/browser/harness/server.mjs";
 import { writeTrace } from "../../tests/browser/harness/traces.mjs";
@@ -93,6 +96,11 @@ class Scripts {
     this.options = { cwd: bench.scratch() };
   }
 
+  async writePhotos() {
+    for (const label of "01") mkdirSync(join(this.options.cwd, "photos", label), { recursive: true });
+    await execute(PYTHON, ["-c", WRITE_PHOTOS], this.options);
+  }
+
   command = (flags) => [PYTHON, join(ROOT, "tests/python/job.py"), ...flags.split(" ")];
 
   /** By the script's own clock, over its epochs after the first. */
@@ -110,8 +118,7 @@ class Scripts {
 
 async function recordings(bench) {
   const [scripts, measured, rows] = [new Scripts(bench), new Map(), []];
-  for (const label of "01") mkdirSync(join(scripts.options.cwd, "photos", label), { recursive: true });
-  await execute(PYTHON, ["-c", WRITE_PHOTOS], scripts.options);
+  await scripts.writePhotos();
   for (const [flags, recordedWith, target] of SCRIPTS) {
     console.error(`  ${flags}`);
     const speed = async (workers) => {
@@ -153,8 +160,79 @@ async function overhead(bench) {
   return table(["Workers", "A step, ms", "With the probe", "Slower by, %", "Target"], rows);
 }
 
+/** A guarded and an unguarded recording load a batch each in turn, so that the machine's moods hit both alike. */
+const LOAD_ON_REQUEST = `
+import sys, time, torch
+from torchvision import datasets, transforms
+torch.set_num_threads(1)
+photos = datasets.ImageFolder("photos", transforms.Compose([transforms.CenterCrop(224), transforms.ToTensor()]))
+workers = int(sys.argv[1])
+class OnRequest(torch.utils.data.Sampler):
+    def __iter__(self):
+        yield list(range(32))
+loader = torch.utils.data.DataLoader(photos, batch_sampler=OnRequest(), num_workers=workers, persistent_workers=workers > 0)
+for _ in sys.stdin:
+    began = time.perf_counter()
+    list(loader)
+    print(time.perf_counter() - began, flush=True)`;
+/** Two processes with the same code differ by up to a percent, so each round starts several. */
+const [LAUNCHES, PAIRS] = [4, 60];
+
+async function guardedOverUnguarded(options, workers) {
+  const start = (...flags) => {
+    const words = ["record", "--steps", "10000", "--patience", "600", ...flags, "--", PYTHON, "-c", LOAD_ON_REQUEST, workers];
+    const child = spawn(PROGRAM, words, { ...options, stdio: ["pipe", "pipe", "ignore"] });
+    return { child, lines: createInterface(child.stdout)[Symbol.asyncIterator](), ms: [] };
+  };
+  const both = [start(), start("--keep-writes")];
+  for (let pair = 0; pair < PAIRS; pair++) {
+    for (const side of pair % 2 ? both : both.toReversed()) {
+      side.child.stdin.write("\n");
+      side.ms.push(1e3 * Number((await side.lines.next()).value));
+    }
+  }
+  await Promise.all(both.map(({ child }) => (child.kill(), once(child, "exit"))));
+  return { ms: median(both[1].ms), percent: 100 * (median(both[0].ms.map((ms, pair) => ms / both[1].ms[pair])) - 1) };
+}
+
+/** The guard is the script's parent, so the script can ask how much it has written. */
+const BYTES_COPIED = `
+import os, sys, torch
+def written():
+    return int(open(f"/proc/{os.getppid()}/io").read().split()[3])
+before = written()
+exec(sys.argv[1])
+print(written() - before)`;
+const CHECKPOINT_MB = 400;
+const USES = {
+  "Loaded": "torch.load('last.pt')",
+  "Saved over": "torch.save({}, 'last.pt')",
+  "Rotated away": "os.rename('last.pt', 'older.pt'); os.remove('older.pt')",
+  "Opened to be changed in place": "open('last.pt', 'r+b').write(b'x')",
+};
+
+async function guard(bench) {
+  const [scripts, loading, copying] = [new Scripts(bench), [], []];
+  await scripts.writePhotos();
+  for (const workers of [0, 1]) {
+    const pairs = [];
+    for (let launch = 0; launch < LAUNCHES * bench.rounds; launch++) pairs.push(await guardedOverUnguarded(scripts.options, workers));
+    const percents = pairs.map((it) => it.percent);
+    loading.push([workers, spread(pairs.map((it) => it.ms)), spread(percents), under(median(percents), 1)]);
+  }
+  await execute(PYTHON, ["-c", `import torch; torch.save(torch.ones(${CHECKPOINT_MB} * 250_000), "last.pt")`], scripts.options);
+  for (const [use, code] of Object.entries(USES)) {
+    // With no loader, the recording fails.
+    const { stdout } = await execute(PROGRAM, ["record", "--", PYTHON, "-c", BYTES_COPIED, code], scripts.options).catch((failure) => failure);
+    copying.push([use, (parseInt(stdout) / 1e6).toFixed(2)]);
+  }
+  const tables = [table(["Workers", "32 JPEGs with no guard, ms", "Slower with it, %", "Target"], loading), table([`A checkpoint of ${CHECKPOINT_MB} MB`, "Written by the guard, MB"], copying)];
+  return tables.join("\n\n");
+}
+
 export const suites = {
   traces: { title: "Opening large traces", needs: ["cli", "site", "chromium", "hta"], run: traces },
   recordings: { title: "One recording against runs with other workers", needs: ["cli", "pytorch-cpu"], run: recordings },
   probe: { title: "What the probe costs", needs: ["cli", "pytorch-cpu"], run: overhead },
+  guard: { title: "What the guard costs", needs: ["cli", "pytorch-cpu"], run: guard },
 };
