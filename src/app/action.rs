@@ -56,6 +56,7 @@ pub enum Action {
     OpenTraces(trace::Request),
     /// Makes the trace that was open before the later one.
     SwapTraces,
+    CompareTracesAnyway,
     ForgetEarlierTrace,
     Mark(classroom::Request),
     CloseMarks,

@@ -6,7 +6,7 @@ use super::charted::{Charted, Focus, StepIndex};
 use crate::config::Config;
 use crate::diagnosis::{Diagnosis, Knobs, Predictor, Step};
 use crate::error::Result;
-use crate::trace::{JobRun, Opened};
+use crate::trace::{JobRun, Opened, Request, are_ranks};
 
 #[derive(Default)]
 pub struct Traces {
@@ -15,10 +15,14 @@ pub struct Traces {
     pub open: Option<OpenTrace>,
     /// What was open before, to compare with.
     pub before: Option<OpenTrace>,
+    /// Whether the user has asked to compare the two though they seem to be of different jobs.
+    pub compares_anyway: bool,
     /// What is being done, and the share that is done.
     pub reading: Option<(String, Option<f64>)>,
     /// Counts the requests, so that the reply to one that was given up is known as such.
     pub(super) requests: u32,
+    /// Whether the latest request was for [`Request::Ranks`].
+    pub(super) is_joining: bool,
 }
 
 pub struct OpenTrace {
@@ -34,8 +38,17 @@ pub struct OpenTrace {
 
 impl Traces {
     pub(super) fn take(&mut self, opened: Opened) {
-        let shown = opened.of_ranks.as_ref().map_or(opened.runs.len() - 1, |(_, straggler)| *straggler);
-        self.before = self.open.replace(OpenTrace::showing(opened, shown));
+        let shown = opened.first_to_show();
+        let is_joined = std::mem::take(&mut self.is_joining);
+        let earlier = self.open.replace(OpenTrace::showing(opened, shown));
+        (self.before, self.compares_anyway) = (if is_joined { None } else { earlier }, false);
+    }
+
+    /// The request that makes one job of the open trace and the one before, if they are ranks of one.
+    pub(super) fn to_join(&self) -> Option<Request> {
+        let (open, before) = (&self.open.as_ref()?.opened, &self.before.as_ref()?.opened);
+        are_ranks(open.runs.iter().chain(&before.runs))
+            .then(|| Request::Ranks(vec![before.json.clone(), open.json.clone()]))
     }
 
     pub(super) fn show_run(&mut self, index: usize) {
@@ -79,6 +92,10 @@ impl OpenTrace {
                 },
             )
             .collect()
+    }
+
+    pub fn brief(&self) -> &str {
+        &self.opened.briefs[self.shown]
     }
 
     pub fn name(&self) -> &str {

@@ -11,7 +11,7 @@ use crate::data::{self, Entry};
 use crate::diagnosis::DeviceKind;
 use crate::error::{Error, Result};
 use crate::platform;
-use crate::text::{bytes, duration, fixed, percent};
+use crate::text::{bytes, duration, fixed, percent, sentences};
 use crate::trace::{self, JobRun, Opened, Request, TraceReader};
 use crate::train::{Event, Halt};
 
@@ -26,6 +26,7 @@ pub fn command() -> Command {
         files::flag("csv", t!(help_causes_csv)),
         Arg::new("rank").long("rank").value_name("N").value_parser(value_parser!(u32)).help(t!(help_rank)),
         Arg::new("brief").long("brief").action(ArgAction::SetTrue).help(t!(help_brief)),
+        Arg::new("compare").long("compare").action(ArgAction::SetTrue).help(t!(help_compare)),
     ])
 }
 
@@ -42,15 +43,16 @@ pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
     drop(progress);
     files::write(matches, "report", || Ok(opened.json.0.clone()))?;
     files::write(matches, "csv", || Ok(opened.csv.0.clone()))?;
-    if matches.get_flag("brief") {
-        line(opened.brief.trim_end());
-        return Ok(());
-    }
     let chosen = matches.get_one::<u32>("rank").map(|&rank| {
         let found = opened.runs.iter().position(|run| run.rank == Some(rank));
         found.ok_or_else(|| Error::settings(t!(cli_no_such_rank, rank)))
     });
-    print_all(&opened, chosen.transpose()?);
+    let shown = chosen.transpose()?.unwrap_or_else(|| opened.first_to_show());
+    if matches.get_flag("brief") {
+        line(opened.briefs[shown].trim_end());
+    } else {
+        print_all(&opened, shown, matches.get_flag("compare"));
+    }
     Ok(())
 }
 
@@ -64,21 +66,28 @@ pub fn entries(paths: &[impl AsRef<Path>]) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
-/// Of several runs, an overview and then one in detail: the chosen one, the straggler, or the last.
-pub fn print_all(Opened { runs, names, of_ranks, .. }: &Opened, chosen: Option<usize>) {
-    let shown = chosen.or(of_ranks.as_ref().map(|it| it.1)).unwrap_or(runs.len() - 1);
+/// Of several runs, an overview and then the one at `shown` in detail.
+pub fn print_all(Opened { runs, names, of_ranks, .. }: &Opened, shown: usize, compares_anyway: bool) {
+    if let Some((straggler, _)) = of_ranks {
+        line(format!("{straggler}\n"));
+    }
     if runs.len() > 1 {
         print::table(&trace::overview(runs, names));
-        match of_ranks {
-            Some((straggler, _)) => line(format!("\n{straggler}")),
-            None => {
-                let first =
-                    runs.iter().find(|run| run.rank == runs[shown].rank && !std::ptr::eq(*run, &runs[shown]));
-                let (sentence, rows) = trace::before_and_after(first.unwrap_or(&runs[0]), &runs[shown]);
+    }
+    if runs.len() > 1 && of_ranks.is_none() {
+        let others = || (0..runs.len()).filter(|&index| index != shown);
+        let first =
+            others().find(|&index| runs[index].rank == runs[shown].rank).or(others().next()).unwrap_or(0);
+        match trace::why_unlike((&names[first], &runs[first]), (&names[shown], &runs[shown])) {
+            Some(why) if !compares_anyway => line(format!("\n{}", sentences(&[why, t!(cli_compare_anyway)]))),
+            _ => {
+                let (sentence, rows) = trace::before_and_after(&runs[first], &runs[shown]);
                 line(format!("\n{sentence}"));
                 print::table(&rows);
             }
         }
+    }
+    if runs.len() > 1 {
         line(format!("\n{}", t!(cli_in_detail, name = names[shown])));
     }
     print_run(&runs[shown]);

@@ -3,11 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::run::{Cause, JobRun, JobSummary};
+use super::sample::SIMULATED_DEVICE;
 use crate::diagnosis::DeviceKind;
-use crate::text::{duration, fixed, number, percent};
+use crate::text::{duration, fixed, number, percent, sentences};
 
 /// Ranks that differ by less of a step than this keep pace with each other.
 const STRAGGLING: f64 = 0.05;
+/// The ranks of one job begin their traces within this many seconds, even if their clocks are a little off.
+const TOGETHER_S: f64 = 120.0;
 
 pub fn overview(runs: &[JobRun], names: &[String]) -> Vec<Vec<String>> {
     let head = vec![
@@ -35,15 +38,38 @@ pub fn overview(runs: &[JobRun], names: &[String]) -> Vec<Vec<String>> {
     [head].into_iter().chain(runs.iter().zip(names).map(row)).collect()
 }
 
-/// Whether they are several ranks of one job, rather than several tries.
-pub(super) fn are_ranks<'a>(runs: impl ExactSizeIterator<Item = &'a JobRun>) -> bool {
-    runs.len() > 1 && runs.len() == BTreeSet::from_iter(runs.filter_map(|run| run.rank)).len()
+/// Whether they are several ranks of one job, rather than several tries or several jobs.
+pub fn are_ranks<'a>(runs: impl IntoIterator<Item = &'a JobRun>) -> bool {
+    let runs = Vec::from_iter(runs);
+    let has_its_own_rank = |(index, run): (usize, &&JobRun)| {
+        run.rank.is_some()
+            && runs[..index].iter().all(|other| other.rank != run.rank && other.ran_beside(run))
+    };
+    runs.len() > 1 && runs.iter().enumerate().all(has_its_own_rank)
+}
+
+/// Why one run is no "before" for the other, if it is not. Each comes with its name.
+pub fn why_unlike((before, first): (&str, &JobRun), (after, second): (&str, &JobRun)) -> Option<String> {
+    if first.is_the_sample() != second.is_the_sample() {
+        Some(t!(unlike_sample, before, after))
+    } else if !first.has_the_device_of(second) {
+        Some(t!(unlike_device, before, after))
+    } else if differ(first.rank, second.rank) || differ(first.world_size, second.world_size) {
+        Some(t!(unlike_ranks, before, after))
+    } else {
+        None
+    }
+}
+
+/// What is unknown differs from nothing.
+fn differ<T: PartialEq>(first: Option<T>, second: Option<T>) -> bool {
+    first.zip(second).is_some_and(|(first, second)| first != second)
 }
 
 /// If the runs are the ranks of one job: a sentence on the straggler, and its index.
 /// Collectives make all ranks take as long, so the straggler is the one that waits least in them.
 pub(super) fn of_ranks(runs: &[JobRun]) -> Option<(String, usize)> {
-    if !are_ranks(runs.iter()) {
+    if !are_ranks(runs) {
         return None;
     }
     let last_by = |ms: &dyn Fn(&JobSummary) -> Option<f64>| {
@@ -68,7 +94,12 @@ pub(super) fn of_ranks(runs: &[JobRun]) -> Option<(String, usize)> {
         Some(_) => t!(straggler_by_steps, rank, time),
         None => t!(straggler_none, ranks = runs.len(), rank, time),
     };
-    Some((sentence, index))
+    match runs[index].world_size {
+        Some(ranks) if ranks as usize > runs.len() => {
+            Some((sentences(&[sentence, t!(straggler_of_some, shown = runs.len(), ranks)]), index))
+        }
+        _ => Some((sentence, index)),
+    }
 }
 
 /// A sentence on what moved, and the table.
@@ -118,6 +149,20 @@ impl JobSummary {
 }
 
 impl JobRun {
+    fn ran_beside(&self, other: &Self) -> bool {
+        let is_apart = self.began_s.zip(other.began_s).is_some_and(|(a, b)| (a - b).abs() > TOGETHER_S);
+        !is_apart && !differ(self.world_size, other.world_size) && self.device.kind == other.device.kind
+    }
+
+    fn has_the_device_of(&self, other: &Self) -> bool {
+        self.device.kind == other.device.kind
+            && !differ(self.device.name.as_ref(), other.device.name.as_ref())
+    }
+
+    fn is_the_sample(&self) -> bool {
+        self.device.name.as_deref() == Some(SIMULATED_DEVICE)
+    }
+
     fn idle_ms(&self, cause: Cause) -> Option<f64> {
         let causes = &self.summary.idle_causes;
         match cause {

@@ -30,8 +30,9 @@ fn of_any_source(contents: &Contents) -> Result<JobRun> {
         None if contents.headers.contains_key("loaderlab") => of_recording(contents)?,
         None => of_profile(contents)?,
     };
-    let rank = contents.headers.get("distributedInfo").and_then(|info| info["rank"].as_u64());
-    run.rank = rank.and_then(|rank| rank.try_into().ok());
+    let distributed = |key: &str| contents.headers.get("distributedInfo")?[key].as_u64()?.try_into().ok();
+    (run.rank, run.world_size, run.began_s) =
+        (distributed("rank"), distributed("world_size"), contents.began_s());
     if contents.damaged_events > 0 {
         run.notices.insert(0, t!(notice_damaged_events, events = contents.damaged_events));
     }
@@ -50,6 +51,8 @@ fn analysed(
 ) -> Result<(JobRun, Diagnosis, Option<Predictor>)> {
     let mut run = JobRun {
         rank: None,
+        world_size: None,
+        began_s: None,
         device: Device { kind: facts.device.kind, name },
         loader: Loader::default(),
         summary: JobSummary::default(),
@@ -116,6 +119,7 @@ fn of_profile(contents: &Contents) -> Result<JobRun> {
     let name = profile.gpu.as_ref().and_then(|gpu| gpu.name.clone());
     let (mut run, ..) = analysed(facts, std::mem::take(&mut profile.steps), name)?;
     run.loader.num_workers = (profile.loader == LoaderSpans::WithoutWorkers).then_some(0);
+    run.summary.warmup_steps = profile.warmup_steps;
     let steps = run.steps.len() as f64;
     run.summary.communication_ms = profile.communication_ms.map(|ms| ms / steps);
     run.summary.idle_causes = idle_causes(&profile, steps, 1.0, run.summary.step_ms);
@@ -125,7 +129,7 @@ fn of_profile(contents: &Contents) -> Result<JobRun> {
             run.summary.verdict = Verdict::Unknown;
         }
     }
-    wording::advise_on_profile(&mut run);
+    wording::advise_on_profile(&mut run, profile.has_launches);
     let is_set = |option: &str| contents.headers.get(option).is_some_and(|value| *value == 1);
     let is_slowed = is_set("with_stack") || is_set("record_shapes") || profile.has_stacks;
     run.notices = wording::notices_of_profile(&profile, &run.summary, is_slowed);

@@ -18,6 +18,8 @@ const VERSION: u32 = 1;
 /// How every such file begins.
 pub const CSV_OPENING: &str = "rank,cause,operator,code,ms_per_step\n";
 
+/// The fields of a run that are left out where they are not known.
+const OPTIONAL: [&str; 3] = ["translation", "world_size", "began_s"];
 /// The fields of a step that every trace gives, and those that take the probe or our own export.
 const OF_ANY_STEP: &str = "step wall_ms loader_wait_ms gpu_wait_ms other_ms gpu_busy_ms gpu_starved_ms gpu_idle_ms \
     start_ms gpu_begin_ms gpu_span_ms";
@@ -64,7 +66,9 @@ impl DiagnosisFile {
             let mut english = JobRun { steps: Vec::new(), ..run.clone() };
             english.reword(Translation::in_english);
             let mut rest = fields(&english);
-            rest.retain(|name, value| name != "steps" && !(name == "translation" && value.is_null()));
+            rest.retain(|name, value| {
+                name != "steps" && !(OPTIONAL.contains(&name.as_str()) && value.is_null())
+            });
             WrittenRun { rest, steps: Steps(run) }
         });
         let written = Written { format: FORMAT, version: VERSION, runs: runs.collect(), best: self.best };
@@ -76,7 +80,7 @@ impl DiagnosisFile {
         let (json, csv) = (Bulk(self.to_json()), Bulk(csv(&self.runs)));
         let of_ranks = compare::of_ranks(&self.runs);
         Opened {
-            brief: wording::brief(&self.runs, of_ranks.as_ref()),
+            briefs: self.runs.iter().map(|run| wording::brief(run, of_ranks.as_ref())).collect(),
             runs: self.runs,
             names,
             of_ranks,

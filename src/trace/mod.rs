@@ -16,7 +16,7 @@ mod service;
 pub mod tests;
 mod wording;
 
-pub use compare::{before_and_after, overview};
+pub use compare::{are_ranks, before_and_after, overview, why_unlike};
 #[cfg(not(target_arch = "wasm32"))]
 pub use file::{CSV_OPENING, DiagnosisFile};
 #[cfg(not(target_arch = "wasm32"))]

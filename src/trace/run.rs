@@ -17,12 +17,19 @@ pub struct Opened {
     pub of_ranks: Option<(String, usize)>,
     pub json: Bulk<u8>,
     pub csv: Bulk<u8>,
-    pub brief: String,
+    /// For each run, a few lines for a bug report.
+    pub briefs: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct JobRun {
     pub rank: Option<u32>,
+    /// How many ranks the job has.
+    #[serde(default)]
+    pub world_size: Option<u32>,
+    /// When it was traced, in seconds since 1970. It tells the ranks of one job from those of another.
+    #[serde(default)]
+    pub began_s: Option<f64>,
     pub device: Device,
     pub loader: Loader,
     pub summary: JobSummary,
@@ -154,6 +161,13 @@ pub enum Activity {
     LoaderWait,
     DeviceWait,
     Host,
+}
+
+impl Opened {
+    /// The index of the straggler, or else of the last run.
+    pub fn first_to_show(&self) -> usize {
+        self.of_ranks.as_ref().map_or(self.runs.len() - 1, |(_, straggler)| *straggler)
+    }
 }
 
 impl JobRun {

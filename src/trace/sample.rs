@@ -3,6 +3,8 @@
 
 use std::fmt::Write;
 
+pub const SIMULATED_DEVICE: &str = "Simulated GPU";
+
 /// Times are in milliseconds.
 #[derive(Clone, Copy, Debug)]
 pub struct Imagined {
@@ -47,7 +49,9 @@ impl Imagined {
     };
 
     pub fn trace(&self) -> String {
-        let opening = r#"{"deviceProperties":[{"id":0,"name":"Simulated GPU"}],"distributedInfo":{"rank":"#;
+        let opening = format!(
+            r#"{{"deviceProperties":[{{"id":0,"name":"{SIMULATED_DEVICE}"}}],"distributedInfo":{{"rank":"#
+        );
         let json = format!(r#"{opening}{}}},"traceEvents":[{{"ph":"M"}}"#, self.rank);
         let mut writer = Writer { json, host_ms: 0.0, gpu_free_ms: 0.0, launches: 0 };
         for step in 0..self.steps {

@@ -1,6 +1,7 @@
 //! The worker that opens traces, one file after another, so that only one is ever held.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 
 use futures::StreamExt;
 use serde::{Deserialize, Serialize};
@@ -8,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::compare::are_ranks;
 use super::diagnose::diagnose;
 use super::file::DiagnosisFile;
-use super::read::{Input, Read, is_named_as_trace, read};
+use super::read::{Input, Read, each_trace, is_named_as_trace, read};
 use super::run::{JobRun, Opened};
 use super::sample::Imagined;
 use crate::data::Entry;
@@ -28,6 +29,8 @@ pub enum Request {
     Files(Vec<Entry>),
     /// A diagnosis, with the names that its runs had.
     Saved(Vec<String>, Bulk<u8>),
+    /// Diagnoses of ranks of one job, which were opened one after another.
+    Ranks(Vec<Bulk<u8>>),
     Sample,
 }
 
@@ -64,6 +67,15 @@ impl TraceReader {
                 let DiagnosisFile { runs, best } = DiagnosisFile::from_json(&json.0)?;
                 (names.into_iter().chain(std::iter::repeat(String::new())).zip(runs).collect(), best)
             }
+            Request::Ranks(diagnoses) => {
+                let mut runs = Named::new();
+                for json in diagnoses {
+                    runs.extend(
+                        DiagnosisFile::from_json(&json.0)?.runs.into_iter().map(|run| (String::new(), run)),
+                    );
+                }
+                (named_by_rank(runs), None)
+            }
             Request::Sample => {
                 let DiagnosisFile { mut runs, .. } =
                     open_one("", Input::of_bytes(Imagined::SAMPLE.trace().into()), &drop).await?;
@@ -77,7 +89,7 @@ impl TraceReader {
     }
 }
 
-async fn open_one(name: &str, input: Input, progress: &dyn Fn(u64)) -> Result<DiagnosisFile> {
+async fn open_one(name: &str, input: Input<'_>, progress: &dyn Fn(u64)) -> Result<DiagnosisFile> {
     match read(name, input, progress).await? {
         Read::Trace(contents) => Ok(DiagnosisFile { runs: vec![diagnose(&contents)?], best: None }),
         Read::Diagnosis(json) => DiagnosisFile::from_json(&json),
@@ -104,46 +116,116 @@ async fn open_files(entries: Vec<Entry>, progress: &dyn Fn(&str, f64)) -> Result
     let size = |file: &File| file.size().unwrap_or(0) as f64;
     let (all_bytes, told_ms) =
         (files.iter().map(|(_, file)| size(file)).sum::<f64>().max(1.0), Cell::new(f64::MIN));
-    let (mut runs, mut failures, mut best, mut done_bytes) = (Named::new(), Vec::new(), None, 0.0);
-    let is_many = files.len() > MOST_WHOLE_RUNS;
+    let (mut found, mut done_bytes) =
+        (Found { is_many: files.len() > MOST_WHOLE_RUNS, ..Found::default() }, 0.0);
     for (path, file) in files {
-        let name = shortened(path.rsplit('/').next().unwrap_or_default(), 80);
         let tell = |bytes: u64| {
             if now_ms() - told_ms.get() >= PROGRESS_EVERY_MS {
                 told_ms.set(now_ms());
-                progress(&name, (done_bytes + bytes as f64) / all_bytes);
+                progress(&name_of(&path), ((done_bytes + bytes as f64) / all_bytes).min(1.0));
             }
         };
         tell(0);
-        match async { open_one(&name, Input::of_file(file.clone())?, &tell).await }.await {
-            Ok(opened) => {
-                best = best.or(opened.best);
-                runs.extend(
-                    opened
-                        .runs
-                        .into_iter()
-                        .map(|run| (name.clone(), if is_many { abridged(run) } else { run })),
-                );
-            }
-            Err(error) => failures.push(error.within(&name)),
-        }
+        found.open_file(&path, &file, &tell).await;
         done_bytes += size(&file);
     }
+    let Found { runs, failures, best, .. } = found;
     if runs.is_empty() {
-        return Err(failures
-            .into_iter()
-            .next()
-            .unwrap_or_else(|| Error::file(t!(trace_folder_is_empty)).within(folder)));
+        let nothing = || Error::file(t!(trace_folder_is_empty)).within(folder);
+        return Err(failures.into_iter().next().unwrap_or_else(nothing));
     }
+    let mut runs = latest_cycles(runs);
     if let Some(error) = failures.first() {
-        let say = || t!(notice_files_left_out, files = failures.len(), error);
-        runs.iter_mut().for_each(|(_, run)| run.add_notice(say));
+        for (_, run) in &mut runs {
+            run.add_notice(|| t!(notice_files_left_out, files = failures.len(), error));
+        }
     }
+    Ok((named_by_rank(runs.into_iter().map(|(path, run)| (name_of(&path), run)).collect()), best))
+}
+
+/// What the files have given so far. Each run is with its file's path.
+#[derive(Default)]
+struct Found {
+    runs: Named,
+    failures: Vec<Error>,
+    best: Option<Knobs>,
+    is_many: bool,
+}
+
+impl Found {
+    async fn open_file(&mut self, path: &str, file: &File, tell: &dyn Fn(u64)) {
+        let (first, mut members) = (self.runs.len(), 0);
+        let mut open_member = async |inner: &str, input: Result<Input<'_>>| {
+            members += 1;
+            self.is_many |= members > MOST_WHOLE_RUNS;
+            if members <= MOST_FILES {
+                self.open(&format!("{path}/{inner}"), input, tell).await;
+            }
+        };
+        let failure = match each_trace(file, &mut open_member).await {
+            Ok(false) => return self.open(path, Input::of_file(file.clone()), tell).await,
+            Ok(true) if members == 0 => Some(Error::file(t!(trace_is_archive))),
+            Ok(true) if members > MOST_FILES => {
+                Some(Error::file(t!(trace_too_many_files, limit = MOST_FILES)))
+            }
+            Ok(true) => None,
+            Err(error) => Some(error),
+        };
+        self.failures.extend(failure.map(|error| error.within(name_of(path))));
+        self.runs[first..].sort_by_key(|(path, _)| (path.len(), path.clone()));
+    }
+
+    async fn open(&mut self, path: &str, input: Result<Input<'_>>, tell: &dyn Fn(u64)) {
+        match async { open_one(&name_of(path), input?, tell).await }.await {
+            Ok(opened) => {
+                self.best = self.best.or(opened.best);
+                for run in opened.runs {
+                    self.runs.push((path.into(), if self.is_many { abridged(run) } else { run }));
+                }
+            }
+            Err(error) => self.failures.push(error.within(name_of(path))),
+        }
+    }
+}
+
+fn name_of(path: &str) -> String {
+    shortened(path.rsplit('/').next().unwrap_or_default(), 80)
+}
+
+/// A profiler with a schedule writes a file for each cycle. Of a folder with several for each rank, this keeps each
+/// rank's latest. Anything else is left as it is.
+fn latest_cycles(mut runs: Named) -> Named {
+    let folder_of = |path: &str| path.rsplit_once('/').map(|(folder, _)| folder.to_owned());
+    let mut latest = BTreeMap::<Option<u32>, usize>::new();
+    for (index, (path, run)) in runs.iter().enumerate() {
+        let shares_its_file = index > 0 && runs[index - 1].0 == *path;
+        if shares_its_file || folder_of(path) != folder_of(&runs[0].0) {
+            return runs;
+        }
+        let kept = latest.entry(run.rank).or_insert(index);
+        if run.began_s >= runs[*kept].1.began_s {
+            *kept = index;
+        }
+    }
+    if latest.len() == runs.len() || !are_ranks(latest.values().map(|&index| &runs[index].1)) {
+        return runs;
+    }
+    runs = latest.values().map(|&index| runs[index].clone()).collect();
+    for (_, run) in &mut runs {
+        run.add_notice(|| t!(notice_earlier_cycles));
+    }
+    runs
+}
+
+/// The ranks of one job are put in order, and called by their numbers.
+fn named_by_rank(mut runs: Named) -> Named {
     if are_ranks(runs.iter().map(|(_, run)| run)) {
         runs.sort_by_key(|(_, run)| run.rank);
-        runs.iter_mut().for_each(|(name, run)| *name = t!(rank_numbered, rank = run.rank.unwrap_or(0)));
+        for (name, run) in &mut runs {
+            *name = t!(rank_numbered, rank = run.rank.unwrap_or(0));
+        }
     }
-    Ok((runs, best))
+    runs
 }
 
 fn abridged(mut run: JobRun) -> JobRun {

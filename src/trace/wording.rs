@@ -34,8 +34,8 @@ pub fn headline_without_gpu(summary: &JobSummary) -> String {
     }
 }
 
-pub fn advise_on_profile(run: &mut JobRun) {
-    add_remedies(run, |_| true);
+pub fn advise_on_profile(run: &mut JobRun, has_launches: bool) {
+    add_remedies(run, has_launches, |_| true);
     let summary = &mut run.summary;
     let of_loader = match summary.gpu_starved_share {
         None => Some(t!(advice_loader_unknown)),
@@ -47,10 +47,10 @@ pub fn advise_on_profile(run: &mut JobRun) {
     summary.advice.extend(of_loader);
 }
 
-fn add_remedies(run: &mut JobRun, is_wanted: impl Fn(Cause) -> bool) {
+fn add_remedies(run: &mut JobRun, has_launches: bool, is_wanted: impl Fn(Cause) -> bool) {
     let mut causes = std::mem::take(&mut run.summary.idle_causes);
     for idle in causes.iter_mut().filter(|idle| idle.share >= WORTH_A_CHANGE && is_wanted(idle.cause)) {
-        let remedy = idle.remedy.insert(remedy(run, idle)).text.clone();
+        let remedy = idle.remedy.insert(remedy(run, idle, has_launches)).text.clone();
         let (time, share, gain) = (duration(idle.ms), percent(idle.share), fixed(idle.best_case_gain, 2));
         let place = idle.places.first().map(|place| t!(advice_place, place = place.label()));
         let parts = [
@@ -68,7 +68,7 @@ fn add_remedies(run: &mut JobRun, is_wanted: impl Fn(Cause) -> bool) {
     }
 }
 
-fn remedy(run: &JobRun, idle: &IdleCause) -> Remedy {
+fn remedy(run: &JobRun, idle: &IdleCause, has_launches: bool) -> Remedy {
     let starved = || run.steps.iter().map(|step| step.gpu_starved_ms);
     let is_one_stall = run.steps.len() >= 4 && starved().fold(0.0, f64::max) > 0.6 * starved().sum::<f64>();
     let (text, pytorch, lesson) = match idle.cause {
@@ -85,6 +85,7 @@ fn remedy(run: &JobRun, idle: &IdleCause) -> Remedy {
         }
         Cause::HostCode => (t!(remedy_host_code), MARK, "work-on-gpu"),
         Cause::OtherRanks => (t!(remedy_other_ranks), SKIP_SYNC, "slow-batch"),
+        Cause::Unexplained if has_launches => (t!(remedy_queued_work_waits), "", ""),
         Cause::Unexplained => (t!(remedy_unexplained), "", ""),
     };
     Remedy { text, pytorch: pytorch.into(), lesson: (!lesson.is_empty()).then(|| lesson.into()) }
@@ -104,14 +105,19 @@ pub fn notices_of_profile(profile: &Profile, summary: &JobSummary, is_slowed: bo
         LoaderSpans::WithWorkers | LoaderSpans::WithoutWorkers => None,
     };
     let of_gpu = match &profile.gpu {
-        None => Some(t!(notice_no_gpu_traced)),
+        None => match profile.unread_device {
+            Some(device) => Some(t!(notice_unread_device, device)),
+            None => Some(t!(notice_no_gpu_traced)),
+        },
         Some(gpu) => (gpu.count > 1).then(|| t!(notice_several_gpus, gpus = gpu.count)),
     };
     let is_idle = summary.gpu_idle_share >= 0.1;
     let of_overhead =
         is_idle.then(|| if is_slowed { t!(notice_profiler_slows_much) } else { t!(notice_profiler_slows) });
     let of_stacks = (is_idle && !profile.has_stacks).then(|| t!(notice_no_stacks));
-    [of_steps, of_gpu, of_loader, of_overhead, of_stacks].into_iter().flatten().collect()
+    let of_warmup = (profile.warmup_steps > 0)
+        .then(|| t!(notice_warmup, steps = profile.warmup_steps, time = duration(profile.warmup_ms)));
+    [of_steps, of_warmup, of_gpu, of_loader, of_overhead, of_stacks].into_iter().flatten().collect()
 }
 
 /// It ends in the line to paste, wherever there are predictions.
@@ -173,7 +179,7 @@ pub fn advise_on_recording(
     advice.extend(handing_over_ms.map(|ms| t!(advice_handing_over, time = duration(ms))));
     advice.extend(pause_ms.map(|ms| t!(advice_epoch_pause, time = duration(ms))));
     let has_own_remedy = predictor.is_some() || faster_alone(run).is_some();
-    add_remedies(run, |cause| cause != Cause::Loader || !has_own_remedy);
+    add_remedies(run, true, |cause| cause != Cause::Loader || !has_own_remedy);
     let Some((predictor, knobs)) = predictor.zip(run.summary.advised) else {
         return advise_no_workers(run);
     };
@@ -207,8 +213,7 @@ pub fn advise_on_recording(
 }
 
 /// A few lines for a bug report.
-pub fn brief(runs: &[JobRun], of_ranks: Option<&(String, usize)>) -> String {
-    let run = &runs[of_ranks.map_or(runs.len() - 1, |it| it.1)];
+pub fn brief(run: &JobRun, of_ranks: Option<&(String, usize)>) -> String {
     let JobSummary { steps, step_ms, .. } = run.summary;
     let unknown = || t!(word_unknown);
     let device = run.device.name.clone().unwrap_or_else(|| run.device.kind.name().into());
@@ -216,7 +221,9 @@ pub fn brief(runs: &[JobRun], of_ranks: Option<&(String, usize)>) -> String {
         if run.device.kind == DeviceKind::Gpu { percent(run.summary.gpu_utilization) } else { unknown() };
     let wait = run.summary.loader_wait_ms.map_or_else(unknown, duration);
     let mut lines = vec![t!(brief_title, verdict = run.verdict_label(), headline = run.summary.headline)];
-    lines.extend(of_ranks.map(|it| it.0.clone()));
+    if let Some(((straggler, _), rank)) = of_ranks.zip(run.rank) {
+        lines.extend([straggler.clone(), t!(brief_of_rank, rank)]);
+    }
     lines.push(t!(brief_figures, device, steps, step = duration(step_ms), busy, wait));
     lines.extend(run.knobs().filter(|_| run.is_recorded()).map(|knobs| run.data_loader(knobs)));
     for idle in run.summary.idle_causes.iter().filter(|idle| idle.share >= 0.005) {

@@ -109,7 +109,8 @@ fn both_lanes_add_up() {
         for (step, next) in report.steps.iter().zip(report.steps.iter().skip(1)) {
             let parts =
                 step.loader_wait_ms + step.upload_ms + step.submit_ms + step.gpu_wait_ms + step.other_ms;
-            assert!((parts - step.wall_ms).abs() < 1e-6 && step.start_ms < next.start_ms, "{step:?}");
+            // `wall_ms` is made as this sum, so the clock has to be asked instead.
+            assert!((parts - (next.start_ms - step.start_ms)).abs() < 0.01, "{words}: {step:?} {next:?}");
             assert!(step.gpu_busy_ms > 0.0 && step.gpu_idle_ms >= 0.0, "{words}: {step:?}");
             assert!((0.0..=step.loader_wait_ms).contains(&step.gpu_starved_ms), "{words}: {step:?}");
         }

@@ -20,9 +20,10 @@ trace_is_memory_snapshot = It is a memory snapshot, which is for PyTorch's memor
 trace_is_pickle = It is a Python pickle, such as a memory snapshot. Use the JSON file that torch.profiler's export_chrome_trace() writes.
 trace_is_tensorboard = It holds TensorBoard events, such as losses. Use the .pt.trace.json file that torch.profiler's tensorboard_trace_handler() writes, often in the same folder.
 trace_is_nsight = It is an Nsight report, or a database such as Nsight exports. Record the job with torch.profiler, and use the file that its export_chrome_trace() writes.
-trace_is_archive = It is an archive. Unpack it, and open the trace or the folder of traces in it.
+trace_is_archive = It is an archive with no trace in it. Traces are named .json, .json.gz or .json.zst.
+trace_archive_is_damaged = It cannot be unpacked ({ $cause }). Fetch it again, or unpack it and open the traces in it.
 trace_is_utf16 = It is UTF-16 text, as PowerShell's > writes. Use the file as the profiler wrote it, or save it as UTF-8.
-trace_folder_is_empty = It has no files. Traces are named .json or .json.gz.
+trace_folder_is_empty = It has no files. Traces are named .json, .json.gz or .json.zst.
 trace_too_large = It is larger than the { $limit } that can be read. Profile fewer steps, or turn with_stack off.
 trace_expands_too_far = It unpacks to more than { $times } times its size, which no real trace does. If it is one, unpack it first.
 trace_value_too_large = One value in it is longer than { $limit }, which no real trace has. Record it again with torch.profiler.
@@ -81,14 +82,20 @@ remedy_launching = The GPU finishes each kernel before the host has launched the
 remedy_host_code = The host runs other code while the GPU has nothing queued. Move that code into the data set or onto the GPU, or run it less often.
 remedy_host_code_or_loader = The host runs other code while the GPU has nothing queued. It may be loading data, which this trace does not mark.
 remedy_other_ranks = This rank waits for the others. Find the straggler in the traces of all ranks, and synchronise less often.
-remedy_unexplained = The trace does not show why. Another process may share the GPU, or a stream may wait for another device. Profile with both CPU and CUDA activities.
+remedy_unexplained = The trace does not show why, as it lacks the host. Profile with both CPU and CUDA activities.
+remedy_queued_work_waits = The host had launched the next kernel, and the GPU did not start it. Its stream may wait for a collective or another device, which the other ranks' traces would show. Or another process shares the GPU, which nvidia-smi or rocm-smi would.
 
 straggler_by_collectives = Rank { $rank } is the straggler: others spend up to { $time } a step longer waiting in collectives.
 straggler_by_loader = Rank { $rank } is the straggler: it waits up to { $time } a step longer for its loader than others.
 straggler_by_steps = Rank { $rank } is the straggler: its steps take up to { $time } longer than others'.
 straggler_none = None of these { $ranks } ranks straggles much. Rank { $rank } is the last, by { $time }, which is under 5% of a step.
+straggler_of_some = These are { COUNT($shown) } of the job's { COUNT($ranks) } ranks, so another may be slower still.
 before_and_after = A step went from { $from } to { $to }: { $gain }× as fast. What moved most: { $what }, by { $time }.
+unlike_ranks = { $before } is not compared with { $after }, since they are different ranks, or of jobs with different numbers of ranks.
+unlike_device = { $before } is not compared with { $after }, since they ran on different devices.
+unlike_sample = { $before } is not compared with { $after }, since one of them is simulated.
 brief_title = loaderlab: { $verdict }. { $headline }
+brief_of_rank = The figures here are those of rank { $rank }.
 brief_figures = Device: { $device }. Steps: { COUNT($steps) }, of { $step } each. GPU busy: { $busy }. Loader wait: { $wait }.
 
 ## What a reader must know
@@ -100,6 +107,7 @@ notice_export_abridged = The trace lacks its run's first { COUNT($steps) } { $st
        *[other] steps
     }, so its figures may differ from the report's.
 notice_cut_off = The trace is cut off. Only its whole steps are counted: { COUNT($steps) }.
+notice_earlier_cycles = Each rank has several traces here, and this is its latest. Open another by itself to see it.
 notice_damaged_events = { COUNT($events) } { $events ->
         [one] event is
        *[other] events are
@@ -109,7 +117,7 @@ notice_files_left_out = { COUNT($files) } { $files ->
        *[other] files are
     } left out. { $error }
 notice_no_steps = No steps are marked, so the trace is shown as one stretch. To mark them, give the profiler a schedule and call its step() after each.
-notice_steps_by_batches = The profiler marked no steps, so they are told by the loader's batches and the optimizer. The first may include warm-up.
+notice_steps_by_batches = The profiler marked no steps, so they are told by the loader's batches and the optimizer.
 notice_steps_less_validation = The profiler marked no steps, so they are told by the loader's batches and the optimizer. { COUNT($batches) } { $batches ->
         [one] batch
        *[other] batches
@@ -117,10 +125,15 @@ notice_steps_less_validation = The profiler marked no steps, so they are told by
         [one] is
        *[other] are
     } left out.
-notice_steps_by_optimizer = The profiler marked no steps, so they are told by the optimizer's. The first may include warm-up.
+notice_steps_by_optimizer = The profiler marked no steps, so they are told by the optimizer's.
+notice_warmup = The first { $steps ->
+        [one] step is
+       *[other] { COUNT($steps) } steps are
+    } warm-up, of { $time }, and left out.
 notice_no_loader_spans = Loader wait is unknown, as the trace has no DataLoader spans. To record them, profile CPU activity while the loop itself iterates a torch DataLoader.
 notice_loader_on_another_thread = Loader wait is unknown: the DataLoader is read by another thread, whose waits are not the loop's. The probe can tell.
-notice_no_gpu_traced = No GPU was traced, so the loop's time between batches stands for the device. If the job has a GPU, add ProfilerActivity.CUDA to the profiler's activities.
+notice_no_gpu_traced = No GPU was traced, so the loop's time between batches stands for the device. For an NVIDIA or AMD GPU, add ProfilerActivity.CUDA to the profiler's activities, and for Intel's, ProfilerActivity.XPU. The work of other devices, such as Apple's, is not read.
+notice_unread_device = The job ran on { $device }, whose events loaderlab does not read. The loop's time between batches stands for the device.
 notice_several_gpus = The process used { $gpus } GPUs. This is the busiest.
 notice_profiler_slows = The profiler slows the host, so idle time is longer here than without it.
 notice_profiler_slows_much = The profiler slows the host, most with with_stack or record_shapes as here, so idle time is longer than without it.
@@ -168,6 +181,7 @@ button_open_sample = Open the sample
 button_see_sample = See a sample diagnosis
 button_reset_view = Reset
 button_swap = Swap them
+button_compare_anyway = Compare them anyway
 button_forget_before = Stop comparing
 button_take_lesson = Take the lesson
 button_try_in_playground = Try this in the playground
@@ -212,6 +226,7 @@ help_diagnosis_report = Write the diagnosis as JSON, which "diagnose" and the pa
 help_causes_csv = Write the causes of idle time as CSV
 help_rank = Show this rank in detail, rather than the straggler
 help_brief = Print only a few lines, for a bug report
+help_compare = Set two traces against each other, even if they seem to be of different jobs
 help_record = Run a PyTorch script briefly, unedited, and diagnose it
 help_record_after = The script really runs, and is stopped before its end. Its changes to files are then undone.
 help_keep_writes = Let the script change files and reach its trackers, with nothing undone afterwards
@@ -224,6 +239,7 @@ help_probe = Print the Python file that records a script where loaderlab is not 
 cli_is_a_trace = { $path } is a trace or a diagnosis. "loaderlab diagnose" opens it.
 cli_no_such_rank = None of these traces is of rank { $rank }.
 cli_in_detail = In detail: { $name }
+cli_compare_anyway = --compare compares them anyway.
 cli_time_and_share = { $time }, { $share }
 cli_step_over = { $time }, over { COUNT($steps) } { $steps ->
         [one] step

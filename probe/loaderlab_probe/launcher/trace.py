@@ -23,7 +23,8 @@ def write(folder: Folder, process: Process, ending: str, hang: Json | None) -> N
             each | {"place": each["place"] and without(each["place"], "source")} for each in hang["standings"]
         ]
         about["hang"] = hang | {"standings": standings}
-    trace: Json = {"loaderlab": about, "distributedInfo": {"rank": process.rank}, "traceEvents": []}
+    ranks = {"rank": process.rank, "world_size": records.about["world_size"]}
+    trace: Json = {"loaderlab": about, "distributedInfo": ranks, "traceEvents": []}
     if records.about.get("is_profiled"):
         try:
             trace |= json.loads(folder.profile(process.pid).read_text("utf-8", "replace"), strict=False)

@@ -48,6 +48,7 @@ impl App {
                     std::mem::swap(open, before);
                 }
             }
+            Action::CompareTracesAnyway => self.traces.compares_anyway = true,
             Action::ForgetEarlierTrace => self.traces.before = None,
             Action::Start if self.queue.is_paused() => self.command(Command::Resume),
             Action::Start

@@ -11,6 +11,11 @@ impl App {
     pub(super) fn read_traces(&mut self, request: Request) {
         self.show_traces();
         self.alerts.refuse(Vec::new());
+        self.ask_the_reader(request);
+    }
+
+    fn ask_the_reader(&mut self, request: Request) {
+        self.traces.is_joining = matches!(request, Request::Ranks(_));
         (self.traces.requests, self.traces.reading) =
             (self.traces.requests + 1, Some((t!(trace_opening), None)));
         self.effects.push(Effect::ReadTraces(self.traces.requests, request));
@@ -48,19 +53,25 @@ impl App {
             Reply::Reading(name, share) => {
                 return self.traces.reading = Some((t!(trace_reading, name), Some(share)));
             }
-            Reply::Done(Ok(opened)) => self.traces.take(*opened),
+            Reply::Done(Ok(opened)) => {
+                self.traces.take(*opened);
+                if let Some(request) = self.traces.to_join() {
+                    return self.ask_the_reader(request);
+                }
+            }
             Reply::Done(Err(error)) => self.complain(error),
         }
         self.stop_reading();
     }
 
     pub(super) fn download_of_trace(&mut self, download: Download) -> Result<()> {
-        let opened = &self.traces.open.as_ref().ok_or_else(|| Error::file(t!(nothing_to_save)))?.opened;
+        let open = self.traces.open.as_ref().ok_or_else(|| Error::file(t!(nothing_to_save)))?;
+        let opened = &open.opened;
         self.effects.push(match download {
             Download::Chart | Download::Timeline => Effect::SavePicture(download),
             Download::Csv => Effect::Save(NamedFile::new("loaderlab-causes.csv", opened.csv.0.clone())),
             Download::Brief => {
-                Effect::Save(NamedFile::new("loaderlab-diagnosis.txt", opened.brief.clone().into()))
+                Effect::Save(NamedFile::new("loaderlab-diagnosis.txt", open.brief().as_bytes().to_vec()))
             }
             _ => Effect::Save(NamedFile::new("loaderlab-diagnosis.json", opened.json.0.clone())),
         });

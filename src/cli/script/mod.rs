@@ -69,7 +69,7 @@ pub async fn record(matches: &ArgMatches) -> Result<(), Halt> {
     let outcome = files::worst(outcome, saved);
     let Some(opened) = opened else { return outcome };
     print::line("");
-    diagnose::print_all(&opened, None);
+    diagnose::print_all(&opened, opened.first_to_show(), false);
     let Some(path) = files::path(matches, "report") else { return outcome };
     let path = match launched.outcome.ranks[..] {
         [rank, ..] if is_shared(&launched, path) => of_rank(path, rank),

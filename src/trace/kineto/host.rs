@@ -116,6 +116,11 @@ impl<'a> Host<'a> {
         Some(Launch { ms: self.threads[thread as usize].calls[call as usize].ms(), thread: thread as usize })
     }
 
+    /// Launches are numbered in their order, and the host of a busy GPU is often steps ahead of it.
+    pub fn was_launched_before_the_trace(&self, work: &Slice<Work>) -> bool {
+        self.launches.first().is_some_and(|first| (1..first.0).contains(&work.correlation))
+    }
+
     pub fn was_traced(&self) -> bool {
         !self.launches.is_empty()
     }

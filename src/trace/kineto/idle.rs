@@ -45,9 +45,13 @@ impl<'a> Blamer<'a> {
             self.later_blocks.split_first().filter(|(block, _)| block.ms[1] <= moment)
         {
             self.later_blocks = later;
-            self.lost_leads.drain(..usize::from(self.lost_leads.len() == MOST_LOST_LEADS));
+            if self.lost_leads.len() == MOST_LOST_LEADS {
+                self.lost_leads.remove(0);
+            }
             let lead_ms = self.busy.overlap(block.ms);
-            self.lost_leads.extend((lead_ms > 0.0).then_some((*block, lead_ms)));
+            if lead_ms > 0.0 {
+                self.lost_leads.push((*block, lead_ms));
+            }
         }
     }
 
@@ -103,6 +107,8 @@ impl<'a> Blamer<'a> {
         while let Some((_, lead_ms)) = self.lost_leads.pop_if(|(_, lead_ms)| *lead_ms <= ms) {
             ms -= lead_ms;
         }
-        self.lost_leads.last_mut().into_iter().for_each(|(_, lead_ms)| *lead_ms -= ms);
+        if let Some((_, lead_ms)) = self.lost_leads.last_mut() {
+            *lead_ms -= ms;
+        }
     }
 }

@@ -22,9 +22,15 @@ use crate::error::{Error, Result};
 
 const STEPS_IN_TIMELINE: usize = 200;
 const MOST_STEPS: usize = 200_000;
+/// A first step is warm-up if it takes this many times as long as a usual step, or as the longest.
+const WARMUP_OVER_USUAL: f64 = 3.0;
+const WARMUP_OVER_LONGEST: f64 = 2.0;
 
 pub struct Profile {
     pub marks: Marks,
+    /// These came before `steps`, and count for nothing.
+    pub warmup_steps: usize,
+    pub warmup_ms: f64,
     pub steps: Vec<Step>,
     pub timeline: Vec<Stretch>,
     /// `None` if no GPU was traced. The loop's time between batches then stands for the device.
@@ -34,6 +40,9 @@ pub struct Profile {
     pub idle: BTreeMap<Cause, Vec<Place>>,
     pub communication_ms: Option<f64>,
     pub has_stacks: bool,
+    /// Whether the host's calls to the GPU were traced.
+    pub has_launches: bool,
+    pub unread_device: Option<&'static str>,
 }
 
 pub struct Gpu {
@@ -71,8 +80,12 @@ impl Profile {
             _ => {}
         }
 
-        let lanes = device_lanes(&steps, work, &host);
+        let mut lanes = device_lanes(&steps, work, &host);
         let busy = Intervals::of_sorted(work.iter().map(Slice::ms));
+        let warmup_steps = if marks == Marks::Profiler { 0 } else { warmup_steps(&lanes, &host) };
+        let warmup_ms = lanes[warmup_steps][0] - lanes[0][0];
+        steps.drain(..warmup_steps);
+        lanes.drain(..warmup_steps);
         let mut walk = Walk::new(&host, work, &busy, steps[0][0]);
         for (index, (&span, &lane)) in steps.iter().zip(&lanes).enumerate() {
             if index + STEPS_IN_TIMELINE <= steps.len() {
@@ -82,6 +95,10 @@ impl Profile {
         }
         Ok(Self {
             marks,
+            warmup_steps,
+            warmup_ms,
+            has_launches: host.was_traced(),
+            unread_device: contents.unread_device,
             steps: walk.steps,
             timeline: walk.timeline,
             gpu: device
@@ -115,17 +132,25 @@ fn keep_whole_steps<'a>(
     let known_until = kernels().filter_map(launched).fold(f64::MIN, f64::max);
     match steps.partition_point(|step| step[1] <= known_until) {
         0 => &[],
-        whole => (steps.truncate(whole), work).1,
+        whole => {
+            steps.truncate(whole);
+            work
+        }
     }
 }
 
 fn device_lanes(steps: &[[f64; 2]], work: &[Slice<Work>], host: &Host) -> Vec<[f64; 2]> {
     let mut lanes = steps.to_vec();
     for work in work {
-        let launched = host.launch_of(work).map_or(work.start, |launch| launch.ms[0]);
+        let launched = match host.launch_of(work) {
+            Some(launch) => launch.ms[0],
+            None if host.was_launched_before_the_trace(work) => f64::NEG_INFINITY,
+            None => work.start,
+        };
         let index = steps.partition_point(|step| step[1] <= launched);
-        if let Some(lane) = lanes.get_mut(index) {
-            let edge = &mut lane[usize::from(steps[index][0] <= launched)];
+        if let Some([start, end]) = lanes.get_mut(index) {
+            // Work from before the step holds up its start.
+            let edge = if launched < steps[index][0] { start } else { end };
             *edge = edge.max(work.end);
         }
     }
@@ -135,6 +160,21 @@ fn device_lanes(steps: &[[f64; 2]], work: &[Slice<Work>], host: &Host) -> Vec<[f
         *edge = free;
     }
     lanes
+}
+
+/// A trace with no schedule begins with the job: workers start, kernels are chosen and code is compiled.
+/// Waiting for a loader comes in bursts at any time, so it marks a warm-up only if nothing later comes near it.
+fn warmup_steps(lanes: &[[f64; 2]], host: &Host) -> usize {
+    let whole_ms = |lane: &[f64; 2]| lane[1] - lane[0];
+    let unstarved_ms = |lane: &[f64; 2]| whole_ms(lane) - host.loader.overlap(*lane);
+    let (early, later) = lanes.split_at(lanes.len() / 4);
+    let mut usual = Vec::from_iter(later.iter().map(unstarved_ms));
+    usual.sort_unstable_by(f64::total_cmp);
+    let (usual_ms, longest_ms) = (usual[usual.len() / 2], later.iter().map(whole_ms).fold(0.0, f64::max));
+    let is_warmup = |lane: &&[f64; 2]| {
+        unstarved_ms(lane) > WARMUP_OVER_USUAL * usual_ms || whole_ms(lane) > WARMUP_OVER_LONGEST * longest_ms
+    };
+    early.iter().take_while(is_warmup).count()
 }
 
 /// On a GPU, the time in which nothing but collectives ran. With none, the host's time in them.

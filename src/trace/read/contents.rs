@@ -16,6 +16,7 @@ const SLOW_CALL_MS: f64 = 0.1;
 const WAITING_COLLECTIVE_MS: f64 = 1.0;
 /// Three hundred years, in microseconds. Later times are damage.
 const LATEST_US: f64 = 1e16;
+const YEAR_2001_S: f64 = 1e9;
 
 /// In milliseconds since the first event that was read.
 #[derive(Clone, Copy, Debug)]
@@ -65,6 +66,8 @@ pub struct Contents {
     pub is_cut: bool,
     /// Whether the GPU's events began after the host's last, as they do from kineto.
     pub host_came_first: bool,
+    /// The maker's word for a device whose work is in events that are not read, such as MTIA.
+    pub unread_device: Option<&'static str>,
     origin_us: Option<f64>,
     held: usize,
 }
@@ -92,6 +95,8 @@ impl Contents {
                 push(self.devices.entry(event.pid.0 as i64).or_default(), work);
                 self.held += 1;
             }
+            b"mtia_ccp_events" | b"mtia_runtime" => self.unread_device = Some("MTIA"),
+            b"hpu_op" => self.unread_device = Some("HPU"),
             b"loaderlab" => self.own_events.extend(event.json),
             b"" if self.headers.get("otherData").is_some_and(|it| it.get("config").is_some()) => {
                 self.own_events.extend(event.json);
@@ -194,6 +199,13 @@ impl Contents {
         }
     }
 
+    /// When the trace began, in seconds since 1970. Some releases count from the machine's start, which is no use.
+    pub fn began_s(&self) -> Option<f64> {
+        let base_ns = self.headers.get("baseTimeNanoseconds").and_then(Value::as_f64).unwrap_or(0.0);
+        let seconds = base_ns / 1e9 + self.origin_us? / 1e6;
+        (seconds > YEAR_2001_S).then_some(seconds.round())
+    }
+
     /// The events of our own, in the form that their reader wants. What does not fit it is passed over.
     pub fn own_events<T: serde::de::DeserializeOwned>(&self) -> impl Iterator<Item = T> {
         let values = serde_json::Deserializer::from_slice(&self.own_events).into_iter::<Value>();
@@ -228,8 +240,17 @@ impl Work {
     fn of(name: &[u8]) -> Self {
         let opening = &name[..name.len().min(48)];
         match opening.strip_prefix(b"Memcpy ") {
-            Some(copy) if copy.starts_with(b"HtoD") => Self::Upload { pageable: has(copy, "Pageable") },
-            Some(copy) if copy.starts_with(b"DtoH") => Self::Download { pageable: has(copy, "Pageable") },
+            // XPU has its own words, in which M is the host's ordinary memory.
+            Some(copy)
+                if copy.starts_with(b"HtoD") || copy.starts_with(b"H2D") || copy.starts_with(b"M2D") =>
+            {
+                Self::Upload { pageable: has(copy, "Pageable") || copy.starts_with(b"M2D") }
+            }
+            Some(copy)
+                if copy.starts_with(b"DtoH") || copy.starts_with(b"D2H") || copy.starts_with(b"D2M") =>
+            {
+                Self::Download { pageable: has(copy, "Pageable") || copy.starts_with(b"D2M") }
+            }
             _ if has(opening, "nccl") || has(opening, "rccl") => Self::Collective,
             _ => Self::Compute,
         }

@@ -1,11 +1,12 @@
-//! A trace's bytes, unpacked if they are gzipped.
+//! A trace's bytes, unpacked if they are packed with gzip or Zstandard.
 
 use std::cell::Cell;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::rc::Rc;
 
 use bytes::{Buf, Bytes};
 use flate2::bufread::MultiGzDecoder;
+use ruzstd::decoding::StreamingDecoder;
 
 use super::kind::SNIFFED_BYTES;
 use super::limits;
@@ -15,9 +16,11 @@ use crate::text::bytes;
 
 /// Each read of a browser's file costs a millisecond.
 const CHUNK_BYTES: usize = 4 << 20;
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 
-pub struct Input {
-    unpacked: Box<dyn Read>,
+pub struct Input<'a> {
+    unpacked: Box<dyn Read + 'a>,
     /// Read ahead, to tell what the file is.
     head: Vec<u8>,
     bytes_read: Rc<Cell<u64>>,
@@ -25,32 +28,76 @@ pub struct Input {
     has_ended: bool,
 }
 
-struct FileChunks {
+pub(super) struct FileChunks {
     file: File,
+    /// What has been fetched from `position` on.
     chunk: Bytes,
+    position: u64,
     bytes_read: Rc<Cell<u64>>,
+}
+
+impl FileChunks {
+    pub fn of(file: File) -> Self {
+        Self { file, chunk: Bytes::new(), position: 0, bytes_read: Rc::default() }
+    }
+
+    /// The count goes on rising after a decoder has taken this over.
+    pub fn bytes_read(&self) -> Rc<Cell<u64>> {
+        self.bytes_read.clone()
+    }
 }
 
 impl Read for FileChunks {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         if self.chunk.is_empty() {
-            self.chunk = self.file.read(self.bytes_read.get(), CHUNK_BYTES).map_err(io::Error::other)?;
+            self.chunk = self.file.read(self.position, CHUNK_BYTES).map_err(io::Error::other)?;
         }
         let len = (&mut self.chunk).reader().read(out)?;
+        self.position += len as u64;
         self.bytes_read.update(|read| read + len as u64);
         Ok(len)
     }
 }
 
-impl Input {
+impl Seek for FileChunks {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let position = match to {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::Current(by) => self.position.checked_add_signed(by),
+            SeekFrom::End(by) => self.file.size().map_err(io::Error::other)?.checked_add_signed(by),
+        };
+        let position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        match position.checked_sub(self.position) {
+            Some(ahead) if ahead <= self.chunk.len() as u64 => self.chunk.advance(ahead as usize),
+            _ => self.chunk.clear(),
+        }
+        self.position = position;
+        Ok(position)
+    }
+}
+
+pub(super) fn unpacked<'a>(mut packed: impl Read + 'a) -> Result<Box<dyn Read + 'a>> {
+    let damaged = |cause: String| Error::file(t!(trace_archive_is_damaged, cause));
+    let mut magic = Vec::new();
+    if let Err(error) = (&mut packed).take(ZSTD_MAGIC.len() as u64).read_to_end(&mut magic) {
+        return Err(error.downcast::<Error>().unwrap_or_else(|error| damaged(error.to_string())));
+    }
+    let whole = Read::chain(io::Cursor::new(magic.clone()), packed);
+    if magic.starts_with(&GZIP_MAGIC) {
+        Ok(Box::new(MultiGzDecoder::new(BufReader::new(whole))))
+    } else if magic == ZSTD_MAGIC {
+        Ok(Box::new(StreamingDecoder::new(whole).map_err(|error| damaged(error.to_string()))?))
+    } else {
+        Ok(Box::new(whole))
+    }
+}
+
+impl<'a> Input<'a> {
     pub fn of_file(file: File) -> Result<Self> {
         check_size(file.size()?, limits::FILE_BYTES)?;
-        let (is_gzipped, bytes_read) = (file.read(0, 2)?[..] == [0x1f, 0x8b], Rc::<Cell<u64>>::default());
-        let chunks = FileChunks { file, chunk: Bytes::new(), bytes_read: bytes_read.clone() };
-        Ok(match is_gzipped {
-            true => Self::new(Box::new(MultiGzDecoder::new(BufReader::new(chunks))), bytes_read),
-            false => Self::new(Box::new(chunks), bytes_read),
-        })
+        let chunks = FileChunks::of(file);
+        let bytes_read = chunks.bytes_read();
+        Self::unpacking(chunks, bytes_read)
     }
 
     pub fn of_bytes(bytes: Vec<u8>) -> Self {
@@ -58,7 +105,12 @@ impl Input {
         Self::new(Box::new(io::Cursor::new(bytes)), bytes_read)
     }
 
-    fn new(unpacked: Box<dyn Read>, bytes_read: Rc<Cell<u64>>) -> Self {
+    /// `bytes_read` counts those of the outermost file.
+    pub(super) fn unpacking(packed: impl Read + 'a, bytes_read: Rc<Cell<u64>>) -> Result<Self> {
+        Ok(Self::new(unpacked(packed)?, bytes_read))
+    }
+
+    fn new(unpacked: Box<dyn Read + 'a>, bytes_read: Rc<Cell<u64>>) -> Self {
         Self { unpacked, head: Vec::new(), bytes_read, bytes_unpacked: 0, has_ended: false }
     }
 
@@ -82,7 +134,7 @@ impl Input {
         Ok(all)
     }
 
-    /// Says whether there was any more. A gzip stream that is cut off or damaged ends where it stops making sense.
+    /// Says whether there was any more. A packed stream that is cut off or damaged ends where it stops making sense.
     pub(super) fn append_to(&mut self, buffer: &mut Vec<u8>, wanted: usize) -> Result<bool> {
         let before = buffer.len();
         buffer.append(&mut self.head);

@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 /// This much of its beginning tells what a file is.
 pub const SNIFFED_BYTES: usize = 1 << 16;
 
-const TRACE_ENDINGS: [&str; 2] = [".json", ".json.gz"];
+const TRACE_ENDINGS: [&str; 3] = [".json", ".json.gz", ".json.zst"];
 const OTHER_PROFILERS: [&str; 6] =
     [".nsys-rep", ".ncu-rep", ".qdrep", ".tfevents.", ".xplane.pb", "snapshot.pickle"];
 /// What a folder of traces may hold besides them.
@@ -41,7 +41,9 @@ pub fn is_a_report(head: &[u8]) -> bool {
 /// Or a diagnosis.
 pub fn is_a_trace(name: &str, head: &[u8]) -> bool {
     let is_json = head.trim_ascii_start().starts_with(b"{");
-    ends_with_any(name, &[".json.gz"]) || is_a_diagnosis(head) || is_json && has(head, r#""traceEvents""#)
+    ends_with_any(name, &[".json.gz", ".json.zst"])
+        || is_a_diagnosis(head)
+        || is_json && has(head, r#""traceEvents""#)
 }
 
 pub(super) fn is_a_diagnosis(head: &[u8]) -> bool {
@@ -64,7 +66,6 @@ pub(super) fn refuse_others(name: &str, head: &[u8]) -> Result<()> {
         }
         [0x80, 2..=5, ..] => t!(trace_is_pickle),
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => t!(trace_is_utf16),
-        _ if begins(b"PK") || head.get(257..262) == Some(b"ustar") => t!(trace_is_archive),
         _ => t!(trace_is_not_json),
     }))
 }

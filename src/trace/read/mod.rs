@@ -1,5 +1,6 @@
 //! From a file of any size to the few bytes that matter of each event, in one pass.
 
+mod archive;
 mod contents;
 mod event;
 mod input;
@@ -10,6 +11,7 @@ mod scanner;
 
 use serde_json::Value;
 
+pub use self::archive::each_trace;
 pub use self::contents::{Contents, Slice, Thread, Work};
 pub use self::input::Input;
 pub use self::kind::{SNIFFED_BYTES, are_named_as_traces, is_a_report, is_a_trace, is_named_as_trace};
@@ -19,7 +21,8 @@ use crate::error::{Error, Result};
 use crate::platform::Yielder;
 
 /// What is read of a trace's top level, besides its events.
-const HEADERS: [&str; 7] = [
+const HEADERS: [&str; 8] = [
+    "baseTimeNanoseconds",
     "distributedInfo",
     "deviceProperties",
     "computeProperties",
@@ -37,7 +40,7 @@ pub enum Read {
 }
 
 /// `progress` gets the bytes of the file that have been read.
-pub async fn read(name: &str, mut input: Input, progress: &dyn Fn(u64)) -> Result<Read> {
+pub async fn read(name: &str, mut input: Input<'_>, progress: &dyn Fn(u64)) -> Result<Read> {
     let head = input.head()?.to_vec();
     if kind::is_a_diagnosis(&head) {
         return input.rest(limits::DIAGNOSIS_BYTES).map(Read::Diagnosis);

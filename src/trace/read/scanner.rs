@@ -15,8 +15,8 @@ const WINDOW_BYTES: usize = 1 << 20;
 /// With less than this left, the window moves on before a value is tried.
 const MARGIN_BYTES: usize = 1 << 16;
 
-pub struct Scanner {
-    pub input: Input,
+pub struct Scanner<'a> {
+    pub input: Input<'a>,
     window: Vec<u8>,
     at: usize,
 }
@@ -31,8 +31,8 @@ pub enum Scanned {
     Cut,
 }
 
-impl Scanner {
-    pub fn new(input: Input) -> Self {
+impl<'a> Scanner<'a> {
+    pub fn new(input: Input<'a>) -> Self {
         Self { input, window: Vec::new(), at: 0 }
     }
 

@@ -59,6 +59,9 @@ fn work_that_was_queued_and_did_not_start_is_unexplained() {
     let run = open(trace_of(events));
     assert_eq!(run.summary.idle_causes[0].cause, Cause::Unexplained);
     assert_near(run.ms_of(Cause::Unexplained), 12.0, 0.3);
+    assert!(
+        run.summary.advice[0].contains("had launched") && !run.summary.advice[0].contains("Profile with")
+    );
 }
 
 #[test]

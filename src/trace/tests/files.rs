@@ -34,6 +34,36 @@ fn a_trace_as_releases_really_write_it_gives_the_clean_figures() {
 }
 
 #[test]
+fn ranks_open_from_an_archive_as_from_a_folder_however_each_is_packed() {
+    let [first, second] = [0, 1].map(|rank| Imagined { rank, ..FED }.trace());
+    let zstd =
+        ruzstd::encoding::compress_to_vec(first.as_bytes(), ruzstd::encoding::CompressionLevel::Fastest);
+    let files = [
+        ("logs/b.json.gz", &gzip(second.as_bytes())[..]),
+        ("logs/._a.json.zst", b"junk"),
+        ("logs/a.json.zst", &zstd),
+        ("logs/out.log", b"hello"),
+    ];
+    let (mut zip, mut tar) =
+        (zip::ZipWriter::new(std::io::Cursor::new(Vec::new())), tar::Builder::new(Vec::new()));
+    for (path, bytes) in files {
+        zip.start_file(path, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(bytes).unwrap();
+        let mut header = tar::Header::new_gnu();
+        header.set_size(bytes.len() as u64);
+        tar.append_data(&mut header, path, bytes).unwrap();
+    }
+    let (zip, tar) = (zip.finish().unwrap().into_inner(), tar.into_inner().unwrap());
+    let wanted = open_all(&[("a.json", first.as_bytes()), ("b.json", second.as_bytes())]).unwrap();
+    for (name, bytes) in [("ranks.zip", &zip), ("ranks.tar", &tar), ("ranks.tar.gz", &gzip(&tar))] {
+        assert_eq!(open_all(&[(name, bytes)]).unwrap().runs, wanted.runs, "{name}");
+    }
+    assert!(refusal("ranks.tar", &tar[..1]).contains("not a trace"));
+    let empty = zip::ZipWriter::new(std::io::Cursor::new(Vec::new())).finish().unwrap().into_inner();
+    assert!(refusal("photos.zip", empty).contains("no trace in it"));
+}
+
+#[test]
 fn a_cut_off_trace_gives_its_whole_steps_and_never_takes_lost_kernels_for_idle_time() {
     let trace = Imagined { calls_item: true, ..FED }.trace();
     let mut host_first = events(&trace);
@@ -56,7 +86,7 @@ fn other_files_are_named_as_what_they_are() {
         ("snapshot.pickle", b"\x80\x04\x95\x00}\x94(\x8c\x08segments", "memory snapshot"),
         ("events.out.tfevents.1.host", b"H\0\0\0\0\0\0\0\x1a\x0dbrain.Event:2", "TensorBoard events"),
         ("run.nsys-rep", b"NVIDIA Tegra Profiler Report", "Nsight"),
-        ("traces.zip", b"PK\x03\x04", "Unpack it"),
+        ("traces.zip", b"PK\x03\x04", "cannot be unpacked"),
         ("trace.json", b"\xff\xfe{\0", "UTF-16"),
         ("trace.json", b"", "empty"),
         ("config.json", br#"{"lr": 0.1}"#, "no traceEvents"),
@@ -102,12 +132,12 @@ fn what_is_sent_on_opens_again_has_no_paths_and_no_formulas() {
         .replace("aten::item", "=HYPERLINK(a::b,c) ~/secret/x");
     let opened = open_all(&[("secret.json", trace.as_bytes())]).unwrap();
     let [json, csv] = [&opened.json, &opened.csv].map(|file| String::from_utf8(file.0.clone()).unwrap());
-    for text in [&json, &csv, &opened.brief] {
+    for text in [&json, &csv, &opened.briefs[0]] {
         assert!(text.contains("train.py(28): log_metrics") && !text.contains("secret"), "{text}");
     }
     assert!(csv.contains(",\"'=HYPERLINK(a::b,c) x\","), "{csv}");
     let again = open_all(&[("diagnosis.json", &opened.json.0)]).unwrap();
-    assert_eq!((again.json, again.brief), (opened.json, opened.brief));
+    assert_eq!((again.json, again.briefs), (opened.json, opened.briefs));
     assert!(refusal("new.json", json.replace(r#""version":1"#, r#""version":9"#)).contains("version 9"));
 }
 

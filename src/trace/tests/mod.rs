@@ -4,6 +4,7 @@ mod causes;
 mod files;
 mod recordings;
 mod steps;
+mod together;
 
 use futures::executor::block_on;
 use serde_json::{Value, json};

@@ -99,3 +99,33 @@ fn old_categories_ids_as_text_any_order_and_marks_on_the_gpus_lane_change_nothin
     assert_eq!(old.summary.advice, clean.summary.advice);
     assert_near(old.summary.gpu_utilization, clean.summary.gpu_utilization, 1e-4);
 }
+
+#[test]
+fn work_that_was_launched_before_the_trace_belongs_to_no_step() {
+    // The profiler begins at the seventh step, while the GPU is still on the first.
+    let events = events(&FED.trace());
+    let began = events.iter().find(|it| it["name"] == "ProfilerStep#6").unwrap()["ts"].as_f64().unwrap();
+    let is_seen = |event: &Value| event["ts"].as_f64().is_some_and(|ts| ts >= began);
+    let run = open(trace_of(events.into_iter().filter(is_seen)));
+    assert_eq!(run.summary.steps, 6);
+    assert_near(run.summary.step_ms, 20.51, 0.01);
+}
+
+#[test]
+fn with_no_schedule_a_long_first_step_is_set_apart_but_a_recurring_wait_is_not() {
+    let warming = host(&format!("n{}bo {}", "f".repeat(30), "nfbo ".repeat(7)));
+    assert_eq!((warming.summary.warmup_steps, warming.summary.steps), (1, 7));
+    assert_near(warming.summary.step_ms, 4.0, 0.02);
+    warming.assert_notes("The first step is warm-up, of 33 ms");
+    let in_bursts = host(&format!("{}fbo nfbo nfbo nfbo ", "n".repeat(30)).repeat(2));
+    assert_eq!((in_bursts.summary.warmup_steps, in_bursts.summary.steps), (0, 8));
+}
+
+#[test]
+fn a_device_whose_events_are_not_read_is_named() {
+    let run = open(
+        FED.trace().replace(r#""cat":"kernel""#, r#""cat":"mtia_ccp_events""#).replace("gpu_memcpy", "x"),
+    );
+    run.assert_notes("The job ran on MTIA");
+    assert!(!run.notices.concat().contains("CUDA"));
+}

@@ -14,6 +14,8 @@ const LEAST_BAR_WIDTH: f64 = 6.0;
 const LEAST_EPOCH_WIDTH: f64 = 24.0;
 /// A step gets a spike if it took this many times its bar's mean.
 const SPIKE: f64 = 1.25;
+/// In a trace with fewer bars than this, none is rare enough to be cut off.
+const FEW_BARS: usize = 6;
 const TABLE_STEPS: usize = 40;
 
 struct Layout {
@@ -58,7 +60,10 @@ impl Layout {
                 values: [first as f64, first as f64 + (slots * steps_per_bar) as f64],
                 pixels: across,
             },
-            y: Scale { values: [0.0, top_ms(&bars)], pixels: [plot.bottom, plot.top] },
+            y: Scale {
+                values: [0.0, top_ms(&bars, run.job.is_some() && bars.len() < FEW_BARS)],
+                pixels: [plot.bottom, plot.top],
+            },
             strip_x: Scale { values: [whole.start as f64, whole.end as f64], pixels: across },
             figure,
             bars,
@@ -227,7 +232,7 @@ fn has_spike(bar: &Stretch) -> bool {
 
 /// A rare tall bar, such as the first with its starting workers, is cut off rather than flatten the rest.
 /// Spikes get room only if most bars have one, and then not so much that the bars are lost.
-fn top_ms(bars: &[Stretch]) -> f64 {
+fn top_ms(bars: &[Stretch], shows_all: bool) -> f64 {
     let sorted = |height: fn(&Stretch) -> f64| {
         let mut heights: Vec<_> = bars.iter().filter(|bar| bar.is_timed()).map(height).collect();
         tiny_sort::unstable::sort_by(&mut heights, f64::total_cmp);
@@ -236,7 +241,7 @@ fn top_ms(bars: &[Stretch]) -> f64 {
     let (heights, spikes) =
         (sorted(tallest_ms), sorted(|bar| if has_spike(bar) { bar.slowest_ms } else { 0.0 }));
     let usual = heights.get(heights.len().saturating_sub(1) * 19 / 20).copied().unwrap_or(0.0);
-    let tallest = heights.into_iter().rfind(|&ms| ms <= 2.5 * usual).unwrap_or(0.0);
+    let tallest = heights.into_iter().rfind(|&ms| shows_all || ms <= 2.5 * usual).unwrap_or(0.0);
     round_up(tallest.max(spikes.get(spikes.len() / 2).map_or(0.0, |ms| ms.min(2.0 * tallest))))
 }
 

@@ -63,7 +63,7 @@ pub fn leading_cards(traces: &Traces) -> Vec<Card> {
 pub fn cards(app: &App) -> Vec<Card> {
     let Some(open) = &app.traces.open else { return ways_in() };
     let run = open.run();
-    let mut cards = Vec::from_iter(comparison(&app.traces, run));
+    let mut cards = Vec::from_iter(comparison(&app.traces, open));
     let remedies =
         Vec::from_iter(run.summary.idle_causes.iter().filter(|_| !run.is_recorded()).filter_map(remedy));
     // The advice begins with the remedies, which have cards of their own.
@@ -93,8 +93,18 @@ fn ways_in() -> Vec<Card> {
     ]
 }
 
-fn comparison(traces: &Traces, run: &JobRun) -> Option<Card> {
-    let (name, before) = traces.baseline()?;
+fn comparison(traces: &Traces, open: &OpenTrace) -> Option<Card> {
+    let ((name, before), run) = (traces.baseline()?, open.run());
+    if let Some(why) = trace::why_unlike((name, before), (open.name(), run))
+        && !traces.compares_anyway
+    {
+        let anyway = Button::new(t!(button_compare_anyway), Action::CompareTracesAnyway);
+        return Some(Card::new(
+            t!(card_before_and_after),
+            3,
+            vec![Block::Note(why), Block::Buttons(vec![anyway])],
+        ));
+    }
     let (sentence, rows) = trace::before_and_after(before, run);
     let mut blocks = vec![
         Block::Text(sentence),
@@ -237,6 +247,6 @@ fn to_send(open: &OpenTrace) -> Card {
     Card::new(
         t!(card_send_on),
         3,
-        vec![Block::Note(t!(job_send_on)), code(&open.opened.brief), Block::Buttons(downloads.into())],
+        vec![Block::Note(t!(job_send_on)), code(open.brief()), Block::Buttons(downloads.into())],
     )
 }

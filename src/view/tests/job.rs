@@ -70,6 +70,39 @@ fn a_second_trace_is_set_against_the_first() {
 }
 
 #[test]
+fn a_trace_of_another_job_is_compared_only_on_request() {
+    let mut app = App::new("diagnose=true");
+    app.open_trace("sample.json", &Job::SAMPLE.trace());
+    app.open_trace("mine.json", &FED.trace().replace("Simulated GPU", "V100"));
+    let is_compared = |app: &App| matches!(app.card("Before and after").unwrap().blocks[0], Block::Text(_));
+    assert!(!is_compared(&app));
+    app.press(&app.card_button("Compare them anyway"));
+    assert!(is_compared(&app));
+}
+
+#[test]
+fn ranks_that_are_opened_one_after_another_become_one_job() {
+    let mut app = App::new("diagnose=true");
+    app.open_trace("0.json", &FED.trace());
+    app.open_trace("1.json", &Job { rank: 1, load_ms: Some(50.0), ..FED }.trace());
+    let Some(Effect::ReadTraces(number, request)) = app.take_effects().pop() else { panic!() };
+    let joined = futures::executor::block_on(trace::TraceReader::open(request, &|_, _| ()));
+    app.trace_replied(number, Ok(TraceReply::Done(joined.map(Box::new))));
+    assert!(app.card("Before and after").is_none() && app.saved(Download::Brief).contains("those of rank 1"));
+    app.act(Action::Fill(Field::TracedRun, "Rank 0".into()));
+    assert!(app.saved(Download::Brief).contains("those of rank 0"));
+}
+
+#[test]
+fn the_one_long_step_of_a_short_trace_is_in_sight() {
+    let mut app = App::new("diagnose=true");
+    let short = r#",{"ph":"X","cat":"cpu_op","name":"ProfilerStep#1","pid":100,"tid":7,"ts":2e5,"dur":50}]}"#;
+    app.open_trace("job.json", &Job { steps: 1, ..Job::SAMPLE }.trace().replace("]}", short));
+    assert_eq!(app.trace().unwrap().run().summary.steps, 2);
+    assert!(!app.figure(&Chart::Steps, WIDTH, None).texts().iter().any(|text| text.contains('↑')));
+}
+
+#[test]
 fn an_unknown_wait_is_neither_drawn_nor_given_as_a_number() {
     let mut app = App::new("diagnose=true");
     app.open_trace("job.json", &Job { load_ms: None, logging_ms: 50.0, ..FED }.trace());

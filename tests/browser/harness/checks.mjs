@@ -26,9 +26,11 @@ export function assertLossesClose(actual, expected, tolerance) {
 
 /** The host's parts add up to each step, and the device's to the run within 5%. */
 export function assertTimeIsAccountedFor({ steps }) {
-  for (const step of steps) {
+  for (const [index, step] of steps.entries()) {
+    // wall_ms is made as the sum of the parts, so they are held against the clock instead.
+    const untilNextMs = steps[index + 1]?.start_ms - step.start_ms;
     const parts = [step.loader_wait_ms, step.upload_ms, step.submit_ms, step.gpu_wait_ms, step.other_ms];
-    const adds = parts.every((ms) => ms >= 0) && Math.abs(sum(parts) - step.wall_ms) < 0.01;
+    const adds = parts.every((ms) => ms >= 0) && (index === steps.length - 1 || Math.abs(sum(parts) - untilNextMs) < 0.01);
     assert.ok(adds && step.gpu_busy_ms > 0, JSON.stringify(step));
   }
   const hostMs = sum(steps.map((step) => step.wall_ms));

@@ -22,8 +22,7 @@ use crate::model::{IMAGE_LEN, Weights};
 use crate::platform::{Bulk, adapter_names};
 
 /// Has every kind of layer, and so every kind of state.
-const EVERY_LAYER: &str =
-    "conv:6:3:2,batchnorm,relu,maxpool:2,residual(conv:6,relu),avgpool:2,dropout:0.25,flatten,linear";
+const EVERY_LAYER: &str = "whiten,conv:6:3:2,batchnorm,relu,maxpool:2,residual(conv:6,gelu),avgpool:2,dropout:0.25,flatten,linear,scale:0.5";
 /// Compiles in no time.
 const LINEAR: &str = "flatten,linear";
 const FAMILIES: [Kernels; 4] = [Kernels::Registers, Kernels::Subgroup, Kernels::Workgroup, Kernels::Naive];
