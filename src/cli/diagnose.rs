@@ -12,8 +12,11 @@ use crate::diagnosis::DeviceKind;
 use crate::error::{Error, Result};
 use crate::platform;
 use crate::text::{bytes, duration, fixed, percent, sentences};
-use crate::trace::{self, JobRun, Opened, Request, TraceReader};
+use crate::trace::{self, Finding, IdleCause, JobRun, JobSummary, Opened, Request, TraceReader};
 use crate::train::{Event, Halt};
+
+/// Less than this would be printed as 0%.
+const LEAST_LISTED_SHARE: f64 = 0.005;
 
 pub fn command() -> Command {
     Command::new("diagnose").about(t!(help_diagnose)).args([
@@ -93,31 +96,67 @@ pub fn print_all(Opened { runs, names, of_ranks, .. }: &Opened, shown: usize, co
     print_run(&runs[shown]);
 }
 
+/// The answer comes first, and then the figures that it rests on.
 fn print_run(run: &JobRun) {
+    line(t!(cli_verdict, verdict = run.verdict_label(), headline = run.summary.headline));
+    for finding in run.findings() {
+        print_finding(&finding);
+    }
+    let advice = run.other_advice();
+    if !advice.is_empty() {
+        line("");
+    }
+    for sentence in advice {
+        line(format!("  - {sentence}"));
+    }
+    line("");
+    print::columns(&figures(run), 2);
+    print_tables(&run.summary);
+    if !run.notices.is_empty() {
+        print::to_stderr("");
+    }
+    for notice in &run.notices {
+        print::note(notice);
+    }
+}
+
+fn print_finding(finding: &Finding) {
+    line(format!("\n  {}", finding.title()));
+    for place in finding.places() {
+        line(format!("    · {place}"));
+    }
+    print::indented(4, &finding.remedy.text);
+    for code in finding.remedy.pytorch.lines() {
+        line(format!("        {code}"));
+    }
+    if let Some(best_case) = &finding.best_case {
+        print::indented(4, best_case);
+    }
+    if let Some(name) = &finding.remedy.lesson {
+        print::indented(4, &t!(cli_take_lesson, name));
+    }
+}
+
+/// Loader wait is always given, if only as unknown. The rest is left out where it does not apply.
+fn figures(run: &JobRun) -> Vec<Vec<String>> {
     let summary = &run.summary;
-    run.notices.iter().for_each(|notice| print::note(notice));
-    let row = |label, value: Option<String>| vec![label, value.unwrap_or_else(|| t!(word_unknown))];
-    let busy = t!(
-        cli_time_and_share,
-        time = duration(summary.gpu_busy_ms),
-        share = percent(summary.gpu_utilization)
-    );
-    let mut rows = vec![
-        row(t!(row_adapter), run.device.name.clone()),
-        row(
+    let (time, share) = (duration(summary.gpu_busy_ms), percent(summary.gpu_utilization));
+    let cores = summary.cpu_cores_used.zip(run.facts.cores);
+    let rows = [
+        (t!(row_adapter), run.device.name.clone()),
+        (
             t!(label_step_time),
             Some(t!(cli_step_over, time = duration(summary.step_ms), steps = summary.steps)),
         ),
-        row(t!(ink_busy, device = "GPU"), (run.device.kind == DeviceKind::Gpu).then_some(busy)),
-        row(t!(label_loader_wait), summary.loader_wait_ms.map(duration)),
-        row(t!(key_starved_name), summary.gpu_starved_share.map(percent)),
-    ];
-    let cores = summary.cpu_cores_used.zip(run.facts.cores);
-    let known = [
+        (
+            t!(ink_busy, device = "GPU"),
+            (run.device.kind == DeviceKind::Gpu).then(|| t!(cli_time_and_share, time, share)),
+        ),
         (t!(label_communication), summary.communication_ms.map(duration)),
+        (t!(label_loader_wait), Some(summary.loader_wait_ms.map_or_else(|| t!(word_unknown), duration))),
         (
             t!(label_throughput),
-            summary.images_per_s.map(|speed| t!(images_per_second, speed = fixed(speed, 0))),
+            summary.images_per_s.map(|speed| t!(samples_per_second, speed = fixed(speed, 0))),
         ),
         (
             t!(label_cpu_load),
@@ -125,39 +164,25 @@ fn print_run(run: &JobRun) {
         ),
         (t!(label_worker_memory), summary.worker_bytes.filter(|&held| held > 0).map(bytes)),
     ];
-    rows.extend(known.into_iter().filter_map(|(label, value)| Some(vec![label, value?])));
-    print::columns(&rows, 2);
+    rows.into_iter().filter_map(|(label, value)| Some(vec![label, value?])).collect()
+}
 
-    let mut causes = Vec::new();
-    for idle in &summary.idle_causes {
-        causes.push(vec![idle.cause.label(), duration(idle.ms), percent(idle.share)]);
-        let places = idle.places.iter().filter(|_| idle.remedy.is_some());
-        causes.extend(places.map(|place| vec![format!("  {}", place.label()), duration(place.ms)]));
+fn print_tables(summary: &JobSummary) {
+    let causes = Vec::from_iter(summary.idle_causes.iter().filter(|idle| idle.share >= LEAST_LISTED_SHARE));
+    // A single cause is the verdict over again.
+    if causes.len() > 1 {
+        let row = |idle: &&IdleCause| vec![idle.cause.label(), duration(idle.ms), percent(idle.share)];
+        section(t!(card_causes), &Vec::from_iter(causes.iter().map(row)));
     }
-    section(t!(card_causes), &causes);
-    section(
-        t!(card_loading),
-        &Vec::from_iter(summary.load_parts.iter().map(|part| vec![part.name.clone(), duration(part.ms)])),
-    );
+    let parts = summary.load_parts.iter().map(|part| vec![part.name.clone(), duration(part.ms)]);
+    section(t!(card_loading), &Vec::from_iter(parts));
     if let Some(what_if) = &summary.what_if {
-        let workers = what_if.iter().map(|row| row.num_workers.to_string());
-        let speeds = what_if.iter().map(|row| fixed(row.images_per_s, 0));
-        section(
-            t!(cli_what_if),
-            &[
-                ["num_workers".into()].into_iter().chain(workers).collect(),
-                [t!(unit_images_per_s)].into_iter().chain(speeds).collect(),
-            ],
-        );
-    }
-    line(format!("\n{}", t!(cli_verdict, verdict = run.verdict_label(), headline = summary.headline)));
-    for advice in &summary.advice {
-        line(format!("  - {advice}"));
-        let remedies = summary.idle_causes.iter().filter_map(|idle| idle.remedy.as_ref());
-        for remedy in remedies.filter(|it| advice.contains(&it.text) && !advice.contains(&it.pytorch)) {
-            remedy.pytorch.lines().for_each(|code| line(format!("        {code}")));
-            remedy.lesson.iter().for_each(|name| line(format!("    {}", t!(cli_take_lesson, name))));
+        let (mut workers, mut speeds) = (vec!["num_workers".into()], vec![t!(unit_samples_per_s)]);
+        for row in what_if {
+            workers.push(row.num_workers.to_string());
+            speeds.push(fixed(row.images_per_s, 0));
         }
+        section(t!(cli_what_if), &[workers, speeds]);
     }
 }
 

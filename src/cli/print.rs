@@ -26,6 +26,13 @@ pub fn paragraph(text: &str) {
     line(format!("\n{}", wrapped(text, |line| line.width() <= LINE_WIDTH).join("\n")));
 }
 
+/// Broken to fit, with each line so far in.
+pub fn indented(spaces: usize, text: &str) {
+    for part in wrapped(text, |line| spaces + line.width() <= LINE_WIDTH) {
+        line(format!("{:spaces$}{part}", ""));
+    }
+}
+
 pub fn note(text: &str) {
     to_stderr(&t!(cli_note, text));
 }

@@ -4,7 +4,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::context::Context;
 use super::{args, files, print, results, script};
-use crate::config::Config;
+use crate::config::{Config, Setting};
 use crate::error::{Error, Result};
 use crate::study::{Axis, Plan, StudyEvent};
 use crate::train::{Halt, Outputs};
@@ -22,9 +22,12 @@ pub fn tune_command() -> Command {
 
 fn study_command(command: Command) -> Command {
     let command = command.after_help(t!(help_study_length));
-    args::with_settings(
-        command.arg(files::flag("report", t!(help_study_report))).args(script::command_args()),
-    )
+    let command = command.arg(files::flag("report", t!(help_study_report))).args(script::command_args());
+    // Whoever tunes a script has no use for the settings of our own model, which `train --help` lists.
+    let is_of_the_model = |arg: &Arg| {
+        Setting::named(arg.get_id().as_str()).is_ok() && !script::LENGTHS.contains(&arg.get_id().as_str())
+    };
+    args::with_settings(command).mut_args(|arg| if is_of_the_model(&arg) { arg.hide(true) } else { arg })
 }
 
 pub async fn sweep(matches: &ArgMatches) -> Result<(), Halt> {
@@ -70,10 +73,11 @@ async fn run(matches: &ArgMatches, config: &Config, plan: Plan) -> Result<(), Ha
         return outcome;
     }
     results::comparison(&study);
-    // Some of the settings were never run, so there is no winner.
     if outcome.is_ok() {
         print::line("");
         study.conclusion().into_iter().for_each(print::line);
+    } else {
+        print::paragraph(&t!(study_cut_short));
     }
     files::worst(outcome, files::write(matches, "report", || Ok(study.to_json().into())))
 }

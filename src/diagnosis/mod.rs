@@ -26,7 +26,7 @@ pub use diagnose::Diagnosis;
 pub use doubt::Doubt;
 pub use facts::{Cache, DeviceFacts, DeviceKind, Facts, Knobs, LoaderFacts, ProcessCosts, is_straggler};
 pub use figures::{CpuSource, Verdict};
-pub use findings::{Change, Finding};
+pub use findings::{Change, Finding, Reason};
 pub use gap::GapSplitter;
 pub use predict::{MOST_WORKERS, Prediction, Predictor};
 pub use recording::Recording;

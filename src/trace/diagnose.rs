@@ -159,6 +159,9 @@ fn of_recording(contents: &Contents) -> Result<JobRun> {
         summary.communication_ms =
             profile.communication_ms.filter(|_| busy_ms > 0.0).map(|ms| summary.gpu_busy_ms * ms / busy_ms);
     }
+    if run.device.kind == DeviceKind::Cpu && summary.verdict != Verdict::Unknown {
+        summary.headline = wording::headline_without_gpu(summary);
+    }
     let starved_ms = summary.gpu_starved_share.unwrap_or(0.0) * summary.step_ms;
     summary.idle_causes.push(idle_cause(Cause::Loader, starved_ms, summary.step_ms));
     summary.idle_causes.retain(|it| it.ms > 0.0);

@@ -5,6 +5,7 @@
 mod compare;
 mod diagnose;
 mod file;
+mod findings;
 mod kineto;
 mod own_export;
 mod probe;
@@ -19,9 +20,12 @@ mod wording;
 pub use compare::{are_ranks, before_and_after, overview, why_unlike};
 #[cfg(not(target_arch = "wasm32"))]
 pub use file::{CSV_OPENING, DiagnosisFile};
+pub use findings::Finding;
 #[cfg(not(target_arch = "wasm32"))]
 pub use probe::Hang;
 pub use read::{SNIFFED_BYTES, are_named_as_traces, is_a_report, is_a_trace};
+#[cfg(not(target_arch = "wasm32"))]
+pub use run::JobSummary;
 pub use run::{Activity, Cause, IdleCause, JobRun, Opened, Stretch};
 pub use service::{Reply, Request, TraceReader};
 

@@ -247,6 +247,10 @@ impl JobRun {
         self.loader.key.is_some()
     }
 
+    pub(super) fn is_starved(&self) -> bool {
+        matches!(self.summary.verdict, Verdict::LoaderBound | Verdict::Mixed)
+    }
+
     /// Where no GPU was traced, a loop that is fed may still be bound by one.
     pub fn verdict_label(&self) -> String {
         match (self.summary.verdict, self.device.kind) {

@@ -3,12 +3,15 @@
 use super::kineto::{LoaderSpans, Marks, Profile};
 use super::run::{Cause, IdleCause, JobRun, JobSummary, Remedy};
 use crate::diagnosis::{
-    Cache, Change, DeviceKind, Diagnosis, Doubt, Finding, LoaderFacts, Predictor, Stage, Verdict,
+    Cache, Change, DeviceKind, Diagnosis, Doubt, Finding, Knobs, LoaderFacts, Predictor, Reason, Stage,
+    Verdict,
 };
 use crate::text::{duration, fixed, percent, sentences};
 
 /// A cause with less of the time than this is listed, but is not worth a change.
 const WORTH_A_CHANGE: f64 = 0.03;
+/// A prediction of less gain than this is within its own error.
+const WORTH_A_WORD: f64 = 1.05;
 const MUCH_COMMUNICATION: f64 = 0.1;
 
 const ADD_WORKERS: &str =
@@ -42,7 +45,7 @@ pub fn advise_on_profile(run: &mut JobRun, has_launches: bool) {
         Some(_) if matches!(summary.verdict, Verdict::LoaderBound | Verdict::Mixed) => {
             Some(t!(advice_record))
         }
-        Some(share) => Some(t!(advice_not_the_loader, share = percent(share))),
+        Some(_) => Some(t!(advice_not_the_loader)),
     };
     summary.advice.extend(of_loader);
 }
@@ -120,7 +123,6 @@ pub fn notices_of_profile(profile: &Profile, summary: &JobSummary, is_slowed: bo
     [of_steps, of_warmup, of_gpu, of_loader, of_overhead, of_stacks].into_iter().flatten().collect()
 }
 
-/// It ends in the line to paste, wherever there are predictions.
 /// The speed that was measured with no workers, if it beats the recorded ones.
 fn faster_alone(run: &JobRun) -> Option<f64> {
     let alone = run.facts.loader.filter(|it| it.policy.workers > 0)?.alone_images_per_s();
@@ -132,7 +134,7 @@ fn advise_no_workers(run: &mut JobRun) {
     let Some((loader, speed)) = run.facts.loader.zip(faster_alone(run)) else { return };
     let knobs = loader.with_workers(0).knobs().effective();
     let (text, line) = (t!(advice_no_workers_measured, speed = fixed(speed, 0)), run.data_loader(knobs));
-    run.summary.advice.push(format!("{text} {line}"));
+    run.summary.advice.insert(0, format!("{text} {line}"));
     (run.summary.advised, run.summary.advised_images_per_s) = (Some(knobs), Some(speed));
     for idle in run.summary.idle_causes.iter_mut().filter(|idle| idle.cause == Cause::Loader) {
         idle.remedy = Some(Remedy { text: text.clone(), pytorch: line.clone(), lesson: None });
@@ -151,6 +153,7 @@ pub fn advise_on_recording(
             Finding::Doubt(Doubt::TooShort { steps, ms }) => {
                 Some(t!(advice_record_longer, steps, time = duration(ms)))
             }
+            Finding::MoreWorkersWillNotHelp(Reason::NotStarved) => Some(t!(advice_not_the_loader)),
             Finding::Doubt(_) | Finding::MoreWorkersWillNotHelp(_) => Some(diagnosis.message(finding)),
             Finding::SlowLoading { .. } => {
                 let parts = &run.summary.load_parts;
@@ -169,46 +172,68 @@ pub fn advise_on_recording(
             Finding::Remedy(remedy) if remedy.change == Change::OutOfOrder => {
                 Some(t!(advice_out_of_order, speed = fixed(remedy.images_per_s, 0)))
             }
-            // The line at the end has those.
+            // The line to paste has those.
             Finding::Remedy(_) | Finding::SpareWorkers(_) | Finding::LaunchOverhead { .. } => None,
         });
     }
-    let handing_over = run.facts.loader.filter(|it| it.policy.workers == 0).and_then(|it| it.processes);
-    let handing_over_ms =
-        handing_over.map(|it| it.send_ms + it.receive_ms + it.receive_wait_ms).filter(|&ms| ms > 0.0);
-    advice.extend(handing_over_ms.map(|ms| t!(advice_handing_over, time = duration(ms))));
-    advice.extend(pause_ms.map(|ms| t!(advice_epoch_pause, time = duration(ms))));
     let has_own_remedy = predictor.is_some() || faster_alone(run).is_some();
     add_remedies(run, true, |cause| cause != Cause::Loader || !has_own_remedy);
-    let Some((predictor, knobs)) = predictor.zip(run.summary.advised) else {
-        return advise_no_workers(run);
-    };
+    match predictor.zip(run.summary.advised) {
+        Some((predictor, knobs)) => advise_knobs(run, predictor, knobs, diagnosis),
+        None => advise_no_workers(run),
+    }
+    explain_the_advised(run, pause_ms);
+}
+
+/// The line to paste comes first if it gains something, and otherwise last.
+fn advise_knobs(run: &mut JobRun, predictor: &Predictor, knobs: Knobs, diagnosis: &Diagnosis) {
     let (present, line) = (predictor.loader(), run.data_loader(knobs));
-    let gain =
-        |loader: &LoaderFacts| fixed(predictor.images_per_s(loader) / predictor.images_per_s(&present), 2);
-    let is_starved = matches!(run.summary.verdict, Verdict::LoaderBound | Verdict::Mixed);
+    let gain_of = |loader: &LoaderFacts| predictor.images_per_s(loader) / predictor.images_per_s(&present);
+    let is_starved = run.is_starved();
     if is_starved && diagnosis.figures.load_ms.contains_key(&Stage::Decoding) {
-        run.summary
-            .advice
-            .push(t!(advice_caching, gain = gain(&LoaderFacts { cache: Cache::Memory, ..present })));
+        let gain = gain_of(&LoaderFacts { cache: Cache::Memory, ..present });
+        if gain >= WORTH_A_WORD {
+            run.summary.advice.push(t!(advice_caching, gain = fixed(gain, 2)));
+        }
     }
     let advised = present.with_knobs(knobs);
-    let speed = predictor.images_per_s(&advised);
+    let (speed, gain) = (predictor.images_per_s(&advised), gain_of(&advised));
     run.summary.advised_images_per_s = Some(speed);
-    let text = match knobs == present.knobs() {
-        true => t!(advice_keep_loader),
-        false => t!(
-            advice_change_loader,
-            speed = fixed(speed, 0),
-            gain = gain(&advised),
-            cores = fixed(predictor.cores_used(&advised, speed), 1)
-        ),
-    };
-    run.summary.advice.push(format!("{text} {line}"));
-    if let Some(idle) =
-        run.summary.idle_causes.iter_mut().find(|idle| idle.cause == Cause::Loader && is_starved)
-    {
+    let is_only_cheaper = gain < WORTH_A_WORD && knobs.num_workers < present.policy.workers;
+    if knobs == present.knobs() {
+        return run.summary.advice.push(format!("{} {line}", t!(advice_keep_loader)));
+    }
+    if is_only_cheaper {
+        return run
+            .summary
+            .advice
+            .push(format!("{} {line}", t!(advice_cheaper_loader, speed = fixed(speed, 0))));
+    }
+    let cores = fixed(predictor.cores_used(&advised, speed), 1);
+    let text = t!(advice_change_loader, speed = fixed(speed, 0), gain = fixed(gain, 2), cores);
+    run.summary.advice.insert(0, format!("{text} {line}"));
+    if let Some(idle) = run.summary.idle_causes.iter_mut().find(|idle| idle.cause == Cause::Loader) {
         idle.remedy = Some(Remedy { text, pytorch: line, lesson: Some("starved-gpu".into()) });
+    }
+}
+
+/// What workers cost is told only where it is the reason for what is advised.
+fn explain_the_advised(run: &mut JobRun, pause_ms: Option<f64>) {
+    let Some(loader) = run.facts.loader.filter(|_| run.is_starved()) else { return };
+    let advised = run.summary.advised;
+    if let Some(costs) = loader.processes
+        && loader.policy.workers == 0
+        && advised.is_none_or(|it| it.num_workers == 0)
+    {
+        let ms = costs.send_ms + costs.receive_ms + costs.receive_wait_ms;
+        if ms > 0.0 {
+            run.summary.advice.push(t!(advice_handing_over, time = duration(ms)));
+        }
+    }
+    if let Some(ms) = pause_ms
+        && advised.is_none_or(|it| it.persistent_workers)
+    {
+        run.summary.advice.push(t!(advice_epoch_pause, time = duration(ms)));
     }
 }
 

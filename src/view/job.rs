@@ -74,7 +74,7 @@ impl OpenTrace {
                 Some(ms) => time(t!(label_communication), Some(ms)),
                 None => stat(
                     t!(label_throughput),
-                    t!(unit_images_per_s),
+                    t!(unit_samples_per_s),
                     summary.images_per_s.map(format::number),
                 ),
             },

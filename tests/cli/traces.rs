@@ -15,6 +15,7 @@ fn our_own_trace_gives_its_reports_figures_and_the_diagnosis_opens_again() {
             [&report, &diagnosis["runs"][0]].map(|it| it["summary"][figure].as_f64().unwrap());
         assert!((opened / ours - 1.0).abs() < 1e-3, "{figure}: {opened} and {ours}");
     }
+    assert!(printed.starts_with("loader-bound: "), "{printed}");
     assert_eq!(folder.run("diagnose d.json"), printed);
     folder.fails("diagnose r.json", 1, &["own reports", "loaderlab report"]);
     folder.fails("report t.json", 1, &["loaderlab diagnose"]);
@@ -36,5 +37,6 @@ fn a_command_that_cannot_be_recorded_is_refused_with_the_way_out() {
     folder.fails("record -- no-such-python train.py", 1, &["Cannot run no-such-python"]);
     folder.fails("sweep --vary lr=0.1,0.2 -- python train.py", 2, &["lr cannot be set from outside"]);
     folder.fails("tune --batch-size 8 -- python train.py", 2, &["--batch-size is for loaderlab's own model"]);
+    assert!(!folder.run("tune --help").contains("--lr"));
     assert!(folder.run("probe").contains("def install()"));
 }

@@ -100,7 +100,7 @@ def test_the_terminal_is_left_as_it_was_by_a_script_with_a_progress_bar():
     command = [os.environ["LOADERLAB"], "record", "--seconds", "6", "--", *awkward("progress_bar")]
     in_the_terminal = ["sh", "-c", f'exec "$@" <>{os.ttyname(theirs)} >&0 2>&0', "sh", *command]
     recording, shown = start(*in_the_terminal, env=os.environ | {"TERM": "xterm"}), b""
-    while b"images/s" not in shown:
+    while b"samples/s" not in shown:
         shown += os.read(ours, 1 << 16)
     assert recording.wait() == 0
     assert shown.rindex(b"\x1b[?25h") > shown.rindex(b"\x1b[?25l")

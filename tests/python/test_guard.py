@@ -65,7 +65,7 @@ def test_a_shell_scripts_own_writes_are_undone_and_its_python_is_recorded():
     before = snapshot()
     line = f"rm -r out && mkdir out && echo new > out/log.csv && {sys.executable} {JOB} | tee out/train.log"
     said = loaderlab("record", "--steps", "12", "--", "sh", "-c", line)
-    assert "2 put back and 1 removed, such as out/" in said and "images/s" in said
+    assert "2 put back and 1 removed, such as out/" in said and "samples/s" in said
     assert snapshot() == before
 
 
@@ -285,6 +285,6 @@ def test_the_probe_alone_refuses_a_trace_that_it_must_not_or_cannot_write(trace,
 def test_workers_leave_nothing_in_the_temporary_folder(flags, method, temporary_folder):
     shared_memory = set(os.listdir("/dev/shm"))
     recording = start_recording("--steps", "12", *flags, "--", *job(f"--workers 2 --start {method}"))
-    assert "images/s" in recording.communicate()[0]
+    assert "samples/s" in recording.communicate()[0]
     assert [it for it in os.listdir(temporary_folder) if not it.startswith("torchinductor")] == []
     assert set(os.listdir("/dev/shm")) <= shared_memory

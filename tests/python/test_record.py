@@ -205,6 +205,21 @@ def test_sweep_and_tune_set_the_training_loader_from_outside():
     assert "DataLoader(dataset, batch_size=4, shuffle=True, num_workers=2)" in said
 
 
+def test_in_a_sweep_the_script_as_it_is_has_a_row_and_can_win():
+    said = loaderlab("sweep", "--steps", "24", "--vary", "num_workers=0", "--", *job(f"{STARVED} --workers 2"))
+    assert "num_workers=2 (as it is)" in said and "shuffle=True, num_workers=2)" in said
+
+
+@pytest.mark.parametrize(
+    ("later", "status", "why"), [("--wait-ms 30", 0, "speed changed"), ("--crash-at 5", 1, "never run")]
+)
+def test_a_sweep_whose_later_runs_are_slowed_or_fail_has_no_winner(later, status, why):
+    line = f"if [ -e ran ]; then later='{later}'; fi; touch ran; exec {' '.join(job(STARVED))} $later"
+    words = ["sweep", "--keep-writes", "--steps", "12", "--vary", "num_workers=1"]
+    said = loaderlab(*words, "--", "sh", "-c", line, status=status)
+    assert why in said and "There is no winner" in said and "The fewest workers" not in said
+
+
 def test_the_wheel_trains_and_records_outside_the_checkout():
     # The program that the other tests run is the one that goes into the wheel, so nothing is compiled again.
     run(

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::thread;
+use std::time::Instant;
 
 use xshell::{Shell, cmd};
 
@@ -10,11 +11,18 @@ use crate::{Result, system, tools};
 
 pub fn all(sh: &Shell) -> Result {
     // Whoever has to install something by hand should hear so before the long build.
-    set_up_browsers(sh)?;
-    build_everything(sh)?;
-    native(&sh.clone(), &[])?;
-    python(sh, &[])?;
-    on_the_site(sh, &browser_test_files(sh, "")?)
+    timed("Setting up the browsers", || set_up_browsers(sh))?;
+    timed("Building", || build_everything(sh))?;
+    timed("The Rust tests", || native(&sh.clone(), &[]))?;
+    timed("The tests on PyTorch", || python(sh, &[]))?;
+    timed("The browser tests", || on_the_site(sh, &browser_test_files(sh, "")?))
+}
+
+fn timed(stage: &str, run: impl FnOnce() -> Result) -> Result {
+    let began = Instant::now();
+    let outcome = run();
+    eprintln!("{stage} took {:.1} min.", began.elapsed().as_secs_f64() / 60.0);
+    outcome
 }
 
 /// Side by side, since downloads and the site's link-time optimisation leave cores idle. No test runs beside a build.

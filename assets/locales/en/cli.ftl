@@ -102,6 +102,8 @@ help_tune = Find the cheapest loader settings that keep the GPU fed
 help_max_workers = Try no more workers than this
 help_output = Write the script to this file, as UTF-8
 help_study_length = Each run lasts about 3 seconds, or longer if that is too short to tell, unless --steps, --seconds or --epochs is given or varied.
+    With no COMMAND, loaderlab's own model is trained, and takes the settings that "loaderlab train --help" lists.
+study_cut_short = There is no winner, since some of the settings were never run.
 help_study_report = Write the study, with every run's report, as JSON
 help_lesson = List the lessons, or run one
 help_lesson_name = A lesson's name, or a .toml file of your own

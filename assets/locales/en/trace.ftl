@@ -53,25 +53,27 @@ part_handing_over = handing over from a worker
 part_pinning = pinning
 
 headline_no_gpu_no_loader = A step takes { $time }, but this trace has neither the GPU nor the loader.
-headline_no_gpu_fed = The loop is not starved: it waits for data { $share } of the time. No GPU was traced.
-headline_no_gpu_starved = The loop waits for data { $share } of the time. No GPU was traced.
+headline_no_gpu_fed = The training loop is not starved: it waits for data { $share } of the time.
+headline_no_gpu_starved = The training loop waits for data { $share } of the time.
 
 advice_cause = { $cause }: { $time } a step, or { $share } of the time.
+finding_title = { $cause }: { $time } a step
 advice_place = The largest part is at { $place }.
 advice_best_case = Best case: { $gain }× as fast, if all of it goes and nothing takes its place.
 advice_communication = Collectives alone take { $time } a step. That counts as busy, but may be waiting for the slowest rank. The traces of all ranks, opened together, tell which that is.
 advice_loader_unknown = Whether the loader is to blame is unknown. The probe can tell: "loaderlab record -- python train.py".
 advice_record = A trace cannot say why loading is slow, or how many workers would do. The probe can: "loaderlab record -- python train.py".
-advice_not_the_loader = More workers will not help: waiting for data costs only { $share } of the time.
+advice_not_the_loader = More workers will not help: little time goes on waiting for data.
 advice_record_longer = A long run may be faster or slower than this one, so nothing is predicted. Record it with --steps { $steps }, which takes about { $time }.
-advice_out_of_order = Slow batches hold up the rest. in_order=False is predicted to give { $speed } images/s, but the order of batches then varies from run to run.
+advice_out_of_order = Slow batches hold up the rest. in_order=False is predicted to give { $speed } samples/s, but the order of batches then varies from run to run.
 advice_epoch_pause = The workers are started anew for each epoch, which pauses the job for about { $time }.
 advice_handing_over = With workers, handing a batch from one process to another would cost { $time }.
 advice_caching = Holding the decoded images in memory, with the workers as they are, is predicted to be { $gain }× as fast.
-advice_no_workers_measured = The workers cost more than they save. Measured: { $speed } images/s, with
-notice_left_alone = Steps this quick are slowed by being timed. Left alone, and with no workers, the script ran at { $speed } images/s.
+advice_no_workers_measured = The workers cost more than they save. Measured: { $speed } samples/s, with
+notice_left_alone = Steps this quick are slowed by being timed. Untimed, and with no workers, the script ran at { $speed } samples/s.
 advice_keep_loader = No other loader settings are predicted to be noticeably faster or cheaper. Keep
-advice_change_loader = Predicted: { $speed } images/s, { $gain }× as fast, on { $cores } cores, with
+advice_cheaper_loader = Fewer workers are predicted to do about as well, at { $speed } samples/s:
+advice_change_loader = Predicted: { $speed } samples/s, { $gain }× as fast, on { $cores } cores, with
 
 remedy_add_workers = The loop loads each batch itself, and the device waits. Let workers load ahead.
 remedy_workers_too_slow = The workers do not keep up. Use more of them while there are free cores, or make each sample cheaper.
@@ -163,6 +165,8 @@ notice_other_loader = Another loader, of { $name } with num_workers={ $workers }
 
 verdict_fed = fed
 word_unknown = unknown
+samples_per_second = { $speed } samples/s
+unit_samples_per_s = samples/s
 label_your_job = Your job
 label_step_time = Step
 label_in_detail = In detail
@@ -181,6 +185,7 @@ button_open_sample = Open the sample
 button_see_sample = See a sample diagnosis
 button_reset_view = Reset
 button_swap = Swap them
+button_copy_code = Copy
 button_compare_anyway = Compare them anyway
 button_forget_before = Stop comparing
 button_take_lesson = Take the lesson
@@ -196,7 +201,7 @@ card_ranks = Ranks
 card_causes = Where the idle time goes
 card_before_and_after = Before and after
 card_send_on = For a bug report
-job_welcome = Open or drop a trace of your PyTorch job: a .json or .json.gz file, or a folder with one for each rank. You get the cause of each idle millisecond, and what to change. The trace stays on this computer.
+job_welcome = Open or drop a trace of your PyTorch job: a JSON file, packed or not, or a folder or archive with one for each rank. You get the cause of each idle millisecond, and what to change. The trace stays on this computer.
 job_with_probe = The probe is one Python file. It runs your script for a short while, with no edits, and writes a trace from which other loader settings can be predicted.
 job_get_probe = Download loaderlab_probe.py
 job_probe_command = "loaderlab probe --output loaderlab_probe.py" writes that file. On this computer, "loaderlab record -- python train.py" does it all.
@@ -261,8 +266,8 @@ record_no_torch = The command did not import torch, so nothing was recorded. Pyt
 record_no_loader = The script read no batch from a torch DataLoader, so there is no loader to diagnose. For the GPU alone, give a torch.profiler trace to "loaderlab diagnose".
 record_steps_without_loader = The script read no batch from a torch DataLoader, though it took { COUNT($steps) } optimizer steps of { $time } each. For the GPU alone, give a torch.profiler trace to "loaderlab diagnose".
 record_no_whole_step = The script ended before its first step was over, so nothing was measured.
-record_warns_of_sweep = The script will run up to { $runs } times, first as it is. Each run is stopped early.
-record_warns_of_tuning = The script will run two or three times, and { $runs } at most. Each run is stopped early.
+record_warns_of_sweep = The script will run up to { $runs } times, first and last as it is. Each run is stopped early.
+record_warns_of_tuning = The script will run three or four times, and { $runs } at most. Each run is stopped early.
 record_warns_of_writes = With --keep-writes, what each run writes until then is written.
 record_no_such_program = there is no such program
 record_no_python = Recording needs Python 3.9 or later, and there is none beside the command or on the PATH. Activate the script's environment first.
@@ -293,8 +298,11 @@ guard_container = The script was about to change { $path } from inside a contain
 guard_gateway = What { $program } starts is out of the guard's reach, so it was not run. Have it start loaderlab, as in: { $program } … loaderlab record -- python train.py. --keep-writes runs it with no guard.
 guard_unguarded = On this system only Python's own writes can be undone, and not those of { $program }, so it was not run. Record the Python command itself, or give --keep-writes to run with no guard.
 record_next_run = loaderlab: run { $number }, with { $loader }
+record_as_it_is = { $settings } (as it is)
+record_checking = loaderlab: the script as it is once more, to see that the machine has kept its speed
 record_override_failed = The script did not run with { $loader }. Its loader may differ from run to run, or this PyTorch may lack a setting: in_order came with 2.6.
 record_random_numbers = Each worker has its own random numbers, so random transforms give other images with another num_workers.
 record_out_of_order = With in_order=False, the order of batches varies from run to run.
 record_best = The fewest workers within 5% of the fastest that was measured:
+record_unsteady = There is no winner, since the machine's speed changed meanwhile. The script as it is ran at { $first } samples/s at first, and at { $last } at the end. Try again when the machine is quiet.
 sweep_cannot_vary_in_script = { $name } cannot be set from outside a script. num_workers, prefetch_factor, persistent_workers and in_order can.

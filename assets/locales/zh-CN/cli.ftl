@@ -70,6 +70,8 @@ help_tune = 找出能喂饱 GPU 且开销最小的加载器设置
 help_max_workers = 最多尝试这么多个 worker
 help_output = 将脚本以 UTF-8 写入此文件
 help_study_length = 除非指定或遍历 --steps、--seconds 或 --epochs，否则每次运行约 3 秒；若不足以下结论则会延长。
+    不给 COMMAND 时训练的是 loaderlab 自己的模型，可用的设置见“loaderlab train --help”。
+study_cut_short = 有些设置没有运行，因此没有最优结果。
 help_study_report = 将实验（含每次运行的报告）写为 JSON
 help_lesson = 列出课程，或运行其中一课
 help_lesson_name = 课程名称，或你自己的 .toml 文件

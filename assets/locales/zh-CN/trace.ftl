@@ -51,25 +51,27 @@ part_handing_over = 从 worker 传回数据
 part_pinning = 拷入锁页内存
 
 headline_no_gpu_no_loader = 每步耗时 { $time }，但这份 trace 中既没有 GPU，也没有加载器。
-headline_no_gpu_fed = 训练循环不缺数据：只有 { $share } 的时间在等数据。未记录 GPU。
-headline_no_gpu_starved = 训练循环有 { $share } 的时间在等数据。未记录 GPU。
+headline_no_gpu_fed = 训练循环不缺数据：只有 { $share } 的时间在等数据。
+headline_no_gpu_starved = 训练循环有 { $share } 的时间在等数据。
 
 advice_cause = { $cause }：每步 { $time }，占总时间的 { $share }。
+finding_title = { $cause }：每步 { $time }
 advice_place = 占比最大的位置：{ $place }。
 advice_best_case = 最好的情况：若这部分全部消除且没有新的瓶颈，速度可达 { $gain }×。
 advice_communication = 仅集合通信每步就耗时 { $time }。这算作忙碌，但也可能是在等最慢的 rank。同时打开所有 rank 的 trace，就能看出是哪一个。
 advice_loader_unknown = 无法确定是不是加载器的问题。可以用探针查明：“loaderlab record -- python train.py”。
 advice_record = trace 无法说明加载为什么慢、需要多少 worker，但探针可以：“loaderlab record -- python train.py”。
-advice_not_the_loader = 增加 worker 没有用：等数据只占 { $share } 的时间。
+advice_not_the_loader = 增加 worker 没有用：等数据的时间很少。
 advice_record_longer = 长时间运行可能比这次更快或更慢，因此不作预测。请用 --steps { $steps } 记录，约需 { $time }。
-advice_out_of_order = 慢 batch 挡住了其他 batch。in_order=False 预计可达 { $speed } 张/秒，但每次运行的 batch 顺序会不同。
+advice_out_of_order = 慢 batch 挡住了其他 batch。in_order=False 预计可达 { $speed } 样本/秒，但每次运行的 batch 顺序会不同。
 advice_epoch_pause = 每个 epoch 都会重新启动 worker，使任务停顿约 { $time }。
 advice_handing_over = 使用 worker 时，在进程间传递一个 batch 需要 { $time }。
 advice_caching = worker 不变，把解码后的图片放在内存中，预计速度可达 { $gain }×。
-advice_no_workers_measured = worker 的开销大于它们省下的时间。实测 { $speed } 张/秒，设置如下：
-notice_left_alone = 这么快的步会被计时拖慢。不计时且不用 worker 时，脚本的速度为 { $speed } 张/秒。
+advice_no_workers_measured = worker 的开销大于它们省下的时间。实测 { $speed } 样本/秒，设置如下：
+notice_left_alone = 这么快的步会被计时拖慢。不计时且不用 worker 时，脚本的速度为 { $speed } 样本/秒。
 advice_keep_loader = 预计没有明显更快或更省的加载器设置。请保持：
-advice_change_loader = 预计 { $speed } 张/秒，速度为 { $gain }×，占用 { $cores } 核。设置如下：
+advice_cheaper_loader = 预计更少的 worker 也能达到相近的速度（{ $speed } 样本/秒）：
+advice_change_loader = 预计 { $speed } 样本/秒，速度为 { $gain }×，占用 { $cores } 核。设置如下：
 
 remedy_add_workers = 训练循环自己加载每个 batch，设备只能等着。请让 worker 提前加载。
 remedy_workers_too_slow = worker 跟不上。还有空闲的核就增加 worker，或者降低每个样本的开销。
@@ -137,6 +139,8 @@ notice_other_loader = 另一个加载器（{ $name }，num_workers={ $workers }�
 
 verdict_fed = 数据充足
 word_unknown = 未知
+samples_per_second = { $speed } 样本/秒
+unit_samples_per_s = 样本/秒
 label_your_job = 你的任务
 label_step_time = 每步耗时
 label_in_detail = 详情
@@ -155,6 +159,7 @@ button_open_sample = 打开示例
 button_see_sample = 查看诊断示例
 button_reset_view = 重置
 button_swap = 前后互换
+button_copy_code = 复制
 button_compare_anyway = 仍然比较
 button_forget_before = 停止对比
 button_take_lesson = 学习这一课
@@ -170,7 +175,7 @@ card_ranks = 各 rank
 card_causes = 空闲时间去哪了
 card_before_and_after = 前后对比
 card_send_on = 用于问题反馈
-job_welcome = 打开或拖入 PyTorch 任务的 trace：一个 .json 或 .json.gz 文件，或每个 rank 各有一个文件的文件夹。你会看到每一毫秒空闲的原因，以及该改什么。trace 不会离开本机。
+job_welcome = 打开或拖入 PyTorch 任务的 trace：一个 JSON 文件（可以是压缩的），或每个 rank 各有一个文件的文件夹或压缩包。你会看到每一毫秒空闲的原因，以及该改什么。trace 不会离开本机。
 job_with_probe = 探针是单个 Python 文件。它无需改动你的脚本，只运行一小会儿，就能写出可用于预测其他加载器设置的 trace。
 job_get_probe = 下载 loaderlab_probe.py
 job_probe_command = “loaderlab probe --output loaderlab_probe.py”可写出该文件。在本机上，用“loaderlab record -- python train.py”即可一步完成。
@@ -226,8 +231,8 @@ record_no_torch = 该命令没有导入 torch，因此没有记录到任何内�
 record_no_loader = 脚本没有从 torch DataLoader 读取任何 batch，没有可诊断的加载器。如果只看 GPU，请把 torch.profiler 的 trace 交给“loaderlab diagnose”。
 record_steps_without_loader = 优化器执行了 { COUNT($steps) } 步，每步 { $time }，但脚本没有从 torch DataLoader 读取任何 batch。如果只看 GPU，请把 torch.profiler 的 trace 交给“loaderlab diagnose”。
 record_no_whole_step = 脚本在第一步完成之前就结束了，没有测到任何内容。
-record_warns_of_sweep = 脚本最多会运行 { $runs } 次，第一次按原样运行。每次都会提前停止。
-record_warns_of_tuning = 脚本通常会运行两三次，最多 { $runs } 次。每次都会提前停止。
+record_warns_of_sweep = 脚本最多会运行 { $runs } 次，第一次和最后一次按原样运行。每次都会提前停止。
+record_warns_of_tuning = 脚本通常会运行三四次，最多 { $runs } 次。每次都会提前停止。
 record_warns_of_writes = 使用 --keep-writes 时，每次运行在停止前的写入都会生效。
 record_no_such_program = 没有这个程序
 record_no_python = 记录需要 Python 3.9 或更高版本，但命令所在目录和 PATH 中都没有。请先激活脚本的环境。
@@ -258,8 +263,11 @@ guard_container = 脚本将要从容器内改动 { $path }，保护机制无法�
 guard_gateway = { $program } 启动的进程不在保护范围内，因此没有运行它。请让它来启动 loaderlab，如：{ $program } … loaderlab record -- python train.py。--keep-writes 可在无保护下运行。
 guard_unguarded = 在此系统上只能撤销 Python 自身的写入，无法撤销 { $program } 的写入，因此没有运行它。请直接记录 Python 命令，或加上 --keep-writes 在无保护下运行。
 record_next_run = loaderlab：第 { $number } 次运行，使用 { $loader }
+record_as_it_is = { $settings }（原样）
+record_checking = loaderlab：再按原样运行一次脚本，确认机器的速度没有变化
 record_override_failed = 脚本没有按 { $loader } 运行。可能是它的加载器每次运行都不同，或此版本的 PyTorch 缺少某项设置：in_order 从 2.6 起才有。
 record_random_numbers = 每个 worker 有自己的随机数，因此改变 num_workers 后，随机变换得到的图片也会不同。
 record_out_of_order = in_order=False 时，每次运行的 batch 顺序会不同。
 record_best = 与实测最快相差不超过 5% 且 worker 最少的设置：
+record_unsteady = 机器的速度在此期间发生了变化，因此没有最优结果。脚本按原样运行，开始时为 { $first } 样本/秒，结束时为 { $last }。请在机器空闲时重试。
 sweep_cannot_vary_in_script = 无法从脚本外部设置 { $name }。可以设置的有 num_workers、prefetch_factor、persistent_workers 和 in_order。

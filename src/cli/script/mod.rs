@@ -25,7 +25,7 @@ use crate::platform;
 use crate::trace::{Opened, PROBE, Request, TraceReader};
 use crate::train::Halt;
 
-const LENGTHS: [&str; 2] = ["steps", "seconds"];
+pub const LENGTHS: [&str; 2] = ["steps", "seconds"];
 
 /// All that follows `--`, and how it is run.
 pub fn command_args() -> [Arg; 3] {

@@ -16,17 +16,21 @@ use crate::train::Halt;
 const CLOSE_ENOUGH: f64 = 0.95;
 /// How far a measurement may be from its prediction, and still confirm it.
 const CONFIRMED: f64 = 0.12;
+/// Two runs of one script may differ by this factor before the machine counts as unsteady.
+const STEADY: f64 = 1.25;
 const MOST_TUNING_RUNS: usize = 6;
 
 struct Study {
     script: Script,
     /// Each with its ranks.
     runs: Vec<(Knobs, Opened)>,
+    /// The script's own settings, and their speed in the first run.
+    as_it_is: (Knobs, f64),
 }
 
 pub async fn sweep(matches: &ArgMatches, axes: &[Axis]) -> Result<(), Halt> {
     let runs = Axis::loader_combinations(axes, Config::default().knobs())?.len();
-    let mut study = Study::begin(matches, t!(record_warns_of_sweep, runs = runs + 1)).await?;
+    let mut study = Study::begin(matches, t!(record_warns_of_sweep, runs = runs + 2)).await?;
     let wanted = Axis::loader_combinations(axes, study.runs[0].0)?;
     let mut outcome = Ok(());
     for &knobs in &wanted {
@@ -35,14 +39,14 @@ pub async fn sweep(matches: &ArgMatches, axes: &[Axis]) -> Result<(), Halt> {
         }
     }
     let place = |knobs: Knobs| wanted.iter().position(|it| it.effective() == knobs.effective());
-    study.runs.retain(|(knobs, _)| place(*knobs).is_some());
+    // The script as it is comes first, unless it is one of those that were asked for.
     study.runs.sort_by_key(|(knobs, _)| place(*knobs));
-    study.end(matches, outcome, false)
+    study.end(matches, outcome, false).await
 }
 
 /// Follows each run's advice, until that is for settings that have been measured.
 pub async fn tune(matches: &ArgMatches, most_workers: usize) -> Result<(), Halt> {
-    let mut study = Study::begin(matches, t!(record_warns_of_tuning, runs = MOST_TUNING_RUNS)).await?;
+    let mut study = Study::begin(matches, t!(record_warns_of_tuning, runs = MOST_TUNING_RUNS + 1)).await?;
     let mut outcome = Ok(());
     while let Some(next) =
         study.next_to_try(most_workers).filter(|_| outcome.is_ok() && study.runs.len() < MOST_TUNING_RUNS)
@@ -50,7 +54,7 @@ pub async fn tune(matches: &ArgMatches, most_workers: usize) -> Result<(), Halt>
         outcome = study.measure(next).await;
     }
     study.runs.retain(|(knobs, _)| knobs.num_workers <= most_workers);
-    study.end(matches, outcome, true)
+    study.end(matches, outcome, true).await
 }
 
 /// Ranks go at the pace of the slowest.
@@ -71,7 +75,8 @@ impl Study {
         }
         let opened = script.measure(json!({})).await?;
         let first = opened.and_then(|opened| Some((leading(&opened).knobs()?, opened)));
-        Ok(Self { script, runs: vec![first.ok_or_else(|| Error::file(t!(record_no_loader)))?] })
+        let (knobs, opened) = first.ok_or_else(|| Error::file(t!(record_no_loader)))?;
+        Ok(Self { script, as_it_is: (knobs, speed(&opened)), runs: vec![(knobs, opened)] })
     }
 
     fn has(&self, knobs: Knobs) -> bool {
@@ -134,11 +139,31 @@ impl Study {
             .min_by_key(|it| (it.num_workers, !it.in_order, it.prefetch_factor, it.persistent_workers))
     }
 
-    fn end(self, matches: &ArgMatches, outcome: Result<(), Halt>, is_tuning: bool) -> Result<(), Halt> {
+    /// Runs are compared one after another, which is fair only on a machine that keeps its speed. Says so if it has not.
+    async fn check_the_machine(&self) -> Result<Option<String>, Halt> {
+        if self.runs.len() < 2 {
+            return Ok(None);
+        }
+        print::to_stderr(&t!(record_checking));
+        let again = self.script.measure(json!({})).await?;
+        let (first, last) = (self.as_it_is.1, again.as_ref().map_or(0.0, speed));
+        let is_steady = first.max(last) <= STEADY * first.min(last);
+        Ok((!is_steady).then(|| t!(record_unsteady, first = fixed(first, 0), last = fixed(last, 0))))
+    }
+
+    async fn end(self, matches: &ArgMatches, outcome: Result<(), Halt>, is_tuning: bool) -> Result<(), Halt> {
+        let checked = match outcome {
+            Ok(()) => self.check_the_machine().await,
+            Err(halt) => Err(halt),
+        };
+        let (why_no_winner, outcome) = match checked {
+            Ok(unsteady) => (unsteady, Ok(())),
+            Err(halt) => (Some(t!(study_cut_short)), Err(halt)),
+        };
         let Some(first) = self.runs.first().map(|(_, opened)| leading(opened)) else { return outcome };
         let head = vec![
             String::new(),
-            t!(column_images_per_s),
+            t!(unit_samples_per_s),
             t!(label_utilization),
             t!(key_starved_name),
             t!(column_cores),
@@ -157,7 +182,8 @@ impl Study {
             let [starved, cores] =
                 [summary.gpu_starved_share.map(percent), summary.cpu_cores_used.map(|it| fixed(it, 1))]
                     .map(|it| it.unwrap_or_else(|| t!(word_unknown)));
-            let label = config.describe(SETTINGS.iter().filter(varies));
+            let settings = config.describe(SETTINGS.iter().filter(varies));
+            let label = if *knobs == self.as_it_is.0 { t!(record_as_it_is, settings) } else { settings };
             vec![
                 label,
                 fixed(speed(opened), 0),
@@ -174,10 +200,13 @@ impl Study {
         if self.runs.iter().any(|(knobs, _)| !knobs.in_order) {
             print::note(&t!(record_out_of_order));
         }
-        // Where some settings were never run, there is no winner.
-        let best = self.best().filter(|_| outcome.is_ok());
-        best.iter()
-            .for_each(|&knobs| print::line(format!("\n{}\n  {}", t!(record_best), first.data_loader(knobs))));
+        let best = if why_no_winner.is_some() { None } else { self.best() };
+        if let Some(knobs) = best {
+            print::line(format!("\n{}\n  {}", t!(record_best), first.data_loader(knobs)));
+        }
+        if let Some(why) = why_no_winner {
+            print::paragraph(&why);
+        }
         let runs = self.runs.iter().flat_map(|(_, opened)| opened.runs.clone()).collect();
         let file = DiagnosisFile { runs, best: best.filter(|_| is_tuning) };
         files::worst(outcome, files::write(matches, "report", || Ok(file.to_json())))

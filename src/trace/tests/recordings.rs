@@ -56,14 +56,12 @@ fn predicted(run: &JobRun, workers: usize) -> f64 {
 }
 
 #[test]
-fn a_recording_predicts_each_number_of_workers_and_ends_in_the_line_to_paste() {
+fn a_recording_predicts_each_number_of_workers_and_begins_with_the_line_to_paste() {
     let run = open(Script::STARVED.trace());
     for (workers, step_ms) in [(0, 45.0), (1, 35.0), (2, 17.5), (4, 10.2), (8, 10.2)] {
         assert_near(predicted(&run, workers) * step_ms / 8e3, 1.0, 0.02);
     }
-    assert!(
-        run.summary.advice.last().unwrap().ends_with(" DataLoader(dataset, batch_size=8, num_workers=4)")
-    );
+    assert!(run.summary.advice[0].ends_with(" DataLoader(dataset, batch_size=8, num_workers=4)"));
 }
 
 #[test]
@@ -84,8 +82,8 @@ fn quick_steps_that_ran_left_alone_give_the_speed_with_no_workers_and_no_false_g
     let run = open(trace.to_string());
     assert_near(predicted(&run, 0), 20_000.0, 1e-6);
     assert_eq!(run.summary.advised_images_per_s, Some(predicted(&run, 0)));
-    assert!(run.summary.advice.last().unwrap().starts_with("No other loader settings"));
-    run.assert_notes("the script ran at 20000 images/s");
+    assert!(run.summary.advice.iter().any(|it| it.starts_with("No other loader settings")));
+    run.assert_notes("the script ran at 20000 samples/s");
 }
 
 #[test]

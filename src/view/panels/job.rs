@@ -5,7 +5,7 @@ use crate::app::{Action, App, Download, Field, OpenTrace, Traces};
 use crate::config::{Config, Setting};
 use crate::diagnosis::{Knobs, Predictor};
 use crate::platform::IN_BROWSER;
-use crate::trace::{self, IdleCause, JobRun, Request};
+use crate::trace::{self, Finding, IdleCause, JobRun, Request};
 use crate::view::charts::{Bar, Bars, Lines, Series, Stroke, ink_of};
 use crate::view::controls::widget;
 use crate::view::figure::Ink;
@@ -64,17 +64,14 @@ pub fn cards(app: &App) -> Vec<Card> {
     let Some(open) = &app.traces.open else { return ways_in() };
     let run = open.run();
     let mut cards = Vec::from_iter(comparison(&app.traces, open));
-    let remedies =
-        Vec::from_iter(run.summary.idle_causes.iter().filter(|_| !run.is_recorded()).filter_map(remedy));
-    // The advice begins with the remedies, which have cards of their own.
-    let mut advice = vec![Block::List(run.summary.advice.iter().skip(remedies.len()).cloned().collect())];
+    cards.extend(run.findings().iter().map(finding));
+    let mut advice = vec![Block::List(run.other_advice())];
     advice.extend(playground(run));
     match run.summary.idle_causes.len() {
         _ if run.is_recorded() => cards.extend([load_parts(run), Card::new(t!(card_advice), 2, advice)]),
         0 => cards.push(Card::new(t!(card_advice), 3, advice)),
         _ => cards.extend([causes(run, 2), Card::new(t!(card_advice), 1, advice)]),
     }
-    cards.extend(remedies);
     cards.extend(open.what_if.iter().flat_map(|(knobs, predictor)| what_if(run, *knobs, predictor)));
     cards.extend((run.is_recorded() && run.summary.idle_causes.len() > 1).then(|| causes(run, 3)));
     cards.extend(timeline::cards(app));
@@ -142,19 +139,28 @@ fn causes(run: &JobRun, columns: usize) -> Card {
     )
 }
 
-fn remedy(idle: &IdleCause) -> Option<Card> {
-    let remedy = idle.remedy.as_ref()?;
-    let mut blocks = vec![Block::Text(remedy.text.clone())];
-    let places = idle.places.iter().map(|place| format!("{}: {}", place.label(), format::ms(place.ms)));
-    blocks.extend((!idle.places.is_empty()).then(|| Block::List(places.collect())));
-    blocks.extend((!remedy.pytorch.is_empty()).then(|| code(&remedy.pytorch)));
-    blocks.push(Block::Note(t!(advice_best_case, gain = format::fixed(idle.best_case_gain, 2))));
-    blocks.extend(remedy.lesson.as_deref().map(|name| Block::Buttons(vec![lesson_button(name)])));
-    Some(Card::new(idle.cause.label(), 3, blocks))
+fn finding(finding: &Finding) -> Card {
+    let (remedy, places) = (finding.remedy, finding.places());
+    let (mut blocks, mut buttons) = (vec![Block::Text(remedy.text.clone())], Vec::new());
+    if !places.is_empty() {
+        blocks.push(Block::List(places));
+    }
+    if !remedy.pytorch.is_empty() {
+        blocks.push(code(&remedy.pytorch));
+        buttons.push(copy_button(&remedy.pytorch));
+    }
+    blocks.extend(finding.best_case.clone().map(Block::Note));
+    if let Some(name) = &remedy.lesson {
+        buttons.push(Button::new(t!(button_take_lesson), Action::Fill(Field::Lesson, name.clone())));
+    }
+    if !buttons.is_empty() {
+        blocks.push(Block::Buttons(buttons));
+    }
+    Card::new(finding.title(), 3, blocks)
 }
 
-fn lesson_button(name: &str) -> Button {
-    Button::new(t!(button_take_lesson), Action::Fill(Field::Lesson, name.into()))
+fn copy_button(code: &str) -> Button {
+    Button::new(t!(button_copy_code), Action::Copy(code.into()))
 }
 
 fn playground(run: &JobRun) -> Vec<Block> {
@@ -163,9 +169,7 @@ fn playground(run: &JobRun) -> Vec<Block> {
     if settings.is_empty() {
         return Vec::new();
     }
-    let mut buttons = vec![Button::new(t!(button_try_in_playground), Action::Try(settings))];
-    let lesson = run.summary.idle_causes.iter().find_map(|idle| idle.remedy.as_ref()?.lesson.as_deref());
-    buttons.extend(lesson.filter(|_| run.is_recorded()).map(lesson_button));
+    let buttons = vec![Button::new(t!(button_try_in_playground), Action::Try(settings))];
     let note =
         if run.loader.num_workers.is_some() { t!(job_playground) } else { t!(job_playground_one_worker) };
     vec![Block::Buttons(buttons), Block::Note(note)]
@@ -194,12 +198,12 @@ fn what_if(run: &JobRun, knobs: Knobs, predictor: &Predictor) -> [Card; 2] {
     };
     let controls = KNOBS.iter().filter_map(|name| Setting::named(name).ok()).map(control).collect();
 
-    let loader = recorded.with_knobs(knobs);
+    let (loader, line) = (recorded.with_knobs(knobs), run.data_loader(knobs));
     let (speed, rows) = (predictor.images_per_s(&loader), predictor.predictions(&loader).what_if);
     let gain = speed / predictor.images_per_s(&recorded);
     let label = if loader == recorded { t!(job_measured_speed) } else { t!(job_predicted_speed) };
     let stats = vec![
-        Stat { unit: t!(unit_images_per_s), ..Stat::new(label, format::number(speed)) },
+        Stat { unit: t!(unit_samples_per_s), ..Stat::new(label, format::number(speed)) },
         Stat::new(t!(job_against_recorded), format!("{}×", format::fixed(gain, 2))),
         Stat::new(t!(job_predicted_cores), format::number(predictor.cores_used(&loader, speed))),
     ];
@@ -209,7 +213,7 @@ fn what_if(run: &JobRun, knobs: Knobs, predictor: &Predictor) -> [Card; 2] {
     let chart = Lines {
         title: t!(chart_what_if),
         x_title: t!(axis_workers),
-        y_title: t!(unit_images_per_s),
+        y_title: t!(unit_samples_per_s),
         x_labels: rows.iter().map(|row| row.num_workers.to_string()).collect(),
         series: vec![
             series(
@@ -236,7 +240,7 @@ fn what_if(run: &JobRun, knobs: Knobs, predictor: &Predictor) -> [Card; 2] {
         Card::new(
             t!(chart_what_if),
             2,
-            vec![Block::Chart(Chart::Lines(chart)), code(&run.data_loader(knobs))],
+            vec![Block::Chart(Chart::Lines(chart)), code(&line), Block::Buttons(vec![copy_button(&line)])],
         ),
     ]
 }

@@ -132,6 +132,17 @@ fn findings_lead_to_their_lesson_and_to_the_playground() {
 }
 
 #[test]
+fn a_recording_leads_with_the_line_to_paste() {
+    let mut app = App::new("diagnose=true");
+    app.open_trace("job.json", &Script::STARVED.trace());
+    assert_eq!(app.cards()[0].title, "Starved by the loader: 35 ms a step");
+    app.take_effects();
+    app.press(&app.card_button("Copy"));
+    let line = "DataLoader(dataset, batch_size=8, num_workers=4)";
+    assert!(app.take_effects().iter().any(|effect| matches!(effect, Effect::Copy(text) if text == line)));
+}
+
+#[test]
 fn knobs_replay_a_recording_with_the_figures_of_its_table() {
     let mut app = App::new("diagnose=true");
     app.open_trace("job.json", &Script::STARVED.trace());
