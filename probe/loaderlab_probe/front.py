@@ -110,9 +110,10 @@ def tell(outcome: Json) -> None:
             say(line)
     if outcome["refusal"]:
         say(wording.of_refusal(outcome["refusal"]))
-    elif outcome["hang"]:
+        return
+    if outcome["hang"]:
         say(wording.of_hang(outcome["hang"]))
-    elif not outcome["ranks"]:
+    if not outcome["ranks"]:
         say("the script read no DataLoader." if outcome["has_torch"] else "the script did not import torch.")
 
 

@@ -199,11 +199,10 @@ fn advise_knobs(run: &mut JobRun, predictor: &Predictor, knobs: Knobs, diagnosis
     let advised = present.with_knobs(knobs);
     let (speed, gain) = (predictor.images_per_s(&advised), gain_of(&advised));
     run.summary.advised_images_per_s = Some(speed);
-    let is_only_cheaper = gain < WORTH_A_WORD && knobs.num_workers < present.policy.workers;
     if knobs == present.knobs() {
         return run.summary.advice.push(format!("{} {line}", t!(advice_keep_loader)));
     }
-    if is_only_cheaper {
+    if gain < WORTH_A_WORD {
         return run
             .summary
             .advice

@@ -94,6 +94,12 @@ def test_a_script_that_dies_gives_every_step_that_it_took(way, status):
     assert status in said and len(runs()[0]["steps"]) == 31
 
 
+def test_a_command_that_never_gets_to_torch_is_ended_too():
+    line = f"{sys.executable} -c 'import time; time.sleep(1000)'; true"
+    said = loaderlab("record", "--patience", "2", "--", "sh", "-c", line, status=1)
+    assert "The loop stands at <string>:1" in said and "did not import torch" in said
+
+
 def test_the_terminal_is_left_as_it_was_by_a_script_with_a_progress_bar():
     ours, theirs = pty.openpty()
     modes = termios.tcgetattr(theirs)

@@ -206,7 +206,9 @@ def test_sweep_and_tune_set_the_training_loader_from_outside():
 
 
 def test_in_a_sweep_the_script_as_it_is_has_a_row_and_can_win():
-    said = loaderlab("sweep", "--steps", "24", "--vary", "num_workers=0", "--", *job(f"{STARVED} --workers 2"))
+    said = loaderlab(
+        "sweep", "--steps", "24", "--vary", "num_workers=0", "--", *job(f"{STARVED} --workers 2")
+    )
     assert "num_workers=2 (as it is)" in said and "shuffle=True, num_workers=2)" in said
 
 

@@ -72,7 +72,7 @@ advice_caching = Holding the decoded images in memory, with the workers as they 
 advice_no_workers_measured = The workers cost more than they save. Measured: { $speed } samples/s, with
 notice_left_alone = Steps this quick are slowed by being timed. Untimed, and with no workers, the script ran at { $speed } samples/s.
 advice_keep_loader = No other loader settings are predicted to be noticeably faster or cheaper. Keep
-advice_cheaper_loader = Fewer workers are predicted to do about as well, at { $speed } samples/s:
+advice_cheaper_loader = These cheaper settings are predicted to do about as well, at { $speed } samples/s:
 advice_change_loader = Predicted: { $speed } samples/s, { $gain }× as fast, on { $cores } cores, with
 
 remedy_add_workers = The loop loads each batch itself, and the device waits. Let workers load ahead.
@@ -262,7 +262,7 @@ record_cannot_start = Cannot run { $program }: { $cause }. After --, give the co
 record_own_setting = --{ $flag } is for loaderlab's own model. Give the script its flags after its name.
 record_script_failed = The script failed ({ $status }). Its own error is above.
 record_failed_before_torch = The script failed ({ $status }) before it had imported torch. Its own error is above. If torch is missing, give the Python that has it.
-record_no_torch = The command did not import torch, so nothing was recorded. Python's -E and -I, and a container that the command starts, also keep the probe out.
+record_no_torch = The command did not import torch, so nothing was recorded. Python's -E and -I also keep the probe out, and so does a script that sets PYTHONPATH without keeping what it held.
 record_no_loader = The script read no batch from a torch DataLoader, so there is no loader to diagnose. For the GPU alone, give a torch.profiler trace to "loaderlab diagnose".
 record_steps_without_loader = The script read no batch from a torch DataLoader, though it took { COUNT($steps) } optimizer steps of { $time } each. For the GPU alone, give a torch.profiler trace to "loaderlab diagnose".
 record_no_whole_step = The script ended before its first step was over, so nothing was measured.

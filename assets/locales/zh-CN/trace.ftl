@@ -70,7 +70,7 @@ advice_caching = worker 不变，把解码后的图片放在内存中，预计�
 advice_no_workers_measured = worker 的开销大于它们省下的时间。实测 { $speed } 样本/秒，设置如下：
 notice_left_alone = 这么快的步会被计时拖慢。不计时且不用 worker 时，脚本的速度为 { $speed } 样本/秒。
 advice_keep_loader = 预计没有明显更快或更省的加载器设置。请保持：
-advice_cheaper_loader = 预计更少的 worker 也能达到相近的速度（{ $speed } 样本/秒）：
+advice_cheaper_loader = 预计以下更省的设置也能达到相近的速度（{ $speed } 样本/秒）：
 advice_change_loader = 预计 { $speed } 样本/秒，速度为 { $gain }×，占用 { $cores } 核。设置如下：
 
 remedy_add_workers = 训练循环自己加载每个 batch，设备只能等着。请让 worker 提前加载。
@@ -227,7 +227,7 @@ record_cannot_start = 无法运行 { $program }：{ $cause }。请在 -- 之后�
 record_own_setting = --{ $flag } 只用于 loaderlab 自己的模型。脚本的参数请写在脚本名之后。
 record_script_failed = 脚本运行失败（{ $status }）。错误信息见上方。
 record_failed_before_torch = 脚本在导入 torch 之前就失败了（{ $status }）。错误信息见上方。如果缺少 torch，请指定装有它的 Python。
-record_no_torch = 该命令没有导入 torch，因此没有记录到任何内容。Python 的 -E 和 -I 选项，以及由命令启动的容器，也会使探针无法加载。
+record_no_torch = 该命令没有导入 torch，因此没有记录到任何内容。Python 的 -E 和 -I 选项，以及覆盖 PYTHONPATH 而不保留原值的脚本，也会使探针无法加载。
 record_no_loader = 脚本没有从 torch DataLoader 读取任何 batch，没有可诊断的加载器。如果只看 GPU，请把 torch.profiler 的 trace 交给“loaderlab diagnose”。
 record_steps_without_loader = 优化器执行了 { COUNT($steps) } 步，每步 { $time }，但脚本没有从 torch DataLoader 读取任何 batch。如果只看 GPU，请把 torch.profiler 的 trace 交给“loaderlab diagnose”。
 record_no_whole_step = 脚本在第一步完成之前就结束了，没有测到任何内容。

@@ -45,12 +45,13 @@ class Presence:
 
 def read(path: Path) -> Json:
     """What the recording wrote, and the time of its last `beat` by the file system's clock."""
-    try:
-        with path.open("rb") as file:
-            file.seek(1)
-            return json.loads(file.read()) | {"beat": os.fstat(file.fileno()).st_mtime}
-    except (OSError, ValueError):
-        return {}
+    facts: Json = {}
+    # One that has only just begun has a beat, and no facts yet.
+    with contextlib.suppress(OSError, ValueError), path.open("rb") as file:
+        facts["beat"] = os.fstat(file.fileno()).st_mtime
+        file.seek(1)
+        facts.update(json.loads(file.read()))
+    return facts
 
 
 def is_of_this_machine(path: Path) -> bool:

@@ -15,6 +15,7 @@ from ..protocol import Folder, Json
 from .job import Job
 
 ANSWER_SECONDS = 1.0
+MOST_ASKED = 4
 COMPILERS = {"convert_frame.py", "compile_fx.py", "autotuner.py"}
 THREAD = re.compile(r"(?:Current thread|Thread) 0x([0-9a-f]+)")
 FRAME = re.compile(r'  File "(.*)", line (\d+) in (.*)')
@@ -98,7 +99,11 @@ def standings(folder: Folder, job: Job, command_pid: int) -> list[Json]:
     family = set(processes.descendants())
     loops = job.looping() or [each for each in job.processes.values() if each.is_running()]
     if not loops:
-        return [{"rank": None, "worker": None, "place": place(ask(folder, command_pid), None)}]
+        # No Python has imported torch. If one has the probe at all, the youngest is the likeliest to be busy.
+        for pid in sorted(family or [command_pid], reverse=True)[:MOST_ASKED]:
+            if answer := place(ask(folder, pid), None):
+                return [{"rank": None, "worker": None, "place": answer}]
+        return []
     found = []
     for loop in loops:
         rank = loop.rank if len(loops) > 1 or job.world_size() > 1 else None

@@ -146,11 +146,15 @@ impl Script {
     }
 
     /// `more` has further options for this run.
-    fn launch(&self, mut more: Value) -> Result<Launched> {
+    fn launch(&self, mut more: Value) -> Result<Launched, Halt> {
         for (name, value) in self.options.as_object().into_iter().flatten() {
             more[name] = value.clone();
         }
-        let launched = Launched::run(&self.python, &self.command, &more, &self.stop)?;
+        let launched = match Launched::run(&self.python, &self.command, &more, &self.stop) {
+            // Ctrl-C ends a launcher that has not yet begun.
+            Err(_) if self.stop.load(Ordering::Relaxed) => return Err(Halt::Stopped),
+            launched => launched?,
+        };
         if let Some(restored) = &launched.outcome.restored {
             restored.print();
         }

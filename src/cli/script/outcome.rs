@@ -72,7 +72,12 @@ impl Outcome {
             return Some(refusal.error());
         }
         if let Some(hang) = &self.hang {
-            return Some(Error::worker(format!("{}\n{}", t!(record_hung, time = hang.time()), hang.lines())));
+            let mut lines = vec![t!(record_hung, time = hang.time())];
+            lines.extend(hang.lines());
+            if !self.has_torch {
+                lines.push(t!(record_no_torch));
+            }
+            return Some(Error::worker(lines.join("\n")));
         }
         if self.ending == Ending::Failed {
             return Some(Error::worker(t!(record_probe_failed)));

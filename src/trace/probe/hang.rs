@@ -43,7 +43,7 @@ impl Hang {
 
     /// One for the loop and one for each worker, each with its line of source below it.
     #[cfg(not(target_arch = "wasm32"))]
-    pub fn lines(&self) -> String {
+    pub fn lines(&self) -> Vec<String> {
         let mut lines = Vec::new();
         for standing in &self.standings {
             lines.push(format!("  {}", standing.sentence()));
@@ -51,7 +51,7 @@ impl Hang {
                 lines.push(format!("      {}", shortened(source, MOST_CHARACTERS)));
             }
         }
-        lines.join("\n")
+        lines
     }
 
     pub fn notice(&self, rank: Option<u64>) -> String {
