@@ -107,9 +107,10 @@ fn both_lanes_add_up() {
         let report =
             plain(&format!("{words} steps=20 train_limit=2000 num_workers=1 read_latency_ms=10")).report;
         for (step, next) in report.steps.iter().zip(report.steps.iter().skip(1)) {
+            // `wall_ms` is made as the sum of the parts, so they are held against the clock instead.
+            // A step's `other_ms` passes before it asks for its batch.
             let parts =
-                step.loader_wait_ms + step.upload_ms + step.submit_ms + step.gpu_wait_ms + step.other_ms;
-            // `wall_ms` is made as this sum, so the clock has to be asked instead.
+                step.loader_wait_ms + step.upload_ms + step.submit_ms + step.gpu_wait_ms + next.other_ms;
             assert!((parts - (next.start_ms - step.start_ms)).abs() < 0.01, "{words}: {step:?} {next:?}");
             assert!(step.gpu_busy_ms > 0.0 && step.gpu_idle_ms >= 0.0, "{words}: {step:?}");
             assert!((0.0..=step.loader_wait_ms).contains(&step.gpu_starved_ms), "{words}: {step:?}");

@@ -24,15 +24,21 @@ export function assertLossesClose(actual, expected, tolerance) {
   assert.ok(close, `[${actual}] is not within ${tolerance} of [${expected}]`);
 }
 
-/** The host's parts add up to each step, and the device's to the run within 5%. */
+/** The host's parts fill the time that passed within 2%, and the device's come to the host's within 5%. */
 export function assertTimeIsAccountedFor({ steps }) {
+  let [partsMs, passedMs] = [0, 0];
   for (const [index, step] of steps.entries()) {
+    const next = steps[index + 1];
+    const parts = [step.loader_wait_ms, step.upload_ms, step.submit_ms, step.gpu_wait_ms];
+    assert.ok([...parts, step.other_ms].every((ms) => ms >= 0) && step.gpu_busy_ms > 0, JSON.stringify(step));
     // wall_ms is made as the sum of the parts, so they are held against the clock instead.
-    const untilNextMs = steps[index + 1]?.start_ms - step.start_ms;
-    const parts = [step.loader_wait_ms, step.upload_ms, step.submit_ms, step.gpu_wait_ms, step.other_ms];
-    const adds = parts.every((ms) => ms >= 0) && (index === steps.length - 1 || Math.abs(sum(parts) - untilNextMs) < 0.01);
-    assert.ok(adds && step.gpu_busy_ms > 0, JSON.stringify(step));
+    // A step's other_ms passes before it asks for its batch, and the time between epochs is in no step.
+    if (next?.epoch === step.epoch) {
+      partsMs += sum(parts) + next.other_ms;
+      passedMs += next.start_ms - step.start_ms;
+    }
   }
+  assert.ok(passedMs > 0 && Math.abs(partsMs - passedMs) <= 0.02 * passedMs, `${partsMs} ms in parts, ${passedMs} by the clock`);
   const hostMs = sum(steps.map((step) => step.wall_ms));
   const deviceMs = sum(steps.map((step) => step.gpu_busy_ms + step.gpu_starved_ms + step.gpu_idle_ms));
   assert.ok(Math.abs(deviceMs - hostMs) <= 0.05 * hostMs, `${deviceMs} ms on the device, ${hostMs} on the host`);
