@@ -11,7 +11,8 @@ use super::totals::{RunningTotals, Totals};
 
 /// Costs come from the latest steps: those of this long, but no fewer and no more than this many.
 const RECENT_MS: f64 = 5000.0;
-const RECENT_STEPS: [usize; 2] = [256, 2048];
+const LEAST_RECENT_STEPS: usize = 256;
+const MOST_RECENT_STEPS: usize = 2048;
 const RECENT_STARTS: usize = 64;
 
 pub struct Recording {
@@ -50,7 +51,8 @@ impl Recording {
             self.starts_ms.push_front(start.ms());
         }
         let is_old = self.recent.front().is_some_and(|oldest| oldest.start_ms < step.start_ms - RECENT_MS);
-        if self.recent.len() >= RECENT_STEPS[usize::from(!is_old)] {
+        let most = if is_old { LEAST_RECENT_STEPS } else { MOST_RECENT_STEPS };
+        if self.recent.len() >= most {
             self.recent.pop_front();
             self.is_whole = false;
         }
@@ -98,9 +100,13 @@ impl Recording {
     pub(super) fn recent_after_warmup(&self) -> Vec<&Step> {
         let counted = |trainer| self.totals.steps(trainer) - self.totals.warmup_steps(trainer);
         let mut left: Vec<_> = (0..self.facts.trainers).map(counted).collect();
-        let mut is_counted =
-            |step: &&Step| left[step.trainer].checked_sub(1).map(|less| left[step.trainer] = less).is_some();
-        let mut steps: Vec<_> = self.recent.iter().rev().filter(&mut is_counted).collect();
+        let mut steps = Vec::new();
+        for step in self.recent.iter().rev() {
+            if left[step.trainer] > 0 {
+                left[step.trainer] -= 1;
+                steps.push(step);
+            }
+        }
         steps.reverse();
         steps
     }

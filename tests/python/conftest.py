@@ -47,6 +47,9 @@ def script(name, *arguments):
     return [sys.executable, str(Path(__file__).with_name(name)), *map(str, arguments)]
 
 
+WITHOUT_SECCOMP = script("without_seccomp.py")
+
+
 def start(*command, **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True} | options
     return subprocess.Popen(command, start_new_session=True, **options)

@@ -10,6 +10,7 @@ import time
 import psutil
 import pytest
 from conftest import (
+    WITHOUT_SECCOMP,
     is_alive,
     kill_everything,
     loaderlab,
@@ -32,7 +33,6 @@ ENDINGS = {
     "kill the group": -9,
     "kill everything": -9,
 }
-WITHOUT_SECCOMP = script("without_seccomp.py")
 
 
 def record_and_end(command, ending, at_step, rng, front):

@@ -13,18 +13,17 @@ import psutil
 import pytest
 from conftest import (
     JOB,
+    WITHOUT_SECCOMP,
     job,
     kill_everything,
     loaderlab,
     read_until,
     run,
-    script,
     snapshot,
     start,
     start_recording,
 )
 
-WITHOUT_SECCOMP = script("without_seccomp.py")
 EARLIER = "three days of training\n"
 # The script does each line that it is sent, so that a test can take turns with it.
 OBEYS = "import os, shutil, sys\nfor line in sys.stdin: exec(line); print('done', flush=True)"

@@ -97,7 +97,10 @@ impl<'a> Scanner<'a> {
     pub fn skip_to(&mut self, text: &[u8]) -> Result<bool> {
         loop {
             match memmem::find(self.rest(), text) {
-                Some(found) => return Ok((self.at += found, true).1),
+                Some(found) => {
+                    self.at += found;
+                    return Ok(true);
+                }
                 None if self.rest().len() <= limits::VALUE_BYTES && self.move_on()? => {}
                 None => return Ok(false),
             }
