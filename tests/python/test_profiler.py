@@ -18,7 +18,7 @@ def test_steps_and_loader_wait(flags, steps, wait_ms):
     run(*job(f"{flags} --samples 48"))
     loaderlab("diagnose", ".", "--report", "report.txt")
     summary = runs("report.txt")[0]["summary"]
-    assert summary["steps"] == steps
+    assert summary["warmup_steps"] + summary["steps"] == steps
     assert summary["loader_wait_ms"] >= wait_ms
     assert summary["verdict"] in (["loader-bound"] if wait_ms else ["gpu-bound", "mixed"])
     assert "No GPU was traced" in summary["headline"]

@@ -53,8 +53,8 @@ part_handing_over = handing over from a worker
 part_pinning = pinning
 
 headline_no_gpu_no_loader = A step takes { $time }, but this trace has neither the GPU nor the loader.
-headline_no_gpu_fed = The training loop is not starved: it waits for data { $share } of the time.
-headline_no_gpu_starved = The training loop waits for data { $share } of the time.
+headline_no_gpu_fed = The training loop is not starved: it waits for data { $share } of the time. No GPU was traced.
+headline_no_gpu_starved = The training loop waits for data { $share } of the time. No GPU was traced.
 
 advice_cause = { $cause }: { $time } a step, or { $share } of the time.
 finding_title = { $cause }: { $time } a step

@@ -51,8 +51,8 @@ part_handing_over = 从 worker 传回数据
 part_pinning = 拷入锁页内存
 
 headline_no_gpu_no_loader = 每步耗时 { $time }，但这份 trace 中既没有 GPU，也没有加载器。
-headline_no_gpu_fed = 训练循环不缺数据：只有 { $share } 的时间在等数据。
-headline_no_gpu_starved = 训练循环有 { $share } 的时间在等数据。
+headline_no_gpu_fed = 训练循环不缺数据：只有 { $share } 的时间在等数据。未记录 GPU。
+headline_no_gpu_starved = 训练循环有 { $share } 的时间在等数据。未记录 GPU。
 
 advice_cause = { $cause }：每步 { $time }，占总时间的 { $share }。
 finding_title = { $cause }：每步 { $time }

@@ -69,7 +69,7 @@ fn what_a_trace_lacks_is_unknown_with_how_to_record_it() {
     no_gpu.assert_notes("ProfilerActivity.CUDA");
     assert!(
         no_gpu.summary.verdict == Verdict::LoaderBound
-            && no_gpu.summary.headline.starts_with("The training loop waits")
+            && no_gpu.summary.headline.contains("No GPU was traced")
     );
 }
 
