@@ -54,7 +54,7 @@ pub fn why_unlike((before, first): (&str, &JobRun), (after, second): (&str, &Job
         Some(t!(unlike_sample, before, after))
     } else if !first.has_the_device_of(second) {
         Some(t!(unlike_device, before, after))
-    } else if differ(first.rank, second.rank) || differ(first.world_size, second.world_size) {
+    } else if differ(first.rank, second.rank) || differ(first.ranks(), second.ranks()) {
         Some(t!(unlike_ranks, before, after))
     } else {
         None
@@ -152,6 +152,11 @@ impl JobRun {
     fn ran_beside(&self, other: &Self) -> bool {
         let is_apart = self.began_s.zip(other.began_s).is_some_and(|(a, b)| (a - b).abs() > TOGETHER_S);
         !is_apart && !differ(self.world_size, other.world_size) && self.device.kind == other.device.kind
+    }
+
+    /// A trace that names no rank is of a job with one.
+    fn ranks(&self) -> Option<u32> {
+        if self.rank.is_none() { Some(1) } else { self.world_size }
     }
 
     fn has_the_device_of(&self, other: &Self) -> bool {

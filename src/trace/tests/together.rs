@@ -46,5 +46,6 @@ fn only_like_is_set_against_like() {
     assert_eq!(why(trace(0, 2, NOON_S + 3600.0, "V100")), "");
     assert!(why(trace(0, 2, NOON_S, "MI300X")).contains("different devices"));
     assert!(why(trace(0, 8, NOON_S, "V100")).contains("numbers of ranks"));
+    assert!(why(trace_of(events(&FED.trace()))).contains("numbers of ranks"));
     assert!(why(Imagined::SAMPLE.trace()).contains("simulated"));
 }
