@@ -189,8 +189,7 @@ pub fn advise_on_recording(
 fn advise_knobs(run: &mut JobRun, predictor: &Predictor, knobs: Knobs, diagnosis: &Diagnosis) {
     let (present, line) = (predictor.loader(), run.data_loader(knobs));
     let gain_of = |loader: &LoaderFacts| predictor.images_per_s(loader) / predictor.images_per_s(&present);
-    let is_starved = run.is_starved();
-    if is_starved && diagnosis.figures.load_ms.contains_key(&Stage::Decoding) {
+    if run.is_starved() && diagnosis.figures.load_ms.contains_key(&Stage::Decoding) {
         let gain = gain_of(&LoaderFacts { cache: Cache::Memory, ..present });
         if gain >= WORTH_A_WORD {
             run.summary.advice.push(t!(advice_caching, gain = fixed(gain, 2)));
@@ -200,13 +199,12 @@ fn advise_knobs(run: &mut JobRun, predictor: &Predictor, knobs: Knobs, diagnosis
     let (speed, gain) = (predictor.images_per_s(&advised), gain_of(&advised));
     run.summary.advised_images_per_s = Some(speed);
     if knobs == present.knobs() {
-        return run.summary.advice.push(format!("{} {line}", t!(advice_keep_loader)));
+        run.summary.advice.push(format!("{} {line}", t!(advice_keep_loader)));
+        return;
     }
     if gain < WORTH_A_WORD {
-        return run
-            .summary
-            .advice
-            .push(format!("{} {line}", t!(advice_cheaper_loader, speed = fixed(speed, 0))));
+        run.summary.advice.push(format!("{} {line}", t!(advice_cheaper_loader, speed = fixed(speed, 0))));
+        return;
     }
     let cores = fixed(predictor.cores_used(&advised, speed), 1);
     let text = t!(advice_change_loader, speed = fixed(speed, 0), gain = fixed(gain, 2), cores);
@@ -218,7 +216,10 @@ fn advise_knobs(run: &mut JobRun, predictor: &Predictor, knobs: Knobs, diagnosis
 
 /// What workers cost is told only where it is the reason for what is advised.
 fn explain_the_advised(run: &mut JobRun, pause_ms: Option<f64>) {
-    let Some(loader) = run.facts.loader.filter(|_| run.is_starved()) else { return };
+    if !run.is_starved() {
+        return;
+    }
+    let Some(loader) = run.facts.loader else { return };
     let advised = run.summary.advised;
     if let Some(costs) = loader.processes
         && loader.policy.workers == 0

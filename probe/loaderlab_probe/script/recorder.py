@@ -153,7 +153,7 @@ class Recorder:
         self.note_the_machine()
 
     def enter(self, phase: Phase) -> None:
-        self.leave_alone_phase()
+        self.note_alone_step()
         self.phase, self.everyone = phase, None
         self.writer.about(phase=phase.name)
         if phase is Phase.TIMING:
@@ -177,7 +177,7 @@ class Recorder:
         if alone.suits(loader, loop_seconds, training.least_load_seconds):
             self.alone, state.is_left_alone = alone.Alone(has_workers=loader.num_workers > 0), True
 
-    def leave_alone_phase(self) -> None:
+    def note_alone_step(self) -> None:
         """The loop's own process goes on loading, since the workers have been sent home."""
         if self.phase is Phase.ALONE and self.alone:
             self.writer.about(alone_step=self.alone.step_seconds())
@@ -210,7 +210,7 @@ class Recorder:
         self.writer.about(phase=self.phase.name)
 
     def script_ended(self) -> None:
-        self.leave_alone_phase()
+        self.note_alone_step()
         if self.phase < Phase.TRIALS and self.progress.batches:
             self.collector.is_timing = False
             self.writer.about(phase=Phase.TRIALS.name)
