@@ -9,6 +9,7 @@ mod language;
 mod lessons;
 #[cfg(target_os = "linux")]
 mod limits;
+mod printed;
 mod reports;
 mod traces;
 
