@@ -11,6 +11,7 @@ pub fn page() {
     use crate::platform::{Service, serve, worker_name};
     use crate::train::ReplicaService;
 
+    crate::platform::set_build(env!("LOADERLAB_BUILD"));
     match worker_name().as_deref() {
         None => crate::web::main(),
         Some(LoaderService::NAME) => serve::<LoaderService>(),
@@ -25,6 +26,7 @@ pub fn reader() {
     use crate::classroom::Marker;
     use crate::platform::{Service, serve, worker_name};
 
+    crate::platform::set_build(env!("LOADERLAB_BUILD"));
     match worker_name().as_deref() {
         Some(Marker::NAME) => serve::<Marker>(),
         _ => serve::<crate::data::Reader>(),
@@ -33,5 +35,6 @@ pub fn reader() {
 
 #[cfg(target_arch = "wasm32")]
 pub fn traces() {
+    crate::platform::set_build(env!("LOADERLAB_BUILD"));
     crate::platform::serve::<crate::trace::TraceReader>();
 }

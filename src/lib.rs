@@ -13,9 +13,8 @@
 //! # Ok::<(), loaderlab::Error>(())
 //! ```
 
-// First, so that its macro is known in all the others.
 #[macro_use]
-mod messages;
+extern crate loaderlab_core;
 
 #[cfg_attr(
     not(target_arch = "wasm32"),
@@ -26,24 +25,17 @@ mod classroom;
 #[cfg(not(target_arch = "wasm32"))]
 mod cli;
 mod config;
-mod data;
 #[cfg(all(not(target_arch = "wasm32"), feature = "desktop"))]
 mod desktop;
 mod device;
-mod diagnosis;
 #[doc(hidden)]
 pub mod entry;
-mod error;
 mod export;
 mod lab;
 mod loader;
 mod model;
-mod platform;
 mod report;
-mod scheduler;
 mod study;
-mod text;
-mod trace;
 mod train;
 #[cfg_attr(
     not(target_arch = "wasm32"),
@@ -55,6 +47,9 @@ mod web;
 
 pub use config::Config;
 pub use error::{Error, ErrorKind, Result};
+use loaderlab_core::{error, messages, platform, text, versioned};
+use loaderlab_data as data;
+use loaderlab_diagnosis::{self as diagnosis, scheduler, trace};
 pub use report::{Report, Summary};
 
 /// Trains on this thread until the run is over, and reports where the time went.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::run::Run;
 use super::trend::Stretch;
 use crate::config::Config;
-use crate::report::read_versioned;
+use crate::versioned::read_versioned;
 
 const FORMAT: &str = "loaderlab-runs";
 const VERSION: u32 = 1;

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::run::{Run, SavedCheckpoint};
 use super::traces::OpenTrace;
 use crate::error::Result;
-use crate::report::{Ending, Report, read_versioned};
+use crate::report::{Ending, Report};
 use crate::study::Study;
+use crate::versioned::read_versioned;
 
 const FORMAT: &str = "loaderlab-snapshot";
 const VERSION: u32 = 1;

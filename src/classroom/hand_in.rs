@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::report::{Summary, check_header, parse, read_versioned};
+use crate::report::Summary;
 use crate::study::lesson::{Lesson, OldResult};
 use crate::study::{Claim, LessonRecord, Outcome, Study};
+use crate::versioned::{check_header, parse, read_versioned};
 
 const VERSION: u32 = 1;
 

@@ -139,7 +139,7 @@ fn files_of_version_1_are_marked_together_in_any_language() {
         ("again/copy of lesson.json", OLD_STUDY.into()),
         ("a.json", HAND_IN.into()),
     ];
-    for language in [None, Language::chinese()] {
+    for language in [None, Language::others().find(|it| it.tag == "zh-CN")] {
         let marks = in_language(language, || marks(&files)).unwrap();
         let old = marks.rows.iter().find(|row| row.student == "Student B/lesson.json").unwrap();
         assert_eq!(

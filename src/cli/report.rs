@@ -8,9 +8,10 @@ use super::{files, mark, print, results, train};
 use crate::classroom::{HandIn, Marker, Request};
 use crate::error::Error;
 use crate::lab::FileKind;
-use crate::report::{Ending, format_of};
+use crate::report::Ending;
 use crate::study::Study;
 use crate::train::Halt;
+use crate::versioned::format_of;
 
 pub fn command() -> Command {
     Command::new("report").about(t!(help_report)).args([

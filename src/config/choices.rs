@@ -2,12 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
+pub use crate::data::Encoding;
+
 /// An enum whose values are spelt as words in flags, links and reports.
 pub trait Choice: Copy + PartialEq + 'static {
     const WORDS: &'static [&'static str];
     const VALUES: &'static [Self];
 
-    fn word(self) -> &'static str;
+    fn word(self) -> &'static str {
+        Self::WORDS[Self::VALUES.iter().position(|value| *value == self).expect("every value is listed")]
+    }
 
     fn from_word(word: &str) -> Option<Self> {
         let word = word.replace('_', "-");
@@ -25,18 +29,16 @@ macro_rules! choices {
         impl Choice for $name {
             const WORDS: &'static [&'static str] = &[$($word),+];
             const VALUES: &'static [Self] = &[$(Self::$variant),+];
-
-            fn word(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $word),+
-                }
-            }
         }
     )+};
 }
 
+impl Choice for Encoding {
+    const WORDS: &'static [&'static str] = &["stored", "raw", "png", "jpeg"];
+    const VALUES: &'static [Self] = &[Self::Stored, Self::Raw, Self::Png, Self::Jpeg];
+}
+
 choices! {
-    Encoding { Stored = "stored", Raw = "raw", Png = "png", Jpeg = "jpeg" }
     Augment {
         Crop = "crop", Translate = "translate", Flip = "flip", AlternateFlip = "alternate-flip", Rotate = "rotate",
         Jitter = "jitter", Cutout = "cutout"

@@ -95,7 +95,7 @@ pub fn choose(asked: Chosen, pick: Option<Pick>, paths: &[PathBuf]) -> Result<Up
         (Chosen::Traces, _) => Action::OpenTraces(trace::Request::Files(entries)),
         (_, [_])
             if entries.first().is_some_and(|first| {
-                pick.map_or(first.is_named_as_picture(), |pick| pick == Pick::Picture)
+                pick.map_or(crate::data::is_named_as_picture(first), |pick| pick == Pick::Picture)
             }) =>
         {
             Action::Classify(entries.swap_remove(0))

@@ -11,6 +11,7 @@ pub mod gpu;
 pub mod noise;
 pub mod schedule;
 
+pub use self::gpu::host::{adapter_names, choose_adapter};
 pub use dry_run::DryRun;
 use futures::future::LocalBoxFuture;
 use serde::{Deserialize, Serialize};

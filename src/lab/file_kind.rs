@@ -4,10 +4,11 @@
 use safetensors::SafeTensors;
 
 use crate::classroom::HandIn;
-use crate::report::{Report, format_of};
+use crate::report::Report;
 use crate::study::Study;
 use crate::study::lesson::Lesson;
 use crate::train::Checkpoint;
+use crate::versioned::format_of;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {

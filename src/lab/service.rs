@@ -8,7 +8,7 @@ use super::tasks::Lab;
 use crate::config::Config;
 use crate::data::{ArrivingSample, Record, Source};
 use crate::error::Result;
-use crate::platform::{self, Bulk, Inbox, Service};
+use crate::platform::{Bulk, Inbox, Service};
 use crate::report::Machine;
 use crate::train::{Checkpoint, Commands, Halt, Outputs, Start};
 
@@ -89,7 +89,7 @@ async fn work(
             Reply::Estimated(commands.unless_stopped(lab.estimate_seconds(&config)).await?)
         }
         Task::Classify(trained, picture) => {
-            let pixels = Bytes::copy_from_slice(&picture.pixels()?);
+            let pixels = Bytes::copy_from_slice(&crate::data::pixels_of(&picture)?);
             let trained = trained.checkpoint()?;
             let classes =
                 commands.unless_stopped(lab.classify(&trained, Record::raw(pixels.clone()))).await?;
@@ -101,7 +101,7 @@ async fn work(
 }
 
 async fn probe(lab: &mut Lab, config: &Config) -> Result<Probe> {
-    let adapters = platform::adapter_names().await;
+    let adapters = crate::device::adapter_names().await;
     let backend = lab.backend(config).await?;
     backend.compile_ahead(config);
     Ok(Probe { device: backend.info(), no_gpu: backend.no_gpu(), machine: Machine::this(), adapters })

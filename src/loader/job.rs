@@ -46,7 +46,7 @@ impl Job {
         let mut load = Load { queued_ms: self.queued_ms, ..Load::default() };
         let mut yielder = Yielder::start();
         if self.read_latency_ms > 0.0 {
-            load.timed(Stage::SimulatedRead, platform::sleep_exactly(self.read_latency_ms)).await;
+            timed(&mut load, Stage::SimulatedRead, platform::sleep_exactly(self.read_latency_ms)).await;
         }
         let pixels = decode_all(&self.records, &mut load, &mut yielder).await?;
         let images = if self.as_bytes {
@@ -60,10 +60,10 @@ impl Job {
                 }
                 Images::Normalized(Bulk(values))
             };
-            load.timed(Stage::Augmenting, augment).await
+            timed(&mut load, Stage::Augmenting, augment).await
         };
         if self.busy_work != BusyWork::default() {
-            load.timed(Stage::SimulatedWork, self.busy_work.run(&mut yielder)).await;
+            timed(&mut load, Stage::SimulatedWork, self.busy_work.run(&mut yielder)).await;
         }
         Ok((Batch { images, labels: self.labels }, load))
     }
@@ -89,7 +89,7 @@ async fn decode_all(
             }
             Result::<_>::Ok(stored)
         };
-        let stored = load.timed(Stage::Reading, read).await?;
+        let stored = timed(load, Stage::Reading, read).await?;
         let decode = async {
             for (record, stored) in unread.iter().zip(stored) {
                 record.decode(&stored, pixels.push_mut([0; IMAGE_LEN]))?;
@@ -97,22 +97,20 @@ async fn decode_all(
             }
             Result::<_>::Ok(())
         };
-        load.timed(Stage::Decoding, decode).await?;
+        timed(load, Stage::Decoding, decode).await?;
     }
     Ok(pixels)
 }
 
-impl Load {
-    /// Stages are timed for the whole batch, as a browser's clock is too coarse for one sample.
-    async fn timed<T>(&mut self, stage: Stage, work: impl Future<Output = T>) -> T {
-        let (start_ms, cpu_before) = (platform::now_ms(), platform::thread_cpu_ms());
-        let result = work.await;
-        if let (true, Some(before), Some(after)) = (stage.computes(), cpu_before, platform::thread_cpu_ms()) {
-            *self.cpu_ms.get_or_insert(0.0) += after - before;
-        }
-        self.spans.push(Span { stage, start_ms, end_ms: platform::now_ms() });
-        result
+/// Stages are timed for the whole batch, as a browser's clock is too coarse for one sample.
+async fn timed<T>(load: &mut Load, stage: Stage, work: impl Future<Output = T>) -> T {
+    let (start_ms, cpu_before) = (platform::now_ms(), platform::thread_cpu_ms());
+    let result = work.await;
+    if let (true, Some(before), Some(after)) = (stage.computes(), cpu_before, platform::thread_cpu_ms()) {
+        *load.cpu_ms.get_or_insert(0.0) += after - before;
     }
+    load.spans.push(Span { stage, start_ms, end_ms: platform::now_ms() });
+    result
 }
 
 /// A loader worker.

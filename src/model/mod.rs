@@ -15,8 +15,7 @@ pub use network::{Initial, Network, Node, Op, ParamGroup, Shape, TensorSpec};
 pub use weights::Weights;
 pub use whitening::{Covariance, WHITENING_IMAGES};
 
-pub const IMAGE_SIDE: usize = 32;
-pub const IMAGE_LEN: usize = IMAGE_SIDE * IMAGE_SIDE * 3;
+pub use crate::data::{IMAGE_LEN, IMAGE_SIDE};
 
 /// `BatchNorm2d`'s default.
 pub const BATCH_NORM_EPSILON: f32 = 1e-5;

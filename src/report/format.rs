@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 use super::notices::Notice;
 use super::setup::{DataInfo, Machine, Setup, facts};
 use super::summary::Summary;
-use super::versioned::{check_header, read_versioned};
 use crate::config::Config;
 use crate::device::{DeviceInfo, Footprint, KernelProfile};
 use crate::diagnosis::{Facts, Step};
 use crate::error::{Error, Result};
 use crate::messages::Translation;
+use crate::versioned::{check_header, read_versioned};
 
 const VERSION: u32 = 1;
 

@@ -10,7 +10,6 @@ mod simulated;
 mod summary;
 #[cfg(test)]
 mod tests;
-mod versioned;
 
 pub use format::{Accuracy, Change, Ending, Report};
 pub use notices::{NoticeKind, notices};
@@ -19,4 +18,3 @@ pub use setup::{DataInfo, Machine, Setup, Workload};
 #[cfg(test)]
 pub use simulated::{Imagined, simulated_report, simulated_run};
 pub use summary::Summary;
-pub use versioned::{check_header, format_of, parse, read_versioned};

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
 use crate::error::Result;
-use crate::report::{Ending, Report, format_of, read_versioned};
+use crate::report::{Ending, Report};
+use crate::versioned::{format_of, read_versioned};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Study {

@@ -13,8 +13,8 @@ use crate::device::State;
 use crate::error::{Error, Result};
 use crate::loader::{self, Position};
 use crate::model::{Network, Weights};
-use crate::report::read_versioned;
 use crate::text::{fixed, quoted};
+use crate::versioned::read_versioned;
 
 const FORMAT: &str = "loaderlab-checkpoint";
 const VERSION: u32 = 1;

@@ -3,8 +3,9 @@
 use crate::app::{Activity, App, Field, Mode};
 use crate::config::{Augment, Choice, Group, Kind, Part, SETTINGS, Setting};
 use crate::device::DeviceKind;
+use crate::device::choose_adapter;
 use crate::lab::Task;
-use crate::platform::{IN_BROWSER, choose_adapter};
+use crate::platform::IN_BROWSER;
 
 const MAIN: [&str; 5] =
     ["num_workers", "prefetch_factor", "batch_size", "read_latency_ms", "steps_in_flight"];

@@ -7,7 +7,7 @@ use super::{browser, fetch, state};
 use crate::app::{App, Link};
 use crate::error::Result;
 use crate::messages::{LOCALES, Language, Locale};
-use crate::platform::BUILD;
+use crate::platform::build;
 
 /// If this fails, the page is in English.
 pub async fn choose() -> Result<()> {
@@ -16,7 +16,7 @@ pub async fn choose() -> Result<()> {
     let Some(Locale { tag, files, .. }) = tags.find_map(|tag| Locale::matching(&tag)) else { return Ok(()) };
     let fetch = async |name| {
         let path = format!("locales/{tag}/{name}");
-        fetch::file(&format!("{path}?v={BUILD}")).await.map_err(|error| error.within(path))
+        fetch::file(&format!("{path}?v={}", build())).await.map_err(|error| error.within(path))
     };
     let mut source = String::new();
     for file in join_all(files.iter().map(fetch)).await {

@@ -23,6 +23,6 @@ pub fn main() {
         language.unwrap_or_else(|error| state::update(|app| app.complain(error)));
         leptos::mount::mount_to_body(shell::shell);
         browser::remove_placeholder();
-        browser::work_offline(crate::platform::BUILD);
+        browser::work_offline(crate::platform::build());
     });
 }

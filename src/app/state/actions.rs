@@ -121,7 +121,7 @@ impl App {
             Action::OpenLabelled(source, labels) => self.choose_data(source, Some(labels))?,
             Action::Drop(entries) => match &entries[..] {
                 [] => {}
-                [only] if only.is_named_as_picture() => self.classify(only.clone())?,
+                [only] if crate::data::is_named_as_picture(only) => self.classify(only.clone())?,
                 _ => self.choose_data(Source::Files(entries), None)?,
             },
             Action::Classify(picture) => self.classify(picture)?,

@@ -12,11 +12,12 @@ use crate::export;
 use crate::lab::{FileKind, NamedFile, StartFrom, Task};
 use crate::model::{Network, Weights};
 use crate::platform::Bulk;
-use crate::report::{Report, format_of};
+use crate::report::Report;
 use crate::study::Study;
 use crate::study::lesson::Lesson;
 use crate::trace::Request;
 use crate::train::Checkpoint;
+use crate::versioned::format_of;
 
 impl App {
     /// A file that is none of ours goes to the reader of the kind that was `wanted`, which says what is wrong with it.

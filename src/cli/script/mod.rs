@@ -22,9 +22,11 @@ use super::{args, diagnose, files, print, signals};
 use crate::config::{Config, SETTINGS};
 use crate::error::{Error, Result};
 use crate::platform;
-use crate::trace::{Opened, PROBE, Request, TraceReader};
+use crate::trace::{Opened, Request, TraceReader};
 use crate::train::Halt;
 
+/// The Python file that records a script. The page has it beside its code.
+const PROBE: &str = include_str!(concat!(env!("OUT_DIR"), "/loaderlab_probe.py"));
 pub const LENGTHS: [&str; 2] = ["steps", "seconds"];
 
 /// All that follows `--`, and how it is run.

@@ -7,8 +7,8 @@ use std::{env, fs, io};
 
 use tempfile::TempDir;
 
+use super::PROBE;
 use crate::error::{Error, Result};
-use crate::trace::PROBE;
 
 const USUAL_NAMES: [&str; 2] = ["python3", "python"];
 

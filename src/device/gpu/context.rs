@@ -9,11 +9,12 @@ use futures::channel::oneshot;
 use futures::future::LocalBoxFuture;
 use futures::task::AtomicWaker;
 
+use super::host::{self, QueueWatcher};
 use super::plan::{Description, Limits};
 use crate::config::Timing;
 use crate::device::{Clock, DeviceInfo, DeviceKind};
 use crate::error::{Error, Result};
-use crate::platform::{self, QueueWatcher, now_ms};
+use crate::platform::{self, now_ms};
 
 pub struct Context {
     pub device: wgpu::Device,
@@ -46,7 +47,7 @@ pub struct Completion(oneshot::Receiver<Option<f64>>);
 
 impl Context {
     pub async fn open(timing: Timing, adapter: Option<&str>) -> Result<Self> {
-        let adapter = platform::find_adapter(adapter).await?;
+        let adapter = host::find_adapter(adapter).await?;
         let mut extras = wgpu::Features::SHADER_F16
             | wgpu::Features::SUBGROUP
             | wgpu::Features::EXPERIMENTAL_COOPERATIVE_MATRIX;
@@ -69,7 +70,7 @@ impl Context {
         device.set_device_lost_callback(move |_, detail| on_lost.raise(lost(&detail)));
         let watcher = QueueWatcher::new(&device, &queue, move || on_failed_wait.raise(lost("")))?;
 
-        let name = platform::adapter_name(&device);
+        let name = host::adapter_name(&device);
         let known_software = ["swiftshader", "llvmpipe", "basic render"];
         let about = adapter.get_info();
         let software = about.device_type == wgpu::DeviceType::Cpu

@@ -6,6 +6,7 @@
 mod adapter;
 mod benchmark;
 mod context;
+pub mod host;
 mod kernel;
 #[cfg(not(target_arch = "wasm32"))]
 mod listing;

@@ -1,7 +1,10 @@
 //! The user's own job, on the page and in the window.
 
+#[path = "../../../crates/diagnosis/src/trace/tests/imagined.rs"]
+mod imagined;
+
+use self::imagined::{FED, Imagined as Job, Script, open_all};
 use super::*;
-use crate::trace::tests::{FED, Imagined as Job, Script, open_all};
 use crate::trace::{self, Reply as TraceReply};
 
 impl App {
@@ -156,4 +159,47 @@ fn knobs_replay_a_recording_with_the_figures_of_its_table() {
     assert_eq!(speed(&app), ("Predicted".into(), format!("{:.0}", row.images_per_s)));
     app.act(Action::Fill(Field::Knob("num_workers"), "lots".into()));
     assert!(app.problems().len() == 1 && speed(&app).0 == "Predicted" && app.requests().is_empty());
+}
+
+#[test]
+fn the_playground_takes_a_jobs_settings() {
+    for job in [Job::SAMPLE, Job { barrier_ms: 9.0, logging_ms: 40.0, kernel_ms: 0.01, ..FED }] {
+        let summary = open_all(&[("job.json", job.trace().as_bytes())]).unwrap().runs.remove(0).summary;
+        let mut config = crate::Config::default();
+        for (name, value) in &summary.playground {
+            config.set(name, value).unwrap();
+        }
+        assert!(
+            (config.gpu_step_ms - summary.step_ms * (1.0 - summary.gpu_starved_share.unwrap())).abs() < 0.01
+        );
+    }
+}
+
+#[test]
+fn our_own_export_gives_the_figures_of_its_report() {
+    let machine = crate::report::Imagined {
+        cores: 8,
+        software: false,
+        train_images: 2000,
+        device_ms: 20.0,
+        decode_ms: 1.0,
+        host_ms: 0.5,
+    };
+    for settings in
+        ["num_workers=0 steps_in_flight=1", "num_workers=2 slow_every=5", "num_workers=1 trainers=2"]
+    {
+        let report = crate::report::simulated_report(
+            &crate::Config::with(&format!("{settings} read_latency_ms=1 steps=100")),
+            &machine,
+        );
+        let mut opened = open_all(&[("trace.json", crate::export::trace(&report).as_bytes())]).unwrap();
+        let (wanted, found) = (report.summary().unwrap(), opened.runs.remove(0).summary);
+        assert_eq!(
+            (found.steps, found.verdict, &found.advice),
+            (wanted.steps, wanted.verdict, &wanted.advice)
+        );
+        assert!((found.gpu_utilization - wanted.gpu_utilization).abs() < 1e-4);
+        assert!((found.loader_wait_ms.unwrap() - wanted.loader_wait_ms).abs() < 1e-3);
+        assert!((found.images_per_s.unwrap() - wanted.images_per_s).abs() < 0.1);
+    }
 }

@@ -15,11 +15,12 @@ use rand_pcg::Pcg32;
 use super::Gpu;
 use super::plan::Limits;
 use crate::config::{Kernels, Optimizer, Precision, Timing};
+use crate::device::adapter_names;
 use crate::device::goldens::{self, train_batch};
 use crate::device::{Device, Feed, Finished, Rates, Spec, State};
 use crate::loader::{Batch, Images};
 use crate::model::{IMAGE_LEN, Weights};
-use crate::platform::{Bulk, adapter_names};
+use crate::platform::Bulk;
 
 /// Has every kind of layer, and so every kind of state.
 const EVERY_LAYER: &str = "whiten,conv:6:3:2,batchnorm,relu,maxpool:2,residual(conv:6,gelu),avgpool:2,dropout:0.25,flatten,linear,scale:0.5";

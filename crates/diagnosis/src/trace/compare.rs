@@ -1,0 +1,180 @@
+//! Runs side by side, as rows of text with the head first: the ranks of one job, or a job before and after.
+
+use std::collections::BTreeSet;
+
+use super::run::{Cause, JobRun, JobSummary};
+use super::sample::SIMULATED_DEVICE;
+use crate::analysis::DeviceKind;
+use crate::text::{duration, fixed, number, percent, sentences};
+
+/// Ranks that differ by less of a step than this keep pace with each other.
+const STRAGGLING: f64 = 0.05;
+/// The ranks of one job begin their traces within this many seconds, even if their clocks are a little off.
+const TOGETHER_S: f64 = 120.0;
+
+pub fn overview(runs: &[JobRun], names: &[String]) -> Vec<Vec<String>> {
+    let head = vec![
+        t!(column_run),
+        t!(label_step_time),
+        t!(label_utilization),
+        t!(label_loader_wait),
+        t!(label_with_ranks),
+        t!(column_verdict),
+    ];
+    let row = |(run, name): (&JobRun, &String)| {
+        let summary = &run.summary;
+        let [wait, with_ranks] = [summary.loader_wait_ms, summary.with_ranks_ms()]
+            .map(|ms| ms.map_or_else(|| t!(word_unknown), duration));
+        let verdict = run.verdict_label();
+        vec![
+            name.clone(),
+            duration(summary.step_ms),
+            percent(summary.gpu_utilization),
+            wait,
+            with_ranks,
+            verdict,
+        ]
+    };
+    [head].into_iter().chain(runs.iter().zip(names).map(row)).collect()
+}
+
+/// Whether they are several ranks of one job, rather than several tries or several jobs.
+pub fn are_ranks<'a>(runs: impl IntoIterator<Item = &'a JobRun>) -> bool {
+    let runs = Vec::from_iter(runs);
+    let has_its_own_rank = |(index, run): (usize, &&JobRun)| {
+        run.rank.is_some()
+            && runs[..index].iter().all(|other| other.rank != run.rank && other.ran_beside(run))
+    };
+    runs.len() > 1 && runs.iter().enumerate().all(has_its_own_rank)
+}
+
+/// Why one run is no "before" for the other, if it is not. Each comes with its name.
+pub fn why_unlike((before, first): (&str, &JobRun), (after, second): (&str, &JobRun)) -> Option<String> {
+    if first.is_the_sample() != second.is_the_sample() {
+        Some(t!(unlike_sample, before, after))
+    } else if !first.has_the_device_of(second) {
+        Some(t!(unlike_device, before, after))
+    } else if differ(first.rank, second.rank) || differ(first.ranks(), second.ranks()) {
+        Some(t!(unlike_ranks, before, after))
+    } else {
+        None
+    }
+}
+
+/// What is unknown differs from nothing.
+fn differ<T: PartialEq>(first: Option<T>, second: Option<T>) -> bool {
+    first.zip(second).is_some_and(|(first, second)| first != second)
+}
+
+/// If the runs are the ranks of one job: a sentence on the straggler, and its index.
+/// Collectives make all ranks take as long, so the straggler is the one that waits least in them.
+pub(super) fn of_ranks(runs: &[JobRun]) -> Option<(String, usize)> {
+    if !are_ranks(runs) {
+        return None;
+    }
+    let last_by = |ms: &dyn Fn(&JobSummary) -> Option<f64>| {
+        let all = runs.iter().map(|run| ms(&run.summary)).collect::<Option<Vec<_>>>()?;
+        let (index, most) = all.iter().copied().enumerate().max_by(|a, b| a.1.total_cmp(&b.1))?;
+        Some((index, most - all.iter().copied().fold(most, f64::min)))
+    };
+    let signs = [
+        last_by(&|it| Some(-it.with_ranks_ms()?)),
+        last_by(&|it| it.loader_wait_ms),
+        last_by(&|it| Some(it.step_ms)),
+    ];
+    let is_clear = |sign: &Option<(usize, f64)>| {
+        sign.is_some_and(|(index, ms)| ms >= STRAGGLING * runs[index].summary.step_ms)
+    };
+    let clearest = signs.iter().position(is_clear);
+    let (index, ms) = clearest.map_or_else(|| signs.into_iter().flatten().next(), |sign| signs[sign])?;
+    let (rank, time) = (runs[index].rank?, duration(ms));
+    let sentence = match clearest {
+        Some(0) => t!(straggler_by_collectives, rank, time),
+        Some(1) => t!(straggler_by_loader, rank, time),
+        Some(_) => t!(straggler_by_steps, rank, time),
+        None => t!(straggler_none, ranks = runs.len(), rank, time),
+    };
+    match runs[index].world_size {
+        Some(ranks) if ranks as usize > runs.len() => {
+            Some((sentences(&[sentence, t!(straggler_of_some, shown = runs.len(), ranks)]), index))
+        }
+        _ => Some((sentence, index)),
+    }
+}
+
+/// A sentence on what moved, and the table.
+pub fn before_and_after(before: &JobRun, after: &JobRun) -> (String, Vec<Vec<String>>) {
+    let mut rows = vec![vec![t!(column_ms_a_step), t!(column_before), t!(column_after), t!(column_change)]];
+    let mut row = |label: String, ms: &dyn Fn(&JobRun) -> Option<f64>| {
+        let change = ms(after).zip(ms(before)).map(|(after, before)| after - before);
+        let signed = |ms: f64| format!("{}{}", if ms < 0.0 { "−" } else { "+" }, number(ms.abs()));
+        let cells = [ms(before).map(number), ms(after).map(number), change.map(signed)];
+        rows.push(
+            [label].into_iter().chain(cells.map(|cell| cell.unwrap_or_else(|| t!(word_unknown)))).collect(),
+        );
+        change
+    };
+    row(t!(label_step_time), &|run| Some(run.summary.step_ms));
+    row(t!(label_loader_wait), &|run| run.summary.loader_wait_ms);
+    let mut moved = vec![(t!(key_busy_name), row(t!(key_busy_name), &|run| Some(run.summary.gpu_busy_ms)))];
+    let causes = BTreeSet::from_iter(
+        [before, after].iter().flat_map(|run| &run.summary.idle_causes).map(|it| it.cause),
+    );
+    moved.extend(
+        causes.into_iter().map(|cause| (cause.label(), row(cause.label(), &|run| run.idle_ms(cause)))),
+    );
+    let most =
+        moved.into_iter().filter_map(|(what, ms)| Some((what, ms?.abs()))).max_by(|a, b| a.1.total_cmp(&b.1));
+    let (what, ms) = most.unwrap_or_default();
+    let [from, to] = [before, after].map(|run| run.summary.step_ms);
+    (
+        t!(
+            before_and_after,
+            from = duration(from),
+            to = duration(to),
+            gain = fixed(from / to.max(1e-6), 2),
+            what,
+            time = duration(ms)
+        ),
+        rows,
+    )
+}
+
+impl JobSummary {
+    fn with_ranks_ms(&self) -> Option<f64> {
+        let idle_ms =
+            self.idle_causes.iter().find(|idle| idle.cause == Cause::OtherRanks).map(|idle| idle.ms);
+        self.communication_ms.into_iter().chain(idle_ms).reduce(|a, b| a + b)
+    }
+}
+
+impl JobRun {
+    fn ran_beside(&self, other: &Self) -> bool {
+        let is_apart = self.began_s.zip(other.began_s).is_some_and(|(a, b)| (a - b).abs() > TOGETHER_S);
+        !is_apart && !differ(self.world_size, other.world_size) && self.device.kind == other.device.kind
+    }
+
+    /// A trace that names no rank is of a job with one.
+    fn ranks(&self) -> Option<u32> {
+        if self.rank.is_none() { Some(1) } else { self.world_size }
+    }
+
+    fn has_the_device_of(&self, other: &Self) -> bool {
+        self.device.kind == other.device.kind
+            && !differ(self.device.name.as_ref(), other.device.name.as_ref())
+    }
+
+    fn is_the_sample(&self) -> bool {
+        self.device.name.as_deref() == Some(SIMULATED_DEVICE)
+    }
+
+    fn idle_ms(&self, cause: Cause) -> Option<f64> {
+        let causes = &self.summary.idle_causes;
+        match cause {
+            Cause::Loader => Some(self.summary.gpu_starved_share? * self.summary.step_ms),
+            _ if causes.iter().all(|idle| idle.cause == Cause::Loader) && self.timeline.is_empty() => None,
+            _ if self.device.kind == DeviceKind::Cpu => None,
+            _ => Some(causes.iter().find(|idle| idle.cause == cause).map_or(0.0, |idle| idle.ms)),
+        }
+    }
+}

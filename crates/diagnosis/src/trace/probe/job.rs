@@ -1,0 +1,165 @@
+//! The training loader's batches as the facts and steps that a diagnosis takes.
+
+use super::batches::Batch;
+use super::costs;
+use super::events::LoaderAbout;
+use crate::analysis::{Cache, DeviceFacts, DeviceKind, Facts, LoaderFacts, ProcessCosts, Span, Stage, Step};
+use crate::scheduler::Policy;
+use crate::text::shortened;
+use crate::trace::run::Loader;
+
+/// Stands for an epoch of unknown length, and keeps sizes within a 32-bit word.
+const MOST_SAMPLES: u64 = 1 << 30;
+
+pub struct Job<'a> {
+    /// There is at least one.
+    pub batches: &'a [Batch<'a>],
+    pub loader: &'a LoaderAbout,
+    pub cores: f64,
+    pub is_in_background: bool,
+}
+
+impl Job<'_> {
+    fn mean(&self, ms: impl Fn(&Batch) -> f64) -> f64 {
+        let settled = &self.batches[self.batches.len() / 4..];
+        settled.iter().map(ms).sum::<f64>() / settled.len() as f64
+    }
+
+    /// Of the loop's process and the batch's worker. A worker's sending is left out.
+    fn cpu_ms(batch: &Batch) -> Option<f64> {
+        let receiving_ms = batch.next.from?.until(batch.next.to?).process_ms;
+        let in_worker_ms = batch.load.worker.map_or(0.0, |_| batch.load.spent().process_ms);
+        Some(receiving_ms + in_worker_ms + batch.spent?.process_ms)
+    }
+
+    pub fn are_cores_full(&self) -> bool {
+        let step_ms = self.mean(|batch| batch.wait_ms() + batch.loop_ms);
+        self.mean(|batch| Self::cpu_ms(batch).unwrap_or(0.0)) > 0.85 * self.cores * step_ms
+    }
+
+    /// A loop that takes less time than its GPU cannot be waiting for it.
+    fn runs_ahead(&self, gpu_ms: Option<f64>) -> bool {
+        gpu_ms.is_some_and(|gpu_ms| self.mean(|batch| batch.loop_ms) < 0.9 * gpu_ms)
+    }
+
+    pub fn facts(&self, gpu_ms: Option<f64>, processes: ProcessCosts) -> Facts {
+        let loader = self.loader;
+        let batch_size =
+            self.batches.iter().map(|batch| batch.load.samples).max().unwrap_or(1).clamp(1, 1 << 24) as u64;
+        let first_epoch = self.batches.iter().take_while(|batch| batch.epoch == 0).count();
+        let seen = (first_epoch < self.batches.len()).then_some(first_epoch as u64);
+        let most_seen = self.batches.iter().map(|batch| batch.index as u64 + 1).max().unwrap_or(1);
+        // A loop may well leave an epoch before the loader's end.
+        let batches = seen
+            .map(|_| most_seen)
+            .or(loader.batches)
+            .unwrap_or(u64::MAX)
+            .min(MOST_SAMPLES / batch_size)
+            .max(most_seen);
+        let whole = batches * batch_size;
+        let samples = loader
+            .samples
+            .filter(|samples| (whole - batch_size + 1..whole).contains(samples))
+            .unwrap_or(whole);
+        let loop_threads =
+            if self.runs_ahead(gpu_ms) { 0.0 } else { costs::loop_threads(self.batches, self.cores) };
+        let policy = Policy {
+            workers: loader.num_workers,
+            prefetch_factor: loader.prefetch_factor,
+            in_order: loader.in_order,
+        };
+        let kind = if gpu_ms.is_some() { DeviceKind::Gpu } else { DeviceKind::Cpu };
+        Facts {
+            device: DeviceFacts {
+                kind,
+                trains: true,
+                threads: loop_threads.ceil() as usize,
+                submits_per_step: 1,
+            },
+            trainers: 1,
+            cores: Some(self.cores as usize),
+            loader: Some(LoaderFacts {
+                policy,
+                persistent_workers: loader.persistent_workers,
+                steps_in_flight: if self.runs_ahead(gpu_ms) || self.is_in_background { 3 } else { 1 },
+                cache: Cache::None,
+                batch_size: batch_size as usize,
+                samples: samples as usize,
+                batches: batches as usize,
+                straggler_every: 0,
+                simulated_start_ms: 0.0,
+                batch_bytes: loader.batch_bytes.min(1 << 40),
+                decoded_sample_bytes: 0,
+                processes: Some(ProcessCosts { loop_threads, ..processes }),
+            }),
+            is_warm: false,
+            knows_loader_wait: true,
+        }
+    }
+
+    pub fn settings(&self, facts: Facts) -> Loader {
+        let loader = self.loader;
+        Loader {
+            num_workers: Some(loader.num_workers),
+            batch_size: facts.loader.map(|it| it.batch_size),
+            prefetch_factor: Some(loader.prefetch_factor).filter(|_| loader.num_workers > 0),
+            persistent_workers: Some(loader.persistent_workers),
+            pin_memory: Some(loader.pin_memory),
+            in_order: Some(loader.in_order),
+            iterable: Some(loader.iterable),
+            arguments: Some(shortened(&loader.arguments, 300).replace(char::is_control, " ")),
+            key: Some(shortened(&loader.key, 1000)),
+        }
+    }
+
+    pub fn steps(&self, gpu_ms: Option<f64>) -> Vec<Step> {
+        let (runs_ahead, cores_are_full) = (self.runs_ahead(gpu_ms), self.are_cores_full());
+        // The profiler's steps were not these, and the GPU cannot have been busy for longer than these took.
+        let gpu_ms = gpu_ms.map(|ms| ms.min(self.mean(|batch| batch.wait_ms() + batch.loop_ms)));
+        let queue = self.loader.num_workers.saturating_mul(self.loader.prefetch_factor);
+        let origin_ms = self.batches[0].epoch_began_ms.min(self.batches[0].asked_ms);
+        // How far the device's lane is behind the host's.
+        let mut lag_ms: f64 = 0.0;
+        let mut started = std::collections::BTreeSet::new();
+        let step = |(number, batch): (usize, &Batch)| {
+            let (wait_ms, loop_ms) = (batch.wait_ms(), batch.loop_ms);
+            let busy_ms = gpu_ms.map_or(loop_ms, |ms| if runs_ahead { ms } else { ms.min(loop_ms) });
+            let (starved_ms, late_ms) = ((wait_ms - lag_ms).max(0.0), (lag_ms - wait_ms).max(0.0));
+            let span_ms = busy_ms.max(loop_ms - late_ms);
+            lag_ms = late_ms + span_ms - loop_ms;
+            let mut load = costs::spans(batch.load, cores_are_full);
+            let handed_out = self.batches[number.saturating_sub(queue)].given_ms;
+            load.queued_ms = (if batch.index < queue { batch.epoch_began_ms } else { handed_out })
+                .min(batch.load.from.ms());
+            let life = if self.loader.persistent_workers { 0 } else { batch.epoch };
+            if batch.load.worker.is_some_and(|worker| started.insert((life, worker))) {
+                let (start_ms, end_ms) =
+                    (batch.epoch_began_ms, batch.load.from.ms().max(batch.epoch_began_ms));
+                load.spans.insert(0, Span { stage: Stage::Starting, start_ms, end_ms });
+            }
+            let mut step = Step {
+                step: number as u64,
+                epoch: batch.epoch,
+                batch: batch.index,
+                samples: batch.load.samples.min(1 << 24),
+                worker: batch.load.worker,
+                loader_wait_ms: wait_ms,
+                gpu_wait_ms: if runs_ahead { 0.0 } else { loop_ms },
+                other_ms: if runs_ahead { loop_ms } else { 0.0 },
+                gpu_busy_ms: busy_ms,
+                gpu_starved_ms: starved_ms,
+                gpu_idle_ms: span_ms - busy_ms,
+                start_ms: batch.given_ms - wait_ms,
+                gpu_begin_ms: batch.given_ms + late_ms,
+                gpu_span_ms: span_ms,
+                estimated: gpu_ms.is_some(),
+                process_cpu_ms: Self::cpu_ms(batch),
+                load,
+                ..Step::default()
+            };
+            step.tidy(origin_ms);
+            step
+        };
+        self.batches.iter().enumerate().map(step).collect()
+    }
+}

@@ -1,0 +1,236 @@
+//! The worker that opens traces, one file after another, so that only one is ever held.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+
+use futures::StreamExt;
+use serde::{Deserialize, Serialize};
+
+use super::compare::are_ranks;
+use super::diagnose::diagnose;
+use super::file::DiagnosisFile;
+use super::read::{Input, Read, each_trace, is_named_as_trace, read};
+use super::run::{JobRun, Opened};
+use super::sample::Imagined;
+use crate::analysis::Knobs;
+use crate::error::{Error, Result};
+use crate::platform::Entry;
+use crate::platform::{Bulk, File, Inbox, Service, now_ms};
+use crate::text::shortened;
+
+const PROGRESS_EVERY_MS: f64 = 100.0;
+const MOST_FILES: usize = 4096;
+/// With more runs than this, each keeps its figures but only its latest steps.
+const MOST_WHOLE_RUNS: usize = 8;
+const STEPS_OF_MANY: usize = 2000;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Request {
+    Files(Vec<Entry>),
+    /// A diagnosis, with the names that its runs had.
+    Saved(Vec<String>, Bulk<u8>),
+    /// Diagnoses of ranks of one job, which were opened one after another.
+    Ranks(Vec<Bulk<u8>>),
+    Sample,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Reply {
+    /// The file's name, and the share of all files that has been read.
+    Reading(String, f64),
+    Done(Result<Box<Opened>>),
+}
+
+pub struct TraceReader;
+
+impl Service for TraceReader {
+    const NAME: &'static str = "traces";
+    #[cfg(target_arch = "wasm32")]
+    const BINARY: Option<&'static str> = Some("traces");
+    type Request = Request;
+    type Reply = Reply;
+
+    async fn serve(mut requests: Inbox<Request>, reply: impl Fn(Reply) + 'static) {
+        while let Some(request) = requests.next().await {
+            let opened = Self::open(request, &|name, share| reply(Reply::Reading(name.into(), share))).await;
+            reply(Reply::Done(opened.map(Box::new)));
+        }
+    }
+}
+
+impl TraceReader {
+    /// Dropping the future stops the work.
+    pub async fn open(request: Request, progress: &dyn Fn(&str, f64)) -> Result<Opened> {
+        let (runs, best) = match request {
+            Request::Files(entries) => open_files(entries, progress).await?,
+            Request::Saved(names, json) => {
+                let DiagnosisFile { runs, best } = DiagnosisFile::from_json(&json.0)?;
+                (names.into_iter().chain(std::iter::repeat(String::new())).zip(runs).collect(), best)
+            }
+            Request::Ranks(diagnoses) => {
+                let mut runs = Named::new();
+                for json in diagnoses {
+                    runs.extend(
+                        DiagnosisFile::from_json(&json.0)?.runs.into_iter().map(|run| (String::new(), run)),
+                    );
+                }
+                (named_by_rank(runs), None)
+            }
+            Request::Sample => {
+                let DiagnosisFile { mut runs, .. } =
+                    open_one("", Input::of_bytes(Imagined::SAMPLE.trace().into()), &drop).await?;
+                runs[0].notices.clear();
+                runs[0].add_notice(|| t!(notice_sample));
+                (vec![(t!(trace_sample_name), runs.remove(0))], None)
+            }
+        };
+        let (names, runs) = runs.into_iter().unzip();
+        Ok(DiagnosisFile { runs, best }.opened(names))
+    }
+}
+
+async fn open_one(name: &str, input: Input<'_>, progress: &dyn Fn(u64)) -> Result<DiagnosisFile> {
+    match read(name, input, progress).await? {
+        Read::Trace(contents) => Ok(DiagnosisFile { runs: vec![diagnose(&contents)?], best: None }),
+        Read::Diagnosis(json) => DiagnosisFile::from_json(&json),
+    }
+}
+
+type Named = Vec<(String, JobRun)>;
+
+/// In a folder, only what is named as a trace is read, unless nothing is. One bad file does not keep the rest shut.
+async fn open_files(entries: Vec<Entry>, progress: &dyn Fn(&str, f64)) -> Result<(Named, Option<Knobs>)> {
+    let folder = entries.first().map(|entry| entry.path.clone()).unwrap_or_default();
+    let mut files = Vec::from_iter(entries.into_iter().filter_map(|entry| Some((entry.path, entry.file?))));
+    if files.iter().any(|(path, _)| is_named_as_trace(path)) {
+        files.retain(|(path, _)| is_named_as_trace(path) || !path.contains('/'));
+    } else if files.iter().all(|(path, _)| path.contains('/')) {
+        files.truncate(1);
+    }
+    if files.len() > MOST_FILES {
+        return Err(Error::file(t!(trace_too_many_files, limit = MOST_FILES)).within(folder));
+    }
+    // Ranks and cycles are numbered, so shorter names come first. Files that were given one by one keep their order.
+    files.sort_by_key(|(path, _)| path.contains('/').then(|| (path.len(), path.clone())));
+
+    let size = |file: &File| file.size().unwrap_or(0) as f64;
+    let (all_bytes, told_ms) =
+        (files.iter().map(|(_, file)| size(file)).sum::<f64>().max(1.0), Cell::new(f64::MIN));
+    let (mut found, mut done_bytes) =
+        (Found { is_many: files.len() > MOST_WHOLE_RUNS, ..Found::default() }, 0.0);
+    for (path, file) in files {
+        let tell = |bytes: u64| {
+            if now_ms() - told_ms.get() >= PROGRESS_EVERY_MS {
+                told_ms.set(now_ms());
+                progress(&name_of(&path), ((done_bytes + bytes as f64) / all_bytes).min(1.0));
+            }
+        };
+        tell(0);
+        found.open_file(&path, &file, &tell).await;
+        done_bytes += size(&file);
+    }
+    let Found { runs, failures, best, .. } = found;
+    if runs.is_empty() {
+        let nothing = || Error::file(t!(trace_folder_is_empty)).within(folder);
+        return Err(failures.into_iter().next().unwrap_or_else(nothing));
+    }
+    let mut runs = latest_cycles(runs);
+    if let Some(error) = failures.first() {
+        for (_, run) in &mut runs {
+            run.add_notice(|| t!(notice_files_left_out, files = failures.len(), error));
+        }
+    }
+    Ok((named_by_rank(runs.into_iter().map(|(path, run)| (name_of(&path), run)).collect()), best))
+}
+
+/// What the files have given so far. Each run is with its file's path.
+#[derive(Default)]
+struct Found {
+    runs: Named,
+    failures: Vec<Error>,
+    best: Option<Knobs>,
+    is_many: bool,
+}
+
+impl Found {
+    async fn open_file(&mut self, path: &str, file: &File, tell: &dyn Fn(u64)) {
+        let (first, mut members) = (self.runs.len(), 0);
+        let mut open_member = async |inner: &str, input: Result<Input<'_>>| {
+            members += 1;
+            self.is_many |= members > MOST_WHOLE_RUNS;
+            if members <= MOST_FILES {
+                self.open(&format!("{path}/{inner}"), input, tell).await;
+            }
+        };
+        let failure = match each_trace(file, &mut open_member).await {
+            Ok(false) => return self.open(path, Input::of_file(file.clone()), tell).await,
+            Ok(true) if members == 0 => Some(Error::file(t!(trace_is_archive))),
+            Ok(true) if members > MOST_FILES => {
+                Some(Error::file(t!(trace_too_many_files, limit = MOST_FILES)))
+            }
+            Ok(true) => None,
+            Err(error) => Some(error),
+        };
+        self.failures.extend(failure.map(|error| error.within(name_of(path))));
+        self.runs[first..].sort_by_key(|(path, _)| (path.len(), path.clone()));
+    }
+
+    async fn open(&mut self, path: &str, input: Result<Input<'_>>, tell: &dyn Fn(u64)) {
+        match async { open_one(&name_of(path), input?, tell).await }.await {
+            Ok(opened) => {
+                self.best = self.best.or(opened.best);
+                for run in opened.runs {
+                    self.runs.push((path.into(), if self.is_many { abridged(run) } else { run }));
+                }
+            }
+            Err(error) => self.failures.push(error.within(name_of(path))),
+        }
+    }
+}
+
+fn name_of(path: &str) -> String {
+    shortened(path.rsplit('/').next().unwrap_or_default(), 80)
+}
+
+/// A profiler with a schedule writes a file for each cycle. Of a folder with several for each rank, this keeps each
+/// rank's latest. Anything else is left as it is.
+fn latest_cycles(mut runs: Named) -> Named {
+    let folder_of = |path: &str| path.rsplit_once('/').map(|(folder, _)| folder.to_owned());
+    let mut latest = BTreeMap::<Option<u32>, usize>::new();
+    for (index, (path, run)) in runs.iter().enumerate() {
+        let shares_its_file = index > 0 && runs[index - 1].0 == *path;
+        if shares_its_file || folder_of(path) != folder_of(&runs[0].0) {
+            return runs;
+        }
+        let kept = latest.entry(run.rank).or_insert(index);
+        if run.began_s >= runs[*kept].1.began_s {
+            *kept = index;
+        }
+    }
+    if latest.len() == runs.len() || !are_ranks(latest.values().map(|&index| &runs[index].1)) {
+        return runs;
+    }
+    runs = latest.values().map(|&index| runs[index].clone()).collect();
+    for (_, run) in &mut runs {
+        run.add_notice(|| t!(notice_earlier_cycles));
+    }
+    runs
+}
+
+/// The ranks of one job are put in order, and called by their numbers.
+fn named_by_rank(mut runs: Named) -> Named {
+    if are_ranks(runs.iter().map(|(_, run)| run)) {
+        runs.sort_by_key(|(_, run)| run.rank);
+        for (name, run) in &mut runs {
+            *name = t!(rank_numbered, rank = run.rank.unwrap_or(0));
+        }
+    }
+    runs
+}
+
+fn abridged(mut run: JobRun) -> JobRun {
+    run.omitted_steps += run.steps.drain(..run.steps.len().saturating_sub(STEPS_OF_MANY)).len();
+    let recent = run.steps.last().map_or(0, |last| last.step.saturating_sub(MOST_WHOLE_RUNS as u64));
+    run.timeline.retain(|stretch| stretch.step > recent || recent == 0);
+    run
+}
