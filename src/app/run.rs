@@ -3,7 +3,7 @@
 use super::charted::{Charted, Focus, StepIndex};
 use super::trend::Trend;
 use crate::config::{Config, Length};
-use crate::diagnosis::{Diagnosis, Step};
+use crate::diagnosis::Step;
 use crate::lab::{Classified, NamedFile};
 use crate::report::{Ending, NoticeKind, Recorder, Report, Setup, Summary};
 use crate::train::{Evaluation, Event, Preview};
@@ -106,10 +106,10 @@ impl Run {
 
     fn move_baseline(&mut self) {
         self.summarize();
-        let lasted = self.diagnosis().is_some_and(|it| {
-            it.figures.elapsed_ms >= LEAST_BASELINE_MS && it.figures.steps >= LEAST_BASELINE_STEPS
-        });
-        if let Some(summary) = self.summary().filter(|_| lasted || self.baseline.is_none()) {
+        let Some(summary) = self.summary() else { return };
+        let elapsed_ms = summary.step_ms * (summary.steps / self.report().config.trainers) as f64;
+        let has_lasted = elapsed_ms >= LEAST_BASELINE_MS && summary.steps >= LEAST_BASELINE_STEPS;
+        if has_lasted || self.baseline.is_none() {
             self.baseline = Some((self.config(), summary.clone()));
         }
     }
@@ -136,9 +136,9 @@ impl Run {
         self.report().summary()
     }
 
-    /// A stored report has only its summary.
-    pub fn diagnosis(&self) -> Option<&Diagnosis> {
-        if let Record::Recorded(recorder) = &self.record { recorder.diagnosis() } else { None }
+    /// Whether it was made in this visit, and so on this machine.
+    pub fn is_of_this_visit(&self) -> bool {
+        matches!(self.record, Record::Recorded(_))
     }
 
     pub fn planned_steps(&self) -> Option<u64> {

@@ -65,9 +65,11 @@ impl Snapshot {
     }
 
     pub fn read(json: &str) -> Result<Self> {
-        let snapshot: Self = read_versioned(json.as_bytes(), FORMAT, VERSION)?;
-        let of_study = snapshot.study.iter().flat_map(|study| &study.runs);
-        snapshot.run.iter().map(|run| &run.report).chain(of_study).try_for_each(Report::check)?;
+        let mut snapshot: Self = read_versioned(json.as_bytes(), FORMAT, VERSION)?;
+        let of_study = snapshot.study.iter_mut().flat_map(|study| &mut study.runs);
+        for report in snapshot.run.iter_mut().map(|run| &mut run.report).chain(of_study) {
+            report.take_in()?;
+        }
         Ok(snapshot)
     }
 }

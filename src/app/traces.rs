@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::charted::{Charted, Focus, StepIndex};
 use crate::config::Config;
-use crate::diagnosis::{Diagnosis, Knobs, Predictor, Step};
+use crate::diagnosis::{Evidence, Knobs, Predictor, Step};
 use crate::error::Result;
 use crate::trace::{JobRun, Opened, Request, are_ranks};
 
@@ -59,7 +59,7 @@ impl Traces {
     pub fn baseline(&self) -> Option<(&str, &JobRun)> {
         let open = self.open.as_ref()?;
         let (of, index) = match &self.before {
-            _ if open.opened.of_ranks.is_none() && open.shown > 0 => (open, 0),
+            _ if open.opened.straggler.is_none() && open.shown > 0 => (open, 0),
             before => (before.as_ref()?, before.as_ref()?.shown),
         };
         Some((&of.opened.names[index], &of.opened.runs[index]))
@@ -72,9 +72,8 @@ impl OpenTrace {
         let run = &opened.runs[shown];
         let mut index = StepIndex::new(run.facts.trainers);
         run.steps.iter().for_each(|step| index.push(step));
-        let predictor = || Diagnosis::with_predictor(&run.recording())?.1;
-        let what_if =
-            run.knobs().filter(|_| run.summary.advised.is_some()).and_then(|it| Some((it, predictor()?)));
+        let evidence = if run.summary.advised.is_some() { Evidence::of(&run.recording()) } else { None };
+        let what_if = run.knobs().zip(evidence.and_then(|it| it.predictor));
         Self { shown, steps: run.steps.clone().into(), index, focus: Focus::default(), what_if, opened }
     }
 
@@ -88,7 +87,7 @@ impl OpenTrace {
         names
             .map(
                 |(number, name)| {
-                    if self.opened.of_ranks.is_some() { name.clone() } else { format!("{number}. {name}") }
+                    if self.opened.straggler.is_some() { name.clone() } else { format!("{number}. {name}") }
                 },
             )
             .collect()

@@ -1,4 +1,4 @@
-//! `--lang`, and the words that clap would otherwise say in English.
+//! `--lang` and `--verbose`, which go with any command, and the words that clap would otherwise say in English.
 
 use std::ffi::OsString;
 
@@ -8,8 +8,8 @@ use clap::{Arg, ArgAction, Command};
 use crate::error::{Error, Result};
 use crate::messages::{LOCALES, Language, Locale};
 
-/// Chooses the language, and returns the other arguments. Help is in that language, so clap cannot be asked.
-pub fn choose(mut arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsString>> {
+/// Acts on those two, and returns the other arguments. Help is in the chosen language, so clap cannot be asked.
+pub fn take_flags(mut arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsString>> {
     let (mut others, mut named) = (Vec::new(), None);
     while let Some(argument) = arguments.next() {
         match argument.to_str() {
@@ -18,6 +18,7 @@ pub fn choose(mut arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsStr
                 named = Some(arguments.next().unwrap_or_default().to_string_lossy().into_owned())
             }
             Some(text) if let Some(tag) = text.strip_prefix("--lang=") => named = Some(tag.into()),
+            Some("-v" | "--verbose") => super::print::show_the_log(),
             _ => others.push(argument),
         }
     }
@@ -25,13 +26,19 @@ pub fn choose(mut arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsStr
         Some(tag) => Some(Locale::named(&tag).map_err(Error::settings)?),
         None => sys_locale::get_locales().find_map(|tag| Locale::matching(&tag)),
     };
-    locale.iter().for_each(|locale| Language::new(locale.tag, locale.source.into()).choose());
+    if let Some(locale) = locale {
+        Language::new(locale.tag, locale.source.into()).choose();
+    }
     Ok(others)
 }
 
-pub fn flag() -> Arg {
+pub fn flags() -> [Arg; 2] {
     let tags = Vec::from_iter(LOCALES.iter().map(|locale| locale.tag));
-    Arg::new("lang").long("lang").global(true).value_name(tags.join("|")).help(t!(help_lang))
+    let verbose = Arg::new("verbose").short('v').long("verbose").action(ArgAction::SetTrue);
+    [
+        Arg::new("lang").long("lang").global(true).value_name(tags.join("|")).help(t!(help_lang)),
+        verbose.global(true).help(t!(help_verbose)),
+    ]
 }
 
 pub fn with_headings(command: Command) -> Command {

@@ -1,5 +1,6 @@
 //! The command line: a thin front end on the lab.
 
+mod answer;
 mod args;
 mod bench;
 mod completions;
@@ -49,7 +50,7 @@ pub fn main() -> ExitCode {
 }
 
 fn matches() -> Result<ArgMatches> {
-    let arguments = language::choose(std::env::args_os())?;
+    let arguments = language::take_flags(std::env::args_os())?;
     script::put_right();
     let matches = language::with_headings(command()).try_get_matches_from(arguments);
     matches.map_err(|error| language::usage_error(&error).unwrap_or_else(|| error.exit()))
@@ -60,7 +61,7 @@ fn command() -> Command {
         .version(env!("CARGO_PKG_VERSION"))
         .about(t!(help_loaderlab))
         .arg(window::lesson_flag())
-        .arg(language::flag())
+        .args(language::flags())
         .args_conflicts_with_subcommands(true)
         .subcommand(script::record_command())
         .subcommand(diagnose::command())

@@ -37,6 +37,14 @@ pub fn note(text: &str) {
     to_stderr(&t!(cli_note, text));
 }
 
+/// What loaderlab's own crates decide on the way, in English. The libraries stay quiet.
+pub fn show_the_log() {
+    _ = env_logger::Builder::new()
+        .filter_module("loaderlab", log::LevelFilter::Info)
+        .format(|out, record| writeln!(out, "loaderlab: {}", plain(&record.args().to_string())))
+        .try_init();
+}
+
 pub fn plain(text: &str) -> String {
     text.replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")
 }

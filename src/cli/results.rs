@@ -2,20 +2,20 @@
 
 use indicatif::BinaryBytes;
 
+use super::answer::{self, Row};
 use super::print::{self, line, table};
 use crate::device::KernelProfile;
-use crate::diagnosis::{CpuSource, Prediction};
 use crate::report::{Accuracy, Ending, Report, Summary};
 use crate::study::Study;
 use crate::text::{duration, fixed, percent, shortened};
-
-const BAR_WIDTH: usize = 20;
 
 pub fn beginning(report: &Report) {
     let Report { config, device, data, .. } = report;
     let [model, adapter, name] = [&config.model, &device.name, &data.name].map(|text| shortened(text, 200));
     line(t!(cli_beginning, model, device = device.kind.name(), adapter, data = name, images = data.train));
-    report.notices.iter().for_each(|notice| print::note(&report.translated(&notice.text)));
+    for notice in &report.notices {
+        print::note(&notice.sentence.to_string());
+    }
 }
 
 pub fn accuracy(at: &Accuracy) {
@@ -27,45 +27,25 @@ pub fn accuracy(at: &Accuracy) {
 }
 
 pub fn outcome(report: &Report) {
-    report
-        .changes
-        .iter()
-        .for_each(|change| line(t!(cli_change, step = change.step, change = change.label())));
+    for change in &report.changes {
+        line(t!(cli_change, step = change.step, change = change.label()));
+    }
     if report.ending == Some(Ending::Stopped) {
         line(t!(cli_stopped));
     }
     let Some(summary) = &report.summary else { return };
-    heading(&t!(cli_average_step, steps = summary.steps, warmup = summary.warmup_steps));
-    breakdown(summary, report.device.kind.name());
     line("");
-    figures(report, summary);
-    heading(&t!(
-        cli_verdict,
-        verdict = summary.verdict.label(report.device.kind),
-        headline = report.translated(&summary.headline)
-    ));
-    summary.advice.iter().for_each(|advice| line(format!("  - {}", report.translated(advice))));
-
-    if !summary.what_if.is_empty() {
-        predictions(summary);
-    }
-    report.kernel_profile.iter().for_each(kernel_times);
-}
-
-fn predictions(summary: &Summary) {
-    heading(&t!(cli_what_if));
-    let row = |name: String, cell: &dyn Fn(&Prediction) -> String| {
-        std::iter::once(name).chain(summary.what_if.iter().map(cell)).collect()
-    };
-    table(&[
-        row("num_workers".into(), &|prediction| prediction.num_workers.to_string()),
-        row(t!(unit_images_per_s), &|prediction| fixed(prediction.images_per_s, 0)),
-    ]);
+    answer::print(summary, report.device.kind, &figures(report, summary));
     if let Some(ceiling) = summary.gpu_ceiling_images_per_s {
         line(format!("  {}", t!(cli_device_ceiling, speed = fixed(ceiling, 0))));
     }
     if let Some(ceiling) = summary.loader_ceiling_images_per_s {
         line(format!("  {}", t!(cli_loader_ceiling, speed = fixed(ceiling, 0))));
+    }
+    heading(&t!(cli_average_step, steps = summary.steps, warmup = summary.warmup_steps));
+    lanes(summary, report.device.kind.name());
+    if let Some(profile) = &report.kernel_profile {
+        kernel_times(profile);
     }
 }
 
@@ -73,10 +53,10 @@ fn heading(text: &str) {
     line(format!("\n{text}"));
 }
 
-fn breakdown(summary: &Summary, device: &str) {
+fn lanes(summary: &Summary, device: &str) {
     let share = |lane, part, share: f64| vec![lane, part, duration(share * summary.step_ms), percent(share)];
     let time = |lane, part, ms: f64| vec![lane, part, duration(ms)];
-    let mut rows = vec![
+    let rows = [
         share(device.into(), t!(cli_busy), summary.gpu_utilization),
         share(String::new(), t!(cli_starved), summary.gpu_starved_share),
         share(String::new(), t!(ink_idle), summary.gpu_idle_share),
@@ -84,19 +64,12 @@ fn breakdown(summary: &Summary, device: &str) {
         time(String::new(), t!(cli_own_time), summary.trainer_ms),
         time(String::new(), t!(cli_device_wait, device), summary.gpu_wait_ms),
     ];
-    for (index, (stage, &ms)) in summary.load_ms.iter().enumerate() {
-        rows.push(time(if index == 0 { t!(cli_loader) } else { String::new() }, stage.label(), ms));
-    }
     print::columns(&rows, 2);
 }
 
-fn figures(report: &Report, summary: &Summary) {
-    let (used, cores, footprint) = (fixed(summary.cpu_cores_used, 1), report.machine.cores, report.footprint);
-    let source = if summary.cpu_source == CpuSource::Process { "process" } else { "spans" };
-    let mut rows = vec![
-        vec![t!(label_throughput), t!(images_per_second, speed = fixed(summary.images_per_s, 0))],
-        vec![t!(label_cpu_load), t!(cli_cores_used, used, cores, source)],
-    ];
+fn figures(report: &Report, summary: &Summary) -> Vec<Vec<String>> {
+    let footprint = report.footprint;
+    let mut rows = answer::speed_and_load(summary, Some(report.machine.cores));
     for workers in summary.worker_busy.iter().filter(|workers| !workers.is_empty()) {
         let shares: Vec<_> = workers.iter().copied().map(percent).collect();
         rows.extend(shares.chunks(16).map(|shares| vec![t!(cli_workers_busy), shares.join(" ")]));
@@ -120,7 +93,7 @@ fn figures(report: &Report, summary: &Summary) {
     rows.extend(
         summary.test_accuracy.map(|accuracy| vec![t!(label_test_accuracy), fixed(100.0 * accuracy, 1) + "%"]),
     );
-    print::columns(&rows, 2);
+    rows
 }
 
 fn kernel_times(profile: &KernelProfile) {
@@ -144,42 +117,20 @@ fn kernel_times(profile: &KernelProfile) {
 /// Runs side by side, each named by the settings in which they are not all alike.
 pub fn comparison(study: &Study) {
     let (reports, varied) = (&study.runs, study.varied());
-    let configs: Vec<_> = reports.iter().map(Report::latest_config).collect();
-    let best =
-        reports.iter().filter_map(|report| study.speed(report)).map(|speed| speed.mean).fold(1.0, f64::max);
-    let head = [
-        String::new(),
-        t!(column_images_per_s),
-        String::new(),
-        t!(label_utilization),
-        t!(key_starved_name),
-        t!(column_cores),
-        t!(column_verdict),
-    ];
-    let mut rows = vec![head.to_vec()];
-    for (number, (report, config)) in (1..).zip(reports.iter().zip(&configs)) {
-        let mut row = vec![format!("{number}. {}", config.describe(varied.iter().copied()))];
-        if let Some((summary, speed)) = report.summary().zip(study.speed(report)) {
-            let filled = (speed.mean / best * BAR_WIDTH as f64).round() as usize;
-            row.extend([
-                speed.text(),
-                format!("{:<BAR_WIDTH$}", "█".repeat(filled)),
-                percent(summary.gpu_utilization),
-                percent(summary.gpu_starved_share),
-                fixed(summary.cpu_cores_used, 1),
-                summary.verdict.label(report.device.kind),
-            ]);
+    let mut rows = Vec::new();
+    for (number, report) in (1..).zip(reports) {
+        let label = format!("{number}. {}", report.latest_config().describe(varied.iter().copied()));
+        match report.summary().zip(study.speed(report)) {
+            Some((summary, speed)) => rows.push(Row { label, summary, device: report.device.kind, speed }),
+            None => print::note(&t!(error_within, subject = label, error = t!(headline_no_steps))),
         }
-        rows.push(row);
     }
-    table(&rows);
+    answer::print_side_by_side(&rows);
     let mut said = Vec::new();
-    for (report, notice) in
-        reports.iter().flat_map(|report| report.notices.iter().map(move |it| (report, it)))
-    {
+    for notice in reports.iter().flat_map(|report| &report.notices) {
         if !said.contains(&notice.kind) {
             said.push(notice.kind);
-            print::note(&report.translated(&notice.text));
+            print::note(&notice.sentence.to_string());
         }
     }
 }

@@ -60,7 +60,7 @@ impl Trace {
             self.slice(
                 step,
                 loader,
-                &span.stage.label(),
+                &span.stage.label().to_string(),
                 [span.start_ms, span.ms()],
                 json!({"stage": span.stage}),
             );

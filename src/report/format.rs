@@ -6,10 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::notices::Notice;
 use super::setup::{DataInfo, Machine, Setup, facts};
-use super::summary::Summary;
 use crate::config::Config;
 use crate::device::{DeviceInfo, Footprint, KernelProfile};
-use crate::diagnosis::{Facts, Step};
+use crate::diagnosis::{Facts, Step, Summary};
 use crate::error::{Error, Result};
 use crate::messages::Translation;
 use crate::versioned::{check_header, read_versioned};
@@ -99,11 +98,6 @@ impl Report {
         self.summary.as_ref()
     }
 
-    /// Its headline, a piece of its advice or one of its notices, in the reader's language if it was made in that.
-    pub(crate) fn translated(&self, english: &str) -> String {
-        self.translation.as_ref().map_or(english, |it| it.for_reader(english)).into()
-    }
-
     /// The report in its file format, with the steps and not only their summary.
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("a report has only string keys")
@@ -132,13 +126,22 @@ impl Report {
 
     /// Opens a report that this or an earlier release wrote.
     pub fn from_json(json: &[u8]) -> Result<Self> {
-        let report: Self = read_versioned(json, Self::FORMAT, VERSION)?;
-        report.check()?;
+        let mut report: Self = read_versioned(json, Self::FORMAT, VERSION)?;
+        report.take_in()?;
         Ok(report)
     }
 
-    /// A file may have been edited, so nothing that sizes a lane or a loop is taken on trust.
-    pub(crate) fn check(&self) -> Result<()> {
+    /// For a report that has been read from a file. It may be old, or have been edited, so nothing that sizes a lane
+    /// or a loop is taken on trust.
+    pub(crate) fn take_in(&mut self) -> Result<()> {
+        if let Some(summary) = &mut self.summary {
+            summary.migrate(self.translation.as_ref());
+        }
+        if let Some(translation) = &self.translation {
+            for notice in &mut self.notices {
+                translation.restore(&mut notice.sentence);
+            }
+        }
         check_header(Some(&self.format), Some(self.version), Self::FORMAT, VERSION)?;
         let damaged = |cause| Error::file(t!(report_damaged, cause));
         self.config.check().map_err(damaged)?;

@@ -7,14 +7,13 @@ mod recorder;
 mod setup;
 #[cfg(test)]
 mod simulated;
-mod summary;
 #[cfg(test)]
 mod tests;
 
+pub use crate::diagnosis::Summary;
 pub use format::{Accuracy, Change, Ending, Report};
 pub use notices::{NoticeKind, notices};
 pub use recorder::Recorder;
 pub use setup::{DataInfo, Machine, Setup, Workload};
 #[cfg(test)]
 pub use simulated::{Imagined, simulated_report, simulated_run};
-pub use summary::Summary;

@@ -3,11 +3,10 @@
 use super::format::{Accuracy, Change, Ending, Report};
 use super::notices::{Notice, NoticeKind, data_notices, notices};
 use super::setup::{Setup, Workload, facts};
-use super::summary::Summary;
 use crate::config::Config;
 use crate::device::Clock;
-use crate::diagnosis::{Diagnosis, Recording, Step};
-use crate::messages::{Translation, in_english};
+use crate::diagnosis::{Evidence, OF_OUR_TRAINER, Recording, Step, Summary};
+use crate::messages::Translation;
 use crate::platform::IN_BROWSER;
 
 /// The latest steps are held whole. Older ones live on only in the summary's totals.
@@ -20,7 +19,6 @@ pub struct Recorder {
     current: Segment,
     /// The last segment that had a step, while `current` has none.
     previous: Option<Segment>,
-    diagnosis: Option<Diagnosis>,
     detailed_steps: usize,
     away_steps: u64,
 }
@@ -51,7 +49,6 @@ impl Recorder {
             setup: setup.clone(),
             current: Segment::new(setup, 0, setup.config.clone(), setup.workload),
             previous: None,
-            diagnosis: None,
             detailed_steps,
             away_steps: 0,
         };
@@ -64,15 +61,10 @@ impl Recorder {
         &self.report
     }
 
-    /// What the report's summary was made from.
-    pub fn diagnosis(&self) -> Option<&Diagnosis> {
-        self.diagnosis.as_ref()
-    }
-
     /// The steps that each trainer will have run at the end, unless the clock decides that.
     pub fn planned_steps(&self) -> Option<u64> {
         let (planned, latest) = (self.current.workload.total_steps?, self.report.steps.back());
-        let would_last_s = self.diagnosis.as_ref().map(|it| planned as f64 * it.figures.step_ms / 1e3);
+        let would_last_s = self.report.summary().map(|it| planned as f64 * it.step_ms / 1e3);
         let runs_on = would_last_s.is_some_and(|seconds| seconds < self.current.config.min_seconds);
         (!runs_on && latest.is_none_or(|step| step.step < planned)).then_some(planned)
     }
@@ -140,33 +132,29 @@ impl Recorder {
     pub fn summarize(&mut self) {
         let (Segment { config, workload, recording, .. }, report) = (&self.current, &mut self.report);
         report.footprint = workload.footprint;
-        self.diagnosis = Diagnosis::of(recording);
-        let summary = |diagnosis| Summary::new(diagnosis, config, workload.footprint, report.test_accuracy());
-        report.summary = in_english(|| self.diagnosis.as_ref().map(summary));
         if recording.is_mostly_estimated() {
             report.device.timing = Clock::Host;
         }
-        let mut translation = Translation::begin();
-        // The cause comes from a worker, in the user's language alone.
-        let no_gpu = self.setup.no_gpu.as_deref();
-        let notices =
-            in_english(|| self.notices(no_gpu.map(|cause| if translation.is_some() { "" } else { cause })));
-        if let Some(translation) = &mut translation {
-            let sentences =
-                || self.diagnosis.iter().flat_map(|it| it.advice().into_iter().chain([it.headline()]));
-            let english = in_english(|| Vec::from_iter(sentences())).into_iter();
-            let english = english.chain(notices.iter().map(|notice| notice.text.clone()));
-            let translated = sentences().chain(self.notices(no_gpu).into_iter().map(|notice| notice.text));
-            english.zip(translated).for_each(|(english, translated)| translation.add(english, translated));
-        }
-        (self.report.notices, self.report.translation) = (notices, translation);
-    }
+        report.summary = Evidence::of(recording).map(|evidence| {
+            let trainers = config.trainers as u64;
+            let batch_bytes = evidence.facts.loader.map_or(0, |loader| loader.batch_bytes) * trainers;
+            let mut summary = Summary::of(&evidence, &OF_OUR_TRAINER);
+            summary.prefetch_bytes = evidence.figures.most_ready_batches as u64 * batch_bytes;
+            summary.prefetch_limit_bytes = (config.workers() * config.prefetch_factor) as u64 * batch_bytes;
+            summary.gpu_bytes = workload.footprint.bytes * trainers;
+            summary.dispatches_per_step = workload.footprint.dispatches;
+            summary.test_accuracy = report.test_accuracy();
+            summary
+        });
 
-    fn notices(&self, no_gpu: Option<&str>) -> Vec<Notice> {
-        let (config, report, steps) = (&self.current.config, &self.report, self.away_steps);
-        let mut notices = notices(config, &report.device, report.machine, no_gpu);
-        notices.extend(data_notices(config, &report.data));
-        notices.extend((steps > 0).then(|| Notice { kind: NoticeKind::Away, text: t!(notice_away, steps) }));
-        notices
+        report.notices = notices(config, &report.device, report.machine, self.setup.no_gpu.as_deref());
+        report.notices.extend(data_notices(config, &report.data));
+        if self.away_steps > 0 {
+            let sentence = sentence!(notice_away, steps = self.away_steps);
+            report.notices.push(Notice { kind: NoticeKind::Away, sentence });
+        }
+        let mut sentences = report.summary.as_ref().map(Summary::sentences).unwrap_or_default();
+        sentences.extend(report.notices.iter().map(|notice| notice.sentence.clone()));
+        report.translation = Translation::of(&sentences);
     }
 }

@@ -68,8 +68,10 @@ impl Study {
         if format_of(json).as_deref() != Some(Self::FORMAT) {
             return Ok(Self { runs: vec![Report::from_json(json)?], ..Self::default() });
         }
-        let study: Self = read_versioned(json, Self::FORMAT, Self::VERSION)?;
-        study.runs.iter().chain(&study.repeats).chain(&study.calibration).try_for_each(Report::check)?;
+        let mut study: Self = read_versioned(json, Self::FORMAT, Self::VERSION)?;
+        for report in study.runs.iter_mut().chain(&mut study.repeats).chain(&mut study.calibration) {
+            report.take_in()?;
+        }
         Ok(study)
     }
 }

@@ -5,6 +5,7 @@ mod format;
 pub mod lesson;
 mod plan;
 mod ranking;
+pub mod search;
 mod series;
 mod sweep;
 #[cfg(test)]
@@ -13,6 +14,8 @@ mod tune;
 
 pub use format::{Claim, LessonRecord, Outcome, Role, Study};
 pub use plan::{Plan, run};
+#[cfg(not(target_arch = "wasm32"))]
+pub use ranking::Speed;
 #[cfg(test)]
 pub use series::Trial;
 pub use series::{Calibration, NextRun, Runner, StudyEvent};

@@ -124,7 +124,20 @@ impl Card {
     }
 }
 
+impl Block {
+    pub fn code(text: &str) -> Self {
+        Self::Code(text.lines().map(|line| CodeLine { text: line.into(), highlighted: false }).collect())
+    }
+}
+
 impl Stat {
+    pub fn if_known(label: String, value: Option<String>, unit: String) -> Self {
+        match value {
+            Some(value) => Self { label, value, unit },
+            None => Self::new(label, t!(word_unknown)),
+        }
+    }
+
     pub fn new(label: impl Into<String>, value: impl Into<String>) -> Self {
         Self { label: label.into(), value: value.into(), unit: String::new() }
     }
@@ -153,6 +166,10 @@ impl Button {
             Download::Checkpoint => t!(button_save_checkpoint),
         };
         Self::new(label, Action::Download(download))
+    }
+
+    pub fn copy(code: &str) -> Self {
+        Self::new(t!(button_copy_code), Action::Copy(code.into()))
     }
 
     pub fn use_sample() -> Self {

@@ -1,11 +1,9 @@
 //! What stands around the chart when it shows the user's own job.
 
 use super::blocks::{Button, Pick, Stat};
-use super::format;
-use super::readout::{Headline, Progress};
+use super::readout::Progress;
+use super::{answer, format};
 use crate::app::{Action, Download, OpenTrace, Traces};
-use crate::diagnosis::DeviceKind;
-use crate::text::fixed;
 use crate::trace::Request;
 
 impl Traces {
@@ -39,47 +37,18 @@ impl Traces {
 }
 
 impl OpenTrace {
-    pub(super) fn headline(&self) -> Headline {
-        let (run, summary) = (self.run(), &self.run().summary);
-        let largest = summary.idle_causes.first().filter(|idle| idle.remedy.is_some());
-        let detail =
-            largest.map(|idle| t!(job_largest_loss, cause = idle.cause.label(), time = format::ms(idle.ms)));
-        Headline {
-            verdict: Some((summary.verdict, run.verdict_label())),
-            sentence: summary.headline.clone(),
-            detail: detail
-                .filter(|_| !run.is_recorded())
-                .or(summary.advice.first().cloned())
-                .unwrap_or_default(),
-            suggestion: None,
-        }
-    }
-
     pub(super) fn stats(&self) -> Vec<Stat> {
-        let (run, summary) = (self.run(), &self.run().summary);
-        let stat = |label, unit, value: Option<String>| match value {
-            Some(value) => Stat { label, value, unit },
-            None => Stat::new(label, t!(word_unknown)),
-        };
-        let time = |label, ms: Option<f64>| stat(label, t!(unit_ms_a_step), ms.map(format::number));
-        let share =
-            |label, share: Option<f64>| stat(label, "%".into(), share.map(|share| fixed(100.0 * share, 0)));
-        let is_gpu = run.device.kind == DeviceKind::Gpu;
-        vec![
-            share(t!(label_device_utilization, device = "GPU"), is_gpu.then_some(summary.gpu_utilization)),
-            stat(t!(label_step_time), "ms".into(), Some(format::number(summary.step_ms))),
-            time(t!(label_loader_wait), summary.loader_wait_ms),
-            share(t!(key_starved_name), summary.gpu_starved_share),
-            match summary.communication_ms {
-                Some(ms) => time(t!(label_communication), Some(ms)),
-                None => stat(
-                    t!(label_throughput),
-                    t!(unit_samples_per_s),
-                    summary.images_per_s.map(format::number),
-                ),
-            },
-            stat(t!(label_cpu_load), t!(unit_cores), summary.cpu_cores_used.map(format::number)),
-        ]
+        let summary = &self.run().summary;
+        let mut stats = answer::stats(Some(summary), self.run().device.kind);
+        stats.push(Stat::if_known(t!(label_step_time), Some(format::number(summary.step_ms)), "ms".into()));
+        stats.push(match summary.communication_ms {
+            Some(ms) => Stat::if_known(t!(label_communication), Some(format::number(ms)), t!(unit_ms_a_step)),
+            None => {
+                let starved = summary.starved_share().map(|share| format::fixed(100.0 * share, 0));
+                Stat::if_known(t!(key_starved_name), starved, "%".into())
+            }
+        });
+        stats
     }
 
     pub(super) fn equipment(&self) -> String {

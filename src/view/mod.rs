@@ -1,6 +1,7 @@
 //! What the page and the window show, as plain data: an `App` read off into cards, controls and shapes.
 //! Nothing here changes it.
 
+mod answer;
 mod blocks;
 mod charts;
 mod controls;

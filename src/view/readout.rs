@@ -1,13 +1,15 @@
 //! What stands around the main chart: the run's buttons and progress, the verdict, the figures and the caveats.
 
+use super::answer::{self, Headline};
 use super::blocks::{Button, Pick, Stat};
 use super::charts::Chart;
 use super::controls::{Control, Widget};
 use super::format;
 use crate::app::{Action, Activity, App, Download, Field, Mode, OpenTrace, Phase, Purpose, Run, Tab};
+use crate::config::Setting;
 use crate::data::Source;
 use crate::device::DeviceKind;
-use crate::diagnosis::{CpuSource, Verdict};
+use crate::diagnosis::Verdict;
 use crate::lab::{FileKind, NamedFile, Task};
 use crate::report::{self, Ending, Summary};
 use crate::study::{NextRun, Role};
@@ -16,16 +18,6 @@ use crate::text::fixed;
 const PICTURE_WIDTH: f64 = 1000.0;
 /// For this long, a run under way that is too short to tell is simply being measured.
 const EARLY_MS: f64 = 5000.0;
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Headline {
-    /// With its label.
-    pub verdict: Option<(Verdict, String)>,
-    pub sentence: String,
-    /// What the latest change did, or else the cause.
-    pub detail: String,
-    pub suggestion: Option<Button>,
-}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Progress {
@@ -177,7 +169,10 @@ impl App {
 
     /// In a lesson it has no advice, which would give the answer away.
     pub fn headline(&self) -> Headline {
-        let headline = self.trace().map_or_else(|| self.run_headline(), OpenTrace::headline);
+        let headline = match self.trace().map(OpenTrace::run) {
+            Some(run) => Headline::of(&run.summary, run.device.kind),
+            None => self.run_headline(),
+        };
         let Some(attempt) = self.course.attempt() else { return headline };
         match self.run() {
             None => Headline { detail: String::new(), ..headline },
@@ -228,30 +223,29 @@ impl App {
                 (None, _) => plain(t!(headline_no_steps), String::new()),
             };
         };
-        let detail = match change {
-            Some((change, before)) => effect_of_change(&change, before, summary),
-            None => summary.advice.first().map(|advice| run.report().translated(advice)).unwrap_or_default(),
-        };
-        let verdict = (!config.only_loads())
-            .then(|| (summary.verdict, summary.verdict.label(run.report().device.kind)));
-        Headline {
-            verdict,
-            sentence: run.report().translated(&summary.headline),
-            detail,
-            suggestion: self.suggestion(run),
+        let mut headline = Headline::of(summary, run.report().device.kind);
+        if let Some((change, before)) = change {
+            headline.detail = effect_of_change(&change, before, summary);
         }
+        if config.only_loads() {
+            headline.verdict = None;
+        }
+        if run.is_of_this_visit() && !self.queue.has(Purpose::Sweep) {
+            headline.suggestion = self.suggestion(summary);
+        }
+        headline
     }
 
-    fn suggestion(&self, run: &Run) -> Option<Button> {
-        let diagnosis = run.diagnosis().filter(|_| !self.queue.has(Purpose::Sweep))?;
-        let (name, value) = diagnosis.suggestion()?.setting();
-        let is_getting_longer = diagnosis.needed_length().is_some() && self.live_run().is_some();
+    fn suggestion(&self, summary: &Summary) -> Option<Button> {
+        let suggestion = summary.suggestion.as_ref()?;
+        let (name, value) = (Setting::named(&suggestion.setting).ok()?.name, suggestion.value.clone());
+        let is_getting_longer = summary.needed_steps.is_some() && self.live_run().is_some();
         if is_getting_longer || self.form.config().get(name).is_ok_and(|now| now == value) {
             return None;
         }
         let button =
             Button::new(t!(button_try, change = format!("{name}={value}")), Action::Try(vec![(name, value)]));
-        Some(Button { primary: diagnosis.figures.verdict != Verdict::GpuBound, ..button })
+        Some(Button { primary: summary.verdict != Verdict::GpuBound, ..button })
     }
 
     /// The caption of [`Chart::Before`], if there is one to show.
@@ -271,32 +265,16 @@ impl App {
             return trace.stats();
         }
         let run = self.run();
-        let summary = run.and_then(Run::summary);
-        let stat = |label, unit, value: Option<String>| match value {
-            Some(value) => Stat { unit, ..Stat::new(label, value) },
+        let stat = |label, unit: &str, value: Option<String>| match value {
+            Some(value) => Stat { label, value, unit: unit.into() },
             None => Stat::new(label, format::UNKNOWN),
         };
-        let utilization = summary.map(|summary| fixed(100.0 * summary.gpu_utilization, 0));
         let loss = run.and_then(|run| run.trend().stretches().last()?.mean_loss());
         let accuracy = run.and_then(|run| run.report().test_accuracy());
-        let from_spans = summary.is_some_and(|summary| summary.cpu_source == CpuSource::Spans);
-        let cpu_load = if from_spans { t!(label_cpu_load_from_spans) } else { t!(label_cpu_load) };
-        vec![
-            stat(t!(label_device_utilization, device = self.device_kind().name()), "%".into(), utilization),
-            stat(
-                t!(label_throughput),
-                t!(unit_images_per_s),
-                summary.map(|summary| format::number(summary.images_per_s)),
-            ),
-            stat(
-                t!(label_loader_wait),
-                t!(unit_ms_a_step),
-                summary.map(|summary| format::number(summary.loader_wait_ms)),
-            ),
-            stat(cpu_load, t!(unit_cores), summary.map(|summary| format::number(summary.cpu_cores_used))),
-            stat(t!(label_loss), String::new(), loss.map(format::number)),
-            stat(t!(label_test_accuracy), "%".into(), accuracy.map(|accuracy| fixed(100.0 * accuracy, 1))),
-        ]
+        let mut stats = answer::stats(run.and_then(Run::summary), self.device_kind());
+        stats.push(stat(t!(label_loss), "", loss.map(format::number)));
+        stats.push(stat(t!(label_test_accuracy), "%", accuracy.map(|accuracy| fixed(100.0 * accuracy, 1))));
+        stats
     }
 
     /// The adapter, model and data of the selected run, or else of the next one.
@@ -331,17 +309,10 @@ impl App {
     /// What a reader must know to trust the figures.
     pub fn notices(&self) -> Vec<String> {
         if let Some(trace) = self.trace() {
-            return trace.run().notices.clone();
+            return trace.run().notices.iter().map(ToString::to_string).collect();
         }
         let notices = match (self.run(), self.probe()) {
-            (Some(run), _) => {
-                return run
-                    .report()
-                    .notices
-                    .iter()
-                    .map(|notice| run.report().translated(&notice.text))
-                    .collect();
-            }
+            (Some(run), _) => run.report().notices.clone(),
             (None, Some(probe)) => report::notices(
                 &self.experiment().config,
                 &probe.device,
@@ -350,7 +321,7 @@ impl App {
             ),
             (None, None) => Vec::new(),
         };
-        notices.into_iter().map(|notice| notice.text).collect()
+        notices.into_iter().map(|notice| notice.sentence.to_string()).collect()
     }
 
     /// The answer to `Effect::SavePicture`. A picture that is passed around has its verdict and its caveats.
@@ -368,7 +339,7 @@ impl App {
 fn share_done(run: &Run) -> Option<f64> {
     let (steps, config) = (run.trend().steps(), &run.report().config);
     let by_the_clock = || {
-        let seconds = run.diagnosis()?.figures.step_ms * (steps.end - steps.start) as f64 / 1e3;
+        let seconds = run.summary()?.step_ms * (steps.end - steps.start) as f64 / 1e3;
         Some(seconds / config.seconds.max(config.min_seconds)).filter(|share| share.is_finite())
     };
     run.planned_steps()

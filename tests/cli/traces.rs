@@ -40,3 +40,13 @@ fn a_command_that_cannot_be_recorded_is_refused_with_the_way_out() {
     assert!(!folder.run("tune --help").contains("--lr"));
     assert!(folder.run("probe").contains("def install()"));
 }
+
+#[test]
+fn verbose_says_which_loader_was_chosen_and_why_nothing_is_predicted() {
+    let folder = Folder::new();
+    folder.write("probe.json.gz", include_bytes!("../fixtures/v1/probe-trace.json.gz"));
+    let log = |words| String::from_utf8(folder.command(words).output().unwrap().stderr).unwrap();
+    assert!(log("-v diagnose probe.json.gz").contains("The training loader is Samples[100000]"));
+    assert!(!log("diagnose probe.json.gz").contains("The training loader"));
+    assert!(log(&format!("train {SMALL} --device cpu --steps 2 --verbose")).contains("doubt: TooShort"));
+}

@@ -47,7 +47,6 @@ cli_busy = busy
 cli_starved = starved
 cli_own_time = upload, submit, other
 cli_device_wait = { $device } wait
-cli_loader = loader
 cli_cores_used = { $source ->
         [spans] { $used } of { $cores } { $cores ->
         [one] core

@@ -10,6 +10,7 @@ verdict_cpu_bound = cpu-bound
 headline_dry_run = The loader alone delivers { $speed } images a second.
 headline_too_short = This run is too short to tell.
 headline_loader_bound = The { $device } is starved: it waits for data { $starved } of the time.
+headline_loop_waits = The training loop waits for data { $starved } of the time.
 headline_overhead_bound = The { $device } has data, but idles { $idle } of the time between launches.
 headline_idle_of_unknown_cause = The { $device } is idle { $idle } of the time, and this trace cannot tell whether it waits for data.
 headline_busy = The { $device } is busy { $busy } of the time.
@@ -41,6 +42,8 @@ remedy_out_of_order = Set in_order=false so that a batch that takes { $factor } 
 remedy_steps_in_flight = Set steps_in_flight={ $value } to go on while the GPU works: predicted { $speed } images/s, { $gain }× as fast.
 remedy_cache = Set cache=memory to read and decode each image only once: predicted { $speed } images/s, { $gain }× as fast.
 remedy_other = Set { $setting }={ $value }: predicted { $speed } images/s, { $gain }× as fast.
+remedy_slow_input = Make that part cheaper, or do it once before training.
+remedy_slow_storage = Read from faster storage, or hold the data in memory.
 price_in_cores = That takes { $cores } cores.
 price_in_cores_and_memory = That takes { $cores } cores, and up to { $memory } for images that are loaded ahead.
 

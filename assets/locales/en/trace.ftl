@@ -39,6 +39,7 @@ trace_impossible_figures = It is damaged: it has settings or times that no job c
 ## Causes and remedies
 
 cause_loader = Starved by the loader
+cause_loading = Loading
 cause_synchronisation = Synchronisation
 cause_blocking_copy = Blocking copy
 cause_launching = Launching small kernels
@@ -69,11 +70,11 @@ advice_out_of_order = Slow batches hold up the rest. in_order=False is predicted
 advice_epoch_pause = The workers are started anew for each epoch, which pauses the job for about { $time }.
 advice_handing_over = With workers, handing a batch from one process to another would cost { $time }.
 advice_caching = Holding the decoded images in memory, with the workers as they are, is predicted to be { $gain }× as fast.
-advice_no_workers_measured = The workers cost more than they save. Measured: { $speed } samples/s, with
+advice_no_workers_measured = The workers cost more than they save. These settings were measured at { $speed } samples/s:
 notice_left_alone = Steps this quick are slowed by being timed. Untimed, and with no workers, the script ran at { $speed } samples/s.
 advice_keep_loader = No other loader settings are predicted to be noticeably faster or cheaper. Keep
 advice_cheaper_loader = These cheaper settings are predicted to do about as well, at { $speed } samples/s:
-advice_change_loader = Predicted: { $speed } samples/s, { $gain }× as fast, on { $cores } cores, with
+advice_change_loader = These settings are predicted to give { $speed } samples/s, { $gain }× as fast, on { $cores } cores:
 
 remedy_add_workers = The loop loads each batch itself, and the device waits. Let workers load ahead.
 remedy_workers_too_slow = The workers do not keep up. Use more of them while there are free cores, or make each sample cheaper.
@@ -165,7 +166,6 @@ notice_other_loader = Another loader, of { $name } with num_workers={ $workers }
 
 verdict_fed = fed
 word_unknown = unknown
-samples_per_second = { $speed } samples/s
 unit_samples_per_s = samples/s
 label_your_job = Your job
 label_step_time = Step
@@ -232,6 +232,7 @@ help_causes_csv = Write the causes of idle time as CSV
 help_rank = Show this rank in detail, rather than the straggler
 help_brief = Print only a few lines, for a bug report
 help_compare = Set two traces against each other, even if they seem to be of different jobs
+help_verbose = Say which loader was chosen, and why a prediction was withheld
 help_record = Run a PyTorch script briefly, unedited, and diagnose it
 help_record_after = The script really runs, and is stopped before its end. Its changes to files are then undone.
 help_keep_writes = Let the script change files and reach its trackers, with nothing undone afterwards

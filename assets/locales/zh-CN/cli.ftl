@@ -30,7 +30,6 @@ cli_busy = 忙碌
 cli_starved = 等数据
 cli_own_time = 上传、提交及其他
 cli_device_wait = 等待 { $device }
-cli_loader = 加载器
 cli_cores_used = { $source ->
         [spans] { $used } / { $cores } 核（由计时区间推算）
        *[process] { $used } / { $cores } 核（进程 CPU 时间）

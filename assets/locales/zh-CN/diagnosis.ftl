@@ -8,6 +8,7 @@ verdict_cpu_bound = CPU 瓶颈
 headline_dry_run = 加载器单独运行时每秒可提供 { $speed } 张图片。
 headline_too_short = 本次运行太短，无法判断。
 headline_loader_bound = { $device } 没吃饱：{ $starved } 的时间在等数据。
+headline_loop_waits = 训练循环有 { $starved } 的时间在等数据。
 headline_overhead_bound = { $device } 不缺数据，但有 { $idle } 的时间在 kernel 启动之间空闲。
 headline_idle_of_unknown_cause = { $device } 有 { $idle } 的时间空闲，但从这份 trace 看不出是否在等数据。
 headline_busy = { $device } 有 { $busy } 的时间在忙。
@@ -33,6 +34,8 @@ remedy_out_of_order = 设置 in_order=false，不让耗时 { $factor } 倍的慢
 remedy_steps_in_flight = 设置 steps_in_flight={ $value }，在 GPU 计算时继续往下执行：预计 { $speed } 张/秒，速度为 { $gain }×。
 remedy_cache = 设置 cache=memory，每张图片只读取和解码一次：预计 { $speed } 张/秒，速度为 { $gain }×。
 remedy_other = 设置 { $setting }={ $value }：预计 { $speed } 张/秒，速度为 { $gain }×。
+remedy_slow_input = 请降低这部分的开销，或在训练前一次做完。
+remedy_slow_storage = 请换用更快的存储，或把数据放在内存里。
 price_in_cores = 这需要 { $cores } 个核。
 price_in_cores_and_memory = 这需要 { $cores } 个核，预取的图片最多占用 { $memory }。
 

@@ -37,6 +37,7 @@ trace_impossible_figures = 文件已损坏：其中有真实任务不可能出�
 ## Causes and remedies
 
 cause_loader = 等加载器供数据
+cause_loading = 加载
 cause_synchronisation = 同步
 cause_blocking_copy = 阻塞式拷贝
 cause_launching = 启动小 kernel
@@ -139,7 +140,6 @@ notice_other_loader = 另一个加载器（{ $name }，num_workers={ $workers }�
 
 verdict_fed = 数据充足
 word_unknown = 未知
-samples_per_second = { $speed } 样本/秒
 unit_samples_per_s = 样本/秒
 label_your_job = 你的任务
 label_step_time = 每步耗时
@@ -203,6 +203,7 @@ help_causes_csv = 将空闲时间的原因写为 CSV
 help_rank = 详细显示此 rank，而不是最慢的那个
 help_brief = 只输出几行，用于问题反馈
 help_compare = 即使两份 trace 似乎来自不同任务，也进行比较
+help_verbose = 说明选中了哪个加载器，以及为何不给出预测
 help_record = 不作改动地短暂运行 PyTorch 脚本，并给出诊断
 help_record_after = 脚本会真正运行，并在结束前被停止。随后它对文件的改动会被撤销。
 help_keep_writes = 允许脚本改动文件并连接实验跟踪服务，事后不作撤销

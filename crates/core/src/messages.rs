@@ -18,25 +18,40 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use fluent_bundle::{FluentArgs, FluentResource, FluentValue};
-use fluent_syntax::ast::{Entry, Message};
+use fluent_syntax::ast::{Entry, Message, Pattern};
 pub use language::{LOCALES, Language, Locale, in_english, in_language};
+pub use sentence::{Sentence, Value};
 pub use translation::Translation;
 
+/// A message in the reader's language, as a `String` to show now.
 #[macro_export]
 macro_rules! t {
-    ($id:ident $(, $name:ident $(= $value:expr)?)* $(,)?) => {{
-        let _ = $crate::messages::signatures::$id { $($name: ()),* };
-        $crate::messages::format(
-            $crate::messages::signatures::$id::TEXT,
-            &[$((stringify!($name), &$crate::t!(@value $name $($value)?) as &dyn $crate::messages::Argument)),*],
-        )
-    }};
-    (@value $name:ident) => { $name };
-    (@value $name:ident $value:expr) => { $value };
+    ($($call:tt)+) => { $crate::with_message!($crate::messages::format, $($call)+) };
 }
 
-// After the macro, which they use.
+/// A message as a [`Sentence`], to keep.
+#[macro_export]
+macro_rules! sentence {
+    ($($call:tt)+) => { $crate::with_message!($crate::messages::Sentence::new, $($call)+) };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! with_message {
+    (@value $name:ident) => { $name };
+    (@value $name:ident $value:expr) => { $value };
+    ($function:path, $id:ident $(, $name:ident $(= $value:expr)?)* $(,)?) => {{
+        let _ = $crate::messages::signatures::$id { $($name: ()),* };
+        $function(
+            $crate::messages::signatures::$id::TEXT,
+            &[$((stringify!($name), &$crate::with_message!(@value $name $($value)?) as &dyn $crate::messages::Argument)),*],
+        )
+    }};
+}
+
+// After the macros, which they use.
 mod language;
+mod sentence;
 #[cfg(test)]
 mod tests;
 mod translation;
@@ -54,15 +69,29 @@ pub fn format(source: &str, arguments: &[(&'static str, &dyn Argument)]) -> Stri
     let Some(Entry::Message(Message { id, value: Some(english), .. })) = parsed.get_entry(0) else {
         return source.into();
     };
-    let translated = Language::current().map(Language::bundle);
-    let translated = translated.and_then(|bundle| Some((bundle, bundle.get_message(id.name)?.value()?)));
-    let (bundle, pattern) = translated.unwrap_or((&ENGLISH, english));
+    let text = in_current_language(id.name, arguments).or_else(|| filled_in(&ENGLISH, english, arguments));
+    debug_assert!(text.is_some(), "{source}");
+    text.unwrap_or_else(|| source.into())
+}
+
+/// `None` in English, and where the language has no such message with these arguments.
+fn in_current_language(id: &str, arguments: &[(&str, &dyn Argument)]) -> Option<String> {
+    let bundle = Language::current()?.bundle();
+    filled_in(bundle, bundle.get_message(id)?.value()?, arguments)
+}
+
+fn filled_in(
+    bundle: &language::Bundle,
+    pattern: &Pattern<&str>,
+    arguments: &[(&str, &dyn Argument)],
+) -> Option<String> {
     let mut named = FluentArgs::with_capacity(arguments.len());
-    arguments.iter().for_each(|(name, argument)| named.set(*name, argument.value()));
+    for (name, argument) in arguments {
+        named.set(*name, argument.value());
+    }
     let mut errors = Vec::new();
-    let text = bundle.format_pattern(pattern, Some(&named), &mut errors);
-    debug_assert!(errors.is_empty(), "{source}: {errors:?}");
-    text.into_owned()
+    let text = bundle.format_pattern(pattern, Some(&named), &mut errors).into_owned();
+    errors.is_empty().then_some(text)
 }
 
 /// For a text whose English is not in the catalogue: a setting's help, or an `attribute` of a lesson.
@@ -77,6 +106,14 @@ pub fn translated(id: &str, attribute: Option<&str>) -> Option<String> {
 /// What a message can be given.
 pub trait Argument {
     fn value(&self) -> FluentValue<'_>;
+
+    fn kept(&self) -> Value {
+        match self.value() {
+            FluentValue::Number(number) => Value::Number(number.value),
+            FluentValue::String(text) => Value::Text(text.into()),
+            _ => Value::Text(String::new()),
+        }
+    }
 }
 
 macro_rules! arguments {
@@ -100,5 +137,9 @@ arguments! {
 impl<T: Argument + ?Sized> Argument for &T {
     fn value(&self) -> FluentValue<'_> {
         T::value(self)
+    }
+
+    fn kept(&self) -> Value {
+        T::kept(self)
     }
 }

@@ -35,3 +35,25 @@ pub fn check_header(found: Option<&str>, version: Option<u32>, format: &str, new
 pub fn parse<T: DeserializeOwned>(json: &[u8]) -> serde_json::Result<T> {
     serde_json::from_slice(json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json))
 }
+
+/// `#[serde(with = "as_json")]` lets a value cross between Web Workers, whose own format cannot leave fields out.
+pub mod as_json {
+    use serde::de::DeserializeOwned;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+
+    pub fn serialize<S: Serializer>(value: &impl Serialize, serializer: S) -> Result<S::Ok, S::Error> {
+        if serializer.is_human_readable() {
+            return value.serialize(serializer);
+        }
+        serde_json::to_string(value).map_err(ser::Error::custom)?.serialize(serializer)
+    }
+
+    pub fn deserialize<'de, T: DeserializeOwned, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<T, D::Error> {
+        if deserializer.is_human_readable() {
+            return T::deserialize(deserializer);
+        }
+        super::parse(String::deserialize(deserializer)?.as_bytes()).map_err(de::Error::custom)
+    }
+}

@@ -2,15 +2,27 @@
 //!
 //! ```text
 //! our trainer ─┐
-//! a trace ─────┴─▶ Recording ─▶ Analysis ─▶ rules ─▶ Summary
+//! a trace ─────┴─▶ Recording ─▶ Evidence ─▶ rules ─▶ Summary, with its Findings
 //! ```
 
 #[macro_use]
 extern crate loaderlab_core;
 
 mod analysis;
+mod evidence;
+mod finding;
+mod idle;
+mod rules;
 pub mod scheduler;
+mod summary;
+#[cfg(test)]
+mod tests;
 pub mod trace;
 
 pub use analysis::*;
+pub use evidence::{Evidence, Source};
+pub use finding::{Finding, GainIs};
+pub use idle::{Cause, IdleCause};
 use loaderlab_core::{error, messages, platform, text, versioned};
+pub use rules::OF_OUR_TRAINER;
+pub use summary::Summary;

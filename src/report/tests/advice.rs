@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::diagnosis::GainIs;
 
 /// One core trains a linear model, and is done with a batch of 64 in half a millisecond.
 const ONE_THREAD: Imagined =
@@ -121,7 +122,8 @@ proptest! {
         ] {
             prop_assert!(has_cause || !says(&summary, words), "{:?}", summary.advice);
         }
-        if let Some(change) = &summary.suggestion.as_ref().filter(|_| says(&summary, "× as fast")) {
+        if summary.findings().iter().any(|finding| finding.gain_is == Some(GainIs::Predicted)) {
+            let change = summary.suggestion.as_ref().unwrap();
             let mut followed = config.clone();
             followed.set(&change.setting, &change.value).unwrap();
             prop_assert!(long_run_speed(&followed, &machine) > long_run_speed(&config, &machine), "{:?}", summary.advice);

@@ -92,7 +92,7 @@ fn a_browser_that_keeps_something_from_the_page_gets_a_notice() {
         device.name = adapter.into();
         let machine = Machine { quirk: Quirk::of(&format!("Mozilla/5.0 ({system}) {engine}")), ..machine };
         let text: String =
-            notices(&config, &device, machine, None).into_iter().map(|notice| notice.text).collect();
+            notices(&config, &device, machine, None).into_iter().map(|notice| notice.sentence.text).collect();
         assert!(
             text.contains(expected) && text.is_empty() == expected.is_empty(),
             "{system} {adapter}: {text}"

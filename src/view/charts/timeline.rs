@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 
 use super::gesture::Gesture;
 use crate::app::{Charted, Focus};
+use crate::diagnosis::Cause;
 use crate::diagnosis::Step;
 use crate::text::sentences;
-use crate::trace::{Activity, Cause, Stretch};
+use crate::trace::{Activity, Stretch};
 use crate::view::figure::{Align, Figure, Ink, Point, Rect, Scale, Swatch, Tip};
 use crate::view::{Table, format};
 
@@ -97,11 +98,11 @@ fn name(ink: Ink, run: &Charted) -> String {
     let device = run.device_name();
     let mut causes = run.job.iter().flat_map(|job| &job.summary.idle_causes).map(|idle| idle.cause);
     match ink {
-        Ink::Series(_) => {
-            causes.find(|&cause| ink_of(cause) == ink).map_or_else(|| t!(ink_idle), Cause::label)
-        }
+        Ink::Series(_) => causes
+            .find(|&cause| ink_of(cause) == ink)
+            .map_or_else(|| t!(ink_idle), |cause| cause.label().to_string()),
         Ink::Trainer if run.job.is_some() => t!(ink_loop),
-        Ink::Loading(stage) => stage.label(),
+        Ink::Loading(stage) => stage.label().to_string(),
         Ink::LoaderWait => t!(ink_loader_wait),
         Ink::Trainer => t!(ink_trainer),
         Ink::DeviceWait => t!(ink_device_wait, device),

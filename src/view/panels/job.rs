@@ -3,13 +3,12 @@
 use super::timeline;
 use crate::app::{Action, App, Download, Field, OpenTrace, Traces};
 use crate::config::{Config, Setting};
-use crate::diagnosis::{Knobs, Predictor};
+use crate::diagnosis::{IdleCause, Knobs, Predictor};
 use crate::platform::IN_BROWSER;
-use crate::trace::{self, Finding, IdleCause, JobRun, Request};
-use crate::view::charts::{Bar, Bars, Lines, Series, Stroke, ink_of};
+use crate::trace::{self, JobRun, Request};
+use crate::view::charts::{Bar, Bars, ink_of};
 use crate::view::controls::widget;
-use crate::view::figure::Ink;
-use crate::view::{Block, Button, Card, Chart, CodeLine, Control, Stat, Table, Widget, format};
+use crate::view::{Block, Button, Card, Chart, Control, Stat, Table, Widget, answer, format};
 
 const PROFILING: &str = "\
 from torch.profiler import profile, schedule
@@ -21,10 +20,6 @@ with profile(schedule=schedule(wait=5, warmup=2, active=10, repeat=1),
         p.step()";
 const RECORDING: &str = "python loaderlab_probe.py train.py --your-flags";
 const KNOBS: [&str; 4] = ["num_workers", "prefetch_factor", "persistent_workers", "in_order"];
-
-fn code(text: &str) -> Block {
-    Block::Code(text.lines().map(|line| CodeLine { text: line.into(), highlighted: false }).collect())
-}
 
 fn table(caption: String, rows: Vec<Vec<String>>) -> Block {
     Block::Table(Table::of(caption, rows))
@@ -44,7 +39,8 @@ pub fn leading_cards(traces: &Traces) -> Vec<Card> {
     if runs.len() == 1 {
         return Vec::new();
     }
-    let mut blocks = Vec::from_iter(open.opened.of_ranks.as_ref().map(|(text, _)| Block::Text(text.clone())));
+    let mut blocks =
+        Vec::from_iter(open.opened.straggler.as_ref().map(|it| Block::Text(it.sentence.clone())));
     blocks.push(table(t!(card_ranks), trace::overview(runs, &names)));
     let shown = names[open.shown].clone();
     blocks.push(Block::Controls(vec![Control::new(
@@ -54,7 +50,7 @@ pub fn leading_cards(traces: &Traces) -> Vec<Card> {
         shown,
     )]));
     vec![Card::new(
-        if open.opened.of_ranks.is_some() { t!(card_ranks) } else { t!(card_measured_runs) },
+        if open.opened.straggler.is_some() { t!(card_ranks) } else { t!(card_measured_runs) },
         3,
         blocks,
     )]
@@ -64,8 +60,8 @@ pub fn cards(app: &App) -> Vec<Card> {
     let Some(open) = &app.traces.open else { return ways_in() };
     let run = open.run();
     let mut cards = Vec::from_iter(comparison(&app.traces, open));
-    cards.extend(run.findings().iter().map(finding));
-    let mut advice = vec![Block::List(run.other_advice())];
+    cards.extend(run.summary.findings().iter().map(answer::finding_card));
+    let mut advice = vec![Block::List(run.summary.remarks())];
     advice.extend(playground(run));
     match run.summary.idle_causes.len() {
         _ if run.is_recorded() => cards.extend([load_parts(run), Card::new(t!(card_advice), 2, advice)]),
@@ -80,13 +76,22 @@ pub fn cards(app: &App) -> Vec<Card> {
 }
 
 fn ways_in() -> Vec<Card> {
-    let probe = match IN_BROWSER {
-        true => Block::Link { text: t!(job_get_probe), url: "loaderlab_probe.py".into() },
-        false => Block::Note(t!(job_probe_command)),
+    let probe = if IN_BROWSER {
+        Block::Link { text: t!(job_get_probe), url: "loaderlab_probe.py".into() }
+    } else {
+        Block::Note(t!(job_probe_command))
     };
     vec![
-        Card::new(t!(card_with_probe), 3, vec![Block::Text(t!(job_with_probe)), code(RECORDING), probe]),
-        Card::new(t!(card_with_profiler), 3, vec![Block::Text(t!(job_with_profiler)), code(PROFILING)]),
+        Card::new(
+            t!(card_with_probe),
+            3,
+            vec![Block::Text(t!(job_with_probe)), Block::code(RECORDING), probe],
+        ),
+        Card::new(
+            t!(card_with_profiler),
+            3,
+            vec![Block::Text(t!(job_with_profiler)), Block::code(PROFILING)],
+        ),
     ]
 }
 
@@ -108,21 +113,19 @@ fn comparison(traces: &Traces, open: &OpenTrace) -> Option<Card> {
         table(t!(card_before_and_after), rows),
         Block::Note(t!(job_before_is, name)),
     ];
-    let buttons =
-        [(t!(button_swap), Action::SwapTraces), (t!(button_forget_before), Action::ForgetEarlierTrace)];
-    blocks.extend(
-        traces
-            .before
-            .is_some()
-            .then(|| Block::Buttons(buttons.map(|(label, it)| Button::new(label, it)).into())),
-    );
+    if traces.before.is_some() {
+        blocks.push(Block::Buttons(vec![
+            Button::new(t!(button_swap), Action::SwapTraces),
+            Button::new(t!(button_forget_before), Action::ForgetEarlierTrace),
+        ]));
+    }
     Some(Card::new(t!(card_before_and_after), 3, blocks))
 }
 
 fn causes(run: &JobRun, columns: usize) -> Card {
     let causes = &run.summary.idle_causes;
     let bar = |idle: &IdleCause| Bar {
-        label: idle.cause.label(),
+        label: idle.cause.label().to_string(),
         ink: ink_of(idle.cause),
         value: idle.ms,
         text: format!("{} · {}", format::ms(idle.ms), format::percent(idle.share)),
@@ -139,30 +142,6 @@ fn causes(run: &JobRun, columns: usize) -> Card {
     )
 }
 
-fn finding(finding: &Finding) -> Card {
-    let (remedy, places) = (finding.remedy, finding.places());
-    let (mut blocks, mut buttons) = (vec![Block::Text(remedy.text.clone())], Vec::new());
-    if !places.is_empty() {
-        blocks.push(Block::List(places));
-    }
-    if !remedy.pytorch.is_empty() {
-        blocks.push(code(&remedy.pytorch));
-        buttons.push(copy_button(&remedy.pytorch));
-    }
-    blocks.extend(finding.best_case.clone().map(Block::Note));
-    if let Some(name) = &remedy.lesson {
-        buttons.push(Button::new(t!(button_take_lesson), Action::Fill(Field::Lesson, name.clone())));
-    }
-    if !buttons.is_empty() {
-        blocks.push(Block::Buttons(buttons));
-    }
-    Card::new(finding.title(), 3, blocks)
-}
-
-fn copy_button(code: &str) -> Button {
-    Button::new(t!(button_copy_code), Action::Copy(code.into()))
-}
-
 fn playground(run: &JobRun) -> Vec<Block> {
     let known = |(name, value): &(String, String)| Some((Setting::named(name).ok()?.name, value.clone()));
     let settings = Vec::from_iter(run.summary.playground.iter().filter_map(known));
@@ -176,18 +155,11 @@ fn playground(run: &JobRun) -> Vec<Block> {
 }
 
 fn load_parts(run: &JobRun) -> Card {
-    let parts = &run.summary.load_parts;
-    let bars = parts.iter().map(|part| Bar {
-        label: part.name.clone(),
-        ink: Ink::Series(0),
-        value: part.ms,
-        text: format::ms(part.ms),
-    });
-    let chart =
-        Bars { title: t!(chart_stages), full: parts.iter().map(|part| part.ms).sum(), bars: bars.collect() };
-    let memory = run.summary.worker_bytes.filter(|_| run.loader.num_workers > Some(0));
-    let note = memory.map(|bytes| Block::Note(t!(job_worker_memory, memory = format::bytes(bytes))));
-    Card::new(t!(card_loading), 1, [Block::Chart(Chart::Bars(chart))].into_iter().chain(note).collect())
+    let mut blocks = answer::loading(&run.summary);
+    if let (Some(bytes), Some(1..)) = (run.summary.worker_bytes, run.loader.num_workers) {
+        blocks.push(Block::Note(t!(job_worker_memory, memory = format::bytes(bytes))));
+    }
+    Card::new(t!(card_loading), 1, blocks)
 }
 
 fn what_if(run: &JobRun, knobs: Knobs, predictor: &Predictor) -> [Card; 2] {
@@ -198,7 +170,7 @@ fn what_if(run: &JobRun, knobs: Knobs, predictor: &Predictor) -> [Card; 2] {
     };
     let controls = KNOBS.iter().filter_map(|name| Setting::named(name).ok()).map(control).collect();
 
-    let (loader, line) = (recorded.with_knobs(knobs), run.data_loader(knobs));
+    let (loader, line) = (recorded.with_knobs(knobs), run.loader.line(knobs));
     let (speed, rows) = (predictor.images_per_s(&loader), predictor.predictions(&loader).what_if);
     let gain = speed / predictor.images_per_s(&recorded);
     let label = if loader == recorded { t!(job_measured_speed) } else { t!(job_predicted_speed) };
@@ -207,30 +179,7 @@ fn what_if(run: &JobRun, knobs: Knobs, predictor: &Predictor) -> [Card; 2] {
         Stat::new(t!(job_against_recorded), format!("{}×", format::fixed(gain, 2))),
         Stat::new(t!(job_predicted_cores), format::number(predictor.cores_used(&loader, speed))),
     ];
-    let at =
-        |workers, speed| rows.iter().position(|row| row.num_workers == workers).map(|x| [x as f64, speed]);
-    let series = |label, ink, stroke, points| Series { label, ink, stroke, points };
-    let chart = Lines {
-        title: t!(chart_what_if),
-        x_title: t!(axis_workers),
-        y_title: t!(unit_samples_per_s),
-        x_labels: rows.iter().map(|row| row.num_workers.to_string()).collect(),
-        series: vec![
-            series(
-                t!(line_predicted),
-                Ink::Series(0),
-                Stroke::Dotted,
-                (0..).zip(&rows).map(|(x, row)| [x.into(), row.images_per_s]).collect(),
-            ),
-            series(
-                t!(line_measured),
-                Ink::Text,
-                Stroke::Solid,
-                Vec::from_iter(at(recorded.policy.workers, predictor.measured)),
-            ),
-        ],
-        ..Lines::default()
-    };
+    let chart = answer::what_if(&rows, &run.summary, recorded.policy.workers);
     [
         Card::new(
             t!(card_what_if),
@@ -240,7 +189,11 @@ fn what_if(run: &JobRun, knobs: Knobs, predictor: &Predictor) -> [Card; 2] {
         Card::new(
             t!(chart_what_if),
             2,
-            vec![Block::Chart(Chart::Lines(chart)), code(&line), Block::Buttons(vec![copy_button(&line)])],
+            vec![
+                Block::Chart(Chart::Lines(chart)),
+                Block::code(&line),
+                Block::Buttons(vec![Button::copy(&line)]),
+            ],
         ),
     ]
 }
@@ -251,6 +204,6 @@ fn to_send(open: &OpenTrace) -> Card {
     Card::new(
         t!(card_send_on),
         3,
-        vec![Block::Note(t!(job_send_on)), code(open.brief()), Block::Buttons(downloads.into())],
+        vec![Block::Note(t!(job_send_on)), Block::code(open.brief()), Block::Buttons(downloads.into())],
     )
 }

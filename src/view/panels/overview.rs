@@ -1,11 +1,11 @@
 //! The run explained: advice, predictions, learning, and what loading costs in time, cores and memory.
 
 use crate::app::{App, Run};
-use crate::diagnosis::{CpuSource, Stage};
+use crate::diagnosis::CpuSource;
 use crate::report::Summary;
 use crate::view::charts::{Bar, Bars, Lines, Series, Stroke};
 use crate::view::figure::Ink;
-use crate::view::{Block, Card, Chart, Stat, Thumbnail, format};
+use crate::view::{Block, Card, Chart, Stat, Thumbnail, answer, format};
 
 const MOST_WORKER_BARS: usize = 16;
 
@@ -26,12 +26,12 @@ fn of_any_run(app: &App) -> Vec<Card> {
     let telling = |blocks: &dyn Fn(&Summary) -> Vec<Block>| {
         if is_secret { vec![Block::Note(t!(overview_after_the_lesson))] } else { measured(blocks) }
     };
-    let advice = |summary: &Summary| summary.advice.iter().map(|it| run.report().translated(it)).collect();
+    let advice = |summary: &Summary| summary.all_advice().iter().map(ToString::to_string).collect();
     let mut cards = vec![
         Card::new(t!(card_advice), 1, telling(&|summary| vec![Block::List(advice(summary))])),
         Card::new(t!(card_what_if), 1, telling(&|summary| what_if(run, summary))),
         Card::new(t!(label_loss), 1, loss(run)),
-        Card::new(t!(card_loading), 1, measured(&stages)),
+        Card::new(t!(card_loading), 1, measured(&answer::loading)),
         Card::new(t!(label_cpu_load), 1, measured(&|summary| cpu_load(run, summary))),
         Card::new(t!(card_memory), 1, measured(&|summary| memory(run, summary))),
     ];
@@ -53,16 +53,8 @@ fn what_if(run: &Run, summary: &Summary) -> Vec<Block> {
     let Some(device_ceiling) = summary.gpu_ceiling_images_per_s else {
         return vec![Block::Note(t!(overview_withheld))];
     };
-    let workers = run.report().latest_config().workers();
-    let index = summary.what_if.iter().position(|prediction| prediction.num_workers == workers);
-    let predictions =
-        (0..).map(f64::from).zip(&summary.what_if).map(|(x, prediction)| [x, prediction.images_per_s]);
+    let mut chart = answer::what_if(&summary.what_if, summary, run.config().workers());
     let (device, last) = (run.device_name(), summary.what_if.len().saturating_sub(1) as f64);
-    let series = |label: String, ink, stroke, points| Series { label, ink, stroke, points };
-    let mut lines = vec![series(t!(line_predicted), Ink::Series(0), Stroke::Dotted, predictions.collect())];
-    lines.extend(index.map(|x| {
-        series(t!(line_measured), Ink::Text, Stroke::Solid, vec![[x as f64, summary.images_per_s]])
-    }));
     // A ceiling far above the rest would flatten it, so that one is given only in words.
     let highest = summary.what_if.iter().map(|prediction| prediction.images_per_s).fold(0.0, f64::max);
     let ceilings = [
@@ -73,17 +65,12 @@ fn what_if(run: &Run, summary: &Summary) -> Vec<Block> {
             summary.loader_ceiling_images_per_s.unwrap_or(f64::INFINITY),
         ),
     ];
-    for (label, ink, speed) in ceilings.iter().filter(|(.., speed)| *speed <= 2.0 * highest) {
-        lines.push(series(label.clone(), *ink, Stroke::Dashed, vec![[0.0, *speed], [last, *speed]]));
+    for (label, ink, speed) in ceilings {
+        if speed <= 2.0 * highest {
+            let points = vec![[0.0, speed], [last, speed]];
+            chart.series.push(Series { label, ink, stroke: Stroke::Dashed, points });
+        }
     }
-    let chart = Lines {
-        title: t!(chart_what_if),
-        x_title: t!(axis_workers),
-        y_title: t!(unit_images_per_s),
-        x_labels: summary.what_if.iter().map(|prediction| prediction.num_workers.to_string()).collect(),
-        series: lines,
-        ..Lines::default()
-    };
     let gpu = format::number(device_ceiling);
     let note = match summary.loader_ceiling_images_per_s {
         Some(speed) => t!(overview_ceilings, alone = gpu, device, loader = format::number(speed)),
@@ -120,19 +107,6 @@ fn loss(run: &Run) -> Vec<Block> {
     tests.reverse();
     let note = (!tests.is_empty()).then(|| Block::Note(t!(overview_accuracies, list = tests.join(", "))));
     [Block::Chart(Chart::Lines(chart))].into_iter().chain(note).collect()
-}
-
-fn stages(summary: &Summary) -> Vec<Block> {
-    let bar = |(&stage, &ms): (&Stage, &f64)| Bar {
-        label: stage.label(),
-        ink: Ink::Loading(stage),
-        value: ms,
-        text: format::ms(ms),
-    };
-    let full = summary.load_ms.values().sum();
-    let chart = Bars { title: t!(chart_stages), full, bars: summary.load_ms.iter().map(bar).collect() };
-    let note = t!(overview_load_total, load = format::ms(full), train = format::ms(summary.gpu_busy_ms));
-    vec![Block::Chart(Chart::Bars(chart)), Block::Note(note)]
 }
 
 fn cpu_load(run: &Run, summary: &Summary) -> Vec<Block> {

@@ -44,7 +44,7 @@ pub fn cards(app: &App) -> Vec<Card> {
             study.speed(report).map_or(format::UNKNOWN.into(), |speed| speed.text()),
             format::percent(summary.gpu_utilization),
             format::number(summary.cpu_cores_used),
-            summary.verdict.label(report.device.kind),
+            summary.verdict_label(report.device.kind),
         ]);
     }
     let mut blocks = vec![Block::Table(table), Block::Note(t!(sweep_spread))];

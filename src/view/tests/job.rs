@@ -155,7 +155,7 @@ fn knobs_replay_a_recording_with_the_figures_of_its_table() {
     };
     assert_eq!(speed(&app), ("Measured".into(), "178".into()));
     app.act(Action::Fill(Field::Knob("num_workers"), "2".into()));
-    let row = app.trace().unwrap().run().summary.what_if.as_ref().unwrap()[2];
+    let row = app.trace().unwrap().run().summary.what_if[2];
     assert_eq!(speed(&app), ("Predicted".into(), format!("{:.0}", row.images_per_s)));
     app.act(Action::Fill(Field::Knob("num_workers"), "lots".into()));
     assert!(app.problems().len() == 1 && speed(&app).0 == "Predicted" && app.requests().is_empty());
@@ -170,7 +170,7 @@ fn the_playground_takes_a_jobs_settings() {
             config.set(name, value).unwrap();
         }
         assert!(
-            (config.gpu_step_ms - summary.step_ms * (1.0 - summary.gpu_starved_share.unwrap())).abs() < 0.01
+            (config.gpu_step_ms - summary.step_ms * (1.0 - summary.starved_share().unwrap())).abs() < 0.01
         );
     }
 }
@@ -199,7 +199,7 @@ fn our_own_export_gives_the_figures_of_its_report() {
             (wanted.steps, wanted.verdict, &wanted.advice)
         );
         assert!((found.gpu_utilization - wanted.gpu_utilization).abs() < 1e-4);
-        assert!((found.loader_wait_ms.unwrap() - wanted.loader_wait_ms).abs() < 1e-3);
-        assert!((found.images_per_s.unwrap() - wanted.images_per_s).abs() < 0.1);
+        assert!((found.wait_ms().unwrap() - wanted.loader_wait_ms).abs() < 1e-3);
+        assert!((found.speed().unwrap() - wanted.images_per_s).abs() < 0.1);
     }
 }

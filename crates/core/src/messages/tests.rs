@@ -32,7 +32,7 @@ fn messages(source: &str) -> BTreeMap<String, BTreeSet<String>> {
 
 #[test]
 fn every_message_is_used() {
-    let code = files_in("src") + &files_in("crates");
+    let code = (files_in("src") + &files_in("crates")).replace("sentence!(", "t!(");
     let id_at = |call: &str| call.trim_start().split([',', ')']).next().map(String::from);
     let used: Vec<_> = code.split("t!(").filter_map(id_at).collect();
     let unused = signatures::IDS.iter().copied().filter(|id| !used.iter().any(|it| it == id));
@@ -68,4 +68,21 @@ fn a_language_is_found_however_a_system_spells_it() {
 fn a_message_that_a_language_lacks_is_said_in_english() {
     let sparse = Box::leak(Box::new(Language::new("de", "button_start = Los".into())));
     assert_eq!(in_language(Some(sparse), || [t!(button_start), t!(button_stop)]), ["Los", "Stop"]);
+}
+
+#[test]
+fn a_saved_sentence_is_read_in_the_readers_language_or_else_in_english() {
+    let said = || sentence!(finding_title, cause = sentence!(cause_host_code), time = "3 ms");
+    let chinese = Language::others().next();
+    let saved = serde_json::to_string(&in_language(chinese, said)).unwrap();
+    let read = |json: &str, language| {
+        in_language(language, || serde_json::from_str::<Sentence>(json).unwrap().to_string())
+    };
+    assert_eq!(read(&saved, None), "Host code: 3 ms a step");
+    let wanted = in_language(chinese, || t!(finding_title, cause = t!(cause_host_code), time = "3 ms"));
+    assert!(read(&saved, chinese) == wanted && !wanted.contains("Host"));
+    // A later release may have dropped the message, or changed its arguments.
+    for changed in [saved.replace("finding_title", "gone"), saved.replace(r#""time""#, r#""then""#)] {
+        assert_eq!(read(&changed, chinese), "Host code: 3 ms a step");
+    }
 }

@@ -1,8 +1,9 @@
-//! A file's sentences are English. Where it was made in another language, they are kept in that too.
+//! A file's sentences are English. Where it was made in another language, it lists them in that too.
 
 use serde::{Deserialize, Serialize};
 
 use super::language::Language;
+use super::sentence::Sentence;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Translation {
@@ -13,21 +14,19 @@ pub struct Translation {
 
 impl Translation {
     /// `None` while the language is English.
-    pub fn begin() -> Option<Self> {
-        Language::current().map(|language| Self { language: language.tag.clone(), sentences: Vec::new() })
+    pub fn of(sentences: &[Sentence]) -> Option<Self> {
+        let language = Language::current()?.tag.clone();
+        let sentences = sentences.iter().map(|sentence| (sentence.text.clone(), sentence.to_string()));
+        Some(Self { language, sentences: sentences.collect() })
     }
 
-    pub fn add(&mut self, english: String, translated: String) {
-        self.sentences.push((english, translated));
-    }
-
-    /// In the reader's language, if that is this one.
-    pub fn for_reader<'a>(&'a self, english: &'a str) -> &'a str {
-        let is_read = Language::current().is_some_and(|language| language.tag == self.language);
-        self.sentences.iter().find(|pair| is_read && pair.0 == english).map_or(english, |pair| &pair.1)
-    }
-
-    pub fn in_english<'a>(&'a self, translated: &'a str) -> &'a str {
-        self.sentences.iter().find(|pair| pair.1 == translated).map_or(translated, |pair| &pair.0)
+    /// Older files have this list in place of their sentences' messages.
+    pub fn restore(&self, sentence: &mut Sentence) {
+        let pair = self.sentences.iter().find(|(english, _)| *english == sentence.text);
+        if let Some((english, translated)) = pair
+            && !sentence.has_message()
+        {
+            *sentence = Sentence::translated(english.clone(), &self.language, translated.clone());
+        }
     }
 }

@@ -20,10 +20,11 @@ pub struct Costs {
     pub cores: f64,
     pub device_threads: f64,
     pub synchronous: bool,
-    /// Of ordinary batches, and of stragglers. Neither is empty.
-    pub loads: [Vec<SampleLoad>; 2],
+    /// Neither list is empty.
+    pub loads: ByKind<Vec<SampleLoad>>,
     /// For a whole batch, and for an epoch's last if that is short.
-    pub device_ms: [f64; 2],
+    pub device_ms: f64,
+    pub last_device_ms: f64,
     /// What the trainer spends between two steps, and what the device loses between two queued ones.
     pub host_ms: f64,
     pub launch_ms: f64,
@@ -36,6 +37,24 @@ pub struct Costs {
     pub seen: BTreeMap<(u32, usize), (SampleLoad, f64)>,
     /// The CPU time that the job got, over what it had threads ready for. Other programs took the rest.
     pub share_of_cores_got: Option<f64>,
+}
+
+/// One value for the usual batches, and one for the stragglers.
+#[derive(Clone, Default)]
+pub struct ByKind<T> {
+    pub usual: T,
+    pub slow: T,
+}
+
+impl<T> ByKind<T> {
+    /// `value` is told whether it is for the stragglers.
+    pub fn new(value: impl Fn(bool) -> T) -> Self {
+        Self { usual: value(false), slow: value(true) }
+    }
+
+    pub fn get(&self, is_slow: bool) -> &T {
+        if is_slow { &self.slow } else { &self.usual }
+    }
 }
 
 /// Milliseconds for one sample.
@@ -69,6 +88,7 @@ impl Costs {
         let is_first_trainers = |step: &&&Step| step.trainer == 0 && step.gpu_end_ms() <= known_until_ms;
         let own_costs =
             |step: &&Step| ((step.epoch, step.batch), (loading.of(step), contention.device_ms(step)));
+        let last_samples = loader.samples_in(loader.batches.saturating_sub(1));
         let mut seen = BTreeMap::new();
         seen.extend(recent.iter().filter(is_first_trainers).map(own_costs));
         let costs = Self {
@@ -78,7 +98,8 @@ impl Costs {
             device_threads,
             synchronous,
             loads: loads(&loader, [steady, &counted, &recent], &loading)?,
-            device_ms: device_ms(&loader, steady, &counted, &contention),
+            device_ms: device_ms(loader.batch_size, steady, &counted, &contention),
+            last_device_ms: device_ms(last_samples, steady, &counted, &contention),
             host_ms,
             launch_ms,
             fetch_ms: median(counted.iter().filter(was_ready).map(|step| step.loader_wait_ms)),
@@ -101,8 +122,13 @@ impl Costs {
 
     /// The slowest batch's load over the usual one's.
     pub fn unevenness(&self) -> f64 {
-        let all = || self.loads.iter().flatten().map(SampleLoad::ms);
-        ratio(all().fold(0.0, f64::max), median(self.loads[0].iter().map(SampleLoad::ms)))
+        let all = self.loads.usual.iter().chain(&self.loads.slow).map(SampleLoad::ms);
+        ratio(all.fold(0.0, f64::max), median(self.loads.usual.iter().map(SampleLoad::ms)))
+    }
+
+    /// As if every batch had this load.
+    pub fn with_load(&self, load: SampleLoad) -> Self {
+        Self { loads: ByKind::new(|_| vec![load]), ..self.clone() }
     }
 }
 
@@ -110,16 +136,17 @@ impl Costs {
 struct Loading<'a> {
     contention: &'a Contention,
     straggler_every: usize,
-    /// For a sample of an ordinary batch and of a straggler, where a core was free when the wait was over.
-    prompt_waits_ms: [Option<f64>; 2],
+    /// For a sample, where a core was free when the wait was over.
+    prompt_waits_ms: ByKind<Option<f64>>,
 }
 
 impl<'a> Loading<'a> {
     fn new(loader: &LoaderFacts, steps: &[&Step], contention: &'a Contention) -> Self {
         let mut loading =
-            Self { contention, straggler_every: loader.straggler_every, prompt_waits_ms: [None; 2] };
-        loading.prompt_waits_ms = [0, 1].map(|kind| {
-            let is_prompt = |step: &&&Step| loading.kind(step) == kind && !loading.woke_to_full_cores(step);
+            Self { contention, straggler_every: loader.straggler_every, prompt_waits_ms: ByKind::default() };
+        loading.prompt_waits_ms = ByKind::new(|is_slow| {
+            let is_prompt =
+                |step: &&&Step| loading.is_slow(step) == is_slow && !loading.woke_to_full_cores(step);
             let mut waits = steps.iter().filter(is_prompt).map(|step| loading.of(step).wait).peekable();
             waits.peek().is_some().then(|| mean(waits))
         });
@@ -133,9 +160,13 @@ impl<'a> Loading<'a> {
         let decode_ms =
             work_ms * ratio(step.load.ms(|stage| stage == Stage::Decoding), step.load.ms(Stage::computes));
         let each = |ms| ratio(ms, step.samples as f64);
+        let mut wait = each(step.load.ms(Stage::waits));
         // A wait that ends in a queue for a core looks longer than it was.
-        let longest = self.prompt_waits_ms[self.kind(step)].filter(|_| self.woke_to_full_cores(step));
-        let wait = each(step.load.ms(Stage::waits)).min(longest.unwrap_or(f64::INFINITY));
+        if let Some(prompt_ms) = self.prompt_waits_ms.get(self.is_slow(step))
+            && self.woke_to_full_cores(step)
+        {
+            wait = wait.min(*prompt_ms);
+        }
         SampleLoad { wait, decode: each(decode_ms), other_work: each(work_ms - decode_ms) }
     }
 
@@ -143,8 +174,8 @@ impl<'a> Loading<'a> {
         step.load.spans.iter().any(|span| span.stage.waits() && self.contention.were_cores_full(span.end_ms))
     }
 
-    fn kind(&self, step: &Step) -> usize {
-        usize::from(is_straggler(step.batch, self.straggler_every))
+    fn is_slow(&self, step: &Step) -> bool {
+        is_straggler(step.batch, self.straggler_every)
     }
 }
 
@@ -161,36 +192,32 @@ impl SampleLoad {
 
 /// Each kind of batch from the first of `sources` that has one. Whole batches are preferred, as in a short one
 /// the fixed costs weigh too much.
-fn loads(loader: &LoaderFacts, sources: [&[&Step]; 3], loading: &Loading) -> Option<[Vec<SampleLoad>; 2]> {
-    let of_kind = |slow: bool| {
-        let found = |(least, steps): (usize, &[&Step])| {
-            let fits = |step: &&&Step| {
-                step.samples >= least && is_straggler(step.batch, loader.straggler_every) == slow
-            };
-            let loads: Vec<_> = steps.iter().filter(fits).map(|step| loading.of(step)).collect();
-            (!loads.is_empty()).then_some(loads)
-        };
-        [loader.batch_size, 0]
-            .into_iter()
-            .flat_map(|least| sources.map(|steps| (least, steps)))
-            .find_map(found)
-    };
-    let [ordinary, slow] = [false, true].map(of_kind);
-    Some([ordinary.clone().or(slow.clone())?, slow.or(ordinary)?])
+fn loads(loader: &LoaderFacts, sources: [&[&Step]; 3], loading: &Loading) -> Option<ByKind<Vec<SampleLoad>>> {
+    let ByKind { usual, slow } = ByKind::new(|is_slow| {
+        for least_samples in [loader.batch_size, 0] {
+            for steps in sources {
+                let fits = |step: &&&Step| step.samples >= least_samples && loading.is_slow(step) == is_slow;
+                let loads = Vec::from_iter(steps.iter().filter(fits).map(|step| loading.of(step)));
+                if !loads.is_empty() {
+                    return Some(loads);
+                }
+            }
+        }
+        None
+    });
+    Some(ByKind { usual: usual.clone().or(slow.clone())?, slow: slow.or(usual)? })
 }
 
-fn device_ms(loader: &LoaderFacts, steady: &[&Step], counted: &[&Step], contention: &Contention) -> [f64; 2] {
-    let ms_per_sample = ratio(
-        mean(steady.iter().map(|step| contention.device_ms(step))),
-        mean(steady.iter().map(|step| step.samples as f64)),
-    );
-    [loader.batch_size, loader.samples_in(loader.batches.saturating_sub(1))].map(|samples| {
-        let of_size = |steps: &[&Step]| {
-            let mut alike = steps.iter().filter(|step| step.samples == samples).peekable();
-            alike.peek().is_some().then(|| mean(alike.map(|step| contention.device_ms(step))))
-        };
-        of_size(steady).or_else(|| of_size(counted)).unwrap_or(samples as f64 * ms_per_sample)
-    })
+/// For a batch of this many samples: from steps of that size, or else in proportion.
+fn device_ms(samples: usize, steady: &[&Step], counted: &[&Step], contention: &Contention) -> f64 {
+    for steps in [steady, counted] {
+        let mut alike = steps.iter().filter(|step| step.samples == samples).peekable();
+        if alike.peek().is_some() {
+            return mean(alike.map(|step| contention.device_ms(step)));
+        }
+    }
+    let step_ms = mean(steady.iter().map(|step| contention.device_ms(step)));
+    samples as f64 * ratio(step_ms, mean(steady.iter().map(|step| step.samples as f64)))
 }
 
 /// The trainer's time in a step, and the device's loss at a launch.
@@ -274,7 +301,7 @@ fn mean(values: impl Iterator<Item = f64>) -> f64 {
     ratio(sum, count)
 }
 
-fn median(values: impl Iterator<Item = f64>) -> f64 {
+pub fn median(values: impl Iterator<Item = f64>) -> f64 {
     let mut values: Vec<_> = values.collect();
     tiny_sort::unstable::sort_by(&mut values, f64::total_cmp);
     values.get(values.len() / 2).copied().unwrap_or(0.0)

@@ -28,7 +28,7 @@ pub enum Doubt {
 }
 
 impl Doubt {
-    pub(super) fn of(recording: &Recording, figures: &Figures, costs: &Costs) -> Option<Self> {
+    pub fn of(recording: &Recording, figures: &Figures, costs: &Costs) -> Option<Self> {
         let (rhythm, loader, is_whole) = (recording.rhythm(), &costs.loader, recording.is_whole());
         let mut run = recording.recent();
         run.retain(|step| step.trainer == 0);
@@ -84,7 +84,7 @@ impl Doubt {
         crowded.or(wrong.map(|(_, modelled, measured)| Self::NotReproduced { modelled, measured }))
     }
 
-    pub(super) fn rules_out_predictions(self) -> bool {
+    pub fn rules_out_predictions(self) -> bool {
         !matches!(self, Self::CoresTakenByOthers { spoils_predictions: false, .. })
     }
 }

@@ -76,11 +76,9 @@ pub struct ProcessCosts {
     pub loop_threads: f64,
 }
 
-impl LoaderFacts {
-    /// With no workers, where that was measured.
-    pub fn alone_images_per_s(&self) -> Option<f64> {
-        let step_ms = self.processes?.alone_step_ms.filter(|&ms| ms > 0.0)?;
-        Some(1e3 * self.batch_size as f64 / step_ms)
+impl ProcessCosts {
+    pub fn handing_over_ms(&self) -> f64 {
+        self.send_ms + self.receive_ms + self.receive_wait_ms
     }
 }
 
@@ -114,9 +112,17 @@ impl DeviceKind {
 }
 
 impl Knobs {
+    /// PyTorch's default.
+    pub const USUAL_PREFETCH: usize = 2;
+
     /// With no workers the others do nothing, so they are as PyTorch's defaults.
     pub fn effective(self) -> Self {
-        let inline = Self { num_workers: 0, prefetch_factor: 2, persistent_workers: false, in_order: true };
+        let inline = Self {
+            num_workers: 0,
+            prefetch_factor: Self::USUAL_PREFETCH,
+            persistent_workers: false,
+            in_order: true,
+        };
         if self.num_workers == 0 { inline } else { self }
     }
 }
@@ -144,6 +150,12 @@ impl LoaderFacts {
     /// Less than `samples` if a short last batch is dropped.
     pub fn samples_in_epoch(&self) -> usize {
         self.samples.min(self.batches * self.batch_size)
+    }
+
+    /// With no workers, where that was measured.
+    pub fn alone_images_per_s(&self) -> Option<f64> {
+        let step_ms = self.processes?.alone_step_ms.filter(|&ms| ms > 0.0)?;
+        Some(1e3 * self.batch_size as f64 / step_ms)
     }
 
     pub fn has_stragglers(&self) -> bool {

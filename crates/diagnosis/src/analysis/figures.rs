@@ -96,7 +96,7 @@ impl Verdict {
 
 impl Figures {
     /// `None` until there is a step.
-    pub(super) fn of(recording: &Recording) -> Option<Self> {
+    pub fn of(recording: &Recording) -> Option<Self> {
         let (facts, totals) = (&recording.facts, recording.totals());
         if totals.steps == 0 {
             return None;
@@ -151,7 +151,7 @@ impl Figures {
     }
 
     /// The mean time of a batch in the stages of loading that `counts`.
-    pub(super) fn loading_ms(&self, counts: impl Fn(Stage) -> bool) -> f64 {
+    pub fn loading_ms(&self, counts: impl Fn(Stage) -> bool) -> f64 {
         self.load_ms.iter().filter(|(stage, _)| counts(**stage)).map(|(_, ms)| ms).sum()
     }
 }

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::costs::{Costs, SampleLoad};
+use super::costs::{ByKind, Costs, SampleLoad};
 use super::facts::{Cache, LoaderFacts, is_straggler};
 use super::rhythm::Rhythm;
 use super::step::Step;
@@ -11,8 +11,9 @@ use super::totals::ratio;
 use crate::scheduler::Policy;
 use crate::scheduler::simulate::{Cost, Scenario, simulate};
 
-/// Short epochs are repeated to about the first length. Of long ones, the middle is simulated only in part.
-const SIMULATED_STEPS: [usize; 2] = [128, 2048];
+/// Short epochs are repeated to about the least length. Of long ones, the middle is simulated only in part.
+const LEAST_SIMULATED_STEPS: usize = 128;
+const MOST_SIMULATED_STEPS: usize = 2048;
 /// The end of the epoch before, which is still in flight when one begins.
 const LEAD_IN_STEPS: usize = 8;
 
@@ -41,10 +42,11 @@ impl Costs {
         let Rhythm { round, queue, .. } = Rhythm::of(Some(loader));
         // Out of order, stragglers pile up on some workers, which has no period and shows only in the epoch's tail.
         let unordered = if loader.has_stragglers() && !loader.policy.in_order { 512 } else { 0 };
-        let enough = (3 * queue).max(4 * round).max(unordered).clamp(SIMULATED_STEPS[0], SIMULATED_STEPS[1]);
+        let enough =
+            (3 * queue).max(4 * round).max(unordered).clamp(LEAST_SIMULATED_STEPS, MOST_SIMULATED_STEPS);
         let batches = whole.min(enough + whole.saturating_sub(enough) % round);
         let (lead_in, epochs) =
-            (LEAD_IN_STEPS.min(batches), (SIMULATED_STEPS[0].max(unordered) / batches).max(1));
+            (LEAD_IN_STEPS.min(batches), (LEAST_SIMULATED_STEPS.max(unordered) / batches).max(1));
         let middle = batches / 4..batches / 4 + (batches / 2 / round * round).max(1);
 
         // An epoch that is cut short keeps its last batch, and its place in the rounds.
@@ -87,13 +89,13 @@ impl Costs {
             },
             ..self.scenario(loader, batches)
         };
-        let usual = self.loads.each_ref().map(|loads| SampleLoad::mean(loads));
+        let means = self.mean_loads();
         let steps =
             simulate(&scenario, |epoch, batch| match self.seen.get(&(first_epoch + epoch as u32, batch)) {
                 Some(&(load, device_ms)) => {
                     Cost { device_ms: device_ms + self.delay_ms(loader), ..self.cost(loader, batch, load) }
                 }
-                None => self.cost(loader, batch, usual[self.kind_of(batch)]),
+                None => self.cost(loader, batch, *means.get(self.is_slow(batch))),
             });
         steps[run.len() - 1].device_end_ms
             - warmup.checked_sub(1).map_or(0.0, |last| steps[last].device_end_ms)
@@ -116,10 +118,11 @@ impl Costs {
     }
 
     fn epoch_total(&self, loader: &LoaderFacts) -> Cost {
-        let usual = self.loads.each_ref().map(|loads| SampleLoad::mean(loads));
+        let means = self.mean_loads();
         let last = loader.batches.saturating_sub(1);
         let slow = last.checked_div(loader.straggler_every).unwrap_or(0);
-        let kinds = [(last - slow, 0, usual[0]), (slow, 0, usual[1]), (1, last, usual[self.kind_of(last)])];
+        let kinds =
+            [(last - slow, 0, means.usual), (slow, 0, means.slow), (1, last, *means.get(self.is_slow(last)))];
         kinds.into_iter().fold(Cost::default(), |total, (count, batch, load)| {
             let (count, cost) = (count as f64, self.cost(loader, batch, load));
             Cost {
@@ -138,15 +141,15 @@ impl Costs {
         batch_at: impl Fn(usize) -> usize,
     ) -> Vec<Cost> {
         let drawn = |index: usize| {
-            let loads = &self.loads[self.kind_of(batch_at(index))];
+            let loads = self.loads.get(self.is_slow(batch_at(index)));
             loads[index % loads.len()]
         };
-        let means = [0, 1].map(|kind| {
-            let of_kind = indices.clone().filter(|&index| self.kind_of(batch_at(index)) == kind);
-            (SampleLoad::mean(&self.loads[kind]), SampleLoad::mean(&Vec::from_iter(of_kind.map(drawn))))
+        let means = ByKind::new(|is_slow| {
+            let of_kind = indices.clone().filter(|&index| self.is_slow(batch_at(index)) == is_slow);
+            (SampleLoad::mean(self.loads.get(is_slow)), SampleLoad::mean(&Vec::from_iter(of_kind.map(drawn))))
         });
         let cost = |index| {
-            let (load, (wanted, found)) = (drawn(index), means[self.kind_of(batch_at(index))]);
+            let (load, (wanted, found)) = (drawn(index), *means.get(self.is_slow(batch_at(index))));
             let part = |of: fn(&SampleLoad) -> f64| {
                 if of(&found) > 0.0 { of(&load) * of(&wanted) / of(&found) } else { of(&wanted) }
             };
@@ -160,8 +163,12 @@ impl Costs {
         indices.clone().map(cost).collect()
     }
 
-    fn kind_of(&self, batch: usize) -> usize {
-        usize::from(is_straggler(batch, self.loader.straggler_every))
+    fn mean_loads(&self) -> ByKind<SampleLoad> {
+        ByKind::new(|is_slow| SampleLoad::mean(self.loads.get(is_slow)))
+    }
+
+    fn is_slow(&self, batch: usize) -> bool {
+        is_straggler(batch, self.loader.straggler_every)
     }
 
     fn cost(&self, loader: &LoaderFacts, batch: usize, mut load: SampleLoad) -> Cost {
@@ -169,16 +176,15 @@ impl Costs {
             (load.wait, load.decode) = (0.0, 0.0);
         }
         let samples = loader.samples_in(batch);
+        let has_workers = loader.policy.workers > 0;
+        let pickup_ms = if has_workers { self.pickup_ms } else { 0.0 };
+        let processes = loader.processes.unwrap_or_default();
+        let sending_ms = if has_workers { processes.send_ms } else { -processes.saved_in_process_ms };
+        let device_ms = if samples < loader.batch_size { self.last_device_ms } else { self.device_ms };
         Cost {
-            wait_ms: samples as f64 * load.wait
-                + if loader.policy.workers > 0 { self.pickup_ms } else { 0.0 },
-            work_ms: (samples as f64 * (load.decode + load.other_work)
-                + loader.processes.map_or(0.0, |it| match loader.policy.workers {
-                    0 => -it.saved_in_process_ms,
-                    _ => it.send_ms,
-                }))
-            .max(0.0),
-            device_ms: self.device_ms[usize::from(samples < loader.batch_size)] + self.delay_ms(loader),
+            wait_ms: samples as f64 * load.wait + pickup_ms,
+            work_ms: (samples as f64 * (load.decode + load.other_work) + sending_ms).max(0.0),
+            device_ms: device_ms + self.delay_ms(loader),
         }
     }
 

@@ -43,7 +43,7 @@ pub struct Predictor {
 }
 
 impl Predictor {
-    pub(super) fn new(costs: Costs, measured: f64) -> Self {
+    pub fn new(costs: Costs, measured: f64) -> Self {
         let model_scale = ratio(measured, costs.images_per_s(&costs.loader));
         // Costs are of recent steps, and the run as a whole may have been a little quicker.
         let limit_scale =
@@ -117,14 +117,15 @@ impl Predictor {
             }
         };
         let no_device = Costs {
-            device_ms: [0.0; 2],
+            device_ms: 0.0,
+            last_device_ms: 0.0,
             launch_ms: 0.0,
             host_ms: 0.0,
             fetch_ms: 0.0,
             fetch_wait_ms: 0.0,
             ..costs.clone()
         };
-        let no_loader = Costs { loads: [(); 2].map(|()| vec![SampleLoad::default()]), ..costs.clone() };
+        let no_loader = costs.with_load(SampleLoad::default());
 
         let mut what_if = Vec::from(ALWAYS_LISTED.map(predict));
         let present = loader.policy.workers;
@@ -149,7 +150,7 @@ impl Predictor {
         let could_do = |&workers: &usize| self.limit(costs, &loader.with_workers(workers)) >= target;
         let mut candidates = (0..=MOST_WORKERS)
             .filter_map(|workers| listed(workers).or_else(|| could_do(&workers).then(|| predict(workers))));
-        let load = SampleLoad::mean(&costs.loads[0]);
+        let load = SampleLoad::mean(&costs.loads.usual);
         let fills_cores =
             |row: &Prediction| load.wait < 0.1 * load.ms() && row.num_workers as f64 >= costs.cores;
         let least = |row: &Prediction| {
@@ -159,7 +160,7 @@ impl Predictor {
         insert(&mut what_if, enough);
 
         let ceiling = |costs: &Costs, loader| self.limit_scale * costs.images_per_s(loader);
-        let has_load = costs.loads[0].iter().any(|load| load.ms() > 0.0);
+        let has_load = costs.loads.usual.iter().any(|load| load.ms() > 0.0);
         Predictions {
             device_ceiling: ceiling(&no_loader, &loader.with_workers(0)).max(fastest(&what_if)),
             loader_ceiling: has_load.then(|| ceiling(&no_device, loader).max(self.measured)),

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::messages::Sentence;
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Span {
     pub stage: Stage,
@@ -48,6 +50,20 @@ impl Span {
 }
 
 impl Stage {
+    pub fn label(self) -> Sentence {
+        match self {
+            Self::Starting => sentence!(stage_starting),
+            Self::SimulatedRead => sentence!(stage_simulated_read),
+            Self::Reading => sentence!(stage_reading),
+            Self::Decoding => sentence!(stage_decoding),
+            Self::Augmenting => sentence!(stage_augmenting),
+            Self::SimulatedWork => sentence!(stage_simulated_work),
+            Self::Transforming => sentence!(stage_transforming),
+            Self::Collating => sentence!(stage_collating),
+            Self::Computing => sentence!(stage_computing),
+        }
+    }
+
     pub fn waits(self) -> bool {
         matches!(self, Self::SimulatedRead | Self::Reading)
     }

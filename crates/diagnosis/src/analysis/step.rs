@@ -62,6 +62,15 @@ pub enum Away {
     Asleep,
 }
 
+impl Away {
+    pub fn label(self) -> String {
+        match self {
+            Self::Hidden => t!(away_hidden),
+            Self::Asleep => t!(away_asleep),
+        }
+    }
+}
+
 impl Step {
     /// Marks the step if any of it, or the loading of its batch, began before `moment_ms`.
     /// Its waiting is then no longer put down to the loader, and both lanes still add up.

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::run::{Cause, JobRun, JobSummary};
+use super::run::{JobRun, Straggler};
 use super::sample::SIMULATED_DEVICE;
-use crate::analysis::DeviceKind;
+use crate::analysis::{DeviceKind, ratio};
+use crate::idle::Cause;
+use crate::summary::Summary;
 use crate::text::{duration, fixed, number, percent, sentences};
 
 /// Ranks that differ by less of a step than this keep pace with each other.
@@ -23,7 +25,7 @@ pub fn overview(runs: &[JobRun], names: &[String]) -> Vec<Vec<String>> {
     ];
     let row = |(run, name): (&JobRun, &String)| {
         let summary = &run.summary;
-        let [wait, with_ranks] = [summary.loader_wait_ms, summary.with_ranks_ms()]
+        let [wait, with_ranks] = [summary.wait_ms(), summary.with_ranks_ms()]
             .map(|ms| ms.map_or_else(|| t!(word_unknown), duration));
         let verdict = run.verdict_label();
         vec![
@@ -66,81 +68,63 @@ fn differ<T: PartialEq>(first: Option<T>, second: Option<T>) -> bool {
     first.zip(second).is_some_and(|(first, second)| first != second)
 }
 
-/// If the runs are the ranks of one job: a sentence on the straggler, and its index.
-/// Collectives make all ranks take as long, so the straggler is the one that waits least in them.
-pub(super) fn of_ranks(runs: &[JobRun]) -> Option<(String, usize)> {
+/// `None` unless the runs are the ranks of one job.
+pub(super) fn straggler(runs: &[JobRun]) -> Option<Straggler> {
     if !are_ranks(runs) {
         return None;
     }
-    let last_by = |ms: &dyn Fn(&JobSummary) -> Option<f64>| {
+    // The run with the most, and by how much it leads the one with the least.
+    let last_by = |ms: fn(&Summary) -> Option<f64>| {
         let all = runs.iter().map(|run| ms(&run.summary)).collect::<Option<Vec<_>>>()?;
         let (index, most) = all.iter().copied().enumerate().max_by(|a, b| a.1.total_cmp(&b.1))?;
         Some((index, most - all.iter().copied().fold(most, f64::min)))
     };
-    let signs = [
-        last_by(&|it| Some(-it.with_ranks_ms()?)),
-        last_by(&|it| it.loader_wait_ms),
-        last_by(&|it| Some(it.step_ms)),
-    ];
-    let is_clear = |sign: &Option<(usize, f64)>| {
-        sign.is_some_and(|(index, ms)| ms >= STRAGGLING * runs[index].summary.step_ms)
+    // Collectives make all ranks take as long, so the straggler is the one that waits least in them.
+    let by_collectives = last_by(|summary| Some(-summary.with_ranks_ms()?));
+    let by_loader = last_by(Summary::wait_ms);
+    let by_steps = last_by(|summary| Some(summary.step_ms));
+    let is_clear = |&(index, ms): &(usize, f64)| ms >= STRAGGLING * runs[index].summary.step_ms;
+    let (index, mut sentence) = if let Some((index, ms)) = by_collectives.filter(is_clear) {
+        (index, t!(straggler_by_collectives, rank = runs[index].rank?, time = duration(ms)))
+    } else if let Some((index, ms)) = by_loader.filter(is_clear) {
+        (index, t!(straggler_by_loader, rank = runs[index].rank?, time = duration(ms)))
+    } else if let Some((index, ms)) = by_steps.filter(is_clear) {
+        (index, t!(straggler_by_steps, rank = runs[index].rank?, time = duration(ms)))
+    } else {
+        let (index, ms) = by_collectives.or(by_loader).or(by_steps)?;
+        (index, t!(straggler_none, ranks = runs.len(), rank = runs[index].rank?, time = duration(ms)))
     };
-    let clearest = signs.iter().position(is_clear);
-    let (index, ms) = clearest.map_or_else(|| signs.into_iter().flatten().next(), |sign| signs[sign])?;
-    let (rank, time) = (runs[index].rank?, duration(ms));
-    let sentence = match clearest {
-        Some(0) => t!(straggler_by_collectives, rank, time),
-        Some(1) => t!(straggler_by_loader, rank, time),
-        Some(_) => t!(straggler_by_steps, rank, time),
-        None => t!(straggler_none, ranks = runs.len(), rank, time),
-    };
-    match runs[index].world_size {
-        Some(ranks) if ranks as usize > runs.len() => {
-            Some((sentences(&[sentence, t!(straggler_of_some, shown = runs.len(), ranks)]), index))
-        }
-        _ => Some((sentence, index)),
+    if let Some(ranks) = runs[index].world_size.filter(|&ranks| ranks as usize > runs.len()) {
+        sentence = sentences(&[sentence, t!(straggler_of_some, shown = runs.len(), ranks)]);
     }
+    Some(Straggler { index, sentence })
 }
 
 /// A sentence on what moved, and the table.
 pub fn before_and_after(before: &JobRun, after: &JobRun) -> (String, Vec<Vec<String>>) {
     let mut rows = vec![vec![t!(column_ms_a_step), t!(column_before), t!(column_after), t!(column_change)]];
+    // Adds a row, and gives its name with how far it moved.
     let mut row = |label: String, ms: &dyn Fn(&JobRun) -> Option<f64>| {
         let change = ms(after).zip(ms(before)).map(|(after, before)| after - before);
         let signed = |ms: f64| format!("{}{}", if ms < 0.0 { "−" } else { "+" }, number(ms.abs()));
-        let cells = [ms(before).map(number), ms(after).map(number), change.map(signed)];
-        rows.push(
-            [label].into_iter().chain(cells.map(|cell| cell.unwrap_or_else(|| t!(word_unknown)))).collect(),
-        );
-        change
+        let cells = [Some(label.clone()), ms(before).map(number), ms(after).map(number), change.map(signed)];
+        rows.push(cells.map(|cell| cell.unwrap_or_else(|| t!(word_unknown))).into());
+        change.map(|ms| (label, ms.abs()))
     };
     row(t!(label_step_time), &|run| Some(run.summary.step_ms));
-    row(t!(label_loader_wait), &|run| run.summary.loader_wait_ms);
-    let mut moved = vec![(t!(key_busy_name), row(t!(key_busy_name), &|run| Some(run.summary.gpu_busy_ms)))];
-    let causes = BTreeSet::from_iter(
-        [before, after].iter().flat_map(|run| &run.summary.idle_causes).map(|it| it.cause),
-    );
-    moved.extend(
-        causes.into_iter().map(|cause| (cause.label(), row(cause.label(), &|run| run.idle_ms(cause)))),
-    );
-    let most =
-        moved.into_iter().filter_map(|(what, ms)| Some((what, ms?.abs()))).max_by(|a, b| a.1.total_cmp(&b.1));
-    let (what, ms) = most.unwrap_or_default();
-    let [from, to] = [before, after].map(|run| run.summary.step_ms);
-    (
-        t!(
-            before_and_after,
-            from = duration(from),
-            to = duration(to),
-            gain = fixed(from / to.max(1e-6), 2),
-            what,
-            time = duration(ms)
-        ),
-        rows,
-    )
+    row(t!(label_loader_wait), &|run| run.summary.wait_ms());
+    let mut moved = Vec::from_iter(row(t!(key_busy_name), &|run| Some(run.summary.gpu_busy_ms)));
+    let idle_causes = before.summary.idle_causes.iter().chain(&after.summary.idle_causes);
+    for cause in BTreeSet::from_iter(idle_causes.map(|idle| idle.cause)) {
+        moved.extend(row(cause.label().to_string(), &|run| run.idle_ms(cause)));
+    }
+    let (what, ms) = moved.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+    let (from_ms, to_ms) = (before.summary.step_ms, after.summary.step_ms);
+    let (from, to, gain) = (duration(from_ms), duration(to_ms), fixed(ratio(from_ms, to_ms), 2));
+    (t!(before_and_after, from, to, gain, what, time = duration(ms)), rows)
 }
 
-impl JobSummary {
+impl Summary {
     fn with_ranks_ms(&self) -> Option<f64> {
         let idle_ms =
             self.idle_causes.iter().find(|idle| idle.cause == Cause::OtherRanks).map(|idle| idle.ms);
@@ -164,14 +148,14 @@ impl JobRun {
             && !differ(self.device.name.as_ref(), other.device.name.as_ref())
     }
 
-    fn is_the_sample(&self) -> bool {
+    pub(super) fn is_the_sample(&self) -> bool {
         self.device.name.as_deref() == Some(SIMULATED_DEVICE)
     }
 
     fn idle_ms(&self, cause: Cause) -> Option<f64> {
         let causes = &self.summary.idle_causes;
         match cause {
-            Cause::Loader => Some(self.summary.gpu_starved_share? * self.summary.step_ms),
+            Cause::Loader => Some(self.summary.starved_share()? * self.summary.step_ms),
             _ if causes.iter().all(|idle| idle.cause == Cause::Loader) && self.timeline.is_empty() => None,
             _ if self.device.kind == DeviceKind::Cpu => None,
             _ => Some(causes.iter().find(|idle| idle.cause == cause).map_or(0.0, |idle| idle.ms)),

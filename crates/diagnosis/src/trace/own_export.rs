@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::read::Contents;
+use super::run::MOST_TRAINERS;
 use crate::analysis::{DeviceFacts, DeviceKind, Facts, GapSplitter, Span, Stage, Step};
+use crate::messages::Sentence;
 
 const DEVICE: usize = 1;
 const TRAINER: usize = 2;
 const FIRST_WORKER: usize = 4;
-const MOST_TRAINERS: usize = 16;
 /// Version 1 of the export tells a stage only by its name.
 const STAGE_NAMES: [(&str, Stage); 6] = [
     ("starting", Stage::Starting),
@@ -31,7 +32,7 @@ pub struct OwnExport {
 pub struct About {
     pub device: Adapter,
     pub config: Settings,
-    pub notices: Vec<Notice>,
+    pub notices: Vec<Sentence>,
     facts: Option<Facts>,
     #[serde(default)]
     pub omitted_steps: u64,
@@ -50,11 +51,6 @@ pub struct Settings {
     pub prefetch_factor: usize,
     pub persistent_workers: bool,
     trainers: usize,
-}
-
-#[derive(Deserialize)]
-pub struct Notice {
-    pub text: String,
 }
 
 #[derive(Deserialize)]

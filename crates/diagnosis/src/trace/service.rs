@@ -1,14 +1,13 @@
 //! The worker that opens traces, one file after another, so that only one is ever held.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
 
 use futures::StreamExt;
 use serde::{Deserialize, Serialize};
 
-use super::compare::are_ranks;
 use super::diagnose::diagnose;
 use super::file::DiagnosisFile;
+use super::grouping::{Named, latest_cycles, named_by_rank};
 use super::read::{Input, Read, each_trace, is_named_as_trace, read};
 use super::run::{JobRun, Opened};
 use super::sample::Imagined;
@@ -65,7 +64,15 @@ impl TraceReader {
             Request::Files(entries) => open_files(entries, progress).await?,
             Request::Saved(names, json) => {
                 let DiagnosisFile { runs, best } = DiagnosisFile::from_json(&json.0)?;
-                (names.into_iter().chain(std::iter::repeat(String::new())).zip(runs).collect(), best)
+                let mut runs =
+                    Named::from_iter(names.into_iter().chain(std::iter::repeat(String::new())).zip(runs));
+                // The names that we gave may be in another language than the reader now has.
+                if let [(name, run)] = &mut runs[..]
+                    && run.is_the_sample()
+                {
+                    *name = t!(trace_sample_name);
+                }
+                (named_by_rank(runs), best)
             }
             Request::Ranks(diagnoses) => {
                 let mut runs = Named::new();
@@ -79,8 +86,7 @@ impl TraceReader {
             Request::Sample => {
                 let DiagnosisFile { mut runs, .. } =
                     open_one("", Input::of_bytes(Imagined::SAMPLE.trace().into()), &drop).await?;
-                runs[0].notices.clear();
-                runs[0].add_notice(|| t!(notice_sample));
+                runs[0].notices = vec![sentence!(notice_sample)];
                 (vec![(t!(trace_sample_name), runs.remove(0))], None)
             }
         };
@@ -95,8 +101,6 @@ async fn open_one(name: &str, input: Input<'_>, progress: &dyn Fn(u64)) -> Resul
         Read::Diagnosis(json) => DiagnosisFile::from_json(&json),
     }
 }
-
-type Named = Vec<(String, JobRun)>;
 
 /// In a folder, only what is named as a trace is read, unless nothing is. One bad file does not keep the rest shut.
 async fn open_files(entries: Vec<Entry>, progress: &dyn Fn(&str, f64)) -> Result<(Named, Option<Knobs>)> {
@@ -137,7 +141,7 @@ async fn open_files(entries: Vec<Entry>, progress: &dyn Fn(&str, f64)) -> Result
     let mut runs = latest_cycles(runs);
     if let Some(error) = failures.first() {
         for (_, run) in &mut runs {
-            run.add_notice(|| t!(notice_files_left_out, files = failures.len(), error));
+            run.notices.push(sentence!(notice_files_left_out, files = failures.len(), error));
         }
     }
     Ok((named_by_rank(runs.into_iter().map(|(path, run)| (name_of(&path), run)).collect()), best))
@@ -192,44 +196,8 @@ fn name_of(path: &str) -> String {
     shortened(path.rsplit('/').next().unwrap_or_default(), 80)
 }
 
-/// A profiler with a schedule writes a file for each cycle. Of a folder with several for each rank, this keeps each
-/// rank's latest. Anything else is left as it is.
-fn latest_cycles(mut runs: Named) -> Named {
-    let folder_of = |path: &str| path.rsplit_once('/').map(|(folder, _)| folder.to_owned());
-    let mut latest = BTreeMap::<Option<u32>, usize>::new();
-    for (index, (path, run)) in runs.iter().enumerate() {
-        let shares_its_file = index > 0 && runs[index - 1].0 == *path;
-        if shares_its_file || folder_of(path) != folder_of(&runs[0].0) {
-            return runs;
-        }
-        let kept = latest.entry(run.rank).or_insert(index);
-        if run.began_s >= runs[*kept].1.began_s {
-            *kept = index;
-        }
-    }
-    if latest.len() == runs.len() || !are_ranks(latest.values().map(|&index| &runs[index].1)) {
-        return runs;
-    }
-    runs = latest.values().map(|&index| runs[index].clone()).collect();
-    for (_, run) in &mut runs {
-        run.add_notice(|| t!(notice_earlier_cycles));
-    }
-    runs
-}
-
-/// The ranks of one job are put in order, and called by their numbers.
-fn named_by_rank(mut runs: Named) -> Named {
-    if are_ranks(runs.iter().map(|(_, run)| run)) {
-        runs.sort_by_key(|(_, run)| run.rank);
-        for (name, run) in &mut runs {
-            *name = t!(rank_numbered, rank = run.rank.unwrap_or(0));
-        }
-    }
-    runs
-}
-
 fn abridged(mut run: JobRun) -> JobRun {
-    run.omitted_steps += run.steps.drain(..run.steps.len().saturating_sub(STEPS_OF_MANY)).len();
+    run.keep_latest(STEPS_OF_MANY);
     let recent = run.steps.last().map_or(0, |last| last.step.saturating_sub(MOST_WHOLE_RUNS as u64));
     run.timeline.retain(|stretch| stretch.step > recent || recent == 0);
     run

@@ -2,8 +2,8 @@
 
 use super::intervals::{Intervals, Nest};
 use super::steps::is_backward;
+use crate::idle::Cause;
 use crate::trace::read::{Contents, Slice, Thread, Work};
-use crate::trace::run::Cause;
 
 /// An operator's name and the user's function's, as `Names` has them.
 pub type PlaceId = [u32; 2];

@@ -6,7 +6,7 @@
 
 use super::host::{Block, Host, Launch, PlaceId};
 use super::intervals::Intervals;
-use crate::trace::run::Cause;
+use crate::idle::Cause;
 
 /// A gap up to this long is the host launching one small kernel after another.
 const BETWEEN_LAUNCHES_MS: f64 = 0.5;

@@ -4,6 +4,7 @@
 mod host;
 mod idle;
 mod intervals;
+mod notices;
 mod steps;
 mod timeline;
 mod walk;
@@ -16,9 +17,10 @@ use self::steps::Loop;
 pub use self::steps::Marks;
 use self::walk::Walk;
 use super::read::{Contents, Slice, Thread, Work, without_paths};
-use super::run::{Cause, Place, Stretch};
+use super::run::Stretch;
 use crate::analysis::Step;
 use crate::error::{Error, Result};
+use crate::idle::{Cause, Site};
 
 const STEPS_IN_TIMELINE: usize = 200;
 const MOST_STEPS: usize = 200_000;
@@ -37,9 +39,11 @@ pub struct Profile {
     pub gpu: Option<Gpu>,
     pub loader: LoaderSpans,
     /// Over all steps, the largest first.
-    pub idle: BTreeMap<Cause, Vec<Place>>,
+    pub idle: BTreeMap<Cause, Vec<Site>>,
     pub communication_ms: Option<f64>,
     pub has_stacks: bool,
+    /// Whether `with_stack` or `record_shapes` was on.
+    pub has_costly_options: bool,
     /// Whether the host's calls to the GPU were traced.
     pub has_launches: bool,
     pub unread_device: Option<&'static str>,
@@ -68,7 +72,9 @@ impl Profile {
         let mut work = device.map_or(&[][..], |(_, work)| work);
         let host = Host::of(contents, thread, work);
         if contents.is_cut {
-            steps.retain(|_| marks != Marks::None);
+            if marks == Marks::None {
+                steps.clear();
+            }
             work = keep_whole_steps(contents, thread, &host, work, &mut steps);
         }
         match steps.len() {
@@ -93,6 +99,13 @@ impl Profile {
             }
             walk.step(span, lane);
         }
+        let gpu = match device {
+            Some((&number, _)) if !work.is_empty() => {
+                Some(Gpu { name: card(contents, number), count: contents.devices.len() })
+            }
+            _ => None,
+        };
+        let is_set = |option: &str| contents.headers.get(option).is_some_and(|value| *value == 1);
         Ok(Self {
             marks,
             warmup_steps,
@@ -101,12 +114,11 @@ impl Profile {
             unread_device: contents.unread_device,
             steps: walk.steps,
             timeline: walk.timeline,
-            gpu: device
-                .filter(|_| !work.is_empty())
-                .map(|(&number, _)| Gpu { name: card(contents, number), count: contents.devices.len() }),
+            gpu,
             loader: loader_spans(contents, thread),
             idle: places(contents, walk.idle_ms),
             communication_ms: communication_ms(&host, work, &busy, &lanes),
+            has_costly_options: is_set("with_stack") || is_set("record_shapes"),
             has_stacks: !thread.frames.is_empty(),
         })
     }
@@ -208,12 +220,14 @@ fn card(contents: &Contents, number: i64) -> Option<String> {
     card["name"].as_str().filter(|name| !name.is_empty()).map(without_paths)
 }
 
-fn places(contents: &Contents, totals: BTreeMap<(Cause, PlaceId), f64>) -> BTreeMap<Cause, Vec<Place>> {
+fn places(contents: &Contents, totals: BTreeMap<(Cause, PlaceId), f64>) -> BTreeMap<Cause, Vec<Site>> {
     let mut idle = BTreeMap::<_, Vec<_>>::new();
     for ((cause, place), ms) in totals {
         let [operator, code] = place.map(|name| contents.names.text(name).map(String::from));
-        idle.entry(cause).or_default().push(Place { operator, code, ms });
+        idle.entry(cause).or_default().push(Site { operator, code, ms });
     }
-    idle.values_mut().for_each(|places| places.sort_by(|a, b| b.ms.total_cmp(&a.ms)));
+    for sites in idle.values_mut() {
+        sites.sort_by(|a, b| b.ms.total_cmp(&a.ms));
+    }
     idle
 }

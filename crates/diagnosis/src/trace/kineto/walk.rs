@@ -7,8 +7,9 @@ use super::idle::{Blamer, Idle};
 use super::intervals::Intervals;
 use super::timeline::Lane;
 use crate::analysis::Step;
+use crate::idle::Cause;
 use crate::trace::read::{Slice, Work};
-use crate::trace::run::{Activity, Cause, Stretch};
+use crate::trace::run::{Activity, Stretch};
 
 pub struct Walk<'a> {
     host: &'a Host<'a>,

@@ -25,15 +25,22 @@ pub struct Batch<'a> {
 
 /// The loader whose batches the most optimizer steps follow. With no optimizer, the one that gave the most.
 pub fn training_loader(events: &[Happening], is_candidate: impl Fn(usize) -> bool) -> Option<usize> {
-    let (mut scores, mut latest) = (BTreeMap::<usize, [usize; 2]>::new(), None);
+    #[derive(Default, Debug, PartialEq, Eq, PartialOrd, Ord)]
+    struct Score {
+        optimizer_steps: usize,
+        batches: usize,
+    }
+    let (mut scores, mut latest) = (BTreeMap::<usize, Score>::new(), None);
     for event in events {
         if let Some(loader) = event.loader.filter(|&loader| event.load.is_some() && is_candidate(loader)) {
-            scores.entry(*latest.insert(loader)).or_default()[1] += 1;
-        } else if let Some(loader) = latest.filter(|_| event.kind == Kind::Optimizer) {
-            scores.entry(loader).or_default()[0] += 1;
+            latest = Some(loader);
+            scores.entry(loader).or_default().batches += 1;
+        } else if let (Kind::Optimizer, Some(loader)) = (event.kind, latest) {
+            scores.entry(loader).or_default().optimizer_steps += 1;
         }
     }
-    scores.into_iter().max_by_key(|(_, score)| *score).map(|(loader, _)| loader)
+    log::info!("The loaders that could be the training loader, by their numbers: {scores:?}");
+    scores.into_iter().max_by(|a, b| a.1.cmp(&b.1)).map(|(loader, _)| loader)
 }
 
 /// `events` are in the order of their ends.

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::batches::Batch;
 use super::events::Loading;
-use crate::analysis::{Load, ProcessCosts, Span, Stage};
+use crate::analysis::{Load, ProcessCosts, Span, Stage, median};
+use crate::evidence::LoadPart;
 use crate::trace::read::without_paths;
-use crate::trace::run::LoadPart;
 
 /// A loop that computes for less of its time than this is waiting for something else, such as a GPU.
 const COMPUTING: f64 = 0.35;
@@ -116,24 +116,25 @@ pub fn parts(batches: &[Batch], processes: Option<ProcessCosts>, cores_are_full:
     let opening_ms = named.remove("open").unwrap_or(0.0);
     let rest_ms =
         (waiting_ms + computing_ms - waiting_ms.max(opening_ms) - named.values().sum::<f64>()).max(0.0);
-    let collating = named.remove("collate").map(|ms| (t!(stage_collating), ms));
-    let label = |(name, ms): (&str, f64)| match name.strip_prefix("transform ") {
-        Some(name) => (without_paths(name), ms),
-        None => (t!(stage_decoding), ms),
-    };
-    let parts = [(t!(part_storage), waiting_ms), (t!(part_opening), opening_ms - waiting_ms)].into_iter();
-    let parts =
-        parts.chain(named.into_iter().map(label)).chain([(t!(stage_computing), rest_ms)]).chain(collating);
-    let handing_over =
-        processes.map(|it| (t!(part_handing_over), it.send_ms + it.receive_ms + it.receive_wait_ms));
-    let parts =
-        parts.chain(handing_over).chain([(t!(part_pinning), mean(&|load| 1e3 * load.pin.unwrap_or(0.0)))]);
-    parts.filter(|(_, ms)| *ms > 0.0).map(|(name, ms)| LoadPart { name, ms }).collect()
-}
+    let collating_ms = named.remove("collate").unwrap_or(0.0);
 
-/// Zero for no values.
-fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values = Vec::from_iter(values);
-    values.sort_unstable_by(f64::total_cmp);
-    values.get(values.len() / 2).copied().unwrap_or(0.0)
+    let mut parts = Vec::new();
+    let mut add = |name, ms, stage| {
+        if ms > 0.0 {
+            parts.push(LoadPart { name, ms, stage });
+        }
+    };
+    add(sentence!(part_storage), waiting_ms, Some(Stage::Reading));
+    add(sentence!(part_opening), opening_ms - waiting_ms, None);
+    for (name, ms) in named {
+        match name.strip_prefix("transform ") {
+            Some(transform) => add(without_paths(transform).into(), ms, Some(Stage::Transforming)),
+            None => add(Stage::Decoding.label(), ms, Some(Stage::Decoding)),
+        }
+    }
+    add(Stage::Computing.label(), rest_ms, Some(Stage::Computing));
+    add(Stage::Collating.label(), collating_ms, Some(Stage::Collating));
+    add(sentence!(part_handing_over), processes.unwrap_or_default().handing_over_ms(), None);
+    add(sentence!(part_pinning), mean(&|load| 1e3 * load.pin.unwrap_or(0.0)), None);
+    parts
 }

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use crate::messages::Sentence;
 use crate::text::shortened;
 
 const MOST_CHARACTERS: usize = 200;
@@ -32,7 +33,6 @@ struct Place {
     /// The library's function that this line has gone into.
     inside: Option<String>,
     /// Only the launcher tells it. It is in no file, since it can hold a secret.
-    #[cfg(not(target_arch = "wasm32"))]
     source: Option<String>,
 }
 
@@ -42,7 +42,6 @@ impl Hang {
     }
 
     /// One for the loop and one for each worker, each with its line of source below it.
-    #[cfg(not(target_arch = "wasm32"))]
     pub fn lines(&self) -> Vec<String> {
         let mut lines = Vec::new();
         for standing in &self.standings {
@@ -54,30 +53,30 @@ impl Hang {
         lines
     }
 
-    pub fn notice(&self, rank: Option<u64>) -> String {
+    pub fn notice(&self, rank: Option<u64>) -> Sentence {
         let is_this_loop =
             |it: &&Standing| it.worker.is_none() && it.rank.is_none_or(|it| Some(it.into()) == rank);
         let standing = self.standings.iter().find(is_this_loop).map(Standing::sentence).unwrap_or_default();
-        t!(notice_hung, time = self.time(), standing).trim_end().into()
+        sentence!(notice_hung, time = self.time(), standing)
     }
 }
 
 impl Standing {
-    fn sentence(&self) -> String {
+    fn sentence(&self) -> Sentence {
         let who = match (self.worker, self.rank) {
-            (None, None) => t!(hang_loop),
-            (None, Some(rank)) => t!(hang_loop_of_rank, rank),
-            (Some(worker), None) => t!(hang_worker, worker),
-            (Some(worker), Some(rank)) => t!(hang_worker_of_rank, worker, rank),
+            (None, None) => sentence!(hang_loop),
+            (None, Some(rank)) => sentence!(hang_loop_of_rank, rank),
+            (Some(worker), None) => sentence!(hang_worker, worker),
+            (Some(worker), Some(rank)) => sentence!(hang_worker_of_rank, worker, rank),
         };
         let Some(Place { file, line, function, inside, .. }) = &self.place else {
-            return if self.is_idle { t!(hang_idle, who) } else { t!(hang_no_answer, who) };
+            return if self.is_idle { sentence!(hang_idle, who) } else { sentence!(hang_no_answer, who) };
         };
         let text = |text: &str| shortened(text, MOST_CHARACTERS).replace(char::is_control, " ");
         let (line, function) = (format!("{}:{line}", text(file)), text(function));
         match inside {
-            Some(inside) => t!(hang_stands_inside, who, line, function, inside = text(inside)),
-            None => t!(hang_stands, who, line, function),
+            Some(inside) => sentence!(hang_stands_inside, who, line, function, inside = text(inside)),
+            None => sentence!(hang_stands, who, line, function),
         }
     }
 }

@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::trace::run::Straggler;
 use crate::trace::{Activity, before_and_after};
 
 #[test]
@@ -23,11 +24,12 @@ fn each_injected_cause_comes_first_and_curing_it_gains_what_was_promised() {
         let (ill, cured) = (open(ill.trace()), open(cured.trace()));
         let first = &ill.summary.idle_causes[0];
         assert_eq!(first.cause, cause);
-        assert!(place.is_none_or(|place| first.places[0].label().contains(place)), "{:?}", first.places);
-        assert!(first.remedy.is_some() && ill.summary.advice[0].contains("Best case"));
+        assert!(place.is_none_or(|place| first.places[0].label().text.contains(place)), "{:?}", first.places);
+        assert_eq!(ill.summary.findings()[0].kind, cause.word());
+        assert!(ill.summary.advice[0].contains("Best case"));
         assert_near(ill.summary.step_ms / cured.summary.step_ms / first.best_case_gain, 1.0, 0.06);
         assert_eq!(cured.summary.verdict, Verdict::GpuBound);
-        assert!(cured.summary.idle_causes.iter().all(|idle| idle.remedy.is_none()));
+        assert_eq!(cured.summary.findings(), []);
     }
 }
 
@@ -38,7 +40,7 @@ fn a_blocking_copy_is_blamed_for_the_lead_that_it_costs() {
     let (ill, cured) = (open(Imagined { is_copy_blocking: true, ..job }.trace()), open(job.trace()));
     let first = &ill.summary.idle_causes[0];
     assert_eq!(
-        (first.cause, first.places[0].label().as_str()),
+        (first.cause, first.places[0].label().text.as_str()),
         (Cause::BlockingCopy, "aten::to in train.py(41): train_step")
     );
     assert_near(first.ms, ill.summary.step_ms - cured.summary.step_ms, 0.5);
@@ -65,6 +67,28 @@ fn work_that_was_queued_and_did_not_start_is_unexplained() {
 }
 
 #[test]
+fn a_saved_finding_has_its_place_its_gain_and_a_lesson_that_exists() {
+    let opened =
+        open_all(&[("job.json", Imagined { logging_ms: 90.0, ..Imagined::SAMPLE }.trace().as_bytes())]);
+    let saved: Value = serde_json::from_slice(&opened.unwrap().json.0).unwrap();
+    let first = &saved["runs"][0]["summary"]["findings"][0];
+    assert_eq!([&first["kind"], &first["gain_is"]], ["host_code", "best_case"]);
+    assert_eq!(first["place"], json!({"file": "train.py", "line": 28, "function": "log_metrics"}));
+    assert_near(first["gain"].as_f64().unwrap(), 1.0 / (1.0 - first["share"].as_f64().unwrap()), 1e-9);
+    assert!(first["text"].as_str().unwrap().starts_with("The host runs") && first["code"].is_string());
+
+    for job in [Imagined::SAMPLE, Imagined { barrier_ms: 9.0, logging_ms: 40.0, kernel_ms: 0.01, ..FED }] {
+        for finding in open(job.trace()).summary.findings() {
+            let lesson = finding.lesson.as_ref().unwrap();
+            assert!(
+                std::path::Path::new(&format!("../../assets/lessons/{lesson}.toml")).exists(),
+                "{lesson}"
+            );
+        }
+    }
+}
+
+#[test]
 fn the_straggler_is_the_rank_that_waits_least_in_collectives() {
     let rank = |rank, load_ms, all_reduce_ms| {
         Imagined { rank, load_ms: Some(load_ms), all_reduce_ms, calls_item: true, ..FED }.trace()
@@ -72,11 +96,11 @@ fn the_straggler_is_the_rank_that_waits_least_in_collectives() {
     let traces = [rank(2, 1.0, 31.0), rank(0, 1.0, 31.0), rank(1, 30.0, 2.0)];
     let opened = open_all(&traces.each_ref().map(|trace| ("logs/trace.json", trace.as_bytes()))).unwrap();
     assert_eq!(Vec::from_iter(opened.runs.iter().map(|run| run.rank.unwrap())), [0, 1, 2]);
-    let (sentence, straggler) = opened.of_ranks.unwrap();
-    assert!(straggler == 1 && sentence.starts_with("Rank 1 is the straggler"), "{sentence}");
+    let Straggler { sentence, index } = opened.straggler.unwrap();
+    assert!(index == 1 && sentence.starts_with("Rank 1 is the straggler"), "{sentence}");
     assert_near(opened.runs[0].summary.communication_ms.unwrap(), 31.0, 0.01);
     let even = open_all(&[("a.json", traces[0].as_bytes()), ("b.json", traces[1].as_bytes())]).unwrap();
-    assert!(even.of_ranks.unwrap().0.starts_with("None of these 2 ranks"));
+    assert!(even.straggler.unwrap().sentence.starts_with("None of these 2 ranks"));
 }
 
 #[test]
@@ -99,9 +123,9 @@ proptest! {
         let run = open(job.trace());
         let summary = &run.summary;
         assert_near(summary.gpu_busy_ms, copy_ms + kernels as f64 * kernel_ms + all_reduce_ms + 0.01, 0.01);
-        assert_near(summary.loader_wait_ms.unwrap(), load_ms, 0.01);
+        assert_near(summary.wait_ms().unwrap(), load_ms, 0.01);
         assert_near(summary.gpu_busy_ms + summary.idle_causes.iter().map(|idle| idle.ms).sum::<f64>(), summary.step_ms, 0.01);
-        assert_near(run.ms_of(Cause::Loader), summary.gpu_starved_share.unwrap() * summary.step_ms, 0.01);
+        assert_near(run.ms_of(Cause::Loader), summary.starved_share().unwrap() * summary.step_ms, 0.01);
         assert_near(run.ms_of(Cause::Unexplained), 0.0, 0.01);
         prop_assert!(calls_item || run.ms_of(Cause::Synchronisation) == 0.0);
         prop_assert!(is_copy_blocking || run.ms_of(Cause::BlockingCopy) == 0.0);

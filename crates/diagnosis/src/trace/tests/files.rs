@@ -4,6 +4,7 @@ use flate2::write::GzEncoder;
 use proptest::prelude::*;
 
 use super::*;
+use crate::messages::{Language, in_language};
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::best());
@@ -140,15 +141,52 @@ fn what_is_sent_on_opens_again_has_no_paths_and_no_formulas() {
     assert!(refusal("new.json", json.replace(r#""version":1"#, r#""version":9"#)).contains("version 9"));
 }
 
+/// Fields may have been added, but nothing that was stored is changed or gone.
+fn assert_holds(written: &Value, stored: &Value) {
+    match stored {
+        Value::Object(fields) => {
+            for (name, value) in fields {
+                assert_holds(written.get(name).expect(name), value);
+            }
+        }
+        Value::Array(values) => {
+            assert_eq!(written.as_array().unwrap().len(), values.len());
+            for (index, value) in values.iter().enumerate() {
+                assert_holds(&written[index], value);
+            }
+        }
+        _ => assert_eq!(written, stored),
+    }
+}
+
+#[test]
+fn a_saved_diagnosis_reads_in_any_language_as_its_trace_does() {
+    let read = |file: &[u8]| {
+        let run = open(file);
+        let titles = run.summary.findings().iter().map(|finding| finding.title());
+        let sentences = run.summary.sentences().into_iter().chain(run.notices.clone());
+        Vec::from_iter(titles.chain(sentences.map(|sentence| sentence.to_string())))
+    };
+    let chinese = Language::others().next();
+    for trace in [Imagined::SAMPLE.trace(), Script::STARVED.trace()].map(String::into_bytes) {
+        for (written_in, read_in) in [(None, chinese), (chinese, None)] {
+            let saved = in_language(written_in, || open_all(&[("job.json", &trace)]).unwrap().json.0);
+            let (wanted, found) = in_language(read_in, || (read(&trace), read(&saved)));
+            assert_eq!(found, wanted);
+            assert_ne!(found[1], in_language(written_in, || read(&trace))[1]);
+        }
+    }
+}
+
 #[test]
 fn files_of_version_1_open_whole() {
     let stored = include_bytes!("../../../../../tests/fixtures/v1/diagnosis.json");
-    let written = String::from_utf8(open_all(&[("d.json", stored)]).unwrap().json.0).unwrap();
-    // A field that came later, and that this file does not tell.
-    let written: Value = serde_json::from_str(&written.replace(r#""alone_step_ms":null,"#, "")).unwrap();
-    assert_eq!(written, serde_json::from_slice::<Value>(stored).unwrap());
+    let written = serde_json::from_slice(&open_all(&[("d.json", stored)]).unwrap().json.0).unwrap();
+    assert_holds(&written, &serde_json::from_slice(stored).unwrap());
+    let kinds = |run: usize| &written["runs"][run]["summary"]["findings"][0]["kind"];
+    assert_eq!([kinds(0), kinds(1)], ["loader", "loader_settings"]);
     let recorded = open(include_bytes!("../../../../../tests/fixtures/v1/probe-trace.json.gz"));
-    assert!(recorded.summary.verdict == Verdict::LoaderBound && recorded.summary.what_if.is_some());
+    assert!(recorded.summary.verdict == Verdict::LoaderBound && recorded.summary.advised.is_some());
     let exported = open(include_bytes!("../../../../../tests/fixtures/v1/trace.json.gz"));
     assert!(exported.summary.verdict == Verdict::LoaderBound && exported.steps.len() == 24);
 }

@@ -10,8 +10,9 @@ mod together;
 use serde_json::{Value, json};
 
 use self::imagined::*;
-use super::run::{Cause, JobRun, Opened};
+use super::run::{JobRun, Opened};
 use crate::analysis::Verdict;
+use crate::idle::Cause;
 
 fn open(trace: impl AsRef<[u8]>) -> JobRun {
     open_all(&[("trace.json", trace.as_ref())]).unwrap().runs.remove(0)
@@ -46,7 +47,7 @@ impl JobRun {
 
     #[track_caller]
     fn assert_notes(&self, words: &str) {
-        assert!(self.notices.iter().any(|notice| notice.contains(words)), "{:?}", self.notices);
+        assert!(self.notices.iter().any(|notice| notice.text.contains(words)), "{:?}", self.notices);
     }
 }
 

@@ -3,7 +3,7 @@
 use super::*;
 
 fn predicted(run: &JobRun, workers: usize) -> f64 {
-    run.summary.what_if.iter().flatten().find(|row| row.num_workers == workers).unwrap().images_per_s
+    run.summary.what_if.iter().find(|row| row.num_workers == workers).unwrap().images_per_s
 }
 
 #[test]
@@ -23,7 +23,7 @@ fn workers_are_not_advised_where_handing_over_costs_more_than_loading() {
     assert_near(predicted(&run, 0) / predicted(&run, 4), 2.6, 0.1);
     let untried = open(Script { trial_receive_ms: None, ..quick }.trace());
     untried.assert_notes("Nothing is predicted");
-    assert_eq!(untried.summary.what_if, None);
+    assert_eq!(untried.summary.what_if, []);
 }
 
 #[test]

@@ -127,5 +127,5 @@ fn a_device_whose_events_are_not_read_is_named() {
         FED.trace().replace(r#""cat":"kernel""#, r#""cat":"mtia_ccp_events""#).replace("gpu_memcpy", "x"),
     );
     run.assert_notes("The job ran on MTIA");
-    assert!(!run.notices.concat().contains("CUDA"));
+    assert!(!run.notices.iter().map(ToString::to_string).collect::<String>().contains("CUDA"));
 }

@@ -23,10 +23,10 @@ fn open_folder(traces: &[String]) -> Opened {
 fn ranks_are_of_one_job_only_if_they_ran_together() {
     let first = trace(0, 128, NOON_S, "V100");
     let ranks = open_folder(&[first.clone(), trace(1, 128, NOON_S + 1.0, "V100")]);
-    assert!(ranks.of_ranks.unwrap().0.contains("These are 2 of the job's 128 ranks"));
+    assert!(ranks.straggler.unwrap().sentence.contains("These are 2 of the job's 128 ranks"));
     assert!(ranks.briefs[0].contains("those of rank 0") && ranks.briefs[1].contains("those of rank 1"));
     for stranger in [trace(1, 2, NOON_S, "V100"), trace(1, 128, NOON_S + 3600.0, "V100")] {
-        assert_eq!(open_folder(&[first.clone(), stranger]).of_ranks, None);
+        assert_eq!(open_folder(&[first.clone(), stranger]).straggler, None);
     }
 }
 
@@ -34,7 +34,7 @@ fn ranks_are_of_one_job_only_if_they_ran_together() {
 fn of_several_cycles_for_each_rank_the_latest_are_shown() {
     let cycles = [(0, 900.0), (0, 0.0), (1, 0.0), (1, 900.0)];
     let opened = open_folder(&cycles.map(|(rank, later_s)| trace(rank, 2, NOON_S + later_s, "V100")));
-    assert!(opened.of_ranks.is_some() && opened.names == ["Rank 0", "Rank 1"]);
+    assert!(opened.straggler.is_some() && opened.names == ["Rank 0", "Rank 1"]);
     assert!(opened.runs.iter().all(|run| run.began_s == Some(NOON_S + 900.0)));
     opened.runs[0].assert_notes("this is its latest");
 }

@@ -6,12 +6,16 @@ use super::events::LoaderAbout;
 use crate::analysis::{Cache, DeviceFacts, DeviceKind, Facts, LoaderFacts, ProcessCosts, Span, Stage, Step};
 use crate::scheduler::Policy;
 use crate::text::shortened;
-use crate::trace::run::Loader;
+use crate::trace::run::{Loader, MOST_BATCH_BYTES, MOST_BATCH_SIZE};
 
 /// Stands for an epoch of unknown length, and keeps sizes within a 32-bit word.
 const MOST_SAMPLES: u64 = 1 << 30;
+/// A job that uses this share of the cores leaves none free.
+const FULL_CORES: f64 = 0.85;
+/// A loop that takes less than this share of its GPU's time cannot be waiting for it.
+const AHEAD: f64 = 0.9;
 
-pub struct Job<'a> {
+pub struct TrainingLoop<'a> {
     /// There is at least one.
     pub batches: &'a [Batch<'a>],
     pub loader: &'a LoaderAbout,
@@ -19,7 +23,7 @@ pub struct Job<'a> {
     pub is_in_background: bool,
 }
 
-impl Job<'_> {
+impl TrainingLoop<'_> {
     fn mean(&self, ms: impl Fn(&Batch) -> f64) -> f64 {
         let settled = &self.batches[self.batches.len() / 4..];
         settled.iter().map(ms).sum::<f64>() / settled.len() as f64
@@ -34,28 +38,23 @@ impl Job<'_> {
 
     pub fn are_cores_full(&self) -> bool {
         let step_ms = self.mean(|batch| batch.wait_ms() + batch.loop_ms);
-        self.mean(|batch| Self::cpu_ms(batch).unwrap_or(0.0)) > 0.85 * self.cores * step_ms
+        self.mean(|batch| Self::cpu_ms(batch).unwrap_or(0.0)) > FULL_CORES * self.cores * step_ms
     }
 
-    /// A loop that takes less time than its GPU cannot be waiting for it.
     fn runs_ahead(&self, gpu_ms: Option<f64>) -> bool {
-        gpu_ms.is_some_and(|gpu_ms| self.mean(|batch| batch.loop_ms) < 0.9 * gpu_ms)
+        gpu_ms.is_some_and(|gpu_ms| self.mean(|batch| batch.loop_ms) < AHEAD * gpu_ms)
     }
 
     pub fn facts(&self, gpu_ms: Option<f64>, processes: ProcessCosts) -> Facts {
         let loader = self.loader;
         let batch_size =
-            self.batches.iter().map(|batch| batch.load.samples).max().unwrap_or(1).clamp(1, 1 << 24) as u64;
-        let first_epoch = self.batches.iter().take_while(|batch| batch.epoch == 0).count();
-        let seen = (first_epoch < self.batches.len()).then_some(first_epoch as u64);
+            self.batches.iter().map(|batch| batch.load.samples).max().unwrap_or(1).clamp(1, MOST_BATCH_SIZE)
+                as u64;
+        let has_seen_an_epoch = self.batches.iter().any(|batch| batch.epoch > 0);
         let most_seen = self.batches.iter().map(|batch| batch.index as u64 + 1).max().unwrap_or(1);
         // A loop may well leave an epoch before the loader's end.
-        let batches = seen
-            .map(|_| most_seen)
-            .or(loader.batches)
-            .unwrap_or(u64::MAX)
-            .min(MOST_SAMPLES / batch_size)
-            .max(most_seen);
+        let batches = if has_seen_an_epoch { most_seen } else { loader.batches.unwrap_or(u64::MAX) };
+        let batches = batches.min(MOST_SAMPLES / batch_size).max(most_seen);
         let whole = batches * batch_size;
         let samples = loader
             .samples
@@ -88,7 +87,7 @@ impl Job<'_> {
                 batches: batches as usize,
                 straggler_every: 0,
                 simulated_start_ms: 0.0,
-                batch_bytes: loader.batch_bytes.min(1 << 40),
+                batch_bytes: loader.batch_bytes.min(MOST_BATCH_BYTES),
                 decoded_sample_bytes: 0,
                 processes: Some(ProcessCosts { loop_threads, ..processes }),
             }),
@@ -102,7 +101,7 @@ impl Job<'_> {
         Loader {
             num_workers: Some(loader.num_workers),
             batch_size: facts.loader.map(|it| it.batch_size),
-            prefetch_factor: Some(loader.prefetch_factor).filter(|_| loader.num_workers > 0),
+            prefetch_factor: (loader.num_workers > 0).then_some(loader.prefetch_factor),
             persistent_workers: Some(loader.persistent_workers),
             pin_memory: Some(loader.pin_memory),
             in_order: Some(loader.in_order),
@@ -141,7 +140,7 @@ impl Job<'_> {
                 step: number as u64,
                 epoch: batch.epoch,
                 batch: batch.index,
-                samples: batch.load.samples.min(1 << 24),
+                samples: batch.load.samples.min(MOST_BATCH_SIZE),
                 worker: batch.load.worker,
                 loader_wait_ms: wait_ms,
                 gpu_wait_ms: if runs_ahead { 0.0 } else { loop_ms },

@@ -1,8 +1,6 @@
 //! The recordings here are written down from arithmetic, and the right answers are arithmetic or were measured
 //! with PyTorch 2.16. So the simulator, which makes the predictions, has no part in judging them.
 
-use super::findings::{Change, Finding, Reason};
-use super::totals::Union;
 use super::*;
 use crate::scheduler::Policy;
 
@@ -35,12 +33,7 @@ fn facts(workers: usize, cores: usize) -> Facts {
 }
 
 /// A loop that waits for each loss. `load` gives a batch's start and end of loading, given when it is asked for.
-fn diagnose(
-    facts: Facts,
-    stage: Stage,
-    device_ms: f64,
-    load: impl Fn(usize, f64) -> (f64, f64),
-) -> Diagnosis {
+fn diagnose(facts: Facts, stage: Stage, device_ms: f64, load: impl Fn(usize, f64) -> (f64, f64)) -> Summary {
     let (mut recording, mut asked_ms) = (Recording::new(facts), 0.0);
     let workers = facts.loader.map_or(0, |loader| loader.policy.workers);
     for batch in 0..200 {
@@ -63,7 +56,7 @@ fn diagnose(
         });
         asked_ms += wait_ms + device_ms;
     }
-    Diagnosis::of(&recording).unwrap()
+    Summary::of(&Evidence::of(&recording).unwrap(), &OF_OUR_TRAINER)
 }
 
 fn inline(load_ms: f64) -> impl Fn(usize, f64) -> (f64, f64) {
@@ -76,10 +69,9 @@ fn in_rounds(workers: usize, round_ms: f64) -> impl Fn(usize, f64) -> (f64, f64)
 }
 
 #[track_caller]
-fn assert_steps(diagnosis: &Diagnosis, expected: &[(usize, f64)], tolerance: f64) {
-    let what_if = &diagnosis.predictions.as_ref().unwrap().what_if;
+fn assert_steps(summary: &Summary, expected: &[(usize, f64)], tolerance: f64) {
     for &(workers, expected_ms) in expected {
-        let prediction = what_if.iter().find(|it| it.num_workers == workers).unwrap();
+        let prediction = summary.what_if.iter().find(|it| it.num_workers == workers).unwrap();
         let step_ms = 1e3 * BATCH as f64 / prediction.images_per_s;
         assert!(
             (step_ms / expected_ms - 1.0).abs() < tolerance,
@@ -109,8 +101,8 @@ fn predictions_see_through_contention_for_the_cores() {
     // Eight workers on two cores take four times as long as the 100 ms that a batch needs.
     let crowded = diagnose(facts(8, 2), Stage::Decoding, 10.0, in_rounds(8, 400.0));
     assert_steps(&crowded, &[(0, 110.0), (1, 100.0), (2, 50.0), (16, 50.0)], 0.02);
-    assert!(crowded.findings.contains(&Finding::MoreWorkersWillNotHelp(Reason::CoresTaken(2))));
-    assert_eq!(crowded.suggestion(), Some(Change::CacheInMemory));
+    assert!(crowded.remarks().iter().any(|remark| remark.contains("the 2 cores are already taken")));
+    assert_eq!(crowded.suggestion.unwrap().setting, "cache");
 }
 
 #[test]
@@ -123,23 +115,41 @@ fn a_device_that_takes_the_cores_leaves_workers_nothing_to_gain_beyond_them() {
 
 #[test]
 fn a_starved_gpu_gets_its_cause_and_the_fewest_workers_that_feed_it() {
-    let diagnosis = diagnose(facts(1, 2), Stage::Reading, 20.0, in_rounds(1, 80.0));
-    let cause = Finding::SlowLoading { load_ms: 80.0, stage: Stage::Reading, share: 1.0 };
-    let [first, Finding::Remedy(remedy), ..] = diagnosis.findings[..] else { panic!("{diagnosis:?}") };
-    assert_eq!((first, remedy.change, remedy.bytes), (cause, Change::MoreWorkers(4), 8000));
-    assert_eq!(diagnosis.headline(), "The GPU is starved: it waits for data 75% of the time.");
+    let summary = diagnose(facts(1, 2), Stage::Reading, 20.0, in_rounds(1, 80.0));
+    assert_eq!(summary.headline, "The GPU is starved: it waits for data 75% of the time.");
     assert!(
-        diagnosis.advice()[1].starts_with("Set num_workers=4 to load more batches at once: predicted 31")
+        summary.advice[0].starts_with("Loading a batch takes 80 ms")
+            && summary.advice[0].contains("reading, at 100%")
     );
+    let [finding] = summary.findings() else { panic!("{summary:?}") };
+    assert_eq!(
+        (&finding.kind[..], finding.share, finding.gain_is),
+        ("loader_settings", 0.75, Some(GainIs::Predicted))
+    );
+    assert!(finding.remedy.text.starts_with("Set num_workers=4 to load more batches at once: predicted 31"));
+    assert!(finding.remedy.text.contains("8.00 kB") && summary.advice[1] == finding.remedy.text);
 }
 
 #[test]
 fn what_depends_on_an_unknown_fact_is_left_out() {
     for facts in [Facts { cores: None, ..facts(0, 2) }, Facts { loader: None, ..facts(0, 2) }] {
-        let diagnosis = diagnose(facts, Stage::Reading, 20.0, inline(80.0));
-        assert_eq!((diagnosis.figures.verdict, &diagnosis.predictions), (Verdict::LoaderBound, &None));
-        assert!(matches!(diagnosis.findings[..], [Finding::SlowLoading { .. }]));
+        for (stage, kind) in [(Stage::Reading, "slow_storage"), (Stage::Decoding, "slow_input")] {
+            let summary = diagnose(facts, stage, 20.0, inline(80.0));
+            assert_eq!(
+                (summary.verdict, summary.what_if.len(), summary.advice.len()),
+                (Verdict::LoaderBound, 0, 1)
+            );
+            assert_eq!(
+                (&summary.findings()[0].kind[..], summary.findings()[0].gain_is),
+                (kind, Some(GainIs::BestCase))
+            );
+        }
     }
+}
+
+#[test]
+fn a_healthy_job_has_no_findings() {
+    assert_eq!(diagnose(facts(0, 2), Stage::Decoding, 20.0, inline(0.1)).findings(), []);
 }
 
 #[test]
@@ -147,15 +157,4 @@ fn the_verdict_follows_its_thresholds() {
     let verdicts = [(0.2, 0.5), (0.19, 0.2), (0.05, 0.19), (0.049, 0.19)]
         .map(|(starved, idle)| Verdict::of(starved, idle).word());
     assert_eq!(verdicts, ["loader-bound", "overhead-bound", "mixed", "gpu-bound"]);
-}
-
-#[test]
-fn a_union_merges_what_touches_and_remembers_what_it_lets_go() {
-    let mut union = Union::default();
-    [(0.0, 1.0), (5.0, 6.0), (2.0, 3.0), (2.5, 5.5)]
-        .into_iter()
-        .for_each(|(start, end)| union.add(start, end));
-    assert_eq!(union.ms(), 5.0);
-    (5..10_005).for_each(|index| union.add(2.0 * f64::from(index), 2.0 * f64::from(index) + 1.0));
-    assert_eq!(union.ms(), 10_005.0);
 }

@@ -1,0 +1,146 @@
+//! All that is known of a run, as numbers. The rules read this and nothing else.
+
+use serde::{Deserialize, Serialize};
+
+use crate::analysis::{
+    Cache, Change, Costs, DeviceKind, Doubt, Facts, Figures, Knobs, NOTICEABLE, Predictions, Predictor,
+    Recording, Remedy, STARVED, Stage, Verdict,
+};
+use crate::finding::GainIs;
+use crate::idle::IdleCause;
+use crate::messages::Sentence;
+
+pub struct Evidence {
+    pub source: Source,
+    pub facts: Facts,
+    pub figures: Figures,
+    pub doubt: Option<Doubt>,
+    /// Both are `None` if the loader or the cores are unknown, or a doubt rules predictions out.
+    pub predictor: Option<Predictor>,
+    pub predictions: Option<Predictions>,
+    /// The changes that are predicted to be noticeably faster, the best first.
+    pub remedies: Vec<Remedy>,
+    pub load_parts: Vec<LoadPart>,
+    pub job: JobEvidence,
+}
+
+/// Who measured the steps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Source {
+    #[default]
+    Trainer,
+    Profiler,
+    Probe,
+}
+
+/// What a trace tells of a user's job, besides its steps.
+#[derive(Default)]
+pub struct JobEvidence {
+    /// The largest first.
+    pub idle_causes: Vec<IdleCause>,
+    pub communication_ms: Option<f64>,
+    /// Whether the host's calls to the GPU were traced.
+    pub has_launches: bool,
+    pub num_workers: Option<usize>,
+    /// Whether most of the waiting for data was in one step.
+    pub is_one_stall: bool,
+    /// The time to start the workers, each time that they are.
+    pub epoch_pause_ms: Option<f64>,
+    pub advised: Option<Advised>,
+}
+
+/// The settings that a script's loader should have.
+pub struct Advised {
+    pub knobs: Knobs,
+    /// The call of `DataLoader` that sets them.
+    pub line: String,
+    pub images_per_s: f64,
+    pub gain: f64,
+    pub gain_is: GainIs,
+}
+
+impl Advised {
+    /// A prediction of little gain is within its own error.
+    pub fn gains(&self) -> bool {
+        self.gain >= NOTICEABLE || self.gain_is == GainIs::Measured
+    }
+}
+
+/// A part of loading one batch.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LoadPart {
+    #[serde(flatten)]
+    pub name: Sentence,
+    pub ms: f64,
+    /// The stage that it belongs to, if any.
+    pub stage: Option<Stage>,
+}
+
+impl Evidence {
+    /// `None` until there is a step. The time that this takes does not grow with the recording.
+    pub fn of(recording: &Recording) -> Option<Self> {
+        let (facts, mut figures) = (recording.facts, Figures::of(recording)?);
+        let costs = Costs::measured(recording);
+        let doubt = costs.as_ref().and_then(|costs| Doubt::of(recording, &figures, costs));
+        if matches!(doubt, Some(Doubt::TooShort { .. })) {
+            figures.verdict = Verdict::Unknown;
+        }
+        let predictor = match (costs, doubt) {
+            (None, _) => {
+                log::info!("Nothing is predicted, since the loader's settings or the cores are unknown.");
+                None
+            }
+            (_, Some(doubt)) if doubt.rules_out_predictions() => {
+                log::info!("Nothing is predicted, because of this doubt: {doubt:?}");
+                None
+            }
+            (Some(costs), _) => Some(Predictor::new(costs, figures.images_per_s)),
+        };
+        let mut evidence = Self {
+            source: Source::Trainer,
+            load_parts: load_parts(&facts, &figures),
+            predictions: predictor.as_ref().map(|it| it.predictions(&it.loader())),
+            facts,
+            figures,
+            doubt,
+            predictor,
+            remedies: Vec::new(),
+            job: JobEvidence::default(),
+        };
+        if let Some((predictor, workers)) = evidence.enough_workers() {
+            evidence.remedies = predictor.remedies(workers);
+        }
+        Some(evidence)
+    }
+
+    pub fn is_starved(&self) -> bool {
+        self.figures.starved_share >= STARVED && self.figures.verdict != Verdict::Unknown
+    }
+
+    /// The change to the fewest workers that will do, and what predicts it. `None` if there is nothing to load.
+    pub fn enough_workers(&self) -> Option<(&Predictor, Change)> {
+        let predictor = self.predictor.as_ref().filter(|it| it.loader().cache != Cache::Device)?;
+        let enough = self.predictions.as_ref()?.enough.num_workers;
+        let is_more = enough > predictor.loader().policy.workers;
+        Some((predictor, if is_more { Change::MoreWorkers(enough) } else { Change::FewerWorkers(enough) }))
+    }
+
+    /// Where no GPU of a user's job was traced, the loop's time between batches stands for the device.
+    pub fn lacks_the_gpu(&self) -> bool {
+        self.source != Source::Trainer && self.facts.device.kind == DeviceKind::Cpu
+    }
+}
+
+fn load_parts(facts: &Facts, figures: &Figures) -> Vec<LoadPart> {
+    let is_start_simulated = facts.loader.is_some_and(|loader| loader.simulated_start_ms > 0.0);
+    let part = |(&stage, &ms): (&Stage, &f64)| {
+        let name = match stage {
+            Stage::Starting if is_start_simulated => sentence!(stage_starting_workers_simulated),
+            Stage::Starting => sentence!(stage_starting_workers),
+            stage => stage.label(),
+        };
+        LoadPart { name, ms, stage: Some(stage) }
+    };
+    figures.load_ms.iter().map(part).collect()
+}

@@ -1,0 +1,33 @@
+//! The verdict in one plain sentence.
+
+use crate::analysis::{DeviceKind, Verdict};
+use crate::evidence::Evidence;
+use crate::messages::Sentence;
+use crate::text::{duration, fixed, percent};
+
+pub fn headline(evidence: &Evidence) -> Sentence {
+    let Evidence { facts, figures, .. } = evidence;
+    let device = facts.device.kind.name();
+    let [busy, starved, idle] = [figures.utilization, figures.starved_share, figures.idle_share].map(percent);
+    let lacks_the_gpu = evidence.lacks_the_gpu();
+    match figures.verdict {
+        _ if lacks_the_gpu && !facts.knows_loader_wait => {
+            sentence!(headline_no_gpu_no_loader, time = duration(figures.step_ms))
+        }
+        Verdict::Unknown if !facts.knows_loader_wait => {
+            sentence!(headline_idle_of_unknown_cause, device, idle)
+        }
+        Verdict::Unknown => sentence!(headline_too_short),
+        Verdict::GpuBound if lacks_the_gpu => sentence!(headline_no_gpu_fed, share = starved),
+        _ if lacks_the_gpu => sentence!(headline_no_gpu_starved, share = starved),
+        Verdict::GpuBound if !facts.knows_loader_wait => sentence!(headline_busy, device, busy),
+        _ if !facts.device.trains => sentence!(headline_dry_run, speed = fixed(figures.images_per_s, 0)),
+        Verdict::LoaderBound if facts.device.kind == DeviceKind::Cpu => {
+            sentence!(headline_loop_waits, starved)
+        }
+        Verdict::LoaderBound => sentence!(headline_loader_bound, device, starved),
+        Verdict::OverheadBound => sentence!(headline_overhead_bound, device, idle),
+        Verdict::Mixed => sentence!(headline_mixed, device, starved),
+        Verdict::GpuBound => sentence!(headline_device_bound, device, busy),
+    }
+}
