@@ -1,6 +1,6 @@
 //! What went wrong, until the user moves on. A failure carries the request, so that it can be made again.
 
-use super::queue::Job;
+use super::queue::Errand;
 use super::run::RunId;
 use crate::data::Source;
 use crate::error::{Error, ErrorKind};
@@ -14,8 +14,8 @@ pub struct Alerts {
 
 pub struct Failure {
     pub error: Error,
-    /// The job that failed, and those that it called off. Empty once the settings have moved on.
-    jobs: Vec<Job>,
+    /// The errand that failed, and those that it called off. Empty once the settings have moved on.
+    errands: Vec<Errand>,
     /// No run can be had as things are, or one has ended by it.
     pub is_fatal: bool,
     /// The run that it ended.
@@ -23,14 +23,15 @@ pub struct Failure {
 }
 
 impl Failure {
-    pub(super) fn new(error: Error, jobs: Vec<Job>, run: Option<RunId>) -> Self {
-        let is_fatal = jobs.is_empty() || jobs.iter().any(|job| job.trains() || job.is_probe());
-        Self { error, jobs, is_fatal, run }
+    pub(super) fn new(error: Error, errands: Vec<Errand>, run: Option<RunId>) -> Self {
+        let is_fatal =
+            errands.is_empty() || errands.iter().any(|errand| errand.trains() || errand.finds_hardware());
+        Self { error, errands, is_fatal, run }
     }
 
     /// The data that did not open.
     pub fn source(&self) -> Option<&Source> {
-        self.jobs.first()?.opens()
+        self.errands.first()?.opens()
     }
 
     /// Whether the same request could go better. One with wrong settings or a wrong file could not.
@@ -38,7 +39,7 @@ impl Failure {
         match self.source() {
             Some(source) => !matches!(source, Source::Files(_)),
             None => {
-                !self.jobs.is_empty() && matches!(self.error.kind(), ErrorKind::Device | ErrorKind::Worker)
+                !self.errands.is_empty() && matches!(self.error.kind(), ErrorKind::Device | ErrorKind::Worker)
             }
         }
     }
@@ -69,10 +70,10 @@ impl Alerts {
     pub(super) fn settings_changed(&mut self) {
         self.refusals.clear();
         self.failure = self.failure.take().filter(|failure| failure.run.is_some());
-        self.failure.iter_mut().for_each(|failure| failure.jobs.clear());
+        self.failure.iter_mut().for_each(|failure| failure.errands.clear());
     }
 
-    pub(super) fn take_retry(&mut self) -> Vec<Job> {
-        self.failure.take_if(|failure| failure.can_retry()).map(|failure| failure.jobs).unwrap_or_default()
+    pub(super) fn take_retry(&mut self) -> Vec<Errand> {
+        self.failure.take_if(|failure| failure.can_retry()).map(|failure| failure.errands).unwrap_or_default()
     }
 }

@@ -1,6 +1,6 @@
 //! The data that the next run trains on, and the question to ask before another site is contacted for it.
 
-use super::queue::Job;
+use super::queue::Errand;
 use crate::data::{Overview, Source};
 use crate::platform;
 
@@ -12,8 +12,8 @@ pub struct Data {
     generation: u32,
     /// The source whose site the user has agreed to contact.
     allowed: Option<Source>,
-    /// Set while the question is open, with the job that waits for the answer.
-    question: Option<Option<Job>>,
+    /// Set while the question is open, with the errand that waits for the answer.
+    question: Option<Option<Errand>>,
     /// The user's choice, while a lesson's own data stands in for it.
     set_aside: Option<Source>,
     /// The size of the stored download.
@@ -83,7 +83,7 @@ impl Data {
         self.foreign_site().is_some() && self.allowed.as_ref() != Some(&self.source)
     }
 
-    pub(super) fn ask(&mut self, waiting: Option<Job>) {
+    pub(super) fn ask(&mut self, waiting: Option<Errand>) {
         self.question = Some(waiting);
     }
 
@@ -91,8 +91,8 @@ impl Data {
         self.question = None;
     }
 
-    /// Returns the job that waited for this.
-    pub(super) fn allow(&mut self) -> Option<Job> {
+    /// Returns the errand that waited for this.
+    pub(super) fn allow(&mut self) -> Option<Errand> {
         self.allowed = Some(self.source.clone());
         self.question.take().flatten()
     }

@@ -1,4 +1,4 @@
-//! The one queue between the user and the trainer, and what the lab is doing with its first job.
+//! The one queue between the user and the trainer, and what the lab is doing with its first errand.
 
 use std::collections::VecDeque;
 
@@ -9,7 +9,7 @@ use crate::study::NextRun;
 
 /// A task for the lab, with what its replies are for. It holds all that is needed to repeat it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Job {
+pub struct Errand {
     pub task: Task,
     pub purpose: Purpose,
 }
@@ -38,14 +38,14 @@ pub enum Activity {
     #[default]
     Idle,
     /// With anything that makes no steps, or with a run that has yet to begin.
-    Working(Job),
+    Working(Errand),
     Running {
-        job: Job,
+        errand: Errand,
         run: RunId,
         paused: bool,
     },
     Studying {
-        job: Job,
+        errand: Errand,
         study: StudyState,
     },
 }
@@ -67,18 +67,18 @@ pub struct StudyState {
 pub struct Queue {
     activity: Activity,
     /// The lab gets them one at a time, so that a failure calls off the rest.
-    waiting: VecDeque<Job>,
+    waiting: VecDeque<Errand>,
     /// What is being done between steps, and the share that is done.
     pub progress: Option<(String, Option<f64>)>,
 }
 
-impl Job {
+impl Errand {
     pub fn trains(&self) -> bool {
         matches!(self.purpose, Purpose::Train { .. } | Purpose::Sweep | Purpose::Lesson)
     }
 
-    pub fn is_probe(&self) -> bool {
-        matches!(self.task, Task::Probe(_))
+    pub fn finds_hardware(&self) -> bool {
+        matches!(self.task, Task::FindHardware(_))
     }
 
     pub fn opens(&self) -> Option<&Source> {
@@ -91,27 +91,27 @@ impl Queue {
         &self.activity
     }
 
-    pub fn current(&self) -> Option<&Job> {
+    pub fn current(&self) -> Option<&Errand> {
         match &self.activity {
             Activity::Idle => None,
-            Activity::Working(job) | Activity::Running { job, .. } | Activity::Studying { job, .. } => {
-                Some(job)
-            }
+            Activity::Working(errand)
+            | Activity::Running { errand, .. }
+            | Activity::Studying { errand, .. } => Some(errand),
         }
     }
 
     /// The one under way first.
-    pub fn jobs(&self) -> impl Iterator<Item = &Job> {
+    pub fn errands(&self) -> impl Iterator<Item = &Errand> {
         self.current().into_iter().chain(&self.waiting)
     }
 
     /// Whether a run or a study is under way, or waits its turn.
     pub fn is_training(&self) -> bool {
-        self.jobs().any(Job::trains)
+        self.errands().any(Errand::trains)
     }
 
     pub fn has(&self, purpose: Purpose) -> bool {
-        self.jobs().any(|job| job.purpose == purpose)
+        self.errands().any(|errand| errand.purpose == purpose)
     }
 
     /// The run whose steps are arriving.
@@ -135,26 +135,26 @@ impl Queue {
         if let Activity::Studying { study, .. } = &mut self.activity { Some(study) } else { None }
     }
 
-    pub(super) fn push(&mut self, job: Job) {
-        self.waiting.push_back(job);
+    pub(super) fn push(&mut self, errand: Errand) {
+        self.waiting.push_back(errand);
     }
 
     /// The task to send to the lab, if it is free and one waits.
     pub(super) fn start_next(&mut self) -> Option<Task> {
-        let job = self.waiting.pop_front_if(|_| matches!(self.activity, Activity::Idle))?;
-        let task = job.task.clone();
+        let errand = self.waiting.pop_front_if(|_| matches!(self.activity, Activity::Idle))?;
+        let task = errand.task.clone();
         self.activity = match task {
-            Task::Study(_) => Activity::Studying { job, study: StudyState::default() },
-            _ => Activity::Working(job),
+            Task::Study(_) => Activity::Studying { errand, study: StudyState::default() },
+            _ => Activity::Working(errand),
         };
         Some(task)
     }
 
     pub(super) fn run_began(&mut self, run: RunId) {
         self.activity = match std::mem::take(&mut self.activity) {
-            Activity::Working(job) => Activity::Running { job, run, paused: false },
-            Activity::Studying { job, study } => {
-                Activity::Studying { job, study: StudyState { run: Some(run), ..study } }
+            Activity::Working(errand) => Activity::Running { errand, run, paused: false },
+            Activity::Studying { errand, study } => {
+                Activity::Studying { errand, study: StudyState { run: Some(run), ..study } }
             }
             other => other,
         };
@@ -170,29 +170,29 @@ impl Queue {
 
     pub(super) fn run_ended(&mut self) {
         self.activity = match std::mem::take(&mut self.activity) {
-            Activity::Running { job, .. } => Activity::Working(job),
-            Activity::Studying { job, study } => {
+            Activity::Running { errand, .. } => Activity::Working(errand),
+            Activity::Studying { errand, study } => {
                 let study = StudyState { run: None, paused: false, ..study };
-                Activity::Studying { job, study }
+                Activity::Studying { errand, study }
             }
             other => other,
         };
     }
 
-    pub(super) fn finish(&mut self) -> Option<Job> {
+    pub(super) fn finish(&mut self) -> Option<Errand> {
         self.progress = None;
         match std::mem::take(&mut self.activity) {
             Activity::Idle => None,
-            Activity::Working(job) | Activity::Running { job, .. } | Activity::Studying { job, .. } => {
-                Some(job)
-            }
+            Activity::Working(errand)
+            | Activity::Running { errand, .. }
+            | Activity::Studying { errand, .. } => Some(errand),
         }
     }
 
-    /// Calls off the jobs that wait, and returns them. A probe stays, as the form wants its answer whatever happens.
-    pub(super) fn cancel_waiting(&mut self) -> Vec<Job> {
-        let (probes, cancelled) = self.waiting.drain(..).partition::<Vec<_>, _>(Job::is_probe);
-        self.waiting = probes.into();
+    /// Calls off the errands that wait, and returns them. Finding the hardware stays, as the form wants that whatever happens.
+    pub(super) fn cancel_waiting(&mut self) -> Vec<Errand> {
+        let (kept, cancelled) = self.waiting.drain(..).partition::<Vec<_>, _>(Errand::finds_hardware);
+        self.waiting = kept.into();
         cancelled
     }
 }

@@ -3,8 +3,8 @@
 
 mod actions;
 mod classroom;
+mod errands;
 mod files;
-mod jobs;
 mod replies;
 mod settings;
 mod traces;
@@ -29,7 +29,7 @@ use crate::device::benchmark::Benchmark;
 use crate::device::{DeviceKind, KernelProfile};
 use crate::error::{Error, Result};
 use crate::export::pytorch;
-use crate::lab::{Probe, Task};
+use crate::lab::{Hardware, Task};
 use crate::report::Ending;
 use crate::study::lesson::Attempt;
 
@@ -46,7 +46,7 @@ pub struct App {
     pub queue: Queue,
     pub alerts: Alerts,
     /// The device that the form asks for, and the adapters, which stay known while another is being opened.
-    probe: Option<Probe>,
+    hardware: Option<Hardware>,
     adapters: Vec<String>,
     /// With the settings that were timed.
     kernel_times: Option<(Config, KernelProfile)>,
@@ -155,7 +155,7 @@ impl App {
             traces: Traces::default(),
             queue: Queue::default(),
             alerts: Alerts::default(),
-            probe: None,
+            hardware: None,
             adapters: Vec::new(),
             kernel_times: None,
             benchmark: None,
@@ -217,12 +217,12 @@ impl App {
         }
         let has_outcome = self.course.attempt().is_some_and(|it| it.outcome().is_some());
         let is_over = self.run().is_some() || has_outcome || self.marking.marks.is_some();
-        match self.queue.current().map(|job| &job.task) {
+        match self.queue.current().map(|errand| &errand.task) {
             _ if self.queue.is_paused() => Phase::Paused,
             _ if self.queue.is_training() => Phase::Running,
             Some(Task::Open(..)) => Phase::Loading,
             _ if self.course.is_fetching() || self.marking.is_reading => Phase::Loading,
-            Some(Task::Probe(_)) if self.run().is_none() => Phase::Loading,
+            Some(Task::FindHardware(_)) if self.run().is_none() => Phase::Loading,
             _ if self.alerts.failure().is_some_and(|failure| failure.is_fatal) => Phase::Error,
             _ if is_over => Phase::Finished,
             _ => Phase::Ready,
@@ -277,8 +277,8 @@ impl App {
         &self.screen.page
     }
 
-    pub fn probe(&self) -> Option<&Probe> {
-        self.probe.as_ref()
+    pub fn hardware(&self) -> Option<&Hardware> {
+        self.hardware.as_ref()
     }
 
     pub fn adapters(&self) -> &[String] {
@@ -307,7 +307,7 @@ impl App {
 
     /// The device of the selected run, or else of the next one. Until that is known, a GPU is hoped for.
     pub fn device_kind(&self) -> DeviceKind {
-        let next = self.probe.as_ref().map(|probe| probe.device.kind);
+        let next = self.hardware.as_ref().map(|hardware| hardware.device.kind);
         self.run().map(|run| run.report().device.kind).or(next).unwrap_or(DeviceKind::Gpu)
     }
 
@@ -317,9 +317,10 @@ impl App {
     }
 
     fn resolved(&self, config: &Config) -> Config {
-        self.probe
-            .as_ref()
-            .map_or_else(|| config.clone(), |probe| config.resolved_for(&probe.device, probe.machine.cores))
+        self.hardware.as_ref().map_or_else(
+            || config.clone(),
+            |hardware| config.resolved_for(&hardware.device, hardware.machine.cores),
+        )
     }
 
     pub fn experiment(&self) -> Experiment<'_> {
@@ -354,7 +355,7 @@ impl App {
     }
 
     fn first_config(&self, attempt: &Attempt) -> Config {
-        let cores = self.probe.as_ref().map_or(1, |probe| probe.machine.cores);
+        let cores = self.hardware.as_ref().map_or(1, |hardware| hardware.machine.cores);
         attempt
             .trials()
             .first()

@@ -71,7 +71,9 @@ impl OpenTrace {
         let shown = index.min(opened.runs.len() - 1);
         let run = &opened.runs[shown];
         let mut index = StepIndex::new(run.facts.trainers);
-        run.steps.iter().for_each(|step| index.push(step));
+        for step in &run.steps {
+            index.push(step);
+        }
         let evidence = if run.summary.advised.is_some() { Evidence::of(&run.recording()) } else { None };
         let what_if = run.knobs().zip(evidence.and_then(|it| it.predictor));
         Self { shown, steps: run.steps.clone().into(), index, focus: Focus::default(), what_if, opened }

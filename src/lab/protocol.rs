@@ -24,7 +24,7 @@ pub enum Request {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Task {
     /// Opens the device that these settings ask for, to say what it is. A browser starts on their kernels.
-    Probe(Config),
+    FindHardware(Config),
     /// Replaces the open data set, or on failure leaves it open. Until then the sample is used.
     /// The text is the `labels` setting.
     Open(Source, String),
@@ -75,7 +75,7 @@ pub struct Classified {
 
 /// The device that a run would get.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Probe {
+pub struct Hardware {
     pub device: DeviceInfo,
     /// Why `device=auto` took the CPU, and how to get a GPU.
     pub no_gpu: Option<String>,
@@ -86,7 +86,7 @@ pub struct Probe {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Reply {
-    Probed(Probe),
+    Hardware(Hardware),
     Opened(Overview),
     /// An event of the run under way, a study's runs too. `Event::Working` also tells of other tasks.
     Run(Event),

@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use futures::{StreamExt, future};
 
-use super::protocol::{Classified, Probe, Reply, Request, StartFrom, Task};
+use super::protocol::{Classified, Hardware, Reply, Request, StartFrom, Task};
 use super::tasks::Lab;
 use crate::config::Config;
 use crate::data::{ArrivingSample, Record, Source};
@@ -69,7 +69,7 @@ async fn work(
         Task::Study(plan) => {
             return lab.study(&plan, commands, outputs, &|event| reply(Reply::Study(event))).await.1;
         }
-        Task::Probe(config) => Reply::Probed(commands.unless_stopped(probe(lab, &config)).await?),
+        Task::FindHardware(config) => Reply::Hardware(commands.unless_stopped(hardware(lab, &config)).await?),
         Task::Open(source, labels) => {
             let open = async { Ok(lab.open(&source, &labels, &emit).await?.dataset.clone()) };
             // From here on the lab holds the new data, so a stop must not keep the front end from hearing so.
@@ -100,9 +100,9 @@ async fn work(
     Ok(())
 }
 
-async fn probe(lab: &mut Lab, config: &Config) -> Result<Probe> {
+async fn hardware(lab: &mut Lab, config: &Config) -> Result<Hardware> {
     let adapters = crate::device::adapter_names().await;
     let backend = lab.backend(config).await?;
     backend.compile_ahead(config);
-    Ok(Probe { device: backend.info(), no_gpu: backend.no_gpu(), machine: Machine::this(), adapters })
+    Ok(Hardware { device: backend.info(), no_gpu: backend.no_gpu(), machine: Machine::this(), adapters })
 }

@@ -4,7 +4,7 @@ pub mod augment;
 mod batch;
 mod busy_work;
 mod dataset_cache;
-mod job;
+mod order;
 mod pool;
 mod sampler;
 #[cfg(test)]
@@ -16,9 +16,9 @@ use augment::Draw;
 pub use batch::{Batch, Images};
 use busy_work::BusyWork;
 pub use dataset_cache::{DatasetCache, TrainingSet};
-pub use job::Job;
 #[cfg(target_arch = "wasm32")]
-pub use job::LoaderService;
+pub use order::LoaderService;
+pub use order::Order;
 use pool::Pool;
 use sampler::Sampler;
 pub use sampler::{batches_per_epoch, samples_in_use};
@@ -74,18 +74,18 @@ impl Loader {
             pool.insert(workers).begin_epoch(batches.filter(|index| !position.delivered.contains(index)));
         }
         let sampler = sampler.get_or_insert_with(|| Sampler::new(config, split.len(), epoch));
-        let job = |index| job(config, split, epoch, index, sampler.indices(index));
+        let order = |index| order(config, split, epoch, index, sampler.indices(index));
 
         let (batch, origin) = if let Some(pool) = pool {
-            let (turn, batch, load) = pool.next(job).await?;
+            let (turn, batch, load) = pool.next(order).await?;
             let ready_batches = pool.ready_batches();
             (batch, BatchOrigin { epoch, index: turn.batch, worker: Some(turn.worker), load, ready_batches })
         } else {
             let index = position.first_undelivered();
             let (batch, load) = if config.cache == Cache::Gpu {
-                resident(job(index), sampler.indices(index))
+                resident(order(index), sampler.indices(index))
             } else {
-                job(index).run().await.map_err(|error| error.within(t!(batch_failed, batch = index)))?
+                order(index).run().await.map_err(|error| error.within(t!(batch_failed, batch = index)))?
             };
             (batch, BatchOrigin { epoch, index, worker: None, load, ready_batches: 0 })
         };
@@ -143,9 +143,9 @@ pub fn slowdown(config: &Config, index: usize) -> f64 {
     if is_straggler(index, config.slow_every) { config.slow_factor } else { 1.0 }
 }
 
-fn job(config: &Config, split: &Split, epoch: u32, index: usize, indices: &[u32]) -> Job {
+fn order(config: &Config, split: &Split, epoch: u32, index: usize, indices: &[u32]) -> Order {
     let paid = indices.len() as f64 * slowdown(config, index);
-    Job {
+    Order {
         records: indices.iter().map(|&sample| split.records[sample as usize].clone()).collect(),
         labels: indices.iter().map(|&sample| split.labels[sample as usize]).collect(),
         draws: indices.iter().map(|&sample| Draw::new(&config.augment, config.seed, epoch, sample)).collect(),
@@ -158,7 +158,7 @@ fn job(config: &Config, split: &Split, epoch: u32, index: usize, indices: &[u32]
 }
 
 /// With the data on the GPU there is nothing to load: a batch is its indices.
-fn resident(job: Job, indices: &[u32]) -> (Batch, Load) {
-    let images = Images::Resident { indices: indices.to_vec(), draws: job.draws };
-    (Batch { images, labels: job.labels }, Load { queued_ms: job.queued_ms, ..Load::default() })
+fn resident(order: Order, indices: &[u32]) -> (Batch, Load) {
+    let images = Images::Resident { indices: indices.to_vec(), draws: order.draws };
+    (Batch { images, labels: order.labels }, Load { queued_ms: order.queued_ms, ..Load::default() })
 }

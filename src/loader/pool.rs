@@ -7,7 +7,7 @@ use futures::channel::mpsc;
 use futures::future::{Either, select};
 
 use super::batch::Batch;
-use super::job::{Job, LoaderRequest, LoaderService};
+use super::order::{LoaderRequest, LoaderService, Order};
 use crate::config::Config;
 use crate::diagnosis::Load;
 use crate::error::{Error, Result};
@@ -53,14 +53,14 @@ impl Pool {
     }
 
     /// Waits for the next batch. Nothing is lost if this is dropped half way.
-    pub async fn next(&mut self, job: impl Fn(usize) -> Job) -> Result<(Assignment, Batch, Load)> {
-        self.hand_out(&job);
+    pub async fn next(&mut self, order: impl Fn(usize) -> Order) -> Result<(Assignment, Batch, Load)> {
+        self.hand_out(&order);
         loop {
             while let Ok(arrival) = self.arrivals.try_recv() {
                 self.receive(arrival)?;
             }
             if let Some(turn) = self.scheduler.deliver() {
-                self.hand_out(&job);
+                self.hand_out(&order);
                 let loaded = self.loaded.remove(&turn.batch).expect("only loaded batches are delivered");
                 let subject = || t!(worker_failed, worker = turn.worker, batch = turn.batch);
                 let (batch, load) = loaded.map_err(|error| error.within(subject()))?;
@@ -76,9 +76,9 @@ impl Pool {
         self.scheduler.ready_batches()
     }
 
-    fn hand_out(&mut self, job: &impl Fn(usize) -> Job) {
+    fn hand_out(&mut self, order: &impl Fn(usize) -> Order) {
         while let Some(Assignment { batch, worker }) = self.scheduler.hand_out() {
-            self.workers[worker].send(LoaderRequest::Load { batch, job: job(batch) });
+            self.workers[worker].send(LoaderRequest::Load { batch, order: order(batch) });
         }
     }
 
@@ -110,8 +110,8 @@ impl Pool {
 
     fn receive(&mut self, (worker, reply): Arrival) -> Result<()> {
         let (batch, loaded) = reply.map_err(|cause| {
-            Error::worker(match self.scheduler.unfinished().find(|job| job.worker == worker) {
-                Some(job) => t!(worker_died_loading, worker, batch = job.batch, cause),
+            Error::worker(match self.scheduler.unfinished().find(|order| order.worker == worker) {
+                Some(order) => t!(worker_died_loading, worker, batch = order.batch, cause),
                 None => t!(worker_died_idle, worker, cause),
             })
         })?;

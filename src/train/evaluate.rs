@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::data::{Record, Split};
 use crate::device::Device;
 use crate::error::Result;
-use crate::loader::Job;
+use crate::loader::Order;
 use crate::loader::augment::Draw;
 use crate::platform::Yielder;
 use crate::report::Accuracy;
@@ -86,8 +86,9 @@ pub async fn classify(device: &mut dyn Device, records: &[Record], views: Views)
     for &(shift, flip, share) in views {
         let reflect = u32::from(shift != 0);
         let draw = Draw { crop_x: shift, crop_y: shift, reflect, flip: flip.into(), ..Draw::IDENTITY };
-        let job = Job { draws: vec![draw; records.len()], ..Job::plain(records, &vec![0; records.len()]) };
-        let of_view = device.logits(&job.run().await?.0).await?;
+        let order =
+            Order { draws: vec![draw; records.len()], ..Order::plain(records, &vec![0; records.len()]) };
+        let of_view = device.logits(&order.run().await?.0).await?;
         logits.resize(of_view.len(), 0.0);
         logits.iter_mut().zip(of_view).for_each(|(sum, logit)| *sum += share * logit);
     }

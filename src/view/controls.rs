@@ -138,18 +138,18 @@ impl App {
 
     fn caveat(&self, setting: &Setting) -> Option<String> {
         let config = self.form.config();
-        let on_cpu =
-            self.probe().is_some_and(|probe| probe.device.kind == DeviceKind::Cpu) && !config.dry_run;
+        let on_cpu = self.hardware().is_some_and(|hardware| hardware.device.kind == DeviceKind::Cpu)
+            && !config.dry_run;
         let workers = if on_cpu { config.clone().for_cpu().workers() } else { config.workers() };
         let waits = match self.queue.activity() {
-            Activity::Running { job, .. } if let Task::Train(started, _) = &job.task => {
+            Activity::Running { errand, .. } if let Task::Train(started, _) = &errand.task => {
                 setting.text(started) != setting.text(config)
             }
             _ => false,
         };
         let ends_by = config.length().setting();
         Some(match setting.name {
-            "precision" if self.probe().is_some_and(|probe| !probe.device.f16) => t!(caveat_no_f16),
+            "precision" if self.hardware().is_some_and(|hardware| !hardware.device.f16) => t!(caveat_no_f16),
             "threads" | "adapter" if IN_BROWSER => t!(caveat_browser),
             "num_workers" if workers != config.num_workers => t!(caveat_cache_gpu),
             "prefetch_factor" | "persistent_workers" | "in_order" if workers == 0 => {

@@ -61,7 +61,8 @@ impl App {
             Button::new(t!(button_start), Action::Start).primary().enabled(phase != Phase::Running),
             Button::new(t!(button_pause), Action::Pause)
                 .enabled(phase == Phase::Running && self.live_run().is_some()),
-            Button::new(t!(button_stop), Action::Stop).enabled(self.queue.jobs().any(|job| !job.is_probe())),
+            Button::new(t!(button_stop), Action::Stop)
+                .enabled(self.queue.errands().any(|errand| !errand.finds_hardware())),
         ]
     }
 
@@ -143,10 +144,10 @@ impl App {
             (_, _, Some(run)) if self.queue.is_paused() => {
                 (t!(progress_paused, steps = run.trend().steps().end), share_done(run))
             }
-            (Activity::Studying { job, study }, ..)
+            (Activity::Studying { errand, study }, ..)
                 if let Some(NextRun { label, number, of, role }) = &study.next =>
             {
-                let text = match (job.purpose, role, of) {
+                let text = match (errand.purpose, role, of) {
                     (Purpose::Lesson, ..) | (_, Role::Again, _) => t!(progress_doing, doing = label),
                     (.., Some(runs)) => t!(run_of_several, number, runs, label),
                     (.., None) => t!(progress_study_run, number, label),
@@ -156,8 +157,8 @@ impl App {
             (_, _, Some(run)) => (position(run), share_done(run)),
             (Activity::Idle, ..) if self.course.is_asking() => (t!(progress_your_turn), Some(0.5)),
             (Activity::Idle, ..) => self.run().map_or((t!(progress_ready), Some(0.0)), outcome),
-            _ => match self.queue.current().map(|job| &job.task) {
-                Some(Task::Probe(_)) => (t!(progress_probing), None),
+            _ => match self.queue.current().map(|errand| &errand.task) {
+                Some(Task::FindHardware(_)) => (t!(progress_finding_hardware), None),
                 Some(Task::Open(..)) => (t!(progress_opening), None),
                 Some(Task::Estimate(_)) => (t!(progress_doing, doing = t!(working_timing_step)), None),
                 Some(Task::TimeKernels(_)) => (t!(progress_timing_kernels), None),
@@ -282,14 +283,14 @@ impl App {
         if let Some(trace) = self.trace() {
             return trace.equipment();
         }
-        let (device, cores, model, data) = match (self.run().map(Run::report), self.probe()) {
+        let (device, cores, model, data) = match (self.run().map(Run::report), self.hardware()) {
             (Some(report), _) => {
                 let data = Some((&report.data.name, report.data.train));
                 (&report.device, report.machine.cores, report.config.model.clone(), data)
             }
-            (None, Some(probe)) => {
+            (None, Some(hardware)) => {
                 let data = self.data.overview().map(|data| (&data.name, data.train));
-                (&probe.device, probe.machine.cores, self.resolved_config().model, data)
+                (&hardware.device, hardware.machine.cores, self.resolved_config().model, data)
             }
             (None, None) => return String::new(),
         };
@@ -311,13 +312,13 @@ impl App {
         if let Some(trace) = self.trace() {
             return trace.run().notices.iter().map(ToString::to_string).collect();
         }
-        let notices = match (self.run(), self.probe()) {
+        let notices = match (self.run(), self.hardware()) {
             (Some(run), _) => run.report().notices.clone(),
-            (None, Some(probe)) => report::notices(
+            (None, Some(hardware)) => report::notices(
                 &self.experiment().config,
-                &probe.device,
-                probe.machine,
-                probe.no_gpu.as_deref(),
+                &hardware.device,
+                hardware.machine,
+                hardware.no_gpu.as_deref(),
             ),
             (None, None) => Vec::new(),
         };

@@ -392,7 +392,7 @@ progress_paused = Paused after { COUNT($steps) } { $steps ->
         [one] step
        *[other] steps
     }. Start carries on.
-progress_probing = Looking for a GPU…
+progress_finding_hardware = Looking for a GPU…
 progress_ready = Ready.
 progress_showing = Showing { $name }.
 progress_steps = { COUNT($steps) } { $steps ->

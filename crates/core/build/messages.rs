@@ -41,7 +41,9 @@ fn in_pattern<'a>(pattern: &Pattern<&'a str>, arguments: &mut BTreeSet<&'a str>)
             }
             PatternElement::Placeable { expression: Expression::Select { selector, variants } } => {
                 in_inline(selector, arguments);
-                variants.iter().for_each(|variant| in_pattern(&variant.value, arguments));
+                for variant in variants {
+                    in_pattern(&variant.value, arguments);
+                }
             }
         }
     }

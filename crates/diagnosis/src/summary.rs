@@ -45,7 +45,7 @@ pub struct Summary {
     /// How many cores were kept busy, on average.
     pub cpu_cores_used: f64,
     pub cpu_source: CpuSource,
-    /// The share of the time in which each worker had a job, trainer by trainer.
+    /// The share of the time in which each worker had a batch to load, trainer by trainer.
     pub worker_busy: Vec<Vec<f64>>,
     /// The most that was seen in loaded batches waiting for their trainers, and the most that could be.
     pub prefetch_bytes: u64,

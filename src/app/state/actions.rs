@@ -4,7 +4,7 @@ use super::App;
 use crate::app::action::{Action, Anchor, Effect, Field, Stored, Tab};
 use crate::app::charted::Focus;
 use crate::app::link::Mode;
-use crate::app::queue::{Job, Purpose};
+use crate::app::queue::{Errand, Purpose};
 use crate::app::run::RunId;
 use crate::config::Config;
 use crate::data::{Entry, Source};
@@ -73,20 +73,20 @@ impl App {
             Action::Sweep => self.study(self.studies.plan(&self.form)?),
             Action::Tune => self.study(self.studies.tune_plan(&self.form)?),
             Action::TimeKernels => {
-                self.launch(Job {
+                self.launch(Errand {
                     task: Task::TimeKernels(self.form.config().clone()),
                     purpose: Purpose::Measure,
                 });
             }
             Action::Estimate => {
-                self.launch(Job {
+                self.launch(Errand {
                     task: Task::Estimate(self.form.config().clone()),
                     purpose: Purpose::Measure,
                 });
             }
             Action::Benchmark => {
                 self.alerts.clear();
-                self.enqueue(Job {
+                self.enqueue(Errand {
                     task: Task::Benchmark(self.form.config().clone()),
                     purpose: Purpose::Benchmark,
                 });
@@ -147,7 +147,7 @@ impl App {
     fn start(&mut self) {
         let from = self.form.initial_weights().cloned().map_or(StartFrom::Fresh, StartFrom::Weights);
         let purpose = Purpose::Train { from_step: None, adopts_settings: false };
-        self.launch(Job { task: Task::Train(self.form.config_to_run(), from), purpose });
+        self.launch(Errand { task: Task::Train(self.form.config_to_run(), from), purpose });
     }
 
     fn carry_on(&mut self) -> Result<()> {
@@ -166,13 +166,13 @@ impl App {
             return Err(checkpoint.progress.nothing_left(config.length()));
         }
         let purpose = Purpose::Train { from_step: Some(saved.step), adopts_settings: false };
-        self.launch(Job { task: Task::Train(config, StartFrom::Checkpoint(saved.file)), purpose });
+        self.launch(Errand { task: Task::Train(config, StartFrom::Checkpoint(saved.file)), purpose });
         Ok(())
     }
 
     fn study(&mut self, plan: Plan) {
         self.go_to(None);
-        self.launch(Job { task: Task::Study(plan), purpose: Purpose::Sweep });
+        self.launch(Errand { task: Task::Study(plan), purpose: Purpose::Sweep });
     }
 
     /// `typed_ms` is when the text was typed, if more may follow.
@@ -312,7 +312,7 @@ impl App {
         // What labelled the user's last data set says nothing of the next.
         let typed = (*self.data.source() == Source::Sample).then(|| self.form.config().labels.clone());
         let labels = labels.or(typed).unwrap_or_else(|| Config::default().labels);
-        self.enqueue(Job { task: Task::Open(source, labels), purpose: Purpose::ChooseData });
+        self.enqueue(Errand { task: Task::Open(source, labels), purpose: Purpose::ChooseData });
         Ok(())
     }
 
@@ -321,11 +321,11 @@ impl App {
             .trained_run()
             .map_err(|reason| Error::settings(t!(classify_refused, name = picture.path, reason)))?;
         let Some(saved) = &run.checkpoint else { return Ok(()) };
-        let job =
-            Job { task: Task::Classify(saved.file.clone(), picture), purpose: Purpose::Classify(run.id) };
+        let errand =
+            Errand { task: Task::Classify(saved.file.clone(), picture), purpose: Purpose::Classify(run.id) };
         self.leave_traces();
         self.alerts.refuse(Vec::new());
-        self.enqueue(job);
+        self.enqueue(errand);
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use super::App;
 use crate::app::action::{Anchor, Effect, Stored, Tab};
-use crate::app::queue::{Job, Purpose};
+use crate::app::queue::{Errand, Purpose};
 use crate::classroom::{Marks, Request};
 use crate::data::Source;
 use crate::error::Result;
@@ -22,7 +22,7 @@ impl App {
     pub(super) fn continue_lesson(&mut self) {
         let was_going = self.course.is_going();
         if let Some(plan) = self.course.next_plan(self.form.config(), self.progress.hand_in()) {
-            return self.launch(Job { task: Task::Study(plan), purpose: Purpose::Lesson });
+            return self.launch(Errand { task: Task::Study(plan), purpose: Purpose::Lesson });
         }
         let Some(attempt) = self.course.attempt().filter(|_| was_going) else { return };
         // A frame that started by itself must not scroll the page around it.

@@ -3,7 +3,7 @@
 use super::App;
 use crate::app::action::{Download, Effect, Stored, Tab};
 use crate::app::link::Mode;
-use crate::app::queue::{Job, Purpose};
+use crate::app::queue::{Errand, Purpose};
 use crate::app::run::{Origin, Run};
 use crate::app::snapshot::Snapshot;
 use crate::classroom::{self, HandIn};
@@ -45,7 +45,7 @@ impl App {
                 let config = config.taking(self.form.config(), |setting| setting.local);
                 let purpose = Purpose::Train { from_step: Some(progress.step), adopts_settings: true };
                 self.go_to(None);
-                self.launch(Job { task: Task::Train(config, StartFrom::Checkpoint(file)), purpose });
+                self.launch(Errand { task: Task::Train(config, StartFrom::Checkpoint(file)), purpose });
             }
             FileKind::Report => {
                 let study = Study::from_any_json(&file.bytes.0).map_err(|error| error.within(&file.name))?;

@@ -1,9 +1,9 @@
-//! Taking in the lab's replies. Each goes to the run or the job that it is about, whatever is on screen by then.
+//! Taking in the lab's replies. Each goes to the run or the errand that it is about, whatever is on screen by then.
 
 use super::App;
 use crate::app::action::{Anchor, Effect, Stored, Tab};
 use crate::app::link::Mode;
-use crate::app::queue::{Job, Purpose};
+use crate::app::queue::{Errand, Purpose};
 use crate::app::run::{Origin, Run, RunId, SavedCheckpoint};
 use crate::config::Part;
 use crate::data::Overview;
@@ -31,10 +31,11 @@ impl App {
                 return self.record(Event::Steps(steps));
             }
             Ok(Reply::Run(event)) => self.run_event(event),
-            Ok(Reply::Probed(probe)) => {
-                self.adapters.clone_from(&probe.adapters);
+            Ok(Reply::Hardware(hardware)) => {
+                self.adapters.clone_from(&hardware.adapters);
                 // Its answer is out of date if the settings have asked for another since.
-                self.probe = (self.queue.jobs().filter(|job| job.is_probe()).count() == 1).then_some(probe);
+                self.hardware = (self.queue.errands().filter(|errand| errand.finds_hardware()).count() == 1)
+                    .then_some(hardware);
             }
             Ok(Reply::Opened(overview)) => self.data_opened(overview),
             Ok(Reply::Checkpoint { step, bytes }) => {
@@ -45,26 +46,26 @@ impl App {
             }
             Ok(Reply::Study(event)) => self.study_event(event),
             Ok(Reply::KernelTimes(profile)) => {
-                if let Some(Job { task: Task::TimeKernels(config), .. }) = self.queue.current() {
+                if let Some(Errand { task: Task::TimeKernels(config), .. }) = self.queue.current() {
                     (self.kernel_times, self.screen.looks_ahead) =
                         (Some((self.resolved(config), profile)), true);
                 }
             }
             Ok(Reply::Benchmarked(benchmark)) => self.benchmark = Some(benchmark),
             Ok(Reply::Estimated(seconds)) => {
-                if let Some(Job { task: Task::Estimate(config), .. }) = self.queue.current() {
+                if let Some(Errand { task: Task::Estimate(config), .. }) = self.queue.current() {
                     self.estimate = Some((config.clone(), self.data.generation(), seconds));
                 }
             }
             Ok(Reply::Classified(result)) => {
-                if let Some(&Job { purpose: Purpose::Classify(id), .. }) = self.queue.current()
+                if let Some(&Errand { purpose: Purpose::Classify(id), .. }) = self.queue.current()
                     && let Some(run) = self.runs.get_mut(id)
                 {
                     (run.classified, self.screen.tab) = (Some(result), Tab::Data);
                     self.effects.push(Effect::Reveal(Anchor::Picture));
                 }
             }
-            Ok(Reply::Done(outcome)) => self.job_done(outcome),
+            Ok(Reply::Done(outcome)) => self.errand_done(outcome),
             Err(error) => self.lab_died(error.within(t!(lab_died))),
         }
         self.update_address();
@@ -93,7 +94,7 @@ impl App {
     }
 
     fn run_began(&mut self, setup: &Setup) {
-        let Some(Job { task, purpose }) = self.queue.current().cloned() else { return };
+        let Some(Errand { task, purpose }) = self.queue.current().cloned() else { return };
         let origin = match purpose {
             Purpose::Sweep => Origin::Sweep,
             Purpose::Lesson => Origin::Lesson,
@@ -114,7 +115,7 @@ impl App {
                 let before = self.form.config().clone();
                 self.form.replace(config.taking(&before, |setting| setting.local), Vec::new());
                 if before.rebuilds(self.form.config(), Part::Backend) {
-                    self.probe_device();
+                    self.find_hardware();
                 }
             }
         }
@@ -131,8 +132,8 @@ impl App {
     }
 
     fn run_ended(&mut self, ending: Ending) {
-        let (Some(id), Some(job)) = (self.queue.live_run(), self.queue.current()) else { return };
-        let purpose = job.purpose;
+        let (Some(id), Some(errand)) = (self.queue.live_run(), self.queue.current()) else { return };
+        let purpose = errand.purpose;
         let role =
             self.queue.study_mut().and_then(|study| Some(study.next.as_ref()?.role)).unwrap_or(Role::New);
         self.record(Event::Ended(ending));
@@ -186,7 +187,7 @@ impl App {
     }
 
     fn data_opened(&mut self, overview: Overview) {
-        let Some(Job { task: Task::Open(source, labels), purpose }) = self.queue.current().cloned() else {
+        let Some(Errand { task: Task::Open(source, labels), purpose }) = self.queue.current().cloned() else {
             return;
         };
         let was_chosen = purpose == Purpose::ChooseData;
@@ -207,39 +208,40 @@ impl App {
         self.effects.push(Effect::CheckDownload { forget: false });
     }
 
-    fn job_done(&mut self, outcome: Result<(), Halt>) {
-        let Some(job) = self.queue.finish() else { return };
+    fn errand_done(&mut self, outcome: Result<(), Halt>) {
+        let Some(errand) = self.queue.finish() else { return };
         // What is on show may be a calibration run.
-        if job.purpose == Purpose::Lesson
+        if errand.purpose == Purpose::Lesson
             && self.course.attempt().is_some_and(|it| it.results().is_empty())
             && outcome.is_ok()
         {
             self.runs.select(None);
         }
         match outcome {
-            // A probe for newer settings may still succeed.
-            Err(Halt::Failed(_)) if job.is_probe() && self.queue.jobs().any(Job::is_probe) => {}
+            // The hardware for newer settings may still be found.
+            Err(Halt::Failed(_))
+                if errand.finds_hardware() && self.queue.errands().any(Errand::finds_hardware) => {}
             Err(Halt::Failed(error)) => {
-                let run = self.run_ended_by(&job, &error);
-                self.fail(Some(job), error, run);
+                let run = self.run_ended_by(&errand, &error);
+                self.fail(Some(errand), error, run);
             }
-            Ok(()) if job.purpose == Purpose::Lesson => self.continue_lesson(),
+            Ok(()) if errand.purpose == Purpose::Lesson => self.continue_lesson(),
             Ok(()) | Err(Halt::Stopped) => {}
         }
         self.send_next_task();
     }
 
-    fn run_ended_by(&self, job: &Job, error: &Error) -> Option<RunId> {
-        let latest = self.runs.all().last().filter(|_| matches!(job.purpose, Purpose::Train { .. }))?;
+    fn run_ended_by(&self, errand: &Errand, error: &Error) -> Option<RunId> {
+        let latest = self.runs.all().last().filter(|_| matches!(errand.purpose, Purpose::Train { .. }))?;
         matches!(&latest.report().ending, Some(Ending::Failed(cause)) if cause == error).then_some(latest.id)
     }
 
     /// The steps so far and the checkpoint stay. The next task starts a new lab, which has to open the data again.
     fn lab_died(&mut self, error: Error) {
         self.run_ended(Ending::Failed(error.clone()));
-        let job = self.queue.finish();
-        let run = job.as_ref().and_then(|job| self.run_ended_by(job, &error));
-        self.fail(job, error, run);
+        let errand = self.queue.finish();
+        let run = errand.as_ref().and_then(|errand| self.run_ended_by(errand, &error));
+        self.fail(errand, error, run);
         self.queue = Default::default();
         self.data.closed();
         self.effects.push(Effect::CloseLab);

@@ -64,7 +64,7 @@ impl App {
             self.data.closed();
         }
         if before.rebuilds(self.form.config(), Part::Backend) {
-            self.probe_device();
+            self.find_hardware();
         }
         self.pass_on_changes(before);
     }

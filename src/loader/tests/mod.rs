@@ -7,7 +7,7 @@ use crate::data::{self, Record};
 use crate::diagnosis::Stage;
 use crate::model::IMAGE_LEN;
 
-/// A job that holds this label panics, which kills its worker.
+/// An order that holds this label panics, which kills its worker.
 pub const FATAL_LABEL: u32 = u32::MAX;
 
 /// Image `i` has the label `i`.
@@ -106,7 +106,7 @@ fn only_persistent_workers_start_just_once() {
 #[test]
 fn a_straggler_pays_the_simulated_costs_several_times_and_a_cache_pays_no_latency() {
     let latency_ms =
-        |words, index| job(&Config::with(words), &numbered(4), 0, index, &[0, 1]).read_latency_ms;
+        |words, index| order(&Config::with(words), &numbered(4), 0, index, &[0, 1]).read_latency_ms;
     let latencies = [0, 1, 2, 3, 5].map(|index| latency_ms("read_latency_ms=2 slow_every=3", index));
     assert_eq!(latencies, [4.0, 4.0, 20.0, 4.0, 20.0]);
     assert_eq!(latency_ms("read_latency_ms=2 cache=memory", 0), 0.0);

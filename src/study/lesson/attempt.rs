@@ -17,7 +17,7 @@ pub struct Attempt {
     pub calibration: Option<Calibration>,
     /// The index of the student's choice.
     pub prediction: Option<usize>,
-    probes: Vec<Report>,
+    pilots: Vec<Report>,
     /// Of the trials that have run to their end.
     runs: Vec<Report>,
     recalibrations: usize,
@@ -32,7 +32,7 @@ impl Attempt {
             lesson,
             calibration: None,
             prediction: None,
-            probes: Vec::new(),
+            pilots: Vec::new(),
             runs: Vec::new(),
             recalibrations: 0,
             earlier_tries: 0,
@@ -63,7 +63,7 @@ impl Attempt {
     pub fn add(&mut self, report: Report, role: Role) {
         if report.ending == Some(Ending::Finished) && report.summary.is_some() {
             if self.calibration.is_none() {
-                self.probes.push(report);
+                self.pilots.push(report);
             } else if let (Role::Longer, Some(last)) = (role, self.runs.last_mut()) {
                 *last = report;
             } else if self.runs.len() < self.trials().len() {
@@ -76,7 +76,7 @@ impl Attempt {
     /// fair test of the claim, so the lesson starts again from its calibration. The prediction stands.
     pub fn recalibrate_if_needed(&mut self) {
         let drifted =
-            self.probes.last().is_some_and(|probe| self.runs.iter().any(|run| has_drifted(probe, run)));
+            self.pilots.last().is_some_and(|pilot| self.runs.iter().any(|run| has_drifted(pilot, run)));
         if drifted
             && matches!(self.outcome(), Some((Outcome::NotShown, _)))
             && self.recalibrations < MOST_RECALIBRATIONS
@@ -165,7 +165,7 @@ impl Attempt {
             unfinished: self.outcome().is_none(),
             record: self.record(),
         };
-        let (runs, calibration) = (self.runs.clone(), self.probes.clone());
+        let (runs, calibration) = (self.runs.clone(), self.pilots.clone());
         Study { lesson_result: Some(result), runs, calibration, ..Study::default() }
     }
 
@@ -173,7 +173,7 @@ impl Attempt {
     pub fn record(&self) -> Option<LessonRecord> {
         let ((outcome, reason), lesson) = (self.outcome()?, &self.lesson);
         let speeds =
-            self.probes.iter().chain(&self.runs).filter_map(Report::summary).map(|it| it.images_per_s);
+            self.pilots.iter().chain(&self.runs).filter_map(Report::summary).map(|it| it.images_per_s);
         let runs = self.results().into_iter().map(|(label, summary)| (label.into(), summary));
         Some(LessonRecord {
             lesson: lesson.name.clone(),

@@ -15,10 +15,10 @@ use crate::train::Halt;
 /// Shorter steps drown in the noise of timers, and longer ones make a lesson drag.
 const LEAST_STEP_MS: f64 = 5.0;
 const MOST_STEP_MS: f64 = 24.0;
-const MOST_PROBES: usize = 5;
-const PROBE_STEPS: u64 = 8;
+const MOST_PILOTS: usize = 5;
+const PILOT_STEPS: u64 = 8;
 /// A GPU needs this long to raise its clocks, and a viewer that long to see a run.
-const PROBE_SECONDS: f64 = 0.2;
+const PILOT_SECONDS: f64 = 0.2;
 const RUN_SECONDS: f64 = 2.0;
 /// For a run that turns out too short to tell.
 const MOST_RUN_SECONDS: f64 = 10.0;
@@ -26,20 +26,20 @@ const MOST_RUN_SECONDS: f64 = 10.0;
 const DRIFT: f64 = 1.25;
 
 /// Decoding is timed at the first size, and its cost taken to grow with the area, up to the second.
-const PROBE_SIDE: f64 = 256.0;
+const PILOT_SIDE: f64 = 256.0;
 const LARGEST_SIDE: f64 = 512.0;
 /// Real decoding will do if it comes to this share of the load that the lesson asks for.
 const NEAR_ENOUGH: f64 = 0.75;
 
 /// What one short run found out.
-struct Probe {
+struct Pilot {
     device: DeviceInfo,
     is_simulated: bool,
     machine: Machine,
     train_images: usize,
     workload: Workload,
     step_ms: f64,
-    /// For one image of `PROBE_SIDE`.
+    /// For one image of `PILOT_SIDE`.
     decode_ms: f64,
 }
 
@@ -50,33 +50,33 @@ pub(in crate::study) async fn calibrate(
 ) -> Result<(), Halt> {
     let mut tried = vec![Workload::first_try()];
     let calibration = loop {
-        let config = lesson.probe_config(base, &tried[tried.len() - 1])?;
+        let config = lesson.pilot_config(base, &tried[tried.len() - 1])?;
         series.measure(&Trial { label: t!(calibrating), config, most_seconds: 0.0 }).await?;
-        let probe = Probe::of(series.study.runs.last().expect("a run was just measured"));
-        if let Some(reason) = lesson.obstacle(base, &probe)? {
+        let pilot = Pilot::of(series.study.runs.last().expect("a run was just measured"));
+        if let Some(reason) = lesson.obstacle(base, &pilot)? {
             break Calibration::Unavailable { reason };
         }
-        match lesson.better_workload(&probe) {
-            Some(better) if !probe.is_simulated && tried.len() < MOST_PROBES && !tried.contains(&better) => {
+        match lesson.better_workload(&pilot) {
+            Some(better) if !pilot.is_simulated && tried.len() < MOST_PILOTS && !tried.contains(&better) => {
                 tried.push(better)
             }
-            _ => break lesson.scaled(base, &probe)?,
+            _ => break lesson.scaled(base, &pilot)?,
         }
     };
     (series.emit)(StudyEvent::Calibrated(calibration));
     Ok(())
 }
 
-/// Whether the device was notably faster or slower in `run` than in the `probe` of the same work.
-pub(super) fn has_drifted(probe: &Report, run: &Report) -> bool {
+/// Whether the device was notably faster or slower in `run` than in the `pilot` of the same work.
+pub(super) fn has_drifted(pilot: &Report, run: &Report) -> bool {
     let work = |it: &Config| {
         (it.model.clone(), it.batch_size, it.device, it.fuse, it.precision, it.threads, it.trainers)
     };
-    let factor = Probe::of(run).step_ms / Probe::of(probe).step_ms;
-    work(&probe.config) == work(&run.config) && !(1.0 / DRIFT..=DRIFT).contains(&factor)
+    let factor = Pilot::of(run).step_ms / Pilot::of(pilot).step_ms;
+    work(&pilot.config) == work(&run.config) && !(1.0 / DRIFT..=DRIFT).contains(&factor)
 }
 
-impl Probe {
+impl Pilot {
     fn of(report: &Report) -> Self {
         let sorted = |of: fn(&Step) -> f64| {
             let mut values: Vec<_> = report.steps.iter().map(of).collect();
@@ -107,7 +107,7 @@ impl Probe {
     }
 
     fn batch_decode_ms(&self, side: f64, batch_size: usize) -> f64 {
-        self.decode_ms * (side / PROBE_SIDE).powi(2) * batch_size as f64
+        self.decode_ms * (side / PILOT_SIDE).powi(2) * batch_size as f64
     }
 }
 
@@ -118,7 +118,7 @@ impl Lesson {
     }
 
     /// The first run's step with nothing beside it: no workers, no overlap and no simulated costs.
-    fn probe_config(&self, base: &Config, workload: &Workload) -> Result<Config> {
+    fn pilot_config(&self, base: &Config, workload: &Workload) -> Result<Config> {
         let first = self.config(&self.runs[0], &with_workload(base, workload), 1)?;
         let Config { model, batch_size, device, optimizer, fuse, dry_run, gpu_step_ms, .. } = first;
         let mut config = Config {
@@ -129,29 +129,29 @@ impl Lesson {
             fuse,
             dry_run,
             gpu_step_ms,
-            min_seconds: PROBE_SECONDS,
+            min_seconds: PILOT_SECONDS,
             ..base.clone()
         };
         (config.num_workers, config.steps_in_flight, config.evaluate) = (0, 1, false);
-        (config.steps, config.train_limit) = (Some(PROBE_STEPS), Some(batch_size));
+        (config.steps, config.train_limit) = (Some(PILOT_STEPS), Some(batch_size));
         if self.load_steps(1) > 0.0
             && self.runs.iter().any(|run| self.load_by(run).contains(&LoadBy::Decoding))
         {
-            (config.encoding, config.stored_size) = (Encoding::Jpeg, PROBE_SIDE as usize);
+            (config.encoding, config.stored_size) = (Encoding::Jpeg, PILOT_SIDE as usize);
         }
         Ok(config)
     }
 
     /// Why this machine cannot show the lesson.
-    fn obstacle(&self, base: &Config, probe: &Probe) -> Result<Option<String>> {
-        let (needs, device, cores) = (&self.needs, &probe.device, probe.machine.cores);
+    fn obstacle(&self, base: &Config, pilot: &Pilot) -> Result<Option<String>> {
+        let (needs, device, cores) = (&self.needs, &pilot.device, pilot.machine.cores);
         let configs =
             self.runs.iter().map(|run| self.config(run, base, cores)).collect::<Result<Vec<_>>>()?;
         let step = |it: &Config| (it.model.clone(), it.batch_size, it.fuse, it.precision, it.optimizer);
         let changes_the_step =
             configs.iter().any(|config| step(config) != step(&configs[0]) || config.trainers > 1);
         Ok(Some(
-            if probe.is_simulated && (needs.hardware_gpu || changes_the_step || self.is_about_accuracy()) {
+            if pilot.is_simulated && (needs.hardware_gpu || changes_the_step || self.is_about_accuracy()) {
                 t!(lesson_needs_real_steps)
             } else if (needs.gpu || needs.hardware_gpu) && device.kind == DeviceKind::Cpu {
                 t!(lesson_needs_gpu)
@@ -173,51 +173,51 @@ impl Lesson {
         self.scale.load + self.scale.load_per_core * cores as f64
     }
 
-    /// The heaviest workload whose step should be short enough, unless the probed one will do.
-    fn better_workload(&self, probe: &Probe) -> Option<Workload> {
-        let (first, now) = (&self.runs[0], &probe.workload);
+    /// The heaviest workload whose step should be short enough, unless the piloted one will do.
+    fn better_workload(&self, pilot: &Pilot) -> Option<Workload> {
+        let (first, now) = (&self.runs[0], &pilot.workload);
         let allowed = |Workload { model, batch_size }| Workload {
             model: if self.fixes(first, "model") { now.model.clone() } else { model },
             batch_size: if self.fixes(first, "batch_size") { now.batch_size } else { batch_size },
         };
         let ladder: Vec<_> = Workload::ladder().into_iter().map(allowed).collect();
-        let step_ms = |workload: &Workload| probe.step_ms * workload.flops() / now.flops();
+        let step_ms = |workload: &Workload| pilot.step_ms * workload.flops() / now.flops();
         // Where decoding is to be the load, a step must be short enough for decoding to outlast it.
-        let load = self.load_steps(probe.machine.cores);
+        let load = self.load_steps(pilot.machine.cores);
         let decodes = load > 0.0
             && self.load_by(first)[0] == LoadBy::Decoding
-            && probe.spare_cores() >= self.scale.spare_cores
-            && !probe.shares_cores();
+            && pilot.spare_cores() >= self.scale.spare_cores
+            && !pilot.shares_cores();
         let fits = |workload: &&Workload| {
-            let decodable_ms = probe.batch_decode_ms(LARGEST_SIDE, workload.batch_size) / load;
+            let decodable_ms = pilot.batch_decode_ms(LARGEST_SIDE, workload.batch_size) / load;
             step_ms(workload)
                 <= if decodes { decodable_ms.clamp(LEAST_STEP_MS, MOST_STEP_MS) } else { MOST_STEP_MS }
         };
         let best = ladder.iter().rfind(fits).unwrap_or(&ladder[0]);
-        let will_do = best == now || (fits(&now) && probe.step_ms >= LEAST_STEP_MS);
+        let will_do = best == now || (fits(&now) && pilot.step_ms >= LEAST_STEP_MS);
         (!will_do).then(|| best.clone())
     }
 
-    fn scaled(&self, base: &Config, probe: &Probe) -> Result<Calibration> {
+    fn scaled(&self, base: &Config, pilot: &Pilot) -> Result<Calibration> {
         let evaluate = self.is_about_accuracy();
-        let base = Config { evaluate, ..with_workload(base, &probe.workload) };
-        let cores = probe.machine.cores;
+        let base = Config { evaluate, ..with_workload(base, &pilot.workload) };
+        let cores = pilot.machine.cores;
         let configs =
             self.runs.iter().map(|run| self.config(run, &base, cores)).collect::<Result<Vec<_>>>()?;
         // Each worker must deliver several times, or the run would show only their start.
         let most_workers = configs.iter().map(Config::workers).max().unwrap_or(0);
         let steps = self.scale.steps.max(5 * most_workers as u64);
 
-        let (step, batch_size) = (duration(probe.step_ms), probe.workload.batch_size);
+        let (step, batch_size) = (duration(pilot.step_ms), pilot.workload.batch_size);
         let mut notes = vec![t!(calibration_step, batch_size, step)];
-        notes.extend(probe.is_simulated.then(|| t!(calibration_simulated_gpu)));
+        notes.extend(pilot.is_simulated.then(|| t!(calibration_simulated_gpu)));
         let mut trials: Vec<Trial> = Vec::new();
         for (run, mut config) in self.runs.iter().zip(configs) {
             if !SETTINGS.iter().any(|setting| setting.builds(Part::Length) && self.fixes(run, setting.name)) {
                 (config.steps, config.min_seconds) =
                     (Some(steps), if config.can_run_on() && !evaluate { RUN_SECONDS } else { 0.0 });
             }
-            for note in self.add_costs(run, &mut config, probe, steps) {
+            for note in self.add_costs(run, &mut config, pilot, steps) {
                 if !notes.contains(&note) {
                     notes.push(note);
                 }
@@ -230,7 +230,7 @@ impl Lesson {
             notes.push(t!(calibration_all_real));
         }
         // A run in between may be no different here, as with `threads` in a browser.
-        let resolved = |trial: &Trial| trial.config.resolved_for(&probe.device, cores);
+        let resolved = |trial: &Trial| trial.config.resolved_for(&pilot.device, cores);
         for index in (1..trials.len() - 1).rev() {
             if [index - 1, index + 1]
                 .iter()
@@ -243,17 +243,17 @@ impl Lesson {
     }
 
     /// Gives a sentence for each cost, which says whether it is real.
-    fn add_costs(&self, run: &Run, config: &mut Config, probe: &Probe, steps: u64) -> Vec<String> {
+    fn add_costs(&self, run: &Run, config: &mut Config, pilot: &Pilot, steps: u64) -> Vec<String> {
         let mut notes = Vec::new();
-        let batch_size = probe.workload.batch_size;
+        let batch_size = pilot.workload.batch_size;
         let mut batches = self.scale.batches_per_epoch;
-        let load_ms = self.load_steps(probe.machine.cores) * probe.step_ms;
+        let load_ms = self.load_steps(pilot.machine.cores) * pilot.step_ms;
         if load_ms > 0.0 {
-            let (way, why_not_real) = self.way_to_load(run, probe, load_ms);
+            let (way, why_not_real) = self.way_to_load(run, pilot, load_ms);
             let (each_ms, load) = (rounded(load_ms / batch_size as f64).min(10_000.0), duration(load_ms));
             notes.push(match way {
                 LoadBy::Decoding => {
-                    let side = PROBE_SIDE * (load_ms / probe.batch_decode_ms(PROBE_SIDE, batch_size)).sqrt();
+                    let side = PILOT_SIDE * (load_ms / pilot.batch_decode_ms(PILOT_SIDE, batch_size)).sqrt();
                     let side = ((side / 16.0).round() * 16.0).clamp(32.0, LARGEST_SIDE) as usize;
                     (config.encoding, config.stored_size) = (Encoding::Jpeg, side);
                     // Re-encoding is slow, so only the images that the run will read are stored.
@@ -271,10 +271,10 @@ impl Lesson {
             });
         }
         if let Some(batches) = batches.filter(|_| !self.fixes(run, "train_limit")) {
-            config.train_limit = Some((batches * batch_size).min(probe.train_images));
+            config.train_limit = Some((batches * batch_size).min(pilot.train_images));
         }
         if self.scale.worker_start > 0.0 {
-            config.worker_start_ms = rounded(self.scale.worker_start * probe.step_ms).min(600_000.0);
+            config.worker_start_ms = rounded(self.scale.worker_start * pilot.step_ms).min(600_000.0);
             let start = duration(config.worker_start_ms);
             notes.push(t!(calibration_slow_start, start));
         }
@@ -282,15 +282,15 @@ impl Lesson {
     }
 
     /// With the word that selects the reason, if real decoding was passed over.
-    fn way_to_load(&self, run: &Run, probe: &Probe, load_ms: f64) -> (LoadBy, &'static str) {
+    fn way_to_load(&self, run: &Run, pilot: &Pilot, load_ms: f64) -> (LoadBy, &'static str) {
         let (way, fallback) = match *self.load_by(run) {
             [LoadBy::Decoding, fallback, ..] => (LoadBy::Decoding, fallback),
             [way, ..] => return (way, "chosen"),
             [] => unreachable!("a lesson's file is checked for an empty load_by"),
         };
-        if probe.spare_cores() < self.scale.spare_cores {
+        if pilot.spare_cores() < self.scale.spare_cores {
             (fallback, "cores")
-        } else if probe.batch_decode_ms(LARGEST_SIDE, probe.workload.batch_size) < NEAR_ENOUGH * load_ms {
+        } else if pilot.batch_decode_ms(LARGEST_SIDE, pilot.workload.batch_size) < NEAR_ENOUGH * load_ms {
             (fallback, "quick")
         } else {
             (way, "chosen")

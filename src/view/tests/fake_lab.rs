@@ -133,7 +133,7 @@ impl FakeLab {
 
     fn plan(&mut self, task: Task) -> Result<(), Error> {
         match task {
-            Task::Probe(config) => self.replies.push_back(probed(&config)),
+            Task::FindHardware(config) => self.replies.push_back(probed(&config)),
             Task::Open(Source::Location(name), _) if name == "missing" => {
                 return Err(Error::file("It is not there."));
             }

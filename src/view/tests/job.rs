@@ -130,8 +130,8 @@ fn findings_lead_to_their_lesson_and_to_the_playground() {
     app.act(Action::Switch(Mode::Diagnose));
     app.take_effects();
     app.press(&app.card_button("Try this in the playground"));
-    let trains_like_it = |job: &Task| matches!(job, Task::Train(config, _) if config.gpu_step_ms > 50.0 && config.num_workers == 0);
-    assert!(app.mode() == Mode::Playground && app.queue.jobs().any(|job| trains_like_it(&job.task)));
+    let trains_like_it = |task: &Task| matches!(task, Task::Train(config, _) if config.gpu_step_ms > 50.0 && config.num_workers == 0);
+    assert!(app.mode() == Mode::Playground && app.queue.errands().any(|errand| trains_like_it(&errand.task)));
 }
 
 #[test]

@@ -17,7 +17,7 @@ use crate::config::Config;
 use crate::data::Overview;
 use crate::diagnosis::{Step, Verdict};
 use crate::error::Error;
-use crate::lab::{FileKind, NamedFile, Probe, Reply, Request, StartFrom, Task};
+use crate::lab::{FileKind, Hardware, NamedFile, Reply, Request, StartFrom, Task};
 use crate::report::{Ending, Imagined, Setup, simulated_run};
 use crate::train::{Command, Event, Halt};
 
@@ -29,7 +29,7 @@ const WIDTH: f64 = 900.0;
 
 fn probed(config: &Config) -> Reply {
     let Setup { device, machine, .. } = simulated_run(config, &MACHINE).0;
-    Reply::Probed(Probe { device, no_gpu: None, machine, adapters: Vec::new() })
+    Reply::Hardware(Hardware { device, no_gpu: None, machine, adapters: Vec::new() })
 }
 
 impl App {

@@ -73,9 +73,9 @@ fn the_f16_control_says_when_the_adapter_has_none() {
     let app = App::loaded("controls=precision");
     assert_eq!(app.main_controls()[0].caveat, None);
     let mut app = App::new("controls=precision");
-    let Reply::Probed(mut probe) = probed(&Config::default()) else { panic!() };
-    probe.device.f16 = false;
-    app.receive(Ok(Reply::Probed(probe)));
+    let Reply::Hardware(mut hardware) = probed(&Config::default()) else { panic!() };
+    hardware.device.f16 = false;
+    app.receive(Ok(Reply::Hardware(hardware)));
     assert!(app.main_controls()[0].caveat.as_ref().unwrap().contains("no f16"));
 }
 

@@ -175,10 +175,10 @@ fn several_adapters_are_a_menu_among_the_main_controls() {
     let mut app = App::new("adapter=INTEL");
     let adapter = |app: &App| app.main_controls().into_iter().find(|it| it.label == "adapter");
     assert_eq!(adapter(&app), None);
-    let Reply::Probed(probe) = probed(&Config::default()) else { panic!() };
-    app.receive(Ok(Reply::Probed(Probe {
+    let Reply::Hardware(hardware) = probed(&Config::default()) else { panic!() };
+    app.receive(Ok(Reply::Hardware(Hardware {
         adapters: vec!["Radeon (Vulkan)".into(), "Intel (Vulkan)".into()],
-        ..probe
+        ..hardware
     })));
     app.done();
     app.done();
@@ -187,7 +187,7 @@ fn several_adapters_are_a_menu_among_the_main_controls() {
     assert_eq!((menu.widget, &*menu.text), (Widget::Menu(app.adapters().to_vec()), "Intel (Vulkan)"));
     app.set("adapter", "Radeon (Vulkan)");
     assert!(
-        matches!(app.task(), Task::Probe(config) if config.adapter.as_deref() == Some("Radeon (Vulkan)"))
+        matches!(app.task(), Task::FindHardware(config) if config.adapter.as_deref() == Some("Radeon (Vulkan)"))
     );
 }
 

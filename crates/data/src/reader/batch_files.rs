@@ -28,7 +28,9 @@ pub fn without_copies(mut files: Vec<BatchFile>, index: &mut Index) -> Vec<Batch
     };
     let copies = Vec::from_iter(files.extract_if(.., is_copy).map(|file| file.path));
     if !copies.is_empty() {
-        files.iter_mut().for_each(|file| file.is_irregular = true);
+        for file in files.iter_mut() {
+            file.is_irregular = true;
+        }
         index.notes.push(t!(reader_copied_files, files = paths::short_list(&copies)));
     }
     files

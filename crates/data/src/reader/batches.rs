@@ -185,9 +185,10 @@ fn check_numbering(files: &[BatchFile], index: &mut Index) -> Result<()> {
             let first = format!("{start}-00000-of-");
             // Some tools count from 1, and then the last has the number of them all.
             let counts_from_one = || end.get(..5).is_some_and(|count| has(&format!("{start}-{count}-of-")));
-            match has(&first) || counts_from_one() {
-                true => continue,
-                false => return Err(Error::file(t!(reader_batch_missing, file = first + end))),
+            if has(&first) || counts_from_one() {
+                continue;
+            } else {
+                return Err(Error::file(t!(reader_batch_missing, file = first + end)));
             }
         }
         let shards = end.get(..5).and_then(|count| count.parse().ok()).unwrap_or(0u32);

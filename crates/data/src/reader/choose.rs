@@ -53,7 +53,9 @@ pub async fn read_best(entries: Vec<Entry>, scan: &mut Scan<'_>) -> Result<()> {
         scan.found.notes.clear();
     }
     if scan.found.pictures.is_empty() {
-        texts.iter().for_each(|file| scan.skip(&file.path, &Error::file(t!(reader_unknown_file))));
+        for file in &texts {
+            scan.skip(&file.path, &Error::file(t!(reader_unknown_file)));
+        }
     }
     read_files(if scan.found.pictures.is_empty() { &[] } else { &texts }, scan).await.map(drop)
 }

@@ -177,9 +177,9 @@ fn a_real_class_stays_one_whatever_it_is_called_or_holds() {
     ] {
         for inside in ["", "2024/", "{class}_x/"] {
             let mut all = pictures(&format!("{{label}}/{inside}{{n}}.png"), true);
-            all.iter_mut().for_each(|(path, _)| {
+            for (path, _) in all.iter_mut() {
                 *path = classes[path[..1].parse::<usize>().unwrap()].to_owned() + &path[1..]
-            });
+            }
             let folder = Folder::with(&files([("d.zip", make::zip(&all))]));
             assert_eq!(folder.open("d.zip").unwrap().classes, classes, "{inside}");
         }

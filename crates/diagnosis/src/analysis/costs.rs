@@ -28,7 +28,7 @@ pub struct Costs {
     /// What the trainer spends between two steps, and what the device loses between two queued ones.
     pub host_ms: f64,
     pub launch_ms: f64,
-    /// What it takes the trainer to fetch a batch that is ready, and a worker to get from one job to the next.
+    /// What it takes the trainer to fetch a batch that is ready, and a worker to get from one batch to the next.
     pub fetch_ms: f64,
     pub fetch_wait_ms: f64,
     pub pickup_ms: f64,
@@ -231,7 +231,7 @@ fn overheads_ms(steps: &[&Step], contention: &Contention, waits_for_each: bool) 
     }
     // A step that was handed over late has the trainer to blame for its gap, as far as the trainer's time goes.
     let launch_ms = |step: &&Step| {
-        let was_queued = step.hand_over_ms()[1] <= step.gpu_begin_ms - gap_ms(step);
+        let was_queued = step.hand_over().end <= step.gpu_begin_ms - gap_ms(step);
         (gap_ms(step) - if was_queued { 0.0 } else { step.own_ms() }).max(0.0)
     };
     let fed = steps.iter().filter(|step| step.gpu_starved_ms == 0.0);

@@ -16,6 +16,8 @@ const REPRODUCED: f64 = 1.15;
 const STEADY: f64 = 1.25;
 /// A job that gets less of the CPU time that it is ready for has company.
 const CROWDED_OUT: f64 = 0.75;
+/// Loading that computes for more than this share of its time is slowed by such company.
+const MUCH_COMPUTING: f64 = 0.25;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Doubt {
@@ -78,7 +80,7 @@ impl Doubt {
         let wrong =
             pairs.into_iter().find(|&(factor, modelled, measured)| !are_within(factor, modelled, measured));
         // Other programs matter to a job that waits for loading that computes.
-        let computes = figures.loading_ms(Stage::computes) > 0.25 * figures.loading_ms(|_| true);
+        let computes = figures.loading_ms(Stage::computes) > MUCH_COMPUTING * figures.loading_ms(|_| true);
         let spoils_predictions = wrong.is_some() || (computes && figures.starved_share >= STARVED);
         let crowded = crowded.map(|share_got| Self::CoresTakenByOthers { share_got, spoils_predictions });
         crowded.or(wrong.map(|(_, modelled, measured)| Self::NotReproduced { modelled, measured }))

@@ -38,7 +38,7 @@ pub struct Figures {
     pub load_ms: BTreeMap<Stage, f64>,
     pub cores_used: f64,
     pub cpu_source: CpuSource,
-    /// The share of the time in which each worker had a job, trainer by trainer.
+    /// The share of the time in which each worker had a batch to load, trainer by trainer.
     pub worker_busy: Vec<Vec<f64>>,
     pub most_ready_batches: usize,
     pub skipped_steps: usize,
@@ -115,7 +115,9 @@ impl Figures {
 
         let per_step = |total: f64| total / totals.steps as f64;
         let mut load_ms = totals.stage_ms.clone();
-        load_ms.values_mut().for_each(|ms| *ms = per_step(*ms));
+        for ms in load_ms.values_mut() {
+            *ms = per_step(*ms);
+        }
         let seen_workers = || totals.worker_ms.keys().map(|(_, worker)| worker + 1).max().unwrap_or(0);
         let workers = facts.loader.map_or_else(seen_workers, |loader| loader.policy.workers);
         let busy_share = |key| ratio(totals.worker_ms.get(&key).copied().unwrap_or(0.0), elapsed_ms).min(1.0);

@@ -25,6 +25,6 @@ pub use gap::GapSplitter;
 pub use predict::{MOST_WORKERS, Prediction, Predictions, Predictor};
 pub use recording::Recording;
 pub use remedies::{Change, NOTICEABLE, Obstacle, Remedy};
-pub use span::{Load, Span, Stage};
+pub use span::{Interval, Load, Span, Stage};
 pub use step::{Away, Step};
 pub use totals::ratio;

@@ -8,21 +8,28 @@ const MOST_PARTS: usize = 4;
 
 /// Of one trainer.
 pub struct Pace {
-    /// The images and the time after every `steps_each` steps, from 0 on.
-    marks: Vec<[f64; 2]>,
+    /// After every `steps_each` steps, from 0 on.
+    marks: Vec<Mark>,
     steps_each: usize,
     steps: usize,
-    latest: [f64; 2],
+    latest: Mark,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Mark {
+    images: f64,
+    ms: f64,
 }
 
 impl Pace {
     pub fn new() -> Self {
-        Self { marks: vec![[0.0; 2]], steps_each: 1, steps: 0, latest: [0.0; 2] }
+        Self { marks: vec![Mark::default()], steps_each: 1, steps: 0, latest: Mark::default() }
     }
 
     pub fn push(&mut self, step: &Step) {
         self.steps += 1;
-        self.latest = [self.latest[0] + step.samples as f64, self.latest[1] + step.device_lane_ms()];
+        self.latest.images += step.samples as f64;
+        self.latest.ms += step.device_lane_ms();
         if self.steps.is_multiple_of(self.steps_each) {
             self.marks.push(self.latest);
         }
@@ -42,7 +49,7 @@ impl Pace {
             let speed = |part: usize| {
                 let [to, from] =
                     [part, part + 1].map(|back| self.marks[(self.steps - back * length) / self.steps_each]);
-                (to[0] - from[0]) / (to[1] - from[1])
+                (to.images - from.images) / (to.ms - from.ms)
             };
             let [least, most] = [f64::min, f64::max].map(|pick| (0..parts).map(speed).reduce(pick));
             Some((most? - least?) / (most? + least?)).filter(|spread| spread.is_finite())

@@ -11,6 +11,12 @@ const CLOSE_ENOUGH: f64 = 0.95;
 /// Loading that only computes gains from more workers than cores just by evening out an epoch's tail, and only if the
 /// system shares the cores as evenly as the model does. That is not worth advising for less than this.
 const CLOSE_ENOUGH_ON_ALL_CORES: f64 = 0.92;
+/// Loading that waits for less than this share of its time only computes.
+const ONLY_COMPUTES: f64 = 0.1;
+/// Many workers are simulated only if their limit, times the first factor, reaches the best so far. They are listed
+/// only if they beat that by the second.
+const WORTH_A_TRY: f64 = 0.98;
+const WORTH_A_ROW: f64 = 1.01;
 const ALWAYS_LISTED: [usize; 9] = [0, 1, 2, 3, 4, 6, 8, 12, 16];
 const LISTED_IF_FASTER: [usize; 4] = [24, 32, 48, MOST_WORKERS];
 pub const MOST_WORKERS: usize = 64;
@@ -54,7 +60,7 @@ impl Predictor {
     pub fn images_per_s(&self, loader: &LoaderFacts) -> f64 {
         let both_inline = [loader, &self.costs.loader].iter().all(|it| it.policy.workers == 0);
         let is_alone = loader.policy.workers == 0 && loader.cache == self.loader().cache;
-        if let Some(measured_alone) = loader.alone_images_per_s().filter(|_| is_alone) {
+        if is_alone && let Some(measured_alone) = loader.alone_images_per_s() {
             measured_alone
         } else if *loader == self.costs.loader
             || both_inline && loader.with_knobs(self.loader().knobs()) == self.loader()
@@ -137,11 +143,13 @@ impl Predictor {
         for workers in LISTED_IF_FASTER {
             let half_would_do =
                 self.limit(&no_device, &loader.with_workers(workers / 2)) > 2.0 * fastest(&what_if);
-            if half_would_do || 0.98 * self.limit(costs, &loader.with_workers(workers)) < fastest(&what_if) {
+            if half_would_do
+                || WORTH_A_TRY * self.limit(costs, &loader.with_workers(workers)) < fastest(&what_if)
+            {
                 continue;
             }
             let row = predict(workers);
-            if row.images_per_s > 1.01 * fastest(&what_if) {
+            if row.images_per_s > WORTH_A_ROW * fastest(&what_if) {
                 insert(&mut what_if, row);
             }
         }
@@ -152,7 +160,7 @@ impl Predictor {
             .filter_map(|workers| listed(workers).or_else(|| could_do(&workers).then(|| predict(workers))));
         let load = SampleLoad::mean(&costs.loads.usual);
         let fills_cores =
-            |row: &Prediction| load.wait < 0.1 * load.ms() && row.num_workers as f64 >= costs.cores;
+            |row: &Prediction| load.wait < ONLY_COMPUTES * load.ms() && row.num_workers as f64 >= costs.cores;
         let least = |row: &Prediction| {
             if fills_cores(row) { target * CLOSE_ENOUGH_ON_ALL_CORES / CLOSE_ENOUGH } else { target }
         };

@@ -4,6 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::messages::Sentence;
 
+/// From one moment to another, in milliseconds.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Interval {
+    pub start: f64,
+    pub end: f64,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Span {
     pub stage: Stage,
@@ -30,11 +37,17 @@ pub enum Stage {
 /// How one batch was loaded.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Load {
-    /// When the job was handed out.
+    /// When it was handed out.
     pub queued_ms: f64,
     pub spans: Vec<Span>,
     /// The thread's CPU time in the stages that compute, where the platform tells it.
     pub cpu_ms: Option<f64>,
+}
+
+impl Interval {
+    pub fn ms(self) -> f64 {
+        self.end - self.start
+    }
 }
 
 impl Load {

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::span::Load;
+use super::span::{Interval, Load};
 
 /// In a report, moments (`start_ms`, `gpu_begin_ms`, those in `load`) count from the run's beginning.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -93,9 +93,9 @@ impl Step {
     }
 
     /// From when the trainer had the batch, until it had submitted the step.
-    pub fn hand_over_ms(&self) -> [f64; 2] {
-        let delivered_ms = self.start_ms + self.loader_wait_ms;
-        [delivered_ms, delivered_ms + self.upload_ms + self.submit_ms]
+    pub fn hand_over(&self) -> Interval {
+        let start = self.start_ms + self.loader_wait_ms;
+        Interval { start, end: start + self.upload_ms + self.submit_ms }
     }
 
     /// The trainer's own time, when it neither waits nor loads.

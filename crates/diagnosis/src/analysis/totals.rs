@@ -158,9 +158,9 @@ mod tests {
     #[test]
     fn a_union_merges_what_touches_and_remembers_what_it_lets_go() {
         let mut union = Union::default();
-        [(0.0, 1.0), (5.0, 6.0), (2.0, 3.0), (2.5, 5.5)]
-            .into_iter()
-            .for_each(|(start, end)| union.add(start, end));
+        for (start, end) in [(0.0, 1.0), (5.0, 6.0), (2.0, 3.0), (2.5, 5.5)] {
+            union.add(start, end);
+        }
         assert_eq!(union.ms(), 5.0);
         (5..10_005).for_each(|index| union.add(2.0 * f64::from(index), 2.0 * f64::from(index) + 1.0));
         assert_eq!(union.ms(), 10_005.0);

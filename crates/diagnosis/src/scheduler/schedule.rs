@@ -32,14 +32,14 @@ impl Scheduler {
         Self { policy, unassigned, outstanding: VecDeque::new(), ready: VecDeque::new(), next_worker: 0 }
     }
 
-    /// The next job to send, if some worker has room. Room is made by delivering a batch, not by
+    /// The next order to send, if some worker has room. Room is made by delivering a batch, not by
     /// finishing one. In order, the worker with room is always the next in turn.
     pub fn hand_out(&mut self) -> Option<Assignment> {
         let Policy { workers, prefetch_factor, .. } = self.policy;
         if self.outstanding.len() == workers * prefetch_factor {
             return None;
         }
-        let held_by = |worker| self.outstanding.iter().filter(|job| job.worker == worker).count();
+        let held_by = |worker| self.outstanding.iter().filter(|order| order.worker == worker).count();
         let mut in_turn = (0..workers).map(|skipped| (self.next_worker + skipped) % workers);
         let worker = in_turn.find(|&worker| held_by(worker) < prefetch_factor)?;
         let assignment = Assignment { batch: self.unassigned.pop_front()?, worker };
@@ -57,12 +57,12 @@ impl Scheduler {
         let batch =
             if self.policy.in_order { self.outstanding.front()?.batch } else { *self.ready.front()? };
         self.ready.remove(self.ready.iter().position(|&ready| ready == batch)?);
-        self.outstanding.remove(self.outstanding.iter().position(|job| job.batch == batch)?)
+        self.outstanding.remove(self.outstanding.iter().position(|order| order.batch == batch)?)
     }
 
-    /// The jobs that workers still owe, oldest first.
+    /// The orders that workers still owe, oldest first.
     pub fn unfinished(&self) -> impl Iterator<Item = Assignment> {
-        self.outstanding.iter().copied().filter(|job| !self.ready.contains(&job.batch))
+        self.outstanding.iter().copied().filter(|order| !self.ready.contains(&order.batch))
     }
 
     pub fn ready_batches(&self) -> usize {

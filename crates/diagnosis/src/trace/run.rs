@@ -93,6 +93,7 @@ pub struct Loader {
 pub struct Stretch {
     pub step: u64,
     pub activity: Activity,
+    /// Its start and its end, as the file has them.
     pub ms: [f64; 2],
 }
 

@@ -59,7 +59,10 @@ pub fn process_cpu_ms() -> Option<f64> {
 
 /// `None` on Windows, whose count moves in steps of 15.6 ms: longer than most batches take.
 pub fn thread_cpu_ms() -> Option<f64> {
-    ThreadTime::try_now().ok().filter(|_| !cfg!(windows)).map(|time| millis(time.as_duration()))
+    if cfg!(windows) {
+        return None;
+    }
+    ThreadTime::try_now().ok().map(|time| millis(time.as_duration()))
 }
 
 pub async fn sleep(ms: f64) {

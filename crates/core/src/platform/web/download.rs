@@ -36,7 +36,7 @@ impl Response {
         let number = |name| header(name)?.parse().ok();
         Ok(Self {
             status: response.status(),
-            len: number("content-length").filter(|_| header("content-encoding").is_none()),
+            len: if header("content-encoding").is_none() { number("content-length") } else { None },
             retry_after_s: crate::platform::retry_after_s(header),
             body: response.body().map(|body| body.get_reader().unchecked_into()),
         })

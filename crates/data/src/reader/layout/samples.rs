@@ -84,7 +84,9 @@ pub fn fill(
             .cloned()
             .chain(unused.map(|file| Skipped { file: file.path.clone(), reason: t!(reader_text_unused) })),
     );
-    samples.iter_mut().for_each(|samples| samples.sort_by_key(|sample| sample.label));
+    for samples in samples.iter_mut() {
+        samples.sort_by_key(|sample| sample.label);
+    }
     let roots = BTreeSet::from_iter(training().filter(|_| source.is_none()).map(|placed| placed.part.root));
     let beside = Vec::from_iter(
         roots

@@ -45,7 +45,9 @@ impl<'a> Lookup<'a> {
     pub fn of(pictures: &'a [Picture]) -> Self {
         let mut by_name = HashMap::<_, Vec<_>>::new();
         for (index, picture) in pictures.iter().enumerate() {
-            keys(&picture.path).into_iter().for_each(|key| by_name.entry(key).or_default().push(index));
+            for key in keys(&picture.path) {
+                by_name.entry(key).or_default().push(index);
+            }
         }
         Self { pictures, by_name }
     }
@@ -246,10 +248,11 @@ impl<'a> Table<'a> {
         if self.header.is_empty() {
             return Ok(columns.first().copied());
         }
-        match self.says_labels() {
-            true => columns
-                .retain(|&column| self.header.get(column).is_some_and(|title| has_word(title, LABEL_WORDS))),
-            false => columns.retain(|&column| 2 * self.distinct(&[column]) <= self.rows.len()),
+        if self.says_labels() {
+            columns
+                .retain(|&column| self.header.get(column).is_some_and(|title| has_word(title, LABEL_WORDS)))
+        } else {
+            columns.retain(|&column| 2 * self.distinct(&[column]) <= self.rows.len())
         }
         // A class's number and its name say the same, and the name says it better.
         let say_the_same = columns.iter().all(|&column| self.distinct(&[column]) == self.distinct(&columns));

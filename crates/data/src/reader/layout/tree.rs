@@ -41,7 +41,9 @@ impl Tree {
             found.others.iter().map(|other| &other.file).chain(found.texts.iter().map(|text| &text.path));
         others.for_each(|path| own.entry(paths::folder(path)).or_default()[1] += 1);
         let listed = Vec::from_iter(found.folders.iter().map(|folder| format!("{folder}/")));
-        listed.iter().for_each(|folder| _ = own.entry(folder).or_default());
+        for folder in &listed {
+            own.entry(folder).or_default();
+        }
 
         let mut folders = BTreeMap::<String, Folder>::new();
         for (path, [pictures, other_files]) in own {

@@ -27,10 +27,10 @@ proptest! {
         let (mut held, mut delivered) = (vec![0; workers], Vec::new());
         // Each batch takes two events, one to load it and one to deliver it.
         for choice in &choices[..2 * batches] {
-            while let Some(job) = scheduler.hand_out() {
-                prop_assert!(!in_order || job.worker == job.batch % workers);
-                queues[job.worker].push_back(job.batch);
-                held[job.worker] += 1;
+            while let Some(order) = scheduler.hand_out() {
+                prop_assert!(!in_order || order.worker == order.batch % workers);
+                queues[order.worker].push_back(order.batch);
+                held[order.worker] += 1;
             }
             prop_assert!(held.iter().all(|&held| held <= prefetch_factor));
             let outstanding = (workers * prefetch_factor).min(batches - delivered.len());

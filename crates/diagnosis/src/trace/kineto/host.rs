@@ -2,11 +2,17 @@
 
 use super::intervals::{Intervals, Nest};
 use super::steps::is_backward;
+use crate::analysis::Interval;
 use crate::idle::Cause;
 use crate::trace::read::{Contents, Slice, Thread, Work};
 
-/// An operator's name and the user's function's, as `Names` has them.
-pub type PlaceId = [u32; 2];
+/// Names as `Names` has them, where 0 is none.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PlaceId {
+    pub operator: u32,
+    /// The user's own function.
+    pub code: u32,
+}
 
 pub struct Host<'a> {
     /// The training loop's first, and then those that run its backward passes or launch anything.
@@ -28,14 +34,14 @@ struct Stacks<'a> {
 
 #[derive(Clone, Copy)]
 pub struct Launch {
-    pub ms: [f64; 2],
+    pub time: Interval,
     pub thread: usize,
 }
 
 /// A call in which the loop waited for the GPU.
 #[derive(Clone, Copy)]
 pub struct Block {
-    pub ms: [f64; 2],
+    pub time: Interval,
     pub cause: Cause,
     pub place: PlaceId,
 }
@@ -60,9 +66,9 @@ impl<'a> Host<'a> {
         let mut host = Self {
             threads: threads.iter().map(stacks).collect(),
             launches,
-            loader: Intervals::of_sorted(looping.loader.iter().map(Slice::ms)),
+            loader: Intervals::of_sorted(looping.loader.iter().map(Slice::interval)),
             collectives: Intervals::of(
-                contents.threads.values().flat_map(|it| &it.collectives).map(Slice::ms),
+                contents.threads.values().flat_map(|it| &it.collectives).map(Slice::interval),
             ),
             blocks: Vec::new(),
         };
@@ -75,7 +81,7 @@ impl<'a> Host<'a> {
                 host.find_blocks(contents, index, &copies);
             }
         }
-        host.blocks.sort_unstable_by(|a, b| a.ms[0].total_cmp(&b.ms[0]));
+        host.blocks.sort_unstable_by(|a, b| a.time.start.total_cmp(&b.time.start));
         host
     }
 
@@ -83,9 +89,10 @@ impl<'a> Host<'a> {
         let mut uploading_until = f64::NEG_INFINITY;
         for call in self.threads[thread].calls {
             let name = contents.names.text(call.name).unwrap_or_default();
-            let copy =
-                copies.binary_search_by_key(&call.correlation, |copy| copy.0).map(|found| copies[found].1);
-            let copy = copy.ok().filter(|_| call.correlation > 0);
+            let copy = match copies.binary_search_by_key(&call.correlation, |copy| copy.0) {
+                Ok(found) if call.correlation > 0 => Some(copies[found].1),
+                _ => None,
+            };
             if let Some(Work::Upload { .. }) = copy {
                 uploading_until =
                     self.threads[thread].operators.at(call.start).0.map_or(call.end, |it| it.end);
@@ -103,9 +110,9 @@ impl<'a> Host<'a> {
             };
             let operator = self.threads[thread].operators.at(call.start).0.map_or(call.name, |it| it.name);
             self.blocks.push(Block {
-                ms: call.ms(),
+                time: call.interval(),
                 cause,
-                place: [operator, self.place(thread, call.start).0[1]],
+                place: PlaceId { operator, ..self.place(thread, call.start).0 },
             });
         }
     }
@@ -113,7 +120,10 @@ impl<'a> Host<'a> {
     pub fn launch_of(&self, work: &Slice<Work>) -> Option<Launch> {
         let found = self.launches.binary_search_by_key(&work.correlation, |launch| launch.0).ok()?;
         let (_, thread, call) = self.launches[found];
-        Some(Launch { ms: self.threads[thread as usize].calls[call as usize].ms(), thread: thread as usize })
+        Some(Launch {
+            time: self.threads[thread as usize].calls[call as usize].interval(),
+            thread: thread as usize,
+        })
     }
 
     /// Launches are numbered in their order, and the host of a busy GPU is often steps ahead of it.
@@ -133,7 +143,7 @@ impl<'a> Host<'a> {
         let name =
             |among: &[(Option<&Slice>, f64)]| among.iter().find_map(|it| it.0).map_or(0, |slice| slice.name);
         (
-            [name(&found[..3]), name(&found[3..])],
+            PlaceId { operator: name(&found[..3]), code: name(&found[3..]) },
             found.iter().fold(f64::INFINITY, |until, it| until.min(it.1)),
         )
     }

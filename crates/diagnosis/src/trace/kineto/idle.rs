@@ -6,6 +6,7 @@
 
 use super::host::{Block, Host, Launch, PlaceId};
 use super::intervals::Intervals;
+use crate::analysis::Interval;
 use crate::idle::Cause;
 
 /// A gap up to this long is the host launching one small kernel after another.
@@ -15,7 +16,7 @@ const STARTING_MS: f64 = 0.05;
 const MOST_LOST_LEADS: usize = 64;
 
 pub struct Idle {
-    pub ms: [f64; 2],
+    pub time: Interval,
     pub cause: Cause,
     pub place: PlaceId,
 }
@@ -37,18 +38,18 @@ impl<'a> Blamer<'a> {
     /// A lead that was lost long ago explains nothing.
     pub fn forget_before(&mut self, moment: f64) {
         self.pass_blocks(moment);
-        self.lost_leads.retain(|(block, _)| block.ms[1] > moment);
+        self.lost_leads.retain(|(block, _)| block.time.end > moment);
     }
 
     fn pass_blocks(&mut self, moment: f64) {
         while let Some((block, later)) =
-            self.later_blocks.split_first().filter(|(block, _)| block.ms[1] <= moment)
+            self.later_blocks.split_first().filter(|(block, _)| block.time.end <= moment)
         {
             self.later_blocks = later;
             if self.lost_leads.len() == MOST_LOST_LEADS {
                 self.lost_leads.remove(0);
             }
-            let lead_ms = self.busy.overlap(block.ms);
+            let lead_ms = self.busy.overlap(block.time);
             if lead_ms > 0.0 {
                 self.lost_leads.push((*block, lead_ms));
             }
@@ -57,37 +58,42 @@ impl<'a> Blamer<'a> {
 
     /// The cause at `moment`, and how far it reaches towards `end`. `gap` is all of the GPU's pause, and `next`
     /// the launch of the work that ends it.
-    pub fn blame(&mut self, moment: f64, end: f64, gap: [f64; 2], next: Option<Launch>) -> Idle {
+    pub fn blame(&mut self, moment: f64, end: f64, gap: Interval, next: Option<Launch>) -> Idle {
         self.pass_blocks(moment);
-        let idle = |until: f64, cause, place| Idle { ms: [moment, until.min(end)], cause, place };
+        let idle = |until: f64, cause, place| Idle {
+            time: Interval { start: moment, end: until.min(end) },
+            cause,
+            place,
+        };
         let (is_loading, until) = self.host.loader.at(moment);
         if is_loading {
-            let starved = idle(until, Cause::Loader, [0; 2]);
-            self.spend_leads(starved.ms[1] - moment);
+            let starved = idle(until, Cause::Loader, PlaceId::default());
+            self.spend_leads(starved.time.ms());
             return starved;
         }
         let (is_in_collective, collective_until) = self.host.collectives.at(moment);
         let mut until = until.min(collective_until);
         if is_in_collective {
-            return idle(until, Cause::OtherRanks, [0, self.host.place(0, moment).0[1]]);
+            return idle(until, Cause::OtherRanks, PlaceId { operator: 0, ..self.host.place(0, moment).0 });
         }
         match self.later_blocks.first() {
-            Some(block) if block.ms[0] <= moment => {
-                return idle(until.min(block.ms[1]), block.cause, block.place);
+            Some(block) if block.time.start <= moment => {
+                return idle(until.min(block.time.end), block.cause, block.place);
             }
-            Some(block) => until = until.min(block.ms[0]),
+            Some(block) => until = until.min(block.time.start),
             None => {}
         }
         if !self.host.was_traced() {
-            return idle(until, Cause::Unexplained, [0; 2]);
+            return idle(until, Cause::Unexplained, PlaceId::default());
         }
 
-        let Launch { ms: [launch_began, launched], thread } =
-            next.unwrap_or(Launch { ms: [gap[1]; 2], thread: 0 });
+        let Launch { time: Interval { start: launch_began, end: launched }, thread } =
+            next.unwrap_or(Launch { time: Interval { start: gap.end, end: gap.end }, thread: 0 });
         if launched <= moment {
-            return match gap[1] - launched.max(gap[0]) <= STARTING_MS {
-                true => idle(until, Cause::Launching, self.host.place(thread, launch_began).0),
-                false => idle(until, Cause::Unexplained, [0; 2]),
+            return if gap.end - launched.max(gap.start) <= STARTING_MS {
+                idle(until, Cause::Launching, self.host.place(thread, launch_began).0)
+            } else {
+                idle(until, Cause::Unexplained, PlaceId::default())
             };
         }
         until = until.min(launched);
@@ -96,7 +102,7 @@ impl<'a> Blamer<'a> {
             self.spend_leads(left_ms.min(until - moment));
             return idle(until.min(moment + left_ms), block.cause, block.place);
         }
-        if gap[1] - gap[0] <= BETWEEN_LAUNCHES_MS {
+        if gap.ms() <= BETWEEN_LAUNCHES_MS {
             return idle(until, Cause::Launching, self.host.place(thread, launch_began).0);
         }
         let (place, there_until) = self.host.place(thread, moment);

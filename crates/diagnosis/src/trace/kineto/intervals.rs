@@ -1,44 +1,43 @@
 //! Looking moments up among sorted slices.
 
+use crate::analysis::Interval;
 use crate::trace::read::Slice;
 
 /// The union of some intervals: disjoint, and in order.
 #[derive(Default)]
-pub struct Intervals(pub Vec<[f64; 2]>);
+pub struct Intervals(pub Vec<Interval>);
 
 impl Intervals {
     /// They must come in the order of their starts.
-    pub fn of_sorted(intervals: impl IntoIterator<Item = [f64; 2]>) -> Self {
-        let mut union: Vec<[f64; 2]> = Vec::new();
-        for [start, end] in intervals {
+    pub fn of_sorted(intervals: impl IntoIterator<Item = Interval>) -> Self {
+        let mut union: Vec<Interval> = Vec::new();
+        for interval in intervals {
             match union.last_mut() {
-                Some(last) if start <= last[1] => last[1] = last[1].max(end),
-                _ => union.push([start, end]),
+                Some(last) if interval.start <= last.end => last.end = last.end.max(interval.end),
+                _ => union.push(interval),
             }
         }
         Self(union)
     }
 
-    pub fn of(intervals: impl Iterator<Item = [f64; 2]>) -> Self {
+    pub fn of(intervals: impl Iterator<Item = Interval>) -> Self {
         let mut intervals = Vec::from_iter(intervals);
-        intervals.sort_unstable_by(|a, b| a[0].total_cmp(&b[0]));
+        intervals.sort_unstable_by(|a, b| a.start.total_cmp(&b.start));
         Self::of_sorted(intervals)
     }
 
     /// Whether this moment is inside, and until when that stays so.
     pub fn at(&self, moment: f64) -> (bool, f64) {
-        match self.0.get(self.0.partition_point(|[_, end]| *end <= moment)) {
-            Some(&[start, end]) if start <= moment => (true, end),
-            Some(&[start, _]) => (false, start),
+        match self.0.get(self.0.partition_point(|it| it.end <= moment)) {
+            Some(next) if next.start <= moment => (true, next.end),
+            Some(next) => (false, next.start),
             None => (false, f64::INFINITY),
         }
     }
 
-    pub fn overlap(&self, [from, to]: [f64; 2]) -> f64 {
-        let later = self.0[self.0.partition_point(|[_, end]| *end <= from)..].iter();
-        later
-            .take_while(|[start, _]| *start < to)
-            .fold(0.0, |sum, [start, end]| sum + end.min(to) - start.max(from))
+    pub fn overlap(&self, Interval { start, end }: Interval) -> f64 {
+        let later = self.0[self.0.partition_point(|it| it.end <= start)..].iter();
+        later.take_while(|it| it.start < end).fold(0.0, |sum, it| sum + it.end.min(end) - it.start.max(start))
     }
 }
 

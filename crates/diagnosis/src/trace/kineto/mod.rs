@@ -18,7 +18,7 @@ pub use self::steps::Marks;
 use self::walk::Walk;
 use super::read::{Contents, Slice, Thread, Work, without_paths};
 use super::run::Stretch;
-use crate::analysis::Step;
+use crate::analysis::{Interval, Step};
 use crate::error::{Error, Result};
 use crate::idle::{Cause, Site};
 
@@ -87,12 +87,12 @@ impl Profile {
         }
 
         let mut lanes = device_lanes(&steps, work, &host);
-        let busy = Intervals::of_sorted(work.iter().map(Slice::ms));
+        let busy = Intervals::of_sorted(work.iter().map(Slice::interval));
         let warmup_steps = if marks == Marks::Profiler { 0 } else { warmup_steps(&lanes, &host) };
-        let warmup_ms = lanes[warmup_steps][0] - lanes[0][0];
+        let warmup_ms = lanes[warmup_steps].start - lanes[0].start;
         steps.drain(..warmup_steps);
         lanes.drain(..warmup_steps);
-        let mut walk = Walk::new(&host, work, &busy, steps[0][0]);
+        let mut walk = Walk::new(&host, work, &busy, steps[0].start);
         for (index, (&span, &lane)) in steps.iter().zip(&lanes).enumerate() {
             if index + STEPS_IN_TIMELINE <= steps.len() {
                 walk.timeline.clear();
@@ -131,18 +131,18 @@ fn keep_whole_steps<'a>(
     thread: &Thread,
     host: &Host,
     work: &'a [Slice<Work>],
-    steps: &mut Vec<[f64; 2]>,
+    steps: &mut Vec<Interval>,
 ) -> &'a [Slice<Work>] {
     if !contents.host_came_first {
         let lists = [&thread.steps, &thread.loader, &thread.operators];
         let known_until =
             lists.iter().filter_map(|list| list.last()).fold(f64::MIN, |until, it| until.max(it.start));
-        steps.retain(|step| step[1] <= known_until);
+        steps.retain(|step| step.end <= known_until);
     }
-    let launched = |work: &Slice<Work>| host.launch_of(work).map(|launch| launch.ms[0]);
+    let launched = |work: &Slice<Work>| host.launch_of(work).map(|launch| launch.time.start);
     let kernels = || work.iter().filter(|work| work.name == Work::Compute);
     let known_until = kernels().filter_map(launched).fold(f64::MIN, f64::max);
-    match steps.partition_point(|step| step[1] <= known_until) {
+    match steps.partition_point(|step| step.end <= known_until) {
         0 => &[],
         whole => {
             steps.truncate(whole);
@@ -151,53 +151,54 @@ fn keep_whole_steps<'a>(
     }
 }
 
-fn device_lanes(steps: &[[f64; 2]], work: &[Slice<Work>], host: &Host) -> Vec<[f64; 2]> {
+fn device_lanes(steps: &[Interval], work: &[Slice<Work>], host: &Host) -> Vec<Interval> {
     let mut lanes = steps.to_vec();
     for work in work {
         let launched = match host.launch_of(work) {
-            Some(launch) => launch.ms[0],
+            Some(launch) => launch.time.start,
             None if host.was_launched_before_the_trace(work) => f64::NEG_INFINITY,
             None => work.start,
         };
-        let index = steps.partition_point(|step| step[1] <= launched);
-        if let Some([start, end]) = lanes.get_mut(index) {
+        let index = steps.partition_point(|step| step.end <= launched);
+        if let Some(Interval { start, end }) = lanes.get_mut(index) {
             // Work from before the step holds up its start.
-            let edge = if launched < steps[index][0] { start } else { end };
+            let edge = if launched < steps[index].start { start } else { end };
             *edge = edge.max(work.end);
         }
     }
     let mut free = f64::NEG_INFINITY;
-    for edge in lanes.as_flattened_mut() {
-        free = free.max(*edge);
-        *edge = free;
+    for lane in &mut lanes {
+        lane.start = lane.start.max(free);
+        lane.end = lane.end.max(lane.start);
+        free = lane.end;
     }
     lanes
 }
 
 /// A trace with no schedule begins with the job: workers start, kernels are chosen and code is compiled.
 /// Waiting for a loader comes in bursts at any time, so it marks a warm-up only if nothing later comes near it.
-fn warmup_steps(lanes: &[[f64; 2]], host: &Host) -> usize {
-    let whole_ms = |lane: &[f64; 2]| lane[1] - lane[0];
-    let unstarved_ms = |lane: &[f64; 2]| whole_ms(lane) - host.loader.overlap(*lane);
+fn warmup_steps(lanes: &[Interval], host: &Host) -> usize {
+    let whole_ms = |lane: &Interval| lane.ms();
+    let unstarved_ms = |lane: &Interval| whole_ms(lane) - host.loader.overlap(*lane);
     let (early, later) = lanes.split_at(lanes.len() / 4);
     let mut usual = Vec::from_iter(later.iter().map(unstarved_ms));
     usual.sort_unstable_by(f64::total_cmp);
     let (usual_ms, longest_ms) = (usual[usual.len() / 2], later.iter().map(whole_ms).fold(0.0, f64::max));
-    let is_warmup = |lane: &&[f64; 2]| {
+    let is_warmup = |lane: &&Interval| {
         unstarved_ms(lane) > WARMUP_OVER_USUAL * usual_ms || whole_ms(lane) > WARMUP_OVER_LONGEST * longest_ms
     };
     early.iter().take_while(is_warmup).count()
 }
 
 /// On a GPU, the time in which nothing but collectives ran. With none, the host's time in them.
-fn communication_ms(host: &Host, work: &[Slice<Work>], busy: &Intervals, lanes: &[[f64; 2]]) -> Option<f64> {
+fn communication_ms(host: &Host, work: &[Slice<Work>], busy: &Intervals, lanes: &[Interval]) -> Option<f64> {
     let within_steps = |intervals: &Intervals| lanes.iter().map(|&lane| intervals.overlap(lane)).sum::<f64>();
     if work.is_empty() {
         return (!host.collectives.0.is_empty()).then(|| within_steps(&host.collectives));
     }
     work.iter().any(|work| work.name == Work::Collective).then(|| {
         let others = work.iter().filter(|work| work.name != Work::Collective);
-        within_steps(busy) - within_steps(&Intervals::of_sorted(others.map(Slice::ms)))
+        within_steps(busy) - within_steps(&Intervals::of_sorted(others.map(Slice::interval)))
     })
 }
 
@@ -223,7 +224,8 @@ fn card(contents: &Contents, number: i64) -> Option<String> {
 fn places(contents: &Contents, totals: BTreeMap<(Cause, PlaceId), f64>) -> BTreeMap<Cause, Vec<Site>> {
     let mut idle = BTreeMap::<_, Vec<_>>::new();
     for ((cause, place), ms) in totals {
-        let [operator, code] = place.map(|name| contents.names.text(name).map(String::from));
+        let [operator, code] =
+            [place.operator, place.code].map(|name| contents.names.text(name).map(String::from));
         idle.entry(cause).or_default().push(Site { operator, code, ms });
     }
     for sites in idle.values_mut() {

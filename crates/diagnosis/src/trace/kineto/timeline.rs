@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::analysis::Interval;
 use crate::trace::run::{Activity, Stretch};
 
 const POOLS: f64 = 32.0;
@@ -10,30 +11,32 @@ pub struct Lane<'a> {
     out: &'a mut Vec<Stretch>,
     step: u64,
     pool: BTreeMap<Activity, f64>,
-    pool_ms: [f64; 2],
+    pooled: Interval,
     longest_pool_ms: f64,
 }
 
 impl<'a> Lane<'a> {
-    pub fn new(out: &'a mut Vec<Stretch>, step: u64, [start, end]: [f64; 2]) -> Self {
-        Self { out, step, pool: BTreeMap::new(), pool_ms: [start; 2], longest_pool_ms: (end - start) / POOLS }
+    pub fn new(out: &'a mut Vec<Stretch>, step: u64, whole: Interval, origin_ms: f64) -> Self {
+        let (start, end) = (whole.start - origin_ms, whole.end - origin_ms);
+        let pooled = Interval { start, end: start };
+        Self { out, step, pool: BTreeMap::new(), pooled, longest_pool_ms: (end - start) / POOLS }
     }
 
     pub fn add(&mut self, activity: Activity, ms: f64) {
-        if self.pool_ms[1] - self.pool_ms[0] + ms > self.longest_pool_ms {
+        if self.pooled.ms() + ms > self.longest_pool_ms {
             self.flush();
         }
         *self.pool.entry(activity).or_default() += ms;
-        self.pool_ms[1] += ms;
+        self.pooled.end += ms;
     }
 
     pub fn flush(&mut self) {
         for (activity, ms) in std::mem::take(&mut self.pool) {
-            let ms = [self.pool_ms[0], self.pool_ms[0] + ms];
-            self.pool_ms[0] = ms[1];
+            let (start, end) = (self.pooled.start, self.pooled.start + ms);
+            self.pooled.start = end;
             match self.out.last_mut() {
-                Some(last) if (last.step, last.activity) == (self.step, activity) => last.ms[1] = ms[1],
-                _ => self.out.push(Stretch { step: self.step, activity, ms }),
+                Some(last) if (last.step, last.activity) == (self.step, activity) => last.ms[1] = end,
+                _ => self.out.push(Stretch { step: self.step, activity, ms: [start, end] }),
             }
         }
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::events::{Happening, Kind, Loading, Spent};
+use crate::analysis::Interval;
 
 /// So few batches of another loader within a step are read beside the training loader. More are a validation.
 const MOST_BESIDE: usize = 2;
@@ -57,14 +58,14 @@ pub fn batches_of(events: &[Happening], loader: usize) -> Vec<Batch<'_>> {
     let any_trains = passes.values().any(|pass| trains(pass));
     let (mut batches, mut closing_ms) = (Vec::new(), 0.0);
     for (epoch, pass) in (0..).zip(passes.values().filter(|pass| trains(pass) || !any_trains)) {
-        let epoch_began_ms = events[pass[0]].ms()[0];
+        let epoch_began_ms = events[pass[0]].time().start;
         let given = pass
             .iter()
             .enumerate()
             .filter_map(|(place, &position)| Some((place, position, events[position].load.as_ref()?)));
         for (index, (place, position, load)) in given.enumerate() {
             let next = &events[position];
-            let [asked_ms, given_ms] = next.ms();
+            let Interval { start: asked_ms, end: given_ms } = next.time();
             let mut batch = Batch {
                 epoch,
                 index,
@@ -78,8 +79,9 @@ pub fn batches_of(events: &[Happening], loader: usize) -> Vec<Batch<'_>> {
                 spent: None,
             };
             if index == 0 {
-                let [from, to] = events[pass[0]].ms();
-                batch.asked_ms -= if events[pass[0]].kind == Kind::Iter { to - from } else { 0.0 };
+                if events[pass[0]].kind == Kind::Iter {
+                    batch.asked_ms -= events[pass[0]].time().ms();
+                }
                 batch.other_wait_ms = std::mem::take(&mut closing_ms);
             }
             let following = pass.get(place + 1).copied();
@@ -90,8 +92,8 @@ pub fn batches_of(events: &[Happening], loader: usize) -> Vec<Batch<'_>> {
             let last = following.map_or(Some(position), |it| events[it].load.is_none().then_some(it));
             if let Some(last) = last {
                 let update = events[last + 1..].iter().take_while(|event| is_update(event)).last();
-                batch.loop_ms += update.map_or(0.0, |update| update.ms()[1] - events[last].ms()[1]);
-                closing_ms = if last == position { 0.0 } else { events[last].ms()[1] - events[last].ms()[0] };
+                batch.loop_ms += update.map_or(0.0, |update| update.time().end - events[last].time().end);
+                closing_ms = if last == position { 0.0 } else { events[last].time().ms() };
                 if following.is_none() && update.is_none() {
                     continue;
                 }
@@ -107,12 +109,14 @@ impl Batch<'_> {
         let others = Vec::from_iter(between.iter().filter(|it| {
             it.kind != Kind::Optimizer && it.thread.is_none_or(|thread| Some(thread) == self.next.thread)
         }));
-        self.loop_ms = following.ms()[0] - self.given_ms;
+        self.loop_ms = following.time().start - self.given_ms;
         match others[..] {
             [] => self.spent = self.next.to.zip(following.from).map(|(from, to)| from.until(to)),
-            [first, .., last] if others.len() > MOST_BESIDE => self.loop_ms -= last.ms()[1] - first.ms()[0],
+            [first, .., last] if others.len() > MOST_BESIDE => {
+                self.loop_ms -= last.time().end - first.time().start
+            }
             _ => {
-                let waited_ms: f64 = others.iter().map(|other| other.ms()[1] - other.ms()[0]).sum();
+                let waited_ms: f64 = others.iter().map(|other| other.time().ms()).sum();
                 self.loop_ms -= waited_ms;
                 self.other_wait_ms += waited_ms;
             }

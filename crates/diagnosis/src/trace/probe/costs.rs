@@ -53,9 +53,9 @@ pub fn process_costs(
     let receive_ms = median(settled.iter().filter_map(|it| Some(it.next.from?.until(it.next.to?).thread_ms)));
     let latency_ms = |batch: &Batch| {
         let queued_ms = batch.next.from.zip(batch.next.to).and_then(|(from, to)| from.until(to).queued_ms);
-        batch.next.ms()[1] - batch.next.ms()[0].max(batch.load.to.ms()) - queued_ms.unwrap_or(0.0)
+        batch.next.time().ms().max(batch.load.to.ms()) - queued_ms.unwrap_or(0.0)
     };
-    let was_sent = |batch: &&Batch| batch.next.ms()[0] > batch.load.to.ms() + SENT_MS;
+    let was_sent = |batch: &&Batch| batch.next.time().start > batch.load.to.ms() + SENT_MS;
     let enough_were = settled.iter().filter(was_sent).count() >= 4;
     let latency_ms = median(settled.iter().filter(|it| was_sent(it) || !enough_were).map(latency_ms));
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::hang::Hang;
+use crate::analysis::Interval;
 
 #[derive(Deserialize)]
 pub struct About {
@@ -54,7 +55,7 @@ pub struct Event {
 #[derive(Deserialize)]
 pub struct Happening {
     pub kind: Kind,
-    pub at: [f64; 2],
+    at: [f64; 2],
     pub loader: Option<usize>,
     /// Each `iter(loader)` begins one.
     pub pass: Option<usize>,
@@ -114,8 +115,9 @@ impl Clocks {
 }
 
 impl Happening {
-    pub fn ms(&self) -> [f64; 2] {
-        self.at.map(|seconds| 1e3 * seconds)
+    pub fn time(&self) -> Interval {
+        let [start, end] = self.at.map(|seconds| 1e3 * seconds);
+        Interval { start, end }
     }
 }
 

@@ -50,7 +50,7 @@ impl Recorded {
             return Err(Error::file(t!(file_too_new, version = about.version, newest = VERSION)));
         }
         let mut events = Vec::from_iter(contents.own_events::<Event>().map(|event| event.args));
-        events.sort_by(|a, b| a.at[1].total_cmp(&b.at[1]));
+        events.sort_by(|a, b| a.time().end.total_cmp(&b.time().end));
         let is_the_scripts = |index: usize| about.loaders.get(index).is_some_and(|loader| !loader.is_trial);
         let Some(training) = training_loader(&events, is_the_scripts) else {
             return Err(Error::file(no_loader(&updates_in(&events))));
@@ -74,7 +74,7 @@ impl Recorded {
         let is_in_background =
             updates.first().zip(own.first()).is_some_and(|(a, b)| a.thread != b.next.thread);
         let batches = if is_in_background {
-            as_the_loop_got_them(own, &Vec::from_iter(updates.iter().map(|update| update.ms()[1])))
+            as_the_loop_got_them(own, &Vec::from_iter(updates.iter().map(|update| update.time().end)))
         } else {
             own
         };
@@ -156,7 +156,7 @@ fn updates_in(events: &[Happening]) -> Vec<&Happening> {
 fn no_loader(updates: &[&Happening]) -> String {
     match updates {
         [first, .., last] => {
-            let time = duration((last.ms()[1] - first.ms()[1]) / (updates.len() - 1) as f64);
+            let time = duration((last.time().end - first.time().end) / (updates.len() - 1) as f64);
             t!(record_steps_without_loader, steps = updates.len(), time)
         }
         _ => t!(record_no_loader),
@@ -165,7 +165,7 @@ fn no_loader(updates: &[&Happening]) -> String {
 
 fn other_loader(events: &[Happening], index: usize, loader: &LoaderAbout) -> Sentence {
     let given = || events.iter().filter(|event| event.loader == Some(index) && event.load.is_some());
-    let time = duration(given().fold(0.0, |sum, event| sum + event.ms()[1] - event.ms()[0]));
+    let time = duration(given().fold(0.0, |sum, event| sum + event.time().ms()));
     let (name, workers) = (without_paths(&loader.dataset), loader.num_workers);
     sentence!(notice_other_loader, name, workers, batches = given().count(), time)
 }

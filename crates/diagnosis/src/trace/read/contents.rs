@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::event::{Event, Scalar};
 use super::limits;
 use super::names::Names;
+use crate::analysis::Interval;
 use crate::error::{Error, Result};
 
 /// A call of the runtime that neither launches nor waits matters only if it takes this long.
@@ -82,7 +83,8 @@ impl Contents {
             return;
         };
         if !(ts.abs() < LATEST_US && (0.0..LATEST_US).contains(&dur)) {
-            return self.damaged_events += 1;
+            self.damaged_events += 1;
+            return;
         }
         let start = (ts - *self.origin_us.get_or_insert(ts)) / 1e3;
         let correlation = event.args.correlation.map_or(0, |number| number.0 as u64 as u32);
@@ -195,7 +197,9 @@ impl Contents {
                 sort(list);
                 list.dedup_by(|inner, outer| outer.contains(inner));
             }
-            [calls, annotations, frames].into_iter().for_each(|list| sort(list));
+            for list in [calls, annotations, frames] {
+                sort(list);
+            }
         }
     }
 
@@ -227,8 +231,8 @@ fn sort<Name>(slices: &mut [Slice<Name>]) {
 }
 
 impl<Name> Slice<Name> {
-    pub fn ms(&self) -> [f64; 2] {
-        [self.start, self.end]
+    pub fn interval(&self) -> Interval {
+        Interval { start: self.start, end: self.end }
     }
 
     fn contains(&self, other: &Self) -> bool {

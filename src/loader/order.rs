@@ -15,7 +15,7 @@ use crate::platform::{self, Bulk, Inbox, Service, Yielder};
 const READ_AHEAD_BYTES: usize = 32 << 20;
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Job {
+pub struct Order {
     pub records: Vec<Record>,
     pub labels: Vec<u32>,
     pub draws: Vec<Draw>,
@@ -26,8 +26,8 @@ pub struct Job {
     pub queued_ms: f64,
 }
 
-impl Job {
-    /// A job with no augmentation and no simulated costs.
+impl Order {
+    /// An order with no augmentation and no simulated costs.
     pub fn plain(records: &[Record], labels: &[u32]) -> Self {
         Self {
             records: records.to_vec(),
@@ -119,7 +119,7 @@ pub struct LoaderService;
 #[derive(Debug, Serialize, Deserialize)]
 pub enum LoaderRequest {
     Start { spawned_ms: f64, extra_ms: f64 },
-    Load { batch: usize, job: Job },
+    Load { batch: usize, order: Order },
 }
 
 impl Service for LoaderService {
@@ -138,13 +138,13 @@ impl Service for LoaderService {
                     let end_ms = platform::now_ms().max(spawned_ms);
                     starting = Some(Span { stage: Stage::Starting, start_ms: spawned_ms, end_ms });
                 }
-                LoaderRequest::Load { batch, job } => {
-                    let mut loaded = job.run().await;
+                LoaderRequest::Load { batch, order } => {
+                    let mut loaded = order.run().await;
                     if let (Ok((_, load)), Some(starting)) = (&mut loaded, starting.take()) {
                         load.spans.insert(0, starting);
                     }
                     reply((batch, loaded));
-                    // Lets the worker be stopped between jobs.
+                    // Lets the worker be stopped between orders.
                     yielder.yield_if_due().await;
                 }
             }

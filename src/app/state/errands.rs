@@ -4,7 +4,7 @@ use super::App;
 use crate::app::action::Effect;
 use crate::app::alerts::Failure;
 use crate::app::link::Mode;
-use crate::app::queue::{Job, Purpose};
+use crate::app::queue::{Errand, Purpose};
 use crate::app::run::RunId;
 use crate::data::Source;
 use crate::error::Error;
@@ -19,26 +19,26 @@ impl App {
         !self.queue.is_training() && self.form.is_sound(self.data.classes())
     }
 
-    /// Queues a job that needs the device and the data.
-    pub(super) fn launch(&mut self, job: Job) {
+    /// Queues an errand that needs the device and the data.
+    pub(super) fn launch(&mut self, errand: Errand) {
         self.alerts.clear();
-        if self.must_ask() { self.data.ask(Some(job)) } else { self.prepare_and_enqueue(job) }
+        if self.must_ask() { self.data.ask(Some(errand)) } else { self.prepare_and_enqueue(errand) }
     }
 
-    fn prepare_and_enqueue(&mut self, job: Job) {
+    fn prepare_and_enqueue(&mut self, errand: Errand) {
         self.prepare();
-        self.enqueue(job);
+        self.enqueue(errand);
     }
 
-    /// Sees to it that the device will be known and the data open before the next job.
+    /// Sees to it that the device will be known and the data open before the next errand.
     pub(super) fn prepare(&mut self) {
-        if self.probe.is_none() && !self.queue.jobs().any(Job::is_probe) {
-            self.probe_device();
+        if self.hardware.is_none() && !self.queue.errands().any(Errand::finds_hardware) {
+            self.find_hardware();
         }
         if self.must_ask() {
             self.data.ask(None);
         } else if !self.will_have_data() {
-            self.enqueue(Job { task: self.opening(), purpose: Purpose::Prepare });
+            self.enqueue(Errand { task: self.opening(), purpose: Purpose::Prepare });
         }
     }
 
@@ -49,19 +49,19 @@ impl App {
         Task::Open(self.data.source().clone(), labels)
     }
 
-    pub(super) fn probe_device(&mut self) {
+    pub(super) fn find_hardware(&mut self) {
         let next_run = match self.mode() {
             Mode::Lessons => Lesson::first_workload(self.form.config()),
             Mode::Playground | Mode::Diagnose => self.form.config().clone(),
         };
-        self.probe = None;
-        self.enqueue(Job { task: Task::Probe(next_run), purpose: Purpose::Prepare });
+        self.hardware = None;
+        self.enqueue(Errand { task: Task::FindHardware(next_run), purpose: Purpose::Prepare });
     }
 
     /// Once the queue is done, whether the lab holds the data that the user chose last.
     fn will_have_data(&self) -> bool {
-        match self.queue.jobs().filter(|job| job.opens().is_some()).last() {
-            Some(job) => job.purpose == Purpose::ChooseData || job.task == self.opening(),
+        match self.queue.errands().filter(|errand| errand.opens().is_some()).last() {
+            Some(errand) => errand.purpose == Purpose::ChooseData || errand.task == self.opening(),
             None => self.data.overview().is_some(),
         }
     }
@@ -75,8 +75,8 @@ impl App {
 
     pub(super) fn allow_data(&mut self) {
         match self.data.allow() {
-            Some(job) if job.purpose == Purpose::Lesson && !self.course.is_going() => self.prepare(),
-            Some(job) => self.prepare_and_enqueue(job),
+            Some(errand) if errand.purpose == Purpose::Lesson && !self.course.is_going() => self.prepare(),
+            Some(errand) => self.prepare_and_enqueue(errand),
             None => self.prepare(),
         }
     }
@@ -98,8 +98,8 @@ impl App {
         }
     }
 
-    pub(super) fn enqueue(&mut self, job: Job) {
-        self.queue.push(job);
+    pub(super) fn enqueue(&mut self, errand: Errand) {
+        self.queue.push(errand);
         self.send_next_task();
     }
 
@@ -114,29 +114,29 @@ impl App {
     pub(super) fn stop(&mut self) {
         self.course.halt();
         self.queue.cancel_waiting();
-        if self.queue.current().is_some_and(|job| !job.is_probe()) {
+        if self.queue.current().is_some_and(|errand| !errand.finds_hardware()) {
             self.command(Command::Stop);
         }
     }
 
     /// Calls off what waited behind `failed`. `run` is the one that it ended.
-    pub(super) fn fail(&mut self, failed: Option<Job>, error: Error, run: Option<RunId>) {
-        let jobs = failed.into_iter().chain(self.queue.cancel_waiting()).collect();
+    pub(super) fn fail(&mut self, failed: Option<Errand>, error: Error, run: Option<RunId>) {
+        let errands = failed.into_iter().chain(self.queue.cancel_waiting()).collect();
         self.course.halt();
-        self.alerts.fail(Failure::new(error, jobs, run));
+        self.alerts.fail(Failure::new(error, errands, run));
     }
 
     pub(super) fn retry(&mut self) {
-        for job in self.alerts.take_retry() {
-            match job.purpose {
+        for errand in self.alerts.take_retry() {
+            match errand.purpose {
                 Purpose::Prepare => self.prepare(),
-                Purpose::ChooseData | Purpose::Classify(_) | Purpose::Benchmark => self.enqueue(job),
+                Purpose::ChooseData | Purpose::Classify(_) | Purpose::Benchmark => self.enqueue(errand),
                 // Some of its runs may have been done.
                 Purpose::Lesson => {
                     self.course.start();
                     self.continue_lesson();
                 }
-                Purpose::Train { .. } | Purpose::Sweep | Purpose::Measure => self.launch(job),
+                Purpose::Train { .. } | Purpose::Sweep | Purpose::Measure => self.launch(errand),
             }
         }
     }
