@@ -20,6 +20,12 @@ JOB = str(Path(__file__).with_name("job.py"))
 STARVED, FED = "--wait-ms 10", "--step-ms 60"
 
 
+def pytest_configure(config):
+    # xtask/src/test.rs runs the unmarked tests several to a core, and then each of these kinds by itself.
+    config.addinivalue_line("markers", "timed: it mostly sleeps, and heavy work beside it would upset it")
+    config.addinivalue_line("markers", "alone: no other test may run beside it")
+
+
 def job(flags, python=sys.executable):
     return [python, JOB, *flags.split()]
 
@@ -45,6 +51,10 @@ def record(command, steps=24, **options):
 
 def script(name, *arguments):
     return [sys.executable, str(Path(__file__).with_name(name)), *map(str, arguments)]
+
+
+def awkward(*arguments):
+    return script("awkward.py", *arguments)
 
 
 WITHOUT_SECCOMP = script("without_seccomp.py")
@@ -111,9 +121,10 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)
 def temporary_folder(monkeypatch):
+    """Each test has its own, or a recording could undo what the test beside it needs there."""
     # A socket's path has to be short, so this is not in pytest's own folder.
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         monkeypatch.setenv("TMPDIR", folder)
         yield Path(folder)

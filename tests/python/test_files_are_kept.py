@@ -96,7 +96,11 @@ def test_the_script_sees_what_it_would_without_the_guard(seed, system):
     assert [line for line in guarded.splitlines() if line.startswith("saw")] == plain.splitlines()
 
 
-@pytest.fixture(scope="module", params=["lightning", "trainer"])
+# A group's tests run in one process, so each framework trains only once.
+@pytest.fixture(
+    scope="module",
+    params=[pytest.param(it, marks=pytest.mark.xdist_group(it)) for it in ("lightning", "trainer")],
+)
 def framework(request, tmp_path_factory):
     """Its name, and the folder in which it has trained for a while."""
     folder = tmp_path_factory.mktemp(request.param)

@@ -127,7 +127,9 @@ def test_the_real_jobs_new_files_and_its_open_log_are_left_to_it(system):
     assert os.listdir("out/new") == ["real.pt"] and Path("out/best.pt").read_text() == EARLIER
 
 
-@pytest.mark.parametrize("system", [[], WITHOUT_SECCOMP], ids=["seccomp", "hooks"])
+@pytest.mark.parametrize(
+    "system", [[], pytest.param(WITHOUT_SECCOMP, marks=pytest.mark.timed)], ids=["seccomp", "hooks"]
+)
 @pytest.mark.parametrize("way", ["in place", "by renaming"])
 @pytest.mark.parametrize("does_the_script_write_again", [False, True])
 def test_a_checkpoint_that_the_real_job_saves_meanwhile_stays(system, way, does_the_script_write_again):
@@ -177,6 +179,8 @@ def test_what_is_written_after_a_kill_of_everything_is_not_undone_by_the_next_st
     )
 
 
+# The store is then in a folder above every test, and any other start of the program would find it.
+@pytest.mark.alone
 def test_a_store_is_found_from_the_folder_where_the_home_folder_has_gone(monkeypatch):
     # With no state folder to be had, the store lies above the files.
     monkeypatch.setenv("XDG_STATE_HOME", "/dev/null/state")
@@ -222,6 +226,7 @@ def test_a_finished_download_stays_and_an_unfinished_one_goes(monkeypatch, tmp_p
     assert os.listdir(cache) == ["a.pt"]
 
 
+@pytest.mark.timed
 def test_compiled_code_stays_unless_the_end_cut_it_short(temporary_folder):
     cache, running = temporary_folder / "torchinductor_me", Script()
     running.does(
@@ -279,6 +284,8 @@ def test_the_probe_alone_refuses_a_trace_that_it_must_not_or_cannot_write(trace,
     assert snapshot(".") == before
 
 
+# All processes of the machine share /dev/shm.
+@pytest.mark.alone
 @pytest.mark.parametrize("flags", [[], ["--keep-writes"]], ids=["guarded", "kept"])
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_workers_leave_nothing_in_the_temporary_folder(flags, method, temporary_folder):

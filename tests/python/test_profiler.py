@@ -4,6 +4,7 @@ import pytest
 from conftest import FED, STARVED, job, loaderlab, run, runs
 
 
+@pytest.mark.timed
 @pytest.mark.parametrize(
     ("flags", "steps", "wait_ms"),
     [

@@ -18,6 +18,7 @@ def losses(output):
     return [line for line in output.splitlines() if line.startswith("loss ")]
 
 
+@pytest.mark.timed
 @pytest.mark.parametrize(
     ("flags", "workers", "verdict"),
     [
@@ -43,12 +44,15 @@ def test_it_finds_the_training_loader_and_the_verdict(flags, workers, verdict):
     assert ("get_worker_info" in notices) == ("iterable" in flags)
 
 
+@pytest.mark.timed
 def test_a_worker_that_keeps_up_is_not_blamed():
     # Taking a batch from a worker is a real wait, of 10 ms on a slow machine, so the step is far longer.
     [recorded] = record(job(f"{STARVED} --step-ms 600 --workers 1"), steps=16)
     assert recorded["summary"]["verdict"] == "gpu-bound"
 
 
+# Only a quick loop is run on with no workers, and this one keeps every core busy.
+@pytest.mark.alone
 @pytest.mark.parametrize(
     ("flags", "is_old"),
     [
@@ -68,11 +72,13 @@ def test_tensors_in_memory_run_on_with_no_workers_and_get_the_same_batches(flags
     assert costs["receive_ms"] > 0 and costs["alone_step_ms"] > 0
 
 
+@pytest.mark.timed
 def test_the_cost_of_starting_a_worker_does_not_include_loading_a_batch():
     [recorded] = record(job("--wait-ms 200"), steps=5)
     assert 0 < recorded["facts"]["loader"]["processes"]["start_ms"] < 4 * 200
 
 
+@pytest.mark.timed
 def test_the_oldest_pytorch():
     python = os.environ["LOADERLAB_OLD_PYTHON"]
     for workers in (0, 2):
@@ -83,6 +89,7 @@ def test_the_oldest_pytorch():
         )
 
 
+@pytest.mark.timed
 def test_each_rank_is_recorded_and_the_straggler_named():
     torchrun = [
         sys.executable,
@@ -98,6 +105,7 @@ def test_each_rank_is_recorded_and_the_straggler_named():
     assert "Rank 1 is the straggler" in said and "Traceback" not in said
 
 
+@pytest.mark.timed
 def test_our_own_exported_script_with_the_cost_of_each_transform():
     from PIL import Image
 
@@ -120,6 +128,7 @@ def test_losses_are_the_same_bit_for_bit():
         assert len(recorded) >= 30 and recorded == losses(run(*command))[: len(recorded)]
 
 
+@pytest.mark.timed
 def test_the_probe_alone_writes_a_trace_and_leaves_sitecustomize_and_arguments_as_they_are():
     loaderlab("probe", "--output", "loaderlab_probe.py")
     Path("site").mkdir()
@@ -150,6 +159,7 @@ def test_a_script_with_a_gpu_is_profiled_after_it_is_timed():
     assert "The GPU could not be traced" in loaderlab("diagnose", "t.json")
 
 
+@pytest.mark.timed
 @pytest.mark.parametrize(
     ("command", "status", "words"),
     [
@@ -165,6 +175,7 @@ def test_a_script_that_cannot_be_recorded_whole_says_why(command, status, words)
     assert all(text in said for text in words), said
 
 
+@pytest.mark.timed
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such signals")
 @pytest.mark.parametrize("ending", ["end", "SIGINT", "SIGKILL"])
 def test_no_worker_is_left_behind_and_nothing_else_is_ended(ending):
@@ -193,6 +204,9 @@ def test_no_worker_is_left_behind_and_nothing_else_is_ended(ending):
         bystander.communicate(b"\n")
 
 
+# A group of several tests starts early. Left until last, this one would run for a minute by itself.
+@pytest.mark.xdist_group("sweeps")
+@pytest.mark.timed
 def test_sweep_and_tune_set_the_training_loader_from_outside():
     command = job(f"{STARVED} --step-ms 25 --validate")
     loaderlab(
@@ -205,6 +219,8 @@ def test_sweep_and_tune_set_the_training_loader_from_outside():
     assert "DataLoader(dataset, batch_size=4, shuffle=True, num_workers=2)" in said
 
 
+# Its first and last runs last half a second each, and there is no winner unless they agree.
+@pytest.mark.alone
 def test_in_a_sweep_the_script_as_it_is_has_a_row_and_can_win():
     said = loaderlab(
         "sweep", "--steps", "24", "--vary", "num_workers=0", "--", *job(f"{STARVED} --workers 2")
@@ -212,6 +228,8 @@ def test_in_a_sweep_the_script_as_it_is_has_a_row_and_can_win():
     assert "num_workers=2 (as it is)" in said and "shuffle=True, num_workers=2)" in said
 
 
+@pytest.mark.xdist_group("sweeps")
+@pytest.mark.timed
 @pytest.mark.parametrize(
     ("later", "status", "why"), [("--wait-ms 30", 0, "speed changed"), ("--crash-at 5", 1, "never run")]
 )
@@ -222,6 +240,8 @@ def test_a_sweep_whose_later_runs_are_slowed_or_fail_has_no_winner(later, status
     assert why in said and "There is no winner" in said and "The fewest workers" not in said
 
 
+# Packing the wheel is heavy work, and the verdict depends on the clock.
+@pytest.mark.alone
 def test_the_wheel_trains_and_records_outside_the_checkout():
     # The program that the other tests run is the one that goes into the wheel, so nothing is compiled again.
     run(
@@ -231,13 +251,24 @@ def test_the_wheel_trains_and_records_outside_the_checkout():
         "build",
         "--profile",
         "dev",
+        "--compression-method",
+        "stored",
         "--out",
         Path("wheels").resolve(),
         cwd=ROOT,
     )
-    run(sys.executable, "-m", "venv", "fresh")
+    run(sys.executable, "-m", "venv", "--without-pip", "fresh")
     scripts = str(next(Path("fresh").glob("[bS][ic]*")).resolve())
-    run(shutil.which("pip", path=scripts), "install", "--no-index", *Path("wheels").glob("*.whl"))
+    run(
+        sys.executable,
+        "-m",
+        "pip",
+        "--python",
+        "fresh",
+        "install",
+        "--no-index",
+        *Path("wheels").glob("*.whl"),
+    )
     program = shutil.which("loaderlab", path=scripts)
     assert "images/s" in run(program, "train", "--device", "cpu", "--model", "tiny", "--steps", "4")
     assert "loader-bound" in run(program, "record", "--steps", "12", "--", *job(STARVED))
