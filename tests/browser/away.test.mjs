@@ -1,7 +1,7 @@
 // A hidden tab and a sleeping laptop are marked, and their time is never put down to the loader.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { open } from "./harness/lab.mjs";
+import { open } from "./harness/open.mjs";
 import { trainerWorker } from "./harness/workers.mjs";
 
 const STARVED = {

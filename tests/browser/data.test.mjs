@@ -4,7 +4,7 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
 import { BINARY, CLASSES, FOLDERS, PARQUET, PYTHON, onDisk, photo, tarGz, zip } from "./harness/datasets.mjs";
-import { open } from "./harness/lab.mjs";
+import { open } from "./harness/open.mjs";
 import { choose, dataTab, digest, drop, openData } from "./harness/opening.mjs";
 
 const QUICK = { device: "cpu", model: "tiny", steps: 3, batch_size: 8, num_workers: 2, shuffle: false };

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { test } from "node:test";
 import { noiseAsCifar } from "./harness/data.mjs";
 import { BINARY, hosted, tarGz } from "./harness/datasets.mjs";
-import { open } from "./harness/lab.mjs";
+import { open } from "./harness/open.mjs";
 import { dataTab } from "./harness/opening.mjs";
 import { serve } from "./harness/server.mjs";
 

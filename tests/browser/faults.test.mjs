@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { losses } from "./harness/checks.mjs";
 import { noiseAsCifar } from "./harness/data.mjs";
-import { open } from "./harness/lab.mjs";
+import { open } from "./harness/open.mjs";
 import { inWorker, trainerWorker, watchGpu } from "./harness/workers.mjs";
 
 const SMALL = { model: "tiny", batch_size: 16, evaluate: false };

@@ -1,7 +1,7 @@
 // The page in Chinese.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { open } from "./harness/lab.mjs";
+import { open } from "./harness/open.mjs";
 import { trace } from "./harness/traces.mjs";
 
 /** English sentences outside code and quoted titles, and labels that leave their chart or their button. */

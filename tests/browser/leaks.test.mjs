@@ -1,8 +1,8 @@
 // A lecture's worth of starting, changing and stopping leaves the page as it was.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { open } from "./harness/lab.mjs";
 import { WATCHED, bytesInUse, holdings, loadersAreGone } from "./harness/memory.mjs";
+import { open } from "./harness/open.mjs";
 
 const CYCLES = 200;
 /** By then the list of kept runs is full. */

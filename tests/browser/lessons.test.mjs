@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { open } from "./harness/lab.mjs";
+import { open } from "./harness/open.mjs";
 import { ROOT } from "./harness/server.mjs";
 
 const EXAMPLE = readFileSync(join(ROOT, "docs/lesson-example.toml"), "utf8");

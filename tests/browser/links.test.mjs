@@ -1,7 +1,7 @@
 // What outlasts a visit or leaves the page: links, frames, kept runs, reports and scripts.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { open } from "./harness/lab.mjs";
+import { open } from "./harness/open.mjs";
 
 const QUICK = { model: "flatten,linear", device: "cpu", batch_size: 8, steps: 8, evaluate: false };
 

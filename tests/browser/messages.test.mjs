@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { noiseAsCifar } from "./harness/data.mjs";
-import { open } from "./harness/lab.mjs";
+import { open } from "./harness/open.mjs";
 import { inWorker } from "./harness/workers.mjs";
 
 const SHORT = { model: "tiny", device: "cpu", batch_size: 8, steps: 3, evaluate: false };

@@ -3,7 +3,8 @@ import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { eventually, open } from "./harness/lab.mjs";
+import { eventually } from "./harness/lab.mjs";
+import { open } from "./harness/open.mjs";
 import { DIST, ROOT } from "./harness/server.mjs";
 import { trace } from "./harness/traces.mjs";
 

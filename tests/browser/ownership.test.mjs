@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { losses } from "./harness/checks.mjs";
-import { eventually, open } from "./harness/lab.mjs";
+import { eventually } from "./harness/lab.mjs";
+import { open } from "./harness/open.mjs";
 
 const QUICK = { model: "flatten,linear", device: "cpu", batch_size: 8, train_limit: 32, epochs: 1, evaluate: false };
 

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { open } from "./harness/lab.mjs";
+import { open } from "./harness/open.mjs";
 import { DIST } from "./harness/server.mjs";
 
 const SAMPLE = readFileSync(join(DIST, "sample.bin"));

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { assertLossesClose, losses } from "./harness/checks.mjs";
-import { open } from "./harness/lab.mjs";
+import { open } from "./harness/open.mjs";
 import { ROOT } from "./harness/server.mjs";
 import { inWorker, trainerWorker, watchGpu } from "./harness/workers.mjs";
 

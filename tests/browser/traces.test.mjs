@@ -5,7 +5,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { eventually, open } from "./harness/lab.mjs";
+import { eventually } from "./harness/lab.mjs";
+import { open } from "./harness/open.mjs";
 import { ROOT } from "./harness/server.mjs";
 import { trace, writeTrace } from "./harness/traces.mjs";
 

@@ -1,27 +1,15 @@
-// The main job in Chromium: press Start, watch a network learn, and steer the run.
+// Training in Chromium can be repeated bit for bit, and steered while it runs.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { assertLearnt, assertTimeIsAccountedFor, losses } from "./harness/checks.mjs";
+import { losses } from "./harness/checks.mjs";
 import { noiseAsCifar } from "./harness/data.mjs";
-import { open } from "./harness/lab.mjs";
+import { open } from "./harness/open.mjs";
 import { inWorker, trainerWorker, watchGpu } from "./harness/workers.mjs";
 
 const SMALL = { model: "tiny", batch_size: 16, evaluate: false };
 /** Goes on until it is stopped, and slowly enough that a fast GPU leaves time to act. */
 const ENDLESS = { ...SMALL, epochs: 100_000, read_latency_ms: 1 };
-
-test("served under a sub-path, the page trains on the GPU and the loss falls", async (t) => {
-  const lab = await open(t, { model: "tiny", steps: 60 });
-  assert.equal(await lab.state(), "ready");
-  await lab.press("Start");
-  await lab.waitFor("finished");
-  const report = await lab.report();
-  assert.deepEqual([report.format, report.device.kind, report.steps.length], ["loaderlab-report", "gpu", 60]);
-  assert.deepEqual(new Set(report.steps.map((step) => step.worker)), new Set([0, 1, 2, 3]));
-  assertLearnt(report);
-  assertTimeIsAccountedFor(report);
-});
 
 test("a visit fetches the sample once, and not at all if its link names other data", async (t) => {
   const lab = await open(t, { ...SMALL, steps: 1, autostart: true }, { files: { "mine.bin": noiseAsCifar(100) } });
@@ -30,17 +18,6 @@ test("a visit fetches the sample once, and not at all if its link names other da
   assert.equal(fetches(), 1);
   await lab.train({ ...SMALL, steps: 1, data: "mine.bin" });
   assert.equal(fetches(), 1);
-});
-
-test("without WebGPU the page says how to get it, and trains on the CPU", async (t) => {
-  const lab = await open(t, { steps: 60 }, { webgpu: false });
-  await lab.page.getByText(/offers no adapter.*hardware acceleration/).waitFor();
-  await lab.press("Start");
-  await lab.waitFor("finished");
-  const report = await lab.report();
-  assert.deepEqual([report.device.kind, report.config.model], ["cpu", "tiny"]);
-  assertLearnt(report);
-  assertTimeIsAccountedFor(report);
 });
 
 test("the same seed gives the same losses, bit for bit, with any number of workers", async (t) => {

@@ -1,23 +1,9 @@
 // What the page shows of a run: the chart, the timeline, the tabs and the exports.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { open } from "./harness/lab.mjs";
+import { open } from "./harness/open.mjs";
 
 const STARVED = { model: "flatten,linear", batch_size: 8, num_workers: 0, read_latency_ms: 8, evaluate: false };
-
-test("a starved run is explained, and the suggested change takes one click", async (t) => {
-  const lab = await open(t, { ...STARVED, device: "cpu", autostart: true });
-  await lab.waitForSteps(12);
-  await lab.page.getByRole("heading", { name: /is starved/ }).waitFor();
-  await lab.page.getByRole("button", { name: /^Try / }).click();
-  await lab.page.getByText(/^With \w+=\w+, utilization went from/).waitFor();
-  await lab.press("Stop");
-  await lab.waitFor("finished");
-  const [change] = (await lab.report()).changes;
-  for (const [name, value] of Object.entries(change.settings)) {
-    assert.equal(new URL(lab.page.url()).searchParams.get(name), String(value));
-  }
-});
 
 test("the keyboard gives a step's numbers and its journey, which agree with the exports", async (t) => {
   const lab = await open(t, {});

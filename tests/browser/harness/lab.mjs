@@ -1,5 +1,4 @@
 // The page in Chromium, worked as a user works it: by its address, its named buttons and its downloads.
-import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -8,19 +7,6 @@ import { requireSite, serve } from "./server.mjs";
 
 /** Generous, because it only decides how soon a hang is reported. */
 export const PATIENCE_MS = Number(process.env.LOADERLAB_PATIENCE_MS ?? 180_000);
-
-/**
- * Opens the page for one test, in a browser of its own. When the test ends the browser closes,
- * and an uncaught exception or console error that `expectedErrors` does not match fails it.
- */
-export async function open(test, query, { expectedErrors, ...options } = {}) {
-  const lab = await Lab.open(query, options);
-  test.after(async () => {
-    await lab.close();
-    assert.deepEqual(lab.errors.filter((error) => !expectedErrors?.test(error)), [], "the page logged errors");
-  });
-  return lab;
-}
 
 /** Tries `attempt` until it stops throwing, and returns its result. */
 export async function eventually(attempt) {
@@ -38,11 +24,14 @@ export async function eventually(attempt) {
 export class Lab {
   /** Uncaught exceptions and console errors, from the page and its workers. */
   errors = [];
+  /** The browser if the lab started it, and else its context in the one that it was given. */
+  #owned;
 
   /**
    * `query` is an object or a string. Options: `webgpu` and `args` (see browsers.mjs), `files` (see server.mjs),
    * `width`, `height`, `colorScheme`, `locale`, and `beforeLoad(page)` for routes and init scripts. The service
-   * worker would answer in a route's place, so it runs only with `offline: true`.
+   * worker would answer in a route's place, so it runs only with `offline: true`. It starts a browser unless it
+   * is given a `browser`, which it leaves running.
    */
   static async open(query = {}, options = {}) {
     const { files, width = 1366, height = 768, colorScheme = "light", locale = "en-US", offline, beforeLoad } = options;
@@ -50,9 +39,10 @@ export class Lab {
     const lab = new Lab();
     try {
       lab.server = await serve(files);
-      lab.browser = await launchChromium(options);
+      lab.browser = options.browser ?? (lab.#owned = await launchChromium(options));
       const serviceWorkers = offline ? "allow" : "block";
       const context = await lab.browser.newContext({ viewport: { width, height }, colorScheme, locale, serviceWorkers });
+      lab.#owned ??= context;
       lab.page = await context.newPage();
       lab.page.setDefaultTimeout(PATIENCE_MS);
       lab.page.on("pageerror", (error) => lab.errors.push(error.stack || error.message));
@@ -69,7 +59,7 @@ export class Lab {
   }
 
   async close() {
-    await this.browser?.close();
+    await this.#owned?.close();
     this.server?.close();
   }
 

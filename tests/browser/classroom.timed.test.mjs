@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import { open } from "./harness/lab.mjs";
+import { open } from "./harness/open.mjs";
 import { drop } from "./harness/opening.mjs";
 import { ROOT } from "./harness/server.mjs";
 

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertTimeIsAccountedFor, losses } from "./harness/checks.mjs";
-import { open } from "./harness/lab.mjs";
+import { open } from "./harness/open.mjs";
 import { inWorker } from "./harness/workers.mjs";
 
 const QUICK = { dry_run: true, gpu_step_ms: 0.5, batch_size: 8, num_workers: 2 };

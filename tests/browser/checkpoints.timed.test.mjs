@@ -7,7 +7,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { assertLossesClose, losses } from "./harness/checks.mjs";
-import { eventually, open } from "./harness/lab.mjs";
+import { eventually } from "./harness/lab.mjs";
+import { open } from "./harness/open.mjs";
 import { ROOT } from "./harness/server.mjs";
 
 const RUN = [
