@@ -15,6 +15,7 @@ pub fn all(sh: &Shell) -> Result {
     timed("Building", || build_everything(sh))?;
     timed("The Rust tests", || native(&sh.clone(), &[]))?;
     timed("The tests on PyTorch", || python(sh, &[]))?;
+    sh.set_var("LOADERLAB", program(sh)?);
     timed("The browser tests", || on_the_site(sh, &browser_test_files(sh, "")?))
 }
 
@@ -35,11 +36,32 @@ fn build_everything(sh: &Shell) -> Result {
     native.map(drop)
 }
 
-/// The probe and the trace reader, on real PyTorch.
+/// The probe and the trace reader, on real PyTorch. With options, the tests run one at a time.
 pub fn python(sh: &Shell, options: &[&str]) -> Result {
     let [python, oldest] = pytorches(sh)?;
-    let pytest = cmd!(sh, "{python} -m pytest -q -p no:cacheprovider tests/python {options...}");
-    Ok(pytest.env("LOADERLAB", program(sh)?).env("LOADERLAB_OLD_PYTHON", oldest).run()?)
+    let program = program(sh)?;
+    let pytest = |options: &[&str]| {
+        let pytest = cmd!(sh, "{python} -m pytest -q -p no:cacheprovider tests/python {options...}");
+        pytest.env("LOADERLAB", &program).env("LOADERLAB_OLD_PYTHON", &oldest).run()
+    };
+    if !options.is_empty() {
+        return Ok(pytest(options)?);
+    }
+    // The timed tests mostly sleep, so together they leave the cores idle for part of the time.
+    let stages = [("not timed and not alone", 2 * cores()), ("timed", cores() + 1), ("alone", 0)];
+    let outcomes = stages.map(|(marks, workers)| {
+        let workers = workers.to_string();
+        pytest(&["-m", marks, "-n", workers.as_str(), "--dist=loadgroup"])
+    });
+    for outcome in outcomes {
+        outcome?;
+    }
+    Ok(())
+}
+
+/// No more than four are used, since each test that runs has a PyTorch or a browser in memory.
+fn cores() -> usize {
+    thread::available_parallelism().map_or(1, usize::from).min(4)
 }
 
 /// The Pythons of a new PyTorch and of the oldest.
@@ -66,13 +88,25 @@ pub fn native(sh: &Shell, filter: &[&str]) -> Result {
 pub fn browser(sh: &Shell, filter: &str) -> Result {
     let files = browser_test_files(sh, filter)?;
     set_up_browsers(sh)?;
+    if files.iter().any(|file| file.contains("checkpoints")) {
+        sh.set_var("LOADERLAB", program(sh)?);
+    }
     site::build(sh, Build::Quick)?;
     on_the_site(sh, &files)
 }
 
 fn on_the_site(sh: &Shell, files: &[String]) -> Result {
-    // One at a time: on a software adapter, a single training run takes every core.
-    Ok(cmd!(sh, "node --test --test-concurrency=1 --test-reporter=spec {files...}").run()?)
+    let node = |files: Vec<&String>, at_once: usize| {
+        // Given no files, Node would look for tests by itself.
+        if files.is_empty() {
+            return Ok(());
+        }
+        let at_once = at_once.to_string();
+        cmd!(sh, "node --test --test-concurrency={at_once} --test-reporter=spec {files...}").run()
+    };
+    // On a software adapter a single training run takes every core, so nothing runs beside a timed file.
+    let (alone, together) = files.iter().partition(|file| file.ends_with(".timed.test.mjs"));
+    Ok(node(together, cores() + 1).and(node(alone, 1))?)
 }
 
 fn set_up_browsers(sh: &Shell) -> Result {

@@ -53,7 +53,7 @@ pub fn process_costs(
     let receive_ms = median(settled.iter().filter_map(|it| Some(it.next.from?.until(it.next.to?).thread_ms)));
     let latency_ms = |batch: &Batch| {
         let queued_ms = batch.next.from.zip(batch.next.to).and_then(|(from, to)| from.until(to).queued_ms);
-        batch.next.time().ms().max(batch.load.to.ms()) - queued_ms.unwrap_or(0.0)
+        batch.next.time().end - batch.next.time().start.max(batch.load.to.ms()) - queued_ms.unwrap_or(0.0)
     };
     let was_sent = |batch: &&Batch| batch.next.time().start > batch.load.to.ms() + SENT_MS;
     let enough_were = settled.iter().filter(was_sent).count() >= 4;
