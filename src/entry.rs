@@ -33,8 +33,15 @@ pub fn reader() {
     }
 }
 
+/// Traces come packed in all the ways that other files do.
 #[cfg(target_arch = "wasm32")]
 pub fn traces() {
+    use crate::lab::Door;
+    use crate::platform::{Service, serve, worker_name};
+
     crate::platform::set_build(env!("LOADERLAB_BUILD"));
-    crate::platform::serve::<crate::trace::TraceReader>();
+    match worker_name().as_deref() {
+        Some(Door::NAME) => serve::<Door>(),
+        _ => serve::<crate::trace::TraceReader>(),
+    }
 }

@@ -1,10 +1,12 @@
 //! What a user can do, and what a front end must do in turn.
 
+use serde::{Deserialize, Serialize};
+
 use super::charted::Focus;
 use super::link::Mode;
 use super::run::RunId;
 use crate::data::{Entry, Source};
-use crate::lab::{FileKind, NamedFile, Request};
+use crate::lab::{Asked, FileKind, NamedFile, Request, Sample};
 use crate::{classroom, trace};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +34,7 @@ pub enum Action {
     /// Draws the sequence diagram up to this moment, or all of it.
     Moment(Option<usize>),
     Show(Tab),
+    Reveal(Anchor),
     Select(RunId),
     /// Looks elsewhere in the selected run.
     Focus(Focus),
@@ -45,21 +48,19 @@ pub enum Action {
     OpenData(Source),
     /// The same, with this `labels` setting.
     OpenLabelled(Source, String),
-    /// One picture is classified. Anything else is opened as a data set.
-    Drop(Vec<Entry>),
-    Classify(Entry),
+    /// Files that were picked or dropped. They go through the door, which says what they are.
+    Choose(Choice),
     /// Yes to the question about a link's data.
     AllowData,
     ForgetDownload,
-    /// A file is opened as what it is. The kind is what was asked for, to say so if it is none of ours.
-    Open(FileKind, NamedFile),
     OpenTraces(trace::Request),
     /// Makes the trace that was open before the later one.
     SwapTraces,
     CompareTracesAnyway,
     ForgetEarlierTrace,
-    Mark(classroom::Request),
     CloseMarks,
+    /// Puts the question, or takes it back.
+    AskToForgetProgress(bool),
     ForgetProgress,
     UndoForgetProgress,
     ForgetWeights,
@@ -69,6 +70,15 @@ pub enum Action {
     /// The tab went out of sight, or came back, at this time.
     Hide(bool, f64),
     Dismiss,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Choice {
+    /// `None` for a drop, which asks for whatever is on show.
+    pub asked: Option<Asked>,
+    pub entries: Vec<Entry>,
+    /// The path of the one file or folder, where there are paths.
+    pub location: Option<String>,
 }
 
 /// Something that holds a value, which is always passed as text.
@@ -99,8 +109,9 @@ pub enum Field {
     MarkedStudent,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Tab {
+    #[default]
     Overview,
     Timeline,
     Step,
@@ -139,6 +150,7 @@ pub enum Anchor {
     Lesson,
     HandIn,
     Marks,
+    Recording,
 }
 
 /// What is stored between visits, under one name each.
@@ -164,6 +176,9 @@ pub enum Effect {
     /// The same for a marker, and `App::marker_replied`.
     Mark(u32, classroom::Request),
     CloseMarker,
+    /// The same for a door, and `App::door_replied`.
+    Recognise(u32, Sample),
+    CloseDoor,
     Save(NamedFile),
     /// To the clipboard.
     Copy(String),
@@ -184,6 +199,4 @@ pub enum Effect {
     },
     /// To hand to `App::restore_stored` next time.
     Store(Stored, String),
-    /// The selected run's checkpoint, to hand to `App::restore` with the next snapshot.
-    StoreCheckpoint(Vec<u8>),
 }

@@ -10,6 +10,8 @@ pub struct Alerts {
     /// Requests that were refused before they reached the lab, and so changed nothing.
     pub(super) refusals: Vec<String>,
     failure: Option<Failure>,
+    /// Something could not be stored. That stays so whatever the user does next, so only Dismiss takes it away.
+    pub(super) has_storage_failed: bool,
 }
 
 pub struct Failure {
@@ -63,7 +65,12 @@ impl Alerts {
     }
 
     pub(super) fn clear(&mut self) {
-        *self = Self::default();
+        *self = Self { has_storage_failed: self.has_storage_failed, ..Self::default() };
+    }
+
+    pub(super) fn dismiss_notices(&mut self) {
+        self.refusals.clear();
+        self.has_storage_failed = false;
     }
 
     /// A failed run's error stays, as it says what to change. Its request is no longer what the form asks for.

@@ -3,9 +3,13 @@
 use crate::classroom::HandIn;
 use crate::config::Config;
 use crate::error::{Error, Result};
+use crate::lab::NamedFile;
 use crate::report::Report;
 use crate::study::lesson::{Attempt, Lesson};
 use crate::study::{Calibration, LessonRecord, Plan, Role};
+use crate::versioned::parse;
+
+const MOST_FILES: usize = 16;
 
 #[derive(Default)]
 pub struct Course {
@@ -19,6 +23,19 @@ pub struct Course {
     problem: Option<String>,
     /// Until when one of the lab's tasks leads to the next.
     going: Option<Until>,
+    /// A run that has ended, and may yet be made again for longer. Until that is known it has no part in the outcome.
+    last_run: Option<Report>,
+    /// The lessons' files that the user has opened, which no address can fetch. The latest is last.
+    pub(super) files: Vec<NamedFile>,
+    /// How far a lesson had come before a reload, until its file is there.
+    pub(super) unfinished: Option<Unfinished>,
+}
+
+pub(super) struct Unfinished {
+    /// As the address has it.
+    pub name: String,
+    pub so_far: Vec<u8>,
+    pub prediction: Option<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -77,13 +94,26 @@ impl Course {
         if name.is_some() && syllabus.is_empty() {
             syllabus.extend(Lesson::built_in().into_iter().map(|lesson| (lesson.name, lesson.title)));
         }
-        *self = Self { syllabus, name, ..Self::default() };
+        let unfinished = self.unfinished.take().filter(|it| Some(&it.name) == name.as_ref());
+        *self =
+            Self { syllabus, name, unfinished, files: std::mem::take(&mut self.files), ..Self::default() };
+    }
+
+    pub(super) fn keep_file(&mut self, file: NamedFile) {
+        self.files.retain(|other| other.name != file.name);
+        if self.files.len() == MOST_FILES {
+            self.files.remove(0);
+        }
+        self.files.push(file);
     }
 
     /// Takes the lesson that was turned to, unless it is a file. Then this returns the path to fetch.
     pub(super) fn look_up(&mut self) -> Option<String> {
         let lesson = match self.name.as_deref()? {
             "" => Lesson::named(&self.syllabus[0].0),
+            name if let Some(file) = self.files.iter().find(|file| file.name == name) => {
+                Lesson::from_file(name, &file.bytes.0)
+            }
             path if Lesson::is_path(path) && is_beside_the_site(path) => return Some(path.into()),
             path if Lesson::is_path(path) => Err(Error::settings(t!(lesson_not_beside_the_site))),
             name => Lesson::named(name),
@@ -99,6 +129,27 @@ impl Course {
             Lesson::named(&self.syllabus[0].0)
         });
         self.attempt = lesson.ok().map(Attempt::new);
+        if let (Some(attempt), Some(unfinished), None) =
+            (&mut self.attempt, self.unfinished.take(), &self.problem)
+            && let Ok(so_far) = parse(&unfinished.so_far)
+        {
+            attempt.resume(so_far);
+            attempt.prediction = unfinished.prediction.filter(|&index| index < attempt.lesson.choices.len());
+        }
+    }
+
+    /// For when the student's lessons have been forgotten. One that has not begun is then a first try.
+    pub(super) fn unsettle(&mut self) {
+        if let Some(unbegun) = self.attempt.take_if(|attempt| attempt.calibration.is_none()) {
+            self.attempt = Some(Attempt::new(unbegun.lesson));
+        }
+    }
+
+    /// `done` may have changed in another tab.
+    pub(super) fn follow(&mut self, done: &HandIn) {
+        if let Some(attempt) = &mut self.attempt {
+            done.inform(attempt);
+        }
     }
 
     /// Goes on from where the lesson stands, or begins it again if it is over.
@@ -117,6 +168,7 @@ impl Course {
 
     pub(super) fn halt(&mut self) {
         self.going = None;
+        self.last_run = None;
     }
 
     pub(super) fn dismiss_problem(&mut self) {
@@ -133,9 +185,7 @@ impl Course {
 
     pub(super) fn next_plan(&mut self, base: &Config, done: &HandIn) -> Option<Plan> {
         let (until, attempt) = (self.going?, self.attempt.as_mut()?);
-        if let Some(earlier) = done.record_of(&attempt.lesson).filter(|_| attempt.calibration.is_none()) {
-            attempt.follow(earlier);
-        }
+        done.inform(attempt);
         attempt.recalibrate_if_needed();
         let waits = until == Until::TheQuestion && !attempt.results().is_empty() && attempt.can_predict();
         let plan = Plan::next_of(attempt, base).filter(|_| !waits);
@@ -150,9 +200,25 @@ impl Course {
     }
 
     pub(super) fn add(&mut self, report: &Report, role: Role) {
-        if let Some(attempt) = self.under_way() {
-            attempt.add(report.clone(), role);
+        if role != Role::Longer {
+            self.count_the_last_run();
         }
+        match self.under_way() {
+            Some(attempt) if attempt.calibration.is_none() => attempt.add(report.clone(), role),
+            Some(_) => self.last_run = Some(report.clone()),
+            None => {}
+        }
+    }
+
+    /// For when the lab has gone on to other settings, or is done.
+    pub(super) fn count_the_last_run(&mut self) {
+        if let (Some(report), Some(attempt)) = (self.last_run.take(), self.under_way()) {
+            attempt.add(report, Role::New);
+        }
+    }
+
+    pub fn holds_a_run_back(&self) -> bool {
+        self.last_run.is_some()
     }
 
     /// After a stop, what the lab still sends is of no use.

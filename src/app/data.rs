@@ -16,6 +16,10 @@ pub struct Data {
     question: Option<Option<Errand>>,
     /// The user's choice, while a lesson's own data stands in for it.
     set_aside: Option<Source>,
+    /// The name of the files that the user picked, which no address can hold.
+    picked: Option<String>,
+    /// They were picked before a reload, and must be picked again.
+    is_missing: bool,
     /// The size of the stored download.
     pub download_bytes: Option<u64>,
 }
@@ -29,6 +33,8 @@ impl Data {
             allowed: None,
             question: None,
             set_aside: None,
+            picked: None,
+            is_missing: false,
             download_bytes: None,
         }
     }
@@ -42,10 +48,53 @@ impl Data {
     }
 
     pub fn generation(&self) -> u32 {
-        self.generation
+        if self.is_missing { u32::MAX } else { self.generation }
+    }
+
+    /// Whether this is the generation of the data that is open, or that is being asked for again.
+    pub(super) fn is_or_was(&self, generation: u32) -> bool {
+        generation == if self.is_missing { 0 } else { self.generation }
+    }
+
+    /// The name of the files to ask for, unless a lesson's own data stands in.
+    pub fn missing(&self) -> Option<&str> {
+        if self.is_missing && self.set_aside.is_none() { self.picked.as_deref() } else { None }
+    }
+
+    pub(super) fn picked(&self) -> Option<&String> {
+        self.picked.as_ref()
+    }
+
+    pub(super) fn miss(&mut self, picked: String) {
+        self.picked = Some(picked);
+        self.is_missing = true;
+    }
+
+    /// Notes the user's choice, and says whether it brings back what was missing.
+    pub(super) fn was_chosen(&mut self, source: &Source) -> bool {
+        let picked = match source {
+            Source::Files(entries) => {
+                entries.first().and_then(|it| it.path.split('/').next()).map(String::from)
+            }
+            _ => None,
+        };
+        let is_back = self.is_missing && picked == self.picked;
+        if is_back {
+            // What was measured on it before the reload still holds.
+            self.source = source.clone();
+            self.generation = 0;
+        } else if self.is_missing {
+            self.generation += 1;
+        }
+        self.picked = picked;
+        self.is_missing = false;
+        is_back
     }
 
     pub fn classes(&self) -> Option<usize> {
+        if self.missing().is_some() {
+            return None;
+        }
         self.overview.as_ref().map(|overview| overview.classes.len()).or(self.source.known_classes())
     }
 

@@ -17,6 +17,8 @@ pub struct Form {
     last_changed: Option<&'static str>,
     /// The file that runs take their first weights from.
     initial_weights: Option<NamedFile>,
+    /// Counts the changes to that.
+    pub(super) weights_revision: u32,
     /// The user has waved the alert away. The fields still say what is wrong.
     dismissed: bool,
 }
@@ -36,6 +38,7 @@ impl Form {
             given,
             last_changed: None,
             initial_weights: None,
+            weights_revision: 0,
             dismissed: false,
         }
     }
@@ -70,7 +73,8 @@ impl Form {
     }
 
     pub(super) fn replace(&mut self, config: Config, given: Vec<&'static str>) {
-        *self = Self { initial_weights: self.initial_weights.take(), ..Self::new(config, given) };
+        let (initial_weights, weights_revision) = (self.initial_weights.take(), self.weights_revision);
+        *self = Self { initial_weights, weights_revision, ..Self::new(config, given) };
     }
 
     /// Goes back to `config`. The text of the other fields stays.
@@ -86,6 +90,7 @@ impl Form {
 
     pub(super) fn start_from(&mut self, weights: Option<NamedFile>) {
         self.initial_weights = weights;
+        self.weights_revision += 1;
     }
 
     pub(super) fn type_in(&mut self, name: &'static str, text: String, now_ms: f64) {

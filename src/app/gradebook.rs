@@ -2,6 +2,7 @@
 
 use crate::classroom::{HandIn, Marks};
 use crate::study::LessonRecord;
+use crate::study::lesson::Lesson;
 
 #[derive(Default)]
 pub struct Progress {
@@ -9,6 +10,7 @@ pub struct Progress {
     /// What storage holds, if that cannot be read, and so is not written over.
     foreign: Option<String>,
     is_failing: bool,
+    pub is_asking_to_forget: bool,
     /// What was last forgotten, until that is undone.
     forgotten: Option<(HandIn, Option<String>)>,
 }
@@ -19,6 +21,8 @@ pub struct Marking {
     /// Whose lessons are shown in full.
     pub student: Option<String>,
     pub is_reading: bool,
+    /// Counts the marks that have been opened.
+    pub(super) revision: u32,
     /// Counts the requests, so that the reply to one that was given up is known as such.
     pub(super) requests: u32,
 }
@@ -66,7 +70,12 @@ impl Progress {
         self.hand_in.add(record);
     }
 
+    pub(super) fn settle(&mut self, lesson: &Lesson, choice: Option<usize>) {
+        self.hand_in.settle(lesson, choice);
+    }
+
     pub(super) fn forget(&mut self) {
+        self.is_asking_to_forget = false;
         if self.can_forget() {
             self.forgotten = Some((std::mem::take(&mut self.hand_in), self.foreign.take()));
         }

@@ -19,8 +19,9 @@ mod state;
 mod studies;
 mod traces;
 mod trend;
+mod visit;
 
-pub use action::{Action, Anchor, Download, Effect, Field, Stored, Tab};
+pub use action::{Action, Anchor, Choice, Download, Effect, Field, Stored, Tab};
 pub use charted::{Charted, Focus};
 pub use form::layer_list;
 pub use history::{MOST_PAST_RUNS, PastRun};
@@ -35,3 +36,4 @@ pub use state::{App, Phase};
 pub use studies::NOTHING;
 pub use traces::{OpenTrace, Traces};
 pub use trend::Stretch;
+pub use visit::{Changes, Files, Kept, Visit};

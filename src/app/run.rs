@@ -1,5 +1,7 @@
 //! One run, with all that belongs to it. Whatever is shown, saved or classified comes from the selected one.
 
+use serde::{Deserialize, Serialize};
+
 use super::charted::{Charted, Focus, StepIndex};
 use super::trend::Trend;
 use crate::config::{Config, Length};
@@ -15,7 +17,7 @@ const LEAST_BASELINE_STEPS: usize = 3;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RunId(pub(super) u64);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Origin {
     Playground,
     Sweep,
@@ -38,6 +40,8 @@ pub struct Run {
     /// The settings and figures that the latest change is measured against.
     pub baseline: Option<(Config, Summary)>,
     pub focus: Focus,
+    /// Goes up whenever it is worth storing again.
+    pub(super) revision: u32,
 }
 
 enum Record {
@@ -83,6 +87,7 @@ impl Run {
             classified: None,
             baseline: None,
             focus: Focus::default(),
+            revision: 0,
         }
     }
 
@@ -100,6 +105,7 @@ impl Run {
             }
             Event::Preview(preview) => self.preview = Some(preview),
             Event::Evaluated(evaluation) => self.evaluation = Some(evaluation),
+            Event::Ended(_) => self.revision += 1,
             _ => {}
         }
     }
@@ -130,6 +136,22 @@ impl Run {
     /// The settings that it has now, or ended with.
     pub fn config(&self) -> Config {
         self.report().latest_config()
+    }
+
+    /// The same with the length that `min_seconds` has come to, so that a script does as much.
+    pub fn config_as_run(&self) -> Config {
+        let mut config = self.config();
+        if let Some(last) = self.report().steps.back()
+            && config.min_seconds > 0.0
+        {
+            match config.length() {
+                Length::Steps(steps) => config.steps = Some(steps.max(last.step + 1)),
+                Length::Epochs(epochs) => config.epochs = epochs.max(last.epoch.saturating_add(1)),
+                Length::Seconds(seconds) => config.seconds = seconds.max(config.min_seconds),
+            }
+            config.min_seconds = 0.0;
+        }
+        config
     }
 
     pub fn summary(&self) -> Option<&Summary> {

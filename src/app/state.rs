@@ -5,11 +5,12 @@ mod actions;
 mod classroom;
 mod errands;
 mod files;
+mod keeping;
 mod replies;
 mod settings;
 mod traces;
 
-use super::action::{Action, Effect, Tab};
+use super::action::{Action, Choice, Effect, Stored, Tab};
 use super::alerts::Alerts;
 use super::charted::Charted;
 use super::course::Course;
@@ -23,6 +24,7 @@ use super::run::Run;
 use super::runs::Runs;
 use super::studies::Studies;
 use super::traces::{OpenTrace, Traces};
+use super::visit::{Keeper, Kept};
 use crate::config::Config;
 use crate::data::{CIFAR10_CLASSES, Format, Source};
 use crate::device::benchmark::Benchmark;
@@ -53,9 +55,19 @@ pub struct App {
     benchmark: Option<Box<Benchmark>>,
     /// The settings and the generation of the data that it is for, and its seconds.
     estimate: Option<(Config, u32, f64)>,
+    door: Door,
+    keeper: Keeper,
     screen: Screen,
     clock: Clock,
     effects: Vec<Effect>,
+}
+
+/// The files that are being recognised.
+#[derive(Default)]
+struct Door {
+    choice: Option<Choice>,
+    /// Counts the requests, so that the reply to one that was given up is known as such.
+    requests: u32,
 }
 
 /// Where the user is looking.
@@ -69,6 +81,8 @@ struct Screen {
     /// The query that the browser has, and whether it got there by Back.
     address: String,
     came_by_history: bool,
+    /// The query of the lesson whose settings are being explored.
+    explored_lesson: Option<String>,
 }
 
 #[derive(Default)]
@@ -76,6 +90,8 @@ struct Clock {
     now_ms: f64,
     /// When the summary is next brought up to date, if steps have come since the last time.
     summary_due_ms: Option<f64>,
+    /// When the run under way was last stored.
+    stored_ms: f64,
     /// When the tab last came back into sight, or infinity while it is hidden.
     hidden_until_ms: Option<f64>,
 }
@@ -121,6 +137,11 @@ impl Experiment<'_> {
         (!is_cifar10).then(|| self.config.data.as_deref().unwrap_or(&self.data_name))
     }
 
+    pub fn snippet(&self) -> Vec<pytorch::Line> {
+        let data = self.data_path().filter(|path| !path.is_empty()).map(String::from);
+        pytorch::snippet(&Config { data, ..self.config.clone() })
+    }
+
     pub fn script(&self) -> Result<String> {
         let unknown = || {
             Error::settings(if self.run.is_some() { t!(script_of_old_report) } else { t!(script_needs_data) })
@@ -132,9 +153,14 @@ impl Experiment<'_> {
 }
 
 impl App {
-    /// Opens on the settings of a link's query.
+    #[cfg(test)]
     pub fn new(query: &str) -> Self {
-        let Link { config, given, lesson, page, autostart, diagnose, errors } = Link::parse(query);
+        Self::open(query, Kept::default())
+    }
+
+    /// Opens on the settings of a link's query, with what was stored.
+    pub fn open(query: &str, Kept { history, progress, mut visit }: Kept) -> Self {
+        let Link { config, given, lesson, page, autostart, diagnose, mut errors } = Link::parse(query);
         let screen = Screen {
             page,
             tab: Tab::Overview,
@@ -142,6 +168,7 @@ impl App {
             looks_ahead: false,
             address: String::new(),
             came_by_history: false,
+            explored_lesson: None,
         };
         let mut app = Self {
             data: Data::new(Source::from_setting(config.data.as_deref())),
@@ -160,15 +187,28 @@ impl App {
             kernel_times: None,
             benchmark: None,
             estimate: None,
+            door: Door::default(),
+            keeper: Keeper::default(),
             screen,
             clock: Clock::default(),
             effects: Vec::new(),
         };
+        for (what, stored) in [(Stored::History, history), (Stored::Progress, progress)] {
+            if let Some(stored) = stored {
+                app.restore_stored(what, &stored);
+            }
+        }
+        let mut problems = visit.as_mut().map(|visit| app.take_back(visit)).unwrap_or_default();
         app.go_to(lesson);
+        if app.course.name().is_none() {
+            app.course.unfinished = None;
+        }
+        problems.extend(visit.map(|visit| app.take_back_runs(visit)).unwrap_or_default());
+        errors.extend(problems.first().map(|cause| t!(visit_unreadable, cause)));
         if diagnose {
-            app.show_traces()
+            app.show_traces();
         } else {
-            app.prepare()
+            app.prepare();
         }
         app.screen.address = app.query();
         app.alerts.refuse(errors);
@@ -192,7 +232,9 @@ impl App {
             self.update_address();
         }
         let due = self.clock.summary_due_ms.take_if(|due_ms| *due_ms <= now_ms).is_some();
-        if due {
+        if due && self.is_the_live_run_due() {
+            self.keep_the_live_run();
+        } else if due {
             self.summarize();
         }
         typed || due
@@ -207,10 +249,17 @@ impl App {
         std::mem::take(&mut self.effects)
     }
 
+    /// A frame has no header, so it needs another way back from the playground.
+    pub fn way_back(&self) -> Option<&str> {
+        let is_stuck = self.screen.page.embed && self.mode() == Mode::Playground;
+        if is_stuck { self.screen.explored_lesson.as_deref() } else { None }
+    }
+
     pub fn phase(&self) -> Phase {
+        let is_opening = self.file_being_opened().is_some();
         if self.mode() == Mode::Diagnose {
             return match &self.traces {
-                Traces { reading: Some(_), .. } => Phase::Loading,
+                _ if is_opening => Phase::Loading,
                 Traces { open: Some(_), .. } => Phase::Finished,
                 _ => Phase::Ready,
             };
@@ -221,7 +270,7 @@ impl App {
             _ if self.queue.is_paused() => Phase::Paused,
             _ if self.queue.is_training() => Phase::Running,
             Some(Task::Open(..)) => Phase::Loading,
-            _ if self.course.is_fetching() || self.marking.is_reading => Phase::Loading,
+            _ if self.course.is_fetching() || is_opening => Phase::Loading,
             Some(Task::FindHardware(_)) if self.run().is_none() => Phase::Loading,
             _ if self.alerts.failure().is_some_and(|failure| failure.is_fatal) => Phase::Error,
             _ if is_over => Phase::Finished,
@@ -298,11 +347,16 @@ impl App {
 
     /// Everything that is wrong, a sentence or two each.
     pub fn problems(&self) -> Vec<String> {
-        if self.traces.is_shown {
-            return self.alerts.refusals.clone();
+        let mut problems = self.alerts.refusals.clone();
+        if !self.traces.is_shown {
+            problems = self.alerts.texts().chain(self.course.problem().map(String::from)).collect();
+            problems.extend(self.form.shown_problems(self.data.classes()));
         }
-        let of_form = self.form.shown_problems(self.data.classes());
-        self.alerts.texts().chain(self.course.problem().map(String::from)).chain(of_form).collect()
+        // A sandboxed frame never has storage, and its lesson says so beside the hand-in.
+        if self.alerts.has_storage_failed && !self.screen.page.embed {
+            problems.push(t!(visit_not_stored));
+        }
+        problems
     }
 
     /// The device of the selected run, or else of the next one. Until that is known, a GPU is hoped for.
@@ -325,7 +379,7 @@ impl App {
 
     pub fn experiment(&self) -> Experiment<'_> {
         if let Some(run) = self.run().filter(|_| !self.screen.looks_ahead) {
-            let (config, data) = (run.config(), &run.report().data);
+            let (config, data) = (run.config_as_run(), &run.report().data);
             let is_cifar10 = || {
                 data.name.starts_with("CIFAR-10")
                     && config.data.as_deref().is_none_or(|it| it == Source::CIFAR10_SETTING)

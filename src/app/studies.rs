@@ -13,11 +13,13 @@ const MOST_STEPS: usize = 100_000;
 
 pub struct Studies {
     /// Each setting's name, and its values as typed.
-    axes: [(String, String); 2],
+    pub(super) axes: [(String, String); 2],
     /// For tune, as typed.
     most_workers: String,
     /// It stays until another study has a run to show.
     latest: Option<Results>,
+    /// Counts the changes to that.
+    pub(super) revision: u32,
 }
 
 struct Results {
@@ -34,6 +36,7 @@ impl Default for Studies {
             axes: ["num_workers", NOTHING].map(|name| (name.into(), usual_values(name))),
             most_workers: String::new(),
             latest: None,
+            revision: 0,
         }
     }
 }
@@ -92,16 +95,21 @@ impl Studies {
         Plan::tune(form.config(), |name| form.was_given(name), Some(&self.most_workers))
     }
 
-    pub(super) fn open(&mut self, file: Option<String>, study: Study) {
-        self.latest = Some(Results { study, file, data_generation: None });
+    pub(super) fn open(&mut self, file: Option<String>, study: Study, data_generation: Option<u32>) {
+        self.latest = Some(Results { study, file, data_generation });
+        self.revision += 1;
     }
 
     pub(super) fn begin(&mut self, data_generation: u32) {
-        self.latest =
-            Some(Results { study: Study::default(), file: None, data_generation: Some(data_generation) });
+        self.open(None, Study::default(), Some(data_generation));
+    }
+
+    pub(super) fn data_generation(&self) -> Option<u32> {
+        self.latest.as_ref()?.data_generation
     }
 
     pub(super) fn add(&mut self, report: &Report, role: Role) {
+        self.revision += 1;
         if let Some(Results { study, .. }) = &mut self.latest {
             let is_full = study.runs.iter().map(|run| run.steps.len()).sum::<usize>() > MOST_STEPS;
             study.add(report.abridged(if is_full { 0 } else { usize::MAX }), role);
@@ -109,6 +117,7 @@ impl Studies {
     }
 
     pub(super) fn set_best(&mut self, best: Config) {
+        self.revision += 1;
         if let Some(results) = &mut self.latest {
             results.study.best = Some(best);
         }

@@ -6,7 +6,7 @@ use super::charted::{Charted, Focus, StepIndex};
 use crate::config::Config;
 use crate::diagnosis::{Evidence, Knobs, Predictor, Step};
 use crate::error::Result;
-use crate::trace::{JobRun, Opened, Request, are_ranks};
+use crate::trace::{Choices, JobRun, Opened, Request, are_ranks};
 
 #[derive(Default)]
 pub struct Traces {
@@ -15,33 +15,65 @@ pub struct Traces {
     pub open: Option<OpenTrace>,
     /// What was open before, to compare with.
     pub before: Option<OpenTrace>,
-    /// Whether the user has asked to compare the two though they seem to be of different jobs.
-    pub compares_anyway: bool,
-    /// What is being done, and the share that is done.
-    pub reading: Option<(String, Option<f64>)>,
+    /// What was open before a reload, until the reader has opened it again.
+    pub(super) unread: Option<(Vec<u8>, Choices)>,
+    /// Counts the changes to which traces are open.
+    pub(super) revision: u32,
+    pub reading: Option<Reading>,
     /// Counts the requests, so that the reply to one that was given up is known as such.
     pub(super) requests: u32,
-    /// Whether the latest request was for [`Request::Ranks`].
-    pub(super) is_joining: bool,
+}
+
+pub struct Reading {
+    pub doing: String,
+    pub share_done: Option<f64>,
+    pub(super) purpose: ReadingFor,
+}
+
+pub(super) enum ReadingFor {
+    TheUser,
+    /// The open trace and the one before, as ranks of one job.
+    Joining,
+    /// The unread traces, and after them what the user has asked for.
+    BringingBack(Option<Request>),
 }
 
 pub struct OpenTrace {
+    /// Its choices are kept up to date.
     pub opened: Opened,
-    /// The index of the run on show.
-    pub shown: usize,
     steps: VecDeque<Step>,
     index: StepIndex,
     pub(super) focus: Focus,
-    /// For a recording, the settings that are being tried, and what predicts their effect.
-    pub what_if: Option<(Knobs, Predictor)>,
+    /// For a recording.
+    predictor: Option<Predictor>,
 }
 
 impl Traces {
-    pub(super) fn take(&mut self, opened: Opened) {
-        let shown = opened.first_to_show();
-        let is_joined = std::mem::take(&mut self.is_joining);
-        let earlier = self.open.replace(OpenTrace::showing(opened, shown));
-        (self.before, self.compares_anyway) = (if is_joined { None } else { earlier }, false);
+    /// What was open becomes the one before, unless the new one brings its own.
+    pub(super) fn take(&mut self, mut opened: Opened) {
+        let own_before = opened.before.take().map(|before| OpenTrace::of(*before));
+        let earlier = self.open.replace(OpenTrace::of(opened));
+        self.before = own_before.or(earlier);
+        self.unread = None;
+        self.revision += 1;
+    }
+
+    pub(super) fn swap(&mut self) {
+        if let (Some(open), Some(before)) = (&mut self.open, &mut self.before) {
+            before.opened.choices.compares_anyway = open.opened.choices.compares_anyway;
+            std::mem::swap(open, before);
+            self.revision += 1;
+        }
+    }
+
+    pub(super) fn forget_before(&mut self) {
+        self.before = None;
+        self.revision += 1;
+    }
+
+    /// The open trace's file, with the one before.
+    pub(super) fn file(&self, has_names: bool) -> Option<Vec<u8>> {
+        Some(self.open.as_ref()?.opened.file(self.before.as_ref().map(|it| &it.opened), has_names))
     }
 
     /// The request that makes one job of the open trace and the one before, if they are ranks of one.
@@ -51,36 +83,52 @@ impl Traces {
             .then(|| Request::Ranks(vec![before.json.clone(), open.json.clone()]))
     }
 
-    pub(super) fn show_run(&mut self, index: usize) {
-        self.open = self.open.take().map(|open| OpenTrace::showing(open.opened, index));
+    /// By the name that the menu has for it.
+    pub(super) fn show_run(&mut self, name: &str) {
+        let Some(open) = &self.open else { return };
+        let index = open.run_names().iter().position(|it| it == name);
+        if let Some(OpenTrace { mut opened, .. }) = self.open.take_if(|_| index.is_some()) {
+            opened.choices.run = index;
+            self.open = Some(OpenTrace::of(opened));
+        }
     }
 
     /// The run to set the one on show against, with its name: another of the same files, or else the last trace's.
     pub fn baseline(&self) -> Option<(&str, &JobRun)> {
         let open = self.open.as_ref()?;
-        let (of, index) = match &self.before {
-            _ if open.opened.straggler.is_none() && open.shown > 0 => (open, 0),
-            before => (before.as_ref()?, before.as_ref()?.shown),
-        };
-        Some((&of.opened.names[index], &of.opened.runs[index]))
+        if open.opened.straggler.is_none() && open.shown() > 0 {
+            return Some((&open.opened.names[0], &open.opened.runs[0]));
+        }
+        self.before.as_ref().map(|before| (before.name(), before.run()))
     }
 }
 
 impl OpenTrace {
-    fn showing(opened: Opened, index: usize) -> Self {
-        let shown = index.min(opened.runs.len() - 1);
-        let run = &opened.runs[shown];
+    fn of(mut opened: Opened) -> Self {
+        // The file may have been edited.
+        opened.choices.what_if.take_if(|knobs| Config::default().with_knobs(*knobs).check().is_err());
+        let run = &opened.runs[opened.first_to_show()];
         let mut index = StepIndex::new(run.facts.trainers);
         for step in &run.steps {
             index.push(step);
         }
         let evidence = if run.summary.advised.is_some() { Evidence::of(&run.recording()) } else { None };
-        let what_if = run.knobs().zip(evidence.and_then(|it| it.predictor));
-        Self { shown, steps: run.steps.clone().into(), index, focus: Focus::default(), what_if, opened }
+        let predictor = evidence.and_then(|it| it.predictor);
+        Self { steps: run.steps.clone().into(), index, focus: Focus::default(), predictor, opened }
+    }
+
+    /// The index of the run on show.
+    pub fn shown(&self) -> usize {
+        self.opened.first_to_show()
     }
 
     pub fn run(&self) -> &JobRun {
-        &self.opened.runs[self.shown]
+        &self.opened.runs[self.shown()]
+    }
+
+    /// For a recording, the settings that are being tried, and what predicts their effect.
+    pub fn what_if(&self) -> Option<(Knobs, &Predictor)> {
+        Some((self.opened.choices.what_if.or(self.run().knobs())?, self.predictor.as_ref()?))
     }
 
     /// One for each run, and all different.
@@ -96,11 +144,11 @@ impl OpenTrace {
     }
 
     pub fn brief(&self) -> &str {
-        &self.opened.briefs[self.shown]
+        &self.opened.briefs[self.shown()]
     }
 
     pub fn name(&self) -> &str {
-        &self.opened.names[self.shown]
+        &self.opened.names[self.shown()]
     }
 
     pub fn charted(&self) -> Charted<'_> {
@@ -120,9 +168,10 @@ impl OpenTrace {
     }
 
     pub(super) fn turn_knob(&mut self, name: &str, text: &str) -> Result<()> {
-        if let Some((knobs, _)) = &mut self.what_if {
-            let mut config = Config::default().with_knobs(*knobs);
-            *knobs = config.set(name, text).map(|()| config.knobs())?;
+        if let Some((knobs, _)) = self.what_if() {
+            let mut config = Config::default().with_knobs(knobs);
+            config.set(name, text)?;
+            self.opened.choices.what_if = Some(config.knobs());
         }
         Ok(())
     }

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
+use crate::kind::Kind;
 use crate::report::Summary;
-use crate::study::lesson::{Lesson, OldResult};
+use crate::study::lesson::{Attempt, Lesson, OldResult};
 use crate::study::{Claim, LessonRecord, Outcome, Study};
 use crate::versioned::{check_header, parse, read_versioned};
 
@@ -16,11 +17,36 @@ pub struct HandIn {
     version: u32,
     pub student: String,
     pub lessons: Vec<LessonRecord>,
+    /// Lessons whose answer has been seen, though they may not be finished.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    settled: Vec<Settled>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Settled {
+    lesson: String,
+    /// `None` for a built-in lesson. A lecturer's own is another once its choices change.
+    choices: Option<Vec<String>>,
+    /// Counted from 1.
+    prediction: Option<usize>,
+}
+
+impl Settled {
+    fn of(lesson: &Lesson, prediction: Option<usize>) -> Self {
+        let choices = (!lesson.is_built_in()).then(|| lesson.choices.clone());
+        Self { lesson: lesson.name.clone(), choices, prediction }
+    }
 }
 
 impl Default for HandIn {
     fn default() -> Self {
-        Self { format: Self::FORMAT.into(), version: VERSION, student: String::new(), lessons: Vec::new() }
+        Self {
+            format: Self::FORMAT.into(),
+            version: VERSION,
+            student: String::new(),
+            lessons: Vec::new(),
+            settled: Vec::new(),
+        }
     }
 }
 
@@ -63,8 +89,34 @@ impl HandIn {
         self.lessons.iter().find(|record| record.is_of(lesson))
     }
 
+    /// Once the answer has been seen: the number of the choice that was made before that, if any was.
+    fn first_prediction(&self, lesson: &Lesson) -> Option<Option<usize>> {
+        let settled = self.settled.iter().find(|it| **it == Settled::of(lesson, it.prediction));
+        self.record_of(lesson).map(|record| record.prediction).or(settled.map(|it| it.prediction))
+    }
+
+    /// `choice` is an index. Only the first time counts.
+    pub fn settle(&mut self, lesson: &Lesson, choice: Option<usize>) {
+        if self.first_prediction(lesson).is_none() {
+            self.settled.push(Settled::of(lesson, choice.map(|index| index + 1)));
+        }
+    }
+
+    /// Tells the attempt of the tries before it, and of a prediction that stands.
+    pub fn inform(&self, attempt: &mut Attempt) {
+        if let Some(earlier) = self.record_of(&attempt.lesson)
+            && attempt.outcome().is_none()
+        {
+            attempt.follow(earlier);
+        }
+        if let Some(number) = self.first_prediction(&attempt.lesson) {
+            attempt.settle(number);
+        }
+    }
+
     /// A try that was disturbed does not cost the student an earlier one that showed their prediction's fate.
     pub fn add(&mut self, record: LessonRecord) {
+        self.settled.retain(|it| it.lesson != record.lesson || it.choices.is_none() != record.built_in);
         let is_same =
             |old: &&mut LessonRecord| (&old.lesson, old.built_in) == (&record.lesson, record.built_in);
         match self.lessons.iter_mut().find(is_same) {
@@ -82,12 +134,10 @@ impl HandIn {
 
     /// Also takes a lesson's study, of any release. `built_in` has the lessons in English.
     pub(super) fn from_any_json(json: &[u8], built_in: &[Lesson]) -> Result<Self> {
-        let head = String::from_utf8_lossy(&json[..json.len().min(200)]);
-        let unreadable =
-            |error: serde_json::Error| match [Self::FORMAT, Study::FORMAT].map(|it| head.contains(it)) {
-                [false, false] => Error::file(t!(hand_in_is_not_one)),
-                _ => Error::file(t!(hand_in_damaged, cause = error.to_string())),
-            };
+        let unreadable = |error: serde_json::Error| match Kind::of("", json) {
+            Kind::HandIn | Kind::LessonReport => Error::file(t!(hand_in_damaged, cause = error.to_string())),
+            _ => Error::file(t!(hand_in_is_not_one)),
+        };
         let file: AnyFile = parse(json).map_err(unreadable)?;
         let (format, student) = (file.format.as_deref(), file.student);
         if format == Some(Self::FORMAT) {

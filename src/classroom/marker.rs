@@ -8,6 +8,7 @@ use super::marks::Marks;
 use super::tables::CSV_OPENING;
 use crate::data::{self, Entry};
 use crate::error::{Error, Result};
+use crate::kind::Kind;
 use crate::messages::in_english;
 use crate::platform::{Bulk, File, Inbox, Service};
 use crate::study::lesson::Lesson;
@@ -63,11 +64,9 @@ impl Marker {
     }
 
     fn take(&mut self, path: String, bytes: Result<&[u8]>, depth: usize) {
-        // Word's and Excel's files are zips too.
-        let is_zip = path.to_ascii_lowercase().ends_with(".zip") && depth < MOST_NESTED_ZIPS;
         let read = match bytes {
             Ok(bytes) if bytes.starts_with(CSV_OPENING.as_bytes()) => return,
-            Ok(bytes) if is_zip => {
+            Ok(bytes) if Kind::of(&path, bytes) == Kind::Zip && depth < MOST_NESTED_ZIPS => {
                 let mut take = |path, member: Result<Vec<u8>>| {
                     self.take(path, member.as_deref().map_err(Error::clone), depth + 1)
                 };

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use super::hand_in::HandIn;
 use crate::error::{Error, Result};
@@ -23,6 +24,8 @@ pub struct Marks {
 pub struct Row {
     /// The file's path, where it names no student.
     pub student: String,
+    /// Counts the students of this name before this one.
+    pub namesake: usize,
     pub file: String,
     pub record: LessonRecord,
     /// The index of its question.
@@ -60,11 +63,19 @@ pub enum Mark {
 }
 
 impl Row {
+    /// Tells students of one name apart.
+    pub fn label(&self) -> String {
+        match self.namesake {
+            0 => self.student.clone(),
+            before => format!("{} ({})", self.student, before + 1),
+        }
+    }
+
     pub fn mark(&self) -> Mark {
-        let LessonRecord { prediction, answer, outcome, .. } = self.record;
+        let LessonRecord { prediction, answer, outcome, was_told, .. } = self.record;
         match (prediction, answer) {
             (Some(_), _) if prediction == answer => Mark::Right,
-            _ if outcome != Outcome::Shown => Mark::Excused,
+            _ if outcome != Outcome::Shown || was_told => Mark::Excused,
             (None, _) => Mark::Unanswered,
             (_, None) => Mark::Unknown,
             _ => Mark::Wrong,
@@ -73,15 +84,20 @@ impl Row {
 }
 
 impl Marks {
+    /// For marks that come out of storage.
+    pub fn is_sound(&self) -> bool {
+        !self.rows.is_empty() && self.rows.iter().all(|row| row.question < self.questions.len())
+    }
+
     pub(super) fn of(mut files: Vec<(String, Result<HandIn>)>) -> Result<Self> {
         // A copy's name is longer than its original's.
         tiny_sort::stable::sort_by_key(&mut files, |(path, _)| (path.len(), path.clone()));
         let root = shared_folder(&files);
-        let mut marks = Self::default();
+        let (mut marks, mut keys) = (Self::default(), Vec::new());
         for (path, hand_in) in files {
             let file = path[root..].to_owned();
-            let why =
-                hand_in.map_or_else(|error| Some(error.to_string()), |hand_in| marks.add(&file, hand_in));
+            let why = hand_in
+                .map_or_else(|error| Some(error.to_string()), |hand_in| marks.add(&file, hand_in, &mut keys));
             marks.left_out.extend(why.map(|why| (file, why)));
         }
         if marks.rows.is_empty() {
@@ -91,53 +107,53 @@ impl Marks {
             });
         }
         marks.count_answers();
-        tiny_sort::stable::sort_by_key(&mut marks.rows, |row| (folded(&row.student), row.question));
+        tiny_sort::stable::sort_by_key(&mut marks.rows, |row| {
+            (folded(&row.student), row.namesake, row.question)
+        });
         marks.csv = marks.to_csv();
         Ok(marks)
     }
 
-    /// Returns why the file added nothing.
-    fn add(&mut self, file: &str, hand_in: HandIn) -> Option<String> {
-        let name = Vec::from_iter(hand_in.student.split_whitespace()).join(" ");
-        let student = if name.is_empty() { file.into() } else { name.clone() };
-        let (mut why, mut added) = (t!(hand_in_empty), false);
+    /// Returns why the file added nothing. `keys` has the folded name of each row's student.
+    fn add(&mut self, file: &str, hand_in: HandIn, keys: &mut Vec<String>) -> Option<String> {
+        let words = hand_in.student.split(|letter: char| letter.is_whitespace() || letter.is_control());
+        let name = Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ");
+        let written: String = if name.is_empty() { file.into() } else { name.nfc().collect() };
+        let key = folded(&written);
+        let of_this_name = self.rows.iter().zip(&*keys).filter(|(_, other)| **other == key);
+        let of_this_name = Vec::from_iter(of_this_name.map(|(row, _)| row));
+        let namesake = whose(&hand_in.lessons, &of_this_name);
+        let student = of_this_name.first().map_or(written, |row| row.student.clone());
+
+        let (mut why, mut has_added) = (t!(hand_in_empty), false);
         for record in hand_in.lessons {
-            let is_alike = |row: &&mut Row| is_same_lesson(&row.record, &record);
-            let (mut note, mut known) = (String::new(), None);
-            for row in self.rows.iter_mut().filter(is_alike) {
+            let (mut note, mut own) = (String::new(), None);
+            for row in self.rows.iter_mut().filter(|row| is_same_lesson(&row.record, &record)) {
                 let is_copy = row.record.fingerprint == record.fingerprint;
-                let is_namesake =
-                    row.student.len() == student.len() && folded(&row.student) == folded(&student);
-                let is_retry = is_namesake
-                    && row.record.tries != record.tries
-                    && row.record.prediction == record.prediction;
-                if is_retry || (is_copy && (is_namesake || name.is_empty())) {
-                    known = Some(row);
-                    break;
-                } else if note.is_empty() && is_namesake {
+                if (&row.student, row.namesake) == (&student, namesake) || (is_copy && name.is_empty()) {
+                    own = Some(row);
+                } else if row.student == student {
                     note = t!(mark_same_name, file = row.file);
-                } else if note.is_empty() && is_copy {
+                    row.note = t!(mark_same_name, file);
+                } else if is_copy && note.is_empty() {
                     note = t!(mark_same_figures, student = row.student);
                 }
             }
-            match known {
-                Some(row) if row.record.tries < record.tries => {
-                    (row.file, row.record, added) = (file.into(), record, true)
+            match own {
+                Some(row) if row.record.tries >= record.tries => why = t!(hand_in_duplicate, file = row.file),
+                Some(row) => {
+                    (row.file, row.record) = (file.into(), record);
+                    has_added = true;
                 }
-                Some(row) => why = t!(hand_in_duplicate, file = row.file),
                 None => {
-                    self.rows.push(Row {
-                        student: student.clone(),
-                        file: file.into(),
-                        record,
-                        question: 0,
-                        note,
-                    });
-                    added = true;
+                    let (student, file) = (student.clone(), file.into());
+                    self.rows.push(Row { student, namesake, file, record, question: 0, note });
+                    keys.push(key.clone());
+                    has_added = true;
                 }
             }
         }
-        (!added).then_some(why)
+        (!has_added).then_some(why)
     }
 
     /// The questions are in the order in which they are taught.
@@ -186,12 +202,25 @@ impl Question {
     }
 }
 
+/// Which of the students of one name these lessons are by. Tries that began alike are one student's, and two that
+/// did not are two students'. A result is never dropped on a guess.
+fn whose(lessons: &[LessonRecord], of_this_name: &[&Row]) -> usize {
+    let students = of_this_name.iter().map(|row| row.namesake + 1).max().unwrap_or(0);
+    let shared = |namesake: usize| {
+        let rows = of_this_name.iter().filter(move |row| row.namesake == namesake);
+        rows.filter_map(|row| Some((&row.record, lessons.iter().find(|it| is_same_lesson(it, &row.record))?)))
+    };
+    let began_alike = |namesake: &usize| shared(*namesake).any(|(one, other)| one.origin() == other.origin());
+    let has_other_lessons = |namesake: &usize| shared(*namesake).next().is_none();
+    (0..students).find(began_alike).or((0..students).find(has_other_lessons)).unwrap_or(students)
+}
+
 fn is_same_lesson(one: &LessonRecord, other: &LessonRecord) -> bool {
     (&one.lesson, one.built_in) == (&other.lesson, other.built_in)
 }
 
 fn folded(name: &str) -> String {
-    name.to_lowercase()
+    name.to_lowercase().nfc().collect()
 }
 
 /// The length of the folder that all paths begin with.

@@ -5,7 +5,7 @@ mod marker;
 mod marks;
 mod tables;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 pub use hand_in::HandIn;
 pub use marker::{Marker, Request};

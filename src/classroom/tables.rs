@@ -27,9 +27,10 @@ impl Mark {
 
 impl Marks {
     /// In the rows' order.
-    pub fn students(&self) -> Vec<&str> {
-        let rows = self.rows.chunk_by(|row, next| row.student == next.student);
-        rows.map(|rows| rows[0].student.as_str()).collect()
+    pub fn students(&self) -> Vec<String> {
+        let mut students = Vec::from_iter(self.rows.iter().map(Row::label));
+        students.dedup();
+        students
     }
 
     pub fn headline(&self) -> String {
@@ -55,7 +56,7 @@ impl Marks {
         ];
         let row = |row: &Row| {
             let cells = [
-                shortened(&row.student, 60),
+                shortened(&row.label(), 60),
                 shortened(&self.questions[row.question].title, 60),
                 row.record.outcome.label(),
                 row.record.prediction.map_or(UNKNOWN.into(), |number| number.to_string()),

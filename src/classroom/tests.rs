@@ -2,16 +2,13 @@ use std::io::{Cursor, Write};
 
 use super::marks::Mark;
 use super::*;
-use crate::data::Entry;
 use crate::error::Result;
-use crate::lab::Chosen;
 use crate::messages::{Language, in_language};
-use crate::platform::File;
 use crate::study::lesson::tests::{LAPTOP, Virtual, take_named};
 use crate::study::{LessonRecord, Outcome};
 
-const OLD_STUDY: &[u8] = include_bytes!("../../tests/fixtures/v1/lesson-study.json");
-const HAND_IN: &[u8] = include_bytes!("../../tests/fixtures/v1/hand-in.json");
+pub const OLD_STUDY: &[u8] = include_bytes!("../../tests/fixtures/v1/lesson-study.json");
+pub const HAND_IN: &[u8] = include_bytes!("../../tests/fixtures/v1/hand-in.json");
 
 /// Of the first lesson, whose right choice is 3. `seed` makes its figures its own.
 fn record(prediction: Option<usize>, seed: u32) -> LessonRecord {
@@ -25,7 +22,7 @@ fn file(student: &str, lessons: &[LessonRecord]) -> Vec<u8> {
     hand_in.to_json().into()
 }
 
-fn zip(files: &[(&str, Vec<u8>)]) -> Vec<u8> {
+pub fn zip(files: &[(&str, Vec<u8>)]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in files {
         zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
@@ -108,15 +105,34 @@ fn duplicates_and_unreadable_files_are_listed_and_the_rest_still_open() {
 }
 
 #[test]
-fn a_later_try_replaces_an_earlier_one_but_a_namesakes_result_is_kept() {
-    let marks = marks(&[
-        ("1.json", file("Student A", &[record(Some(1), 1)])),
-        ("2.json", file("Student A", &[LessonRecord { tries: 2, ..record(Some(1), 2) }])),
-        ("3.json", file("Student A", &[record(Some(3), 3)])),
-    ]);
-    let rows = marks.unwrap().rows;
-    assert_eq!(Vec::from_iter(rows.iter().map(|row| &*row.file)), ["2.json", "3.json"]);
-    assert!(rows[1].note.contains("2.json"));
+fn a_later_try_replaces_an_earlier_one_however_the_name_is_typed() {
+    let again = [LessonRecord { tries: 2, first_fingerprint: Some(1), ..record(Some(1), 2) }];
+    let first = ("1.json", file("Étudiant A", &[record(Some(1), 1)]));
+    for name in ["Étudiant A", "étudiant  a", "E\u{301}tudiant A", "Étudiant\u{7}A"] {
+        let later = ("2.json", file(name, &again));
+        for files in [[first.clone(), later.clone()], [later, first.clone()]] {
+            let rows = marks(&files).unwrap().rows;
+            assert_eq!(Vec::from_iter(rows.iter().map(|row| &*row.file)), ["2.json"], "{name}");
+        }
+    }
+}
+
+#[test]
+fn two_students_with_one_name_and_one_prediction_both_stay() {
+    let on_a_second_try = LessonRecord { tries: 2, first_fingerprint: Some(2), ..record(Some(3), 3) };
+    for other in [record(Some(3), 2), on_a_second_try] {
+        let files =
+            [("1.json", file("Student A", &[record(Some(3), 1)])), ("2.json", file("Student A", &[other]))];
+        let marks = marks(&files).unwrap();
+        assert_eq!(marks.students(), ["Student A", "Student A (2)"]);
+        assert!(marks.rows[0].note.contains("2.json") && marks.rows[1].note.contains("1.json"));
+    }
+}
+
+#[test]
+fn no_control_character_reaches_the_csv() {
+    let csv = marks(&[("a\u{7}.json", file("Student\u{1b}\0A", &[record(Some(3), 1)]))]).unwrap().csv;
+    assert!(csv.iter().all(|byte| *byte >= b' ' || b"\r\n".contains(byte)));
 }
 
 #[test]
@@ -150,7 +166,13 @@ fn files_of_version_1_are_marked_together_in_any_language() {
         assert_eq!(Vec::from_iter(marks.questions[0].choices.iter().map(|it| it.students)), [0, 1, 1]);
     }
     let json = |bytes: &[u8]| serde_json::from_slice::<serde_json::Value>(bytes).unwrap();
-    assert_eq!(json(HandIn::from_json(HAND_IN).unwrap().to_json().as_bytes()), json(HAND_IN));
+    let written = json(HandIn::from_json(HAND_IN).unwrap().to_json().as_bytes());
+    assert_eq!(written["student"], json(HAND_IN)["student"]);
+    for (number, record) in json(HAND_IN)["lessons"].as_array().unwrap().iter().enumerate() {
+        for (field, value) in record.as_object().unwrap() {
+            assert_eq!(written["lessons"][number][field], *value);
+        }
+    }
 }
 
 #[test]
@@ -159,29 +181,4 @@ fn a_disturbed_try_does_not_replace_one_that_was_shown() {
     hand_in.add(record(Some(1), 1));
     hand_in.add(LessonRecord { outcome: Outcome::NotShown, tries: 2, ..record(Some(1), 2) });
     assert_eq!(hand_in.lessons, [LessonRecord { tries: 2, ..record(Some(1), 1) }]);
-}
-
-#[test]
-fn dropped_hand_ins_are_told_from_traces_and_from_data() {
-    let folder = tempfile::TempDir::new().unwrap();
-    let chosen = |files: &[(&str, Vec<u8>)]| {
-        let entry = |(name, bytes): &(&str, Vec<u8>)| {
-            std::fs::write(folder.path().join(name), bytes).unwrap();
-            Entry { path: name.to_string(), file: Some(File(folder.path().join(name))) }
-        };
-        let entries = Vec::from_iter(files.iter().map(entry));
-        let pieces = Chosen::to_sniff(&entries)
-            .into_iter()
-            .flat_map(|(file, start, len)| file.read(start, len).unwrap());
-        Chosen::of(&entries, &Vec::from_iter(pieces), Chosen::Data)
-    };
-    let class = [("a.json", HAND_IN.to_vec()), ("b.JSON", OLD_STUDY.into()), ("c.pdf", vec![0])];
-    let data = [("a.json", HAND_IN.to_vec()), ("1.png", vec![0]), ("2.JPG", vec![0])];
-    let trace = || br#"{"traceEvents": []}"#.to_vec();
-    assert_eq!(
-        [chosen(&class), chosen(&class[1..]), chosen(&[("class.ZIP", zip(&class))])],
-        [Chosen::HandIns; 3]
-    );
-    assert_eq!([chosen(&data), chosen(&[("pets.zip", zip(&data))])], [Chosen::Data; 2]);
-    assert_eq!(chosen(&[("0.json", trace()), ("1.json", trace())]), Chosen::Traces);
 }

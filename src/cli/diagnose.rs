@@ -41,7 +41,7 @@ pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
     };
     let opened = commands.unless_stopped(TraceReader::open(Request::Files(entries(&paths)?), &show)).await?;
     drop(progress);
-    files::write(matches, "report", || Ok(opened.json.0.clone()))?;
+    files::write(matches, "report", || Ok(opened.file(opened.before.as_deref(), false)))?;
     files::write(matches, "csv", || Ok(opened.csv.0.clone()))?;
     let chosen = matches.get_one::<u32>("rank").map(|&rank| {
         let found = opened.runs.iter().position(|run| run.rank == Some(rank));
@@ -67,30 +67,41 @@ pub fn entries(paths: &[impl AsRef<Path>]) -> Result<Vec<Entry>> {
 }
 
 /// Of several runs, an overview and then the one at `shown` in detail.
-pub fn print_all(Opened { runs, names, straggler, .. }: &Opened, shown: usize, compares_anyway: bool) {
+pub fn print_all(opened: &Opened, shown: usize, compares_anyway: bool) {
+    let Opened { runs, names, straggler, .. } = opened;
     if let Some(straggler) = straggler {
         line(format!("{}\n", straggler.sentence));
     }
     if runs.len() > 1 {
         print::table(&trace::overview(runs, names));
     }
-    if runs.len() > 1 && straggler.is_none() {
-        let others = || (0..runs.len()).filter(|&index| index != shown);
-        let first =
-            others().find(|&index| runs[index].rank == runs[shown].rank).or(others().next()).unwrap_or(0);
-        match trace::why_unlike((&names[first], &runs[first]), (&names[shown], &runs[shown])) {
-            Some(why) if !compares_anyway => line(format!("\n{}", sentences(&[why, t!(cli_compare_anyway)]))),
+    if let Some((of, first)) = earlier_run(opened, shown) {
+        match trace::why_unlike((&of.names[first], &of.runs[first]), (&names[shown], &runs[shown])) {
+            Some(why) if !compares_anyway && !opened.choices.compares_anyway => {
+                line(format!("\n{}", sentences(&[why, t!(cli_compare_anyway)])));
+            }
             _ => {
-                let (sentence, rows) = trace::before_and_after(&runs[first], &runs[shown]);
+                let (sentence, rows) = trace::before_and_after(&of.runs[first], &runs[shown]);
                 line(format!("\n{sentence}"));
                 print::table(&rows);
             }
         }
     }
-    if runs.len() > 1 {
+    if runs.len() > 1 || opened.before.is_some() {
         line(format!("\n{}", t!(cli_in_detail, name = names[shown])));
     }
     print_run(&runs[shown]);
+}
+
+/// The run to set the shown one against, by its diagnosis and its index there.
+fn earlier_run(opened: &Opened, shown: usize) -> Option<(&Opened, usize)> {
+    let runs = &opened.runs;
+    if runs.len() == 1 || opened.straggler.is_some() {
+        return opened.before.as_deref().map(|before| (before, before.first_to_show()));
+    }
+    let others = || (0..runs.len()).filter(|&index| index != shown);
+    let of_the_same_rank = others().find(|&index| runs[index].rank == runs[shown].rank);
+    Some((opened, of_the_same_rank.or(others().next())?))
 }
 
 fn print_run(run: &JobRun) {

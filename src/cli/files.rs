@@ -7,6 +7,7 @@ use clap::{Arg, ArgMatches, value_parser};
 
 use crate::error::{Error, Result};
 use crate::export;
+use crate::kind::{HEAD_BYTES, Kind, is_named_as_json};
 use crate::lab::{FileKind, NamedFile};
 use crate::train::Halt;
 use crate::{classroom, platform, trace};
@@ -22,13 +23,11 @@ pub fn path<'a>(matches: &'a ArgMatches, name: &str) -> Option<&'a Path> {
 /// One of our files of another kind is named as what it is, with the flag or command that takes it.
 pub fn read(path: &Path, wanted: FileKind) -> Result<NamedFile> {
     let file = NamedFile::new(path.display().to_string(), platform::read_whole(path)?);
-    match FileKind::of(&file.bytes.0) {
+    let kind = Kind::of("", &file.bytes.0);
+    let is_packed_json = matches!(kind, Kind::Gzip | Kind::Zstandard) && is_named_as_json(&file.name);
+    match FileKind::of(kind) {
         Some(found) if found != wanted => Err(other_kind(path, found)),
-        None if trace::is_a_trace(
-            &file.name,
-            &file.bytes.0[..file.bytes.0.len().min(trace::SNIFFED_BYTES)],
-        ) =>
-        {
+        None if is_packed_json || matches!(kind, Kind::Trace | Kind::Diagnosis) => {
             Err(Error::file(t!(cli_is_a_trace, path = path.display())))
         }
         _ => Ok(file),
@@ -36,12 +35,17 @@ pub fn read(path: &Path, wanted: FileKind) -> Result<NamedFile> {
 }
 
 pub fn check_is_data(path: &Path) -> Result<()> {
-    let is_named_as_ours = FileKind::by_name(&path.to_string_lossy()).is_some();
-    is_named_as_ours.then(|| kind_at(path)).flatten().map_or(Ok(()), |found| Err(other_kind(path, found)))
+    match kind_at(path).and_then(FileKind::of) {
+        Some(found) => Err(other_kind(path, found)),
+        None => Ok(()),
+    }
 }
 
-fn kind_at(path: &Path) -> Option<FileKind> {
-    FileKind::of(&platform::read_whole(path).ok()?)
+/// By its content alone. `None` for a folder or a pipe.
+fn kind_at(path: &Path) -> Option<Kind> {
+    let file = platform::File(path.into());
+    file.size().ok()?;
+    Some(Kind::of("", &file.read(0, HEAD_BYTES).ok()?))
 }
 
 fn other_kind(path: &Path, found: FileKind) -> Error {
@@ -107,9 +111,11 @@ fn is_output_of(flag: &str, file: &Path) -> bool {
         }
         "trace" => begins_with(export::TRACE_OPENING),
         "output" => begins_with("\"\"\"A loaderlab experiment"),
-        "save" => kind_at(file) == Some(FileKind::Weights),
-        "checkpoint" => kind_at(file) == Some(FileKind::Checkpoint),
-        _ => begins_with(r#"{"format":"loaderlab-diagnosis""#) || kind_at(file) == Some(FileKind::Report),
+        "save" => kind_at(file) == Some(Kind::Weights),
+        "checkpoint" => kind_at(file) == Some(Kind::Checkpoint),
+        _ => {
+            matches!(kind_at(file), Some(Kind::Diagnosis | Kind::Report | Kind::LessonReport | Kind::HandIn))
+        }
     }
 }
 

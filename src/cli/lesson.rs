@@ -71,7 +71,7 @@ pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
     files::check_spared(matches, &OUTPUTS, base.data.as_ref())?;
     files::check_outputs(matches, &OUTPUTS)?;
     let mut hand_in = hand_in_so_far(matches)?;
-    hand_in.record_of(&attempt.lesson).into_iter().for_each(|earlier| attempt.follow(earlier));
+    hand_in.inform(&mut attempt);
     predict(&mut attempt, matches.get_one("predict").copied())?;
 
     print::line(&attempt.lesson.title);

@@ -10,6 +10,7 @@ mod screen;
 mod shell;
 #[cfg(test)]
 mod tests;
+mod visits;
 mod window;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

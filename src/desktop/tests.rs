@@ -153,6 +153,51 @@ fn a_checkpoint_and_the_past_runs_open_in_the_next_window() {
 }
 
 #[test]
+fn two_windows_each_keep_their_own_run_and_old_visits_are_cleared() {
+    let folder = TempDir::new().unwrap();
+    let visits = folder.path().join("stored/visits");
+    let windows = [3, 4].map(|steps| Window::open(&folder, &format!("{SMALL}&steps={steps}")));
+    for number in 0..20 {
+        std::fs::create_dir_all(visits.join(format!("old-{number}"))).unwrap();
+        std::fs::write(visits.join(format!("old-{number}/visit.json")), "{}").unwrap();
+    }
+    let trained = windows.map(|mut window| {
+        window.press("Start");
+        window.wait_for(Phase::Finished);
+        window
+    });
+    drop(trained);
+
+    let windows = [SMALL; 2].map(|query| Window::open(&folder, query));
+    let mut steps =
+        windows.each_ref().map(|window| window.app().runs.all()[0].checkpoint.as_ref().unwrap().step);
+    steps.sort();
+    assert_eq!(steps, [3, 4]);
+    assert!(std::fs::read_dir(visits).unwrap().count() <= 12);
+}
+
+#[test]
+fn a_snapshot_in_the_data_folder_becomes_a_visit() {
+    let folder = TempDir::new().unwrap();
+    let stored = folder.path().join("stored");
+    let weights = include_bytes!("../../tests/fixtures/v1/checkpoint.safetensors");
+    let mut snapshot: serde_json::Value =
+        serde_json::from_str(include_str!("../view/tests/snapshot-v1.json")).unwrap();
+    snapshot["run"]["checkpoint"] = serde_json::json!({"step": 4, "crc32": crc32fast::hash(weights)});
+    std::fs::create_dir(&stored).unwrap();
+    std::fs::write(stored.join("snapshot.json"), snapshot.to_string()).unwrap();
+    std::fs::write(stored.join("snapshot.safetensors"), weights).unwrap();
+    for _ in 0..2 {
+        let window = Window::open(&folder, SMALL);
+        let run = &window.app().runs.all()[0];
+        assert_eq!(run.report().steps.len(), 4);
+        assert_eq!(run.checkpoint.as_ref().unwrap().file.bytes.0, weights);
+        drop(window);
+        assert!(!stored.join("snapshot.json").exists());
+    }
+}
+
+#[test]
 fn text_and_files_that_cannot_be_used_are_explained() {
     let folder = TempDir::new().unwrap();
     let mut window = Window::open(&folder, SMALL);

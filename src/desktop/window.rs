@@ -10,12 +10,13 @@ use futures::executor::block_on;
 use super::files::{self, Ask, Dialogs, Update};
 use super::look;
 use super::screen::Screen;
-use crate::app::{Action, Anchor, App, Effect, Stored};
+use super::visits::Store;
+use crate::app::{Action, Anchor, App, Effect, Kept, Stored, Visit};
 use crate::classroom::Marker;
 use crate::data::{self, Download};
 use crate::error::{Error, Result};
-use crate::lab::{Chosen, FileKind, LabService, NamedFile, Request};
-use crate::platform::{self, Worker};
+use crate::lab::{Asked, Door, FileKind, LabService, NamedFile, Request};
+use crate::platform::{self, Service, Worker};
 use crate::study::lesson::Lesson;
 use crate::trace::TraceReader;
 use crate::view::{Chart, DRAW_EVERY_MS, Press};
@@ -24,14 +25,14 @@ use crate::view::{Chart, DRAW_EVERY_MS, Press};
 const SETTLING_MS: f64 = 1500.0;
 
 const CLOSING_PATIENCE: Duration = Duration::from_secs(20);
-const SNAPSHOT_FILE: &str = "snapshot.json";
-const CHECKPOINT_FILE: &str = "snapshot.safetensors";
 
 pub struct AppWindow {
     pub(super) app: App,
     lab: Option<Worker<LabService>>,
     trace_reader: Option<Worker<TraceReader>>,
     marker: Option<Worker<Marker>>,
+    door: Option<Worker<Door>>,
+    store: Store,
     post: Post,
     updates: mpsc::Receiver<Update>,
     dialogs: Box<dyn Dialogs>,
@@ -53,6 +54,19 @@ impl Post {
         self.redraw_soon();
     }
 
+    /// Starts a worker for one request.
+    fn ask<S: Service>(
+        &self,
+        request: S::Request,
+        take: impl Fn(&mut App, Result<S::Reply>) + Copy + Send + Sync + 'static,
+    ) -> Option<Worker<S>> {
+        let post = self.clone();
+        let listen = move |reply| post.send(Box::new(move |app| take(app, reply)));
+        let worker = platform::spawn::<S>(listen.clone()).map_err(|error| listen(Err(error))).ok()?;
+        worker.send(request);
+        Some(worker)
+    }
+
     fn redraw_soon(&self) {
         self.context.request_repaint_after(Duration::from_millis(DRAW_EVERY_MS.into()));
     }
@@ -62,30 +76,35 @@ impl AppWindow {
     pub fn new(context: &Context, query: &str, dialogs: Box<dyn Dialogs>, folder: Option<PathBuf>) -> Self {
         look::apply(context);
         let (sender, updates) = mpsc::channel();
-        let mut app = App::new(query);
-        let read = |name| std::fs::read(folder.as_ref()?.join(name)).ok();
-        for what in Stored::ALL {
-            read(file_name(what))
-                .iter()
-                .for_each(|stored| app.restore_stored(what, &String::from_utf8_lossy(stored)));
-        }
+        let post = Post { updates: sender, context: context.clone() };
+        let on_failure = post.clone();
+        let (store, visit) =
+            Store::open(folder.clone(), move || on_failure.send(Box::new(App::storing_the_visit_failed)));
+        let unreadable =
+            visit.as_ref().and_then(|visit| visit.as_ref().err()).map(|cause| t!(visit_unreadable, cause));
+        let [history, progress] = [Stored::History, Stored::Progress].map(|what| {
+            let bytes = std::fs::read(folder.as_ref()?.join(file_name(what))).ok()?;
+            Some(String::from_utf8_lossy(&bytes).into_owned())
+        });
+        let visit = visit.and_then(Result::ok).map(Visit::for_a_new_start);
+        let mut app = App::open(query, Kept { history, progress, visit });
         // Unlike a link, the command line may name a lesson's file anywhere.
         if let Some(path) = app.course.name().filter(|name| Lesson::is_path(name))
             && let Ok(bytes) = platform::read_whole(path.as_ref())
+            && let Err(refusal) = app.open_file(FileKind::Lesson, NamedFile::new(path, bytes))
         {
-            app.act(Action::Open(FileKind::Lesson, NamedFile::new(path, bytes)));
+            app.complain(refusal);
         }
-        if let Some(snapshot) = read(SNAPSHOT_FILE) {
-            app.restore(&String::from_utf8_lossy(&snapshot), read(CHECKPOINT_FILE));
-            // A new window is a new start, with the last one's run at hand on the Files tab.
-            app.set_run_aside();
+        if let Some(problem) = unreadable {
+            app.complain(problem);
         }
-        let post = Post { updates: sender, context: context.clone() };
         Self {
             app,
             lab: None,
             trace_reader: None,
             marker: None,
+            door: None,
+            store,
             post,
             updates,
             dialogs,
@@ -116,7 +135,7 @@ impl AppWindow {
             match press {
                 Press::Act(action) => self.app.act(action),
                 Press::Browse(purpose) => self.ask(Ask::Browse(purpose), move |paths| {
-                    files::choose(Chosen::File(purpose), None, &paths)
+                    files::choose(Some(Asked::File(purpose)), &paths)
                 }),
                 Press::MoveTimeline(gesture) => self
                     .app
@@ -124,7 +143,7 @@ impl AppWindow {
                     .into_iter()
                     .for_each(|it| self.app.act(it)),
                 Press::Pick(pick) => {
-                    self.ask(Ask::Pick(pick), move |paths| files::choose(pick.asks_for(), Some(pick), &paths))
+                    self.ask(Ask::Pick(pick), move |paths| files::choose(Some(pick.asks_for()), &paths))
                 }
             }
             self.ticks_until_ms = platform::now_ms() + SETTLING_MS;
@@ -133,7 +152,7 @@ impl AppWindow {
         let dropped: Vec<_> =
             ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
         if !dropped.is_empty() {
-            self.in_background(move || files::choose(Chosen::Data, None, &dropped));
+            self.in_background(move || files::choose(None, &dropped));
         }
         self.carry_out_effects();
     }
@@ -144,24 +163,22 @@ impl AppWindow {
                 Effect::Send(request) => self.send(request),
                 Effect::CloseLab => self.lab = None,
                 Effect::ReadTraces(number, request) => {
-                    let post = self.post.clone();
-                    let listen =
-                        move |reply| post.send(Box::new(move |app| app.trace_replied(number, reply)));
-                    let reader =
-                        platform::spawn::<TraceReader>(listen.clone()).map_err(|error| listen(Err(error)));
-                    self.trace_reader = reader.ok().inspect(|reader| reader.send(request));
+                    self.trace_reader =
+                        self.post.ask(request, move |app, reply| app.trace_replied(number, reply));
                 }
                 Effect::CloseTraceReader => self.trace_reader = None,
                 Effect::Mark(number, request) => {
-                    let post = self.post.clone();
-                    let listen = move |reply: Result<_>| {
-                        post.send(Box::new(move |app| app.marker_replied(number, reply.flatten())))
-                    };
-                    let marker =
-                        platform::spawn::<Marker>(listen.clone()).map_err(|error| listen(Err(error)));
-                    self.marker = marker.ok().inspect(|marker| marker.send(request));
+                    self.marker = self.post.ask::<Marker>(request, move |app, reply| {
+                        app.marker_replied(number, reply.flatten())
+                    });
                 }
                 Effect::CloseMarker => self.marker = None,
+                Effect::Recognise(number, sample) => {
+                    self.door = self
+                        .post
+                        .ask::<Door>(sample, move |app, reply| app.door_replied(number, reply.flatten()));
+                }
+                Effect::CloseDoor => self.door = None,
                 Effect::Copy(text) => self.post.context.copy_text(text),
                 Effect::Save(file) => self.save(file),
                 Effect::SavePicture(download) => self.save(self.app.picture(download)),
@@ -177,8 +194,8 @@ impl AppWindow {
                     self.app.lesson_fetched(&path, file);
                 }
                 Effect::Reveal(anchor) => self.reveal = Some(anchor),
-                // A window has no address, and has time to store its checkpoint as it closes.
-                Effect::Address { .. } | Effect::StoreCheckpoint(_) => {}
+                // A window has no address.
+                Effect::Address { .. } => {}
                 Effect::Store(what, text) => {
                     let store = |folder: &PathBuf| files::store(folder, file_name(what), text.as_bytes());
                     if self.folder.as_ref().and_then(store).is_none() {
@@ -186,6 +203,9 @@ impl AppWindow {
                     }
                 }
             }
+        }
+        if let Some(changes) = self.app.changes_to_store() {
+            self.store.store(changes);
         }
     }
 
@@ -232,11 +252,8 @@ impl Drop for AppWindow {
             update(&mut self.app);
             self.carry_out_effects();
         }
-        let (snapshot, checkpoint) = self.app.snapshot();
-        if let Some(folder) = &self.folder {
-            checkpoint.and_then(|bytes| files::store(folder, CHECKPOINT_FILE, bytes));
-            files::store(folder, SNAPSHOT_FILE, snapshot.as_bytes());
-        }
+        self.app.keep_the_live_run();
+        self.carry_out_effects();
     }
 }
 

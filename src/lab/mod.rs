@@ -2,17 +2,14 @@
 //! time. The page and the window reach it on a worker, through `service.rs`.
 
 #[cfg_attr(not(feature = "desktop"), allow(dead_code, reason = "flags say what a file is for"))]
-mod chosen;
-#[cfg_attr(not(feature = "desktop"), allow(dead_code, reason = "flags say what a file is for"))]
-mod file_kind;
+mod door;
 mod protocol;
 #[cfg_attr(not(feature = "desktop"), allow(dead_code, reason = "the command line drives the lab itself"))]
 mod service;
 mod tasks;
 
 #[cfg_attr(not(feature = "desktop"), allow(unused_imports))]
-pub use chosen::Chosen;
-pub use file_kind::FileKind;
+pub use door::{Asked, Door, FileKind, Recognised, Sample};
 pub use protocol::*;
 #[cfg_attr(not(feature = "desktop"), allow(unused_imports))]
 pub use service::LabService;

@@ -135,7 +135,10 @@ impl Recorder {
         if recording.is_mostly_estimated() {
             report.device.timing = Clock::Host;
         }
-        report.summary = Evidence::of(recording).map(|evidence| {
+        report.summary = Evidence::of(recording).map(|mut evidence| {
+            if matches!(report.ending, Some(Ending::Failed(_))) {
+                evidence.note_failure();
+            }
             let trainers = config.trainers as u64;
             let batch_bytes = evidence.facts.loader.map_or(0, |loader| loader.batch_bytes) * trainers;
             let mut summary = Summary::of(&evidence, &OF_OUR_TRAINER);

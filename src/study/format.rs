@@ -43,10 +43,12 @@ impl Study {
     pub const FORMAT: &str = "loaderlab-study";
     pub const VERSION: u32 = 1;
 
-    pub fn without_steps(&self) -> Self {
-        let [runs, repeats] =
-            [&self.runs, &self.repeats].map(|runs| runs.iter().map(|run| run.abridged(0)).collect());
-        Self { best: self.best.clone(), runs, repeats, ..Self::default() }
+    /// The same with at most `most` of each run's latest steps.
+    pub fn abridged(&self, most: usize) -> Self {
+        let [runs, repeats, calibration] = [&self.runs, &self.repeats, &self.calibration]
+            .map(|runs| runs.iter().map(|run| run.abridged(most)).collect());
+        let (best, lesson_result) = (self.best.clone(), self.lesson_result.clone());
+        Self { best, lesson_result, runs, repeats, calibration, ..Self::default() }
     }
 
     /// A run that was cut off has no figure to set beside the others, and is left out.
@@ -134,6 +136,12 @@ pub struct LessonRecord {
     pub tries: u32,
     /// Of the exact figures, which no two attempts share.
     pub fingerprint: u32,
+    /// That of the student's first try, if this is a later one.
+    #[serde(default)]
+    pub first_fingerprint: Option<u32>,
+    /// The answer was shown on a machine that could not run the lesson, before there was a chance to predict it.
+    #[serde(default)]
+    pub was_told: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,6 +1,7 @@
 //! What a study's runs come to: which is fastest, which cannot be told from it, and how sure that is.
 
 use super::format::{Study, loader_label};
+use super::search::CLOSE_ENOUGH;
 use crate::config::{Config, SETTINGS, Setting};
 use crate::diagnosis::Verdict;
 use crate::report::{NoticeKind, Report};
@@ -131,11 +132,16 @@ impl Study {
                 .iter()
                 .find(|run| run.config.num_workers == predicted)
                 .and_then(|run| self.speed(run));
-            sentences.push(match tried.map(Speed::text) {
-                Some(speed) if predicted > best.num_workers => {
-                    t!(tune_fewer_than_predicted, predicted, speed)
+            let best_mean = self.speed(run)?.mean;
+            sentences.push(match tried {
+                // It would have won, had it been long enough to rank.
+                Some(speed) if speed.mean * CLOSE_ENOUGH > best_mean => {
+                    t!(tune_advice_too_short, predicted, speed = speed.text())
                 }
-                Some(speed) => t!(tune_more_than_predicted, predicted, speed),
+                Some(speed) if predicted > best.num_workers && speed.mean >= CLOSE_ENOUGH * best_mean => {
+                    t!(tune_fewer_than_predicted, predicted, speed = speed.text())
+                }
+                Some(speed) => t!(tune_more_than_predicted, predicted, speed = speed.text()),
                 None => t!(tune_capped, predicted),
             });
         }

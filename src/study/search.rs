@@ -4,7 +4,7 @@
 use crate::diagnosis::{Knobs, Summary};
 use crate::train::Halt;
 
-const CLOSE_ENOUGH: f64 = 0.95;
+pub(super) const CLOSE_ENOUGH: f64 = 0.95;
 /// With less starvation than this, no loader can be noticeably faster.
 const FED: f64 = 0.02;
 const DEEP_PREFETCH: usize = 8;

@@ -223,3 +223,14 @@ fn tune_agrees_with_a_single_run_or_says_why_not_and_keeps_to_its_cap() {
     assert!(capped.conclusion().join(" ").contains("more than tune was allowed to try"));
     assert!(Plan::tune(&Config::default(), |_| false, Some("many")).is_err());
 }
+
+#[test]
+fn a_setting_that_was_much_faster_is_not_said_to_do_as_well() {
+    let mut study = tuned("num_workers=0 read_latency_ms=2", None);
+    study.best = Some(study.runs[0].config.clone());
+    let conclusion = study.conclusion().join(" ");
+    assert!(
+        conclusion.contains("too short to count") && !conclusion.contains("about as well"),
+        "{conclusion}"
+    );
+}

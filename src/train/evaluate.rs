@@ -32,6 +32,7 @@ pub(super) const AUGMENTED: Views = &[
 pub struct Evaluation {
     pub accuracy: Accuracy,
     /// Test images by true and predicted class. Pairs that never occur are left out.
+    #[serde(with = "as_list")]
     pub confusion: BTreeMap<(u32, u32), u32>,
     /// Test images from all over the set.
     pub examples: Vec<Example>,
@@ -44,6 +45,23 @@ pub struct Example {
     pub label: u32,
     pub predicted: u32,
     pub probability: f32,
+}
+
+/// JSON has only strings for keys.
+mod as_list {
+    use super::*;
+
+    type Counts = BTreeMap<(u32, u32), u32>;
+
+    pub fn serialize<S: serde::Serializer>(counts: &Counts, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(counts)
+    }
+
+    pub fn deserialize<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Counts, D::Error> {
+        let mut counts = Counts::new();
+        counts.extend(Vec::<((u32, u32), u32)>::deserialize(deserializer)?);
+        Ok(counts)
+    }
 }
 
 /// `at` says whose evaluation this is, and when; its accuracy is filled in. `test` must not be empty.

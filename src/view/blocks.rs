@@ -7,7 +7,7 @@ use super::controls::Control;
 use super::table::Table;
 use crate::app::{Action, Anchor, Download};
 use crate::data::Source;
-use crate::lab::{Chosen, FileKind};
+use crate::lab::{Asked, FileKind};
 use crate::platform::IN_BROWSER;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -72,15 +72,14 @@ pub struct Button {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Press {
     Act(Action),
-    /// Asks for a file, which comes back as [`Action::Open`].
+    /// Asks for a file, which comes back as [`Action::Choose`].
     Browse(FileKind),
     Pick(Pick),
     /// A gesture that is not in pixels, so that any width will do.
     MoveTimeline(Gesture),
 }
 
-/// Files that stay where they are. They come back as [`Action::OpenData`], [`Action::Classify`],
-/// [`Action::OpenTraces`] or [`Action::Mark`].
+/// Files or a folder, which come back as [`Action::Choose`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pick {
     Files,
@@ -105,11 +104,12 @@ impl Pick {
         }
     }
 
-    pub fn asks_for(self) -> Chosen {
+    pub fn asks_for(self) -> Asked {
         match self {
-            Self::Files | Self::Folder | Self::Picture => Chosen::Data,
-            Self::Traces | Self::TraceFolder => Chosen::Traces,
-            Self::HandIns | Self::HandInFolder => Chosen::HandIns,
+            Self::Files | Self::Folder => Asked::Data,
+            Self::Picture => Asked::Picture,
+            Self::Traces | Self::TraceFolder => Asked::Traces,
+            Self::HandIns | Self::HandInFolder => Asked::HandIns,
         }
     }
 }

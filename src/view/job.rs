@@ -3,31 +3,22 @@
 use super::blocks::{Button, Pick, Stat};
 use super::readout::Progress;
 use super::{answer, format};
-use crate::app::{Action, Download, OpenTrace, Traces};
+use crate::app::{Action, Anchor, Download, OpenTrace, Traces};
 use crate::trace::Request;
 
 impl Traces {
-    pub(super) fn transport(&self) -> Vec<Button> {
-        vec![
-            Button::pick(Pick::Traces).primary(),
-            Button::new(t!(button_stop), Action::Stop).enabled(self.reading.is_some()),
-        ]
-    }
-
     pub(super) fn other_buttons(&self) -> Vec<Button> {
         vec![
             Button::pick(Pick::TraceFolder),
             Button::new(t!(button_open_sample), Action::OpenTraces(Request::Sample)),
+            Button::new(t!(button_how_to_record), Action::Reveal(Anchor::Recording)),
         ]
     }
 
     pub(super) fn progress(&self) -> Progress {
-        match (&self.reading, &self.open) {
-            (Some((doing, done)), _) => Progress { text: t!(progress_doing, doing), done: *done },
-            (None, Some(open)) => {
-                Progress { text: t!(progress_showing, name = open.name()), done: Some(1.0) }
-            }
-            (None, None) => Progress { text: t!(trace_drop_here), done: Some(0.0) },
+        match &self.open {
+            Some(open) => Progress { text: t!(progress_showing, name = open.name()), done: Some(1.0) },
+            None => Progress { text: t!(trace_drop_here), done: Some(0.0) },
         }
     }
 

@@ -54,16 +54,23 @@ impl App {
     /// Start, Pause and Stop.
     pub fn transport(&self) -> Vec<Button> {
         if self.mode() == Mode::Diagnose {
-            return self.traces.transport();
+            let stop = Button::new(t!(button_stop), Action::Stop).enabled(self.file_being_opened().is_some());
+            return vec![Button::pick(Pick::Traces).primary(), stop];
         }
         let phase = self.phase();
-        vec![
+        let mut buttons = vec![
             Button::new(t!(button_start), Action::Start).primary().enabled(phase != Phase::Running),
             Button::new(t!(button_pause), Action::Pause)
                 .enabled(phase == Phase::Running && self.live_run().is_some()),
-            Button::new(t!(button_stop), Action::Stop)
-                .enabled(self.queue.errands().any(|errand| !errand.finds_hardware())),
-        ]
+            Button::new(t!(button_stop), Action::Stop).enabled(
+                self.file_being_opened().is_some()
+                    || self.queue.errands().any(|errand| !errand.finds_hardware()),
+            ),
+        ];
+        if let Some(query) = self.way_back() {
+            buttons.push(Button::new(t!(button_back_to_lesson), Action::Visit(query.into())));
+        }
+        buttons
     }
 
     pub fn report_button(&self) -> Button {
@@ -106,12 +113,17 @@ impl App {
         buttons
     }
 
-    /// What to ask before a link's data is fetched, with the answers.
+    /// What to ask before a link's data is fetched, or for the user's own again, with the answers.
     pub fn data_question(&self) -> Option<(String, Vec<Button>)> {
-        let text = match (
-            self.data.source(),
-            self.data.site_in_question().filter(|_| self.mode() != Mode::Diagnose)?,
-        ) {
+        if self.mode() == Mode::Diagnose {
+            return None;
+        }
+        if let Some(name) = self.data.missing() {
+            let answers =
+                vec![Button::pick(Pick::Files).primary(), Button::pick(Pick::Folder), Button::use_sample()];
+            return Some((t!(question_missing_data, name = format::shortened(name, 80)), answers));
+        }
+        let text = match (self.data.source(), self.data.site_in_question()?) {
             (Source::Location(url), site) => {
                 t!(question_foreign_data, site, url = format::shortened(url, 200))
             }
@@ -135,6 +147,9 @@ impl App {
     }
 
     pub fn progress(&self) -> Progress {
+        if let Some((doing, done)) = self.file_being_opened() {
+            return Progress { text: t!(progress_doing, doing), done };
+        }
         if self.mode() == Mode::Diagnose {
             return self.traces.progress();
         }
@@ -181,10 +196,9 @@ impl App {
                 Headline { sentence: t!(progress_doing, doing = t!(calibrating)), ..Headline::default() }
             }
             Some(run) => {
-                let index = attempt
-                    .results()
-                    .len()
-                    .saturating_sub(usize::from(run.report().ending == Some(Ending::Finished)));
+                let has_counted =
+                    run.report().ending == Some(Ending::Finished) && !self.course.holds_a_run_back();
+                let index = attempt.results().len().saturating_sub(usize::from(has_counted));
                 let (trial, runs) = (attempt.trials().get(index), attempt.trials().len());
                 let detail =
                     trial.map(|trial| t!(run_of_several, number = index + 1, runs, label = trial.label));

@@ -96,6 +96,7 @@ pub fn anchor_id(anchor: Anchor) -> &'static str {
         Anchor::Lesson => "lesson",
         Anchor::HandIn => "hand-in",
         Anchor::Marks => "marks",
+        Anchor::Recording => "recording",
     }
 }
 
@@ -125,9 +126,5 @@ pub fn take_files(input: &HtmlInputElement) -> Vec<File> {
 }
 
 pub async fn read(file: &Blob) -> Result<Vec<u8>, JsValue> {
-    // The page and the trainer each hold a copy, in an address space of 4 GB.
-    if file.size() > 1e9 {
-        return Err(t!(page_file_too_large).into());
-    }
     Ok(Uint8Array::new(&JsFuture::from(file.array_buffer()).await?).to_vec())
 }

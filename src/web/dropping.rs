@@ -8,10 +8,9 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{DataTransfer, DragEvent, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry};
 
-use super::{files, state};
-use crate::app::Action;
+use super::state;
+use crate::app::{Action, Choice};
 use crate::data::{self, Entry};
-use crate::lab::Chosen;
 use crate::platform::{File, describe, now_ms, sleep};
 
 const FILES_AT_ONCE: usize = 32;
@@ -58,7 +57,7 @@ fn receive(transfer: &DataTransfer) {
         let listed = list(unlisted, &mut entries).await;
         state::update(|app| app.listing(false));
         match listed {
-            Ok(()) => files::receive(entries, Chosen::Data, Action::Drop),
+            Ok(()) => state::act(Action::Choose(Choice { asked: None, entries, location: None })),
             Err(problem) => state::update(|app| app.complain(problem)),
         }
     });

@@ -7,14 +7,11 @@ use wasm_bindgen::JsCast;
 use web_sys::HtmlInputElement;
 
 use super::browser;
-use super::state::{self, act};
-use crate::app::Action;
-use crate::data::{Entry, Source};
-use crate::error::Error;
-use crate::lab::{Chosen, FileKind, NamedFile};
-use crate::platform::{File, describe};
+use super::state::act;
+use crate::app::{Action, Choice};
+use crate::lab::{Asked, FileKind};
+use crate::platform::{Entry, File};
 use crate::view::{Button, Pick};
-use crate::{classroom, trace};
 
 thread_local! {
     /// Some browsers forget an input that nothing refers to, and the user's choice with it.
@@ -23,7 +20,7 @@ thread_local! {
 
 /// Asks for one of our own files.
 pub fn button(kind: FileKind) -> AnyView {
-    let chosen = move |event| receive(entries(&event_target(&event)), Chosen::File(kind), Action::Drop);
+    let chosen = move |event| choose(Asked::File(kind), &event_target(&event));
     let accept = format!(".{}", kind.extension());
     view! { <label class="button">{Button::browse(kind).label} <input type="file" accept=accept class="unseen" on:change=chosen /></label> }
         .into_any()
@@ -34,35 +31,10 @@ pub fn files_button(kind: Pick, class: &'static str) -> AnyView {
     view! {
         <label class=class>
             {kind.label()}
-            <input type="file" multiple class="unseen" on:change=move |event| picked(kind, &event_target(&event)) />
+            <input type="file" multiple class="unseen" on:change=move |event| choose(kind.asks_for(), &event_target(&event)) />
         </label>
     }
     .into_any()
-}
-
-/// Files are opened as what they are, whatever was `asked` for. Data goes to `as_data`.
-pub fn receive(entries: Vec<Entry>, asked: Chosen, as_data: fn(Vec<Entry>) -> Action) {
-    let Some(Entry { path, file }) = entries.first().cloned() else { return };
-    let opening = async move {
-        let mut sniffed = Vec::new();
-        for (file, start, len) in Chosen::to_sniff(&entries) {
-            sniffed.extend(browser::read(&file.slice(start, len)?).await?);
-        }
-        Ok(match (Chosen::of(&entries, &sniffed, asked), file) {
-            (Chosen::File(kind), Some(file)) => {
-                Action::Open(kind, NamedFile::new(&entries[0].path, browser::read(&file.0).await?))
-            }
-            (Chosen::Traces, _) => Action::OpenTraces(trace::Request::Files(entries)),
-            (Chosen::HandIns, _) => Action::Mark(classroom::Request::Files(entries)),
-            _ => as_data(entries),
-        })
-    };
-    wasm_bindgen_futures::spawn_local(async move {
-        match opening.await {
-            Ok(action) => act(action),
-            Err(error) => state::update(|app| app.complain(Error::file(describe(&error)).within(path))),
-        }
-    });
 }
 
 /// Shows the browser's own picker.
@@ -76,7 +48,11 @@ pub fn pick(kind: Pick) {
     if kind == Pick::Picture {
         input.set_accept("image/png,image/jpeg");
     }
-    browser::listen_to(&input, "change", move || ASKING.take().iter().for_each(|input| picked(kind, input)));
+    browser::listen_to(&input, "change", move || {
+        if let Some(input) = ASKING.take() {
+            choose(kind.asks_for(), &input);
+        }
+    });
     ASKING.set(Some(input.clone()));
     input.click();
 }
@@ -91,13 +67,6 @@ fn entries(input: &HtmlInputElement) -> Vec<Entry> {
     browser::take_files(input).into_iter().map(entry).collect()
 }
 
-fn picked(kind: Pick, input: &HtmlInputElement) {
-    receive(
-        entries(input),
-        kind.asks_for(),
-        match kind {
-            Pick::Picture => |mut entries| Action::Classify(entries.swap_remove(0)),
-            _ => |entries| Action::OpenData(Source::Files(entries)),
-        },
-    );
+fn choose(asked: Asked, input: &HtmlInputElement) {
+    act(Action::Choose(Choice { asked: Some(asked), entries: entries(input), location: None }));
 }

@@ -14,15 +14,17 @@ mod shell;
 mod state;
 mod storage;
 mod table;
+mod visits;
 
 pub fn main() {
     std::panic::set_hook(Box::new(|panic| browser::show_crash(&panic.to_string())));
     wasm_bindgen_futures::spawn_local(async {
         let language = language::choose().await;
-        state::start();
+        state::start(visits::of_this_tab().await);
         language.unwrap_or_else(|error| state::update(|app| app.complain(error)));
         leptos::mount::mount_to_body(shell::shell);
         browser::remove_placeholder();
         browser::work_offline(crate::platform::build());
+        visits::clear_old_ones().await;
     });
 }

@@ -24,6 +24,8 @@ fn main_controls(is_under_chart: bool) -> AnyView {
 
 pub fn shell() -> AnyView {
     let (embedded, has_stage) = (watch(|app| app.page().embed), watch(App::has_stage));
+    // A job's findings are all that its view has, so a frame shows them too.
+    let has_panels = watch(|app| !app.page().embed || app.mode() == Mode::Diagnose);
     view! {
         {move || (!embedded.get()).then(header)}
         <main class=move || if embedded.get() { "embedded" } else { "" }>
@@ -31,7 +33,7 @@ pub fn shell() -> AnyView {
             <div class="side">{transport()}{settings(embedded)}</div>
             <div class="stage">{alerts()}{question()}{lesson()}{move || has_stage.get().then(stage)}</div>
             {dropping::drop_target()}
-            {move || (!embedded.get()).then(tabs)}
+            {move || has_panels.get().then(tabs)}
         </main>
     }
     .into_any()
@@ -143,18 +145,26 @@ fn alerts() -> AnyView {
     let alerts = watch(App::problems);
     let any = memo(move || !alerts.read().is_empty());
     let frame = NodeRef::<leptos::html::Div>::new();
-    // A button far down the page may be the cause. Someone who is typing sees the reason beside the field.
+    // A button far down the page may be the cause, so the alert comes to the user. Someone who is typing sees the
+    // reason beside the field.
+    let is_afloat = RwSignal::new(false);
     Effect::new(move |_| {
-        let typing = document().query_selector("[aria-invalid]:focus").is_ok_and(|field| field.is_some());
-        let frame = frame.get().filter(|_| !alerts.read().is_empty() && !typing);
-        frame
-            .filter(|frame| frame.get_bounding_client_rect().top() < 0.0)
-            .inspect(|frame| frame.scroll_into_view());
+        alerts.track();
+        let is_typing = document().query_selector("[aria-invalid]:focus").is_ok_and(|field| field.is_some());
+        let is_out_of_sight = frame.get().is_some_and(|frame| frame.get_bounding_client_rect().top() < 0.0);
+        is_afloat.set(is_out_of_sight && !is_typing);
     });
     let draw = move || {
         let alerts = watch(App::problems);
         let texts = move || alerts.get().into_iter().map(|text| view! { <p>{text}</p> }).collect_view();
-        view! { <div class="alert" node_ref=frame><div role="alert">{texts}</div>{blocks::buttons(watch(App::remedies))}</div> }
+        view! {
+            <div node_ref=frame>
+                <div class=move || if is_afloat.get() { "alert afloat" } else { "alert" }>
+                    <div role="alert">{texts}</div>
+                    {blocks::buttons(watch(App::remedies))}
+                </div>
+            </div>
+        }
     };
     (move || any.get().then(draw)).into_any()
 }

@@ -8,40 +8,45 @@ use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
 use super::reactive::memo;
-use super::{browser, fetch, storage};
-use crate::app::{Action, App, Effect, Stored};
+use super::{browser, fetch, storage, visits};
+use crate::app::{Action, App, Effect, Kept, Stored, Visit};
 use crate::classroom::Marker;
 use crate::data::{self, Download};
 use crate::error::Result;
-use crate::lab::{LabService, NamedFile, Reply, Request};
-use crate::platform::{self, Worker};
+use crate::lab::{Door, LabService, NamedFile, Reply, Request};
+use crate::platform::{self, Service, Worker};
 use crate::trace::TraceReader;
 use crate::view::DRAW_EVERY_MS;
 
 thread_local! {
-    static APP: RefCell<App> = RefCell::new(App::new(&browser::query()));
+    static APP: RefCell<App> = panic!("`start` sets it");
     static LAB: RefCell<Option<Rc<Worker<LabService>>>> = RefCell::default();
     static TRACE_READER: RefCell<Option<Worker<TraceReader>>> = RefCell::default();
     static MARKER: RefCell<Option<Worker<Marker>>> = RefCell::default();
+    static DOOR: RefCell<Option<Worker<Door>>> = RefCell::default();
     static REDRAW: ArcTrigger = ArcTrigger::new();
     static HAS_REPLIES: Cell<bool> = Cell::default();
 }
 
-pub fn start() {
-    let restore = || {
+pub fn start(visit: Option<Result<Visit>>) {
+    let unreadable =
+        visit.as_ref().and_then(|visit| visit.as_ref().err()).map(|cause| t!(visit_unreadable, cause));
+    let (history, progress) = (storage::get(Stored::History), storage::get(Stored::Progress));
+    APP.set(App::open(&browser::query(), Kept { history, progress, visit: visit.and_then(Result::ok) }));
+    update(|app| unreadable.map_or((), |problem| app.complain(problem)));
+    browser::listen("storage", || {
         for what in Stored::ALL {
-            update(|app| storage::get(what).iter().for_each(|stored| app.restore_stored(what, stored)));
+            if let Some(stored) = storage::get(what) {
+                update(|app| app.restore_stored(what, &stored));
+            }
         }
-    };
-    restore();
-    browser::listen("storage", restore);
-    if let Some(snapshot) = storage::snapshot() {
-        spawn_local(async move {
-            let checkpoint = storage::checkpoint().await;
-            update(|app| app.restore(&snapshot, checkpoint));
-        });
-    }
-    browser::listen("pagehide", || _ = APP.with_borrow_mut(|app| storage::store_snapshot(&app.snapshot().0)));
+    });
+    browser::listen("pagehide", || {
+        APP.with_borrow_mut(App::keep_the_live_run);
+        store_the_visit();
+        visits::leave();
+    });
+    browser::listen("pageshow", visits::note_as_open);
     browser::listen("popstate", || act(Action::Visit(browser::query())));
     let hide = || act(Action::Hide(document().hidden(), platform::now_ms()));
     hide();
@@ -72,6 +77,7 @@ pub fn act(action: Action) {
 pub fn update(change: impl FnOnce(&mut App)) {
     APP.with_borrow_mut(change);
     carry_out_effects();
+    store_the_visit();
     browser::show_state(APP.with_borrow(App::phase).word());
     REDRAW.with(Notify::notify);
 }
@@ -92,21 +98,19 @@ fn carry_out_effects() {
             Effect::Send(request) => send(request),
             Effect::CloseLab => drop(LAB.take()),
             Effect::ReadTraces(number, request) => {
-                // Not from within the worker's own handler, which the reply may drop.
-                let listen =
-                    move |reply| spawn_local(async move { update(|app| app.trace_replied(number, reply)) });
-                let reader = platform::spawn::<TraceReader>(listen).map_err(|error| listen(Err(error)));
-                TRACE_READER.set(reader.ok().inspect(|reader| reader.send(request)));
+                TRACE_READER.set(ask(request, move |app, reply| app.trace_replied(number, reply)));
             }
             Effect::CloseTraceReader => drop(TRACE_READER.take()),
             Effect::Mark(number, request) => {
-                let listen = move |reply: Result<_>| {
-                    spawn_local(async move { update(|app| app.marker_replied(number, reply.flatten())) })
-                };
-                let marker = platform::spawn::<Marker>(listen).map_err(|error| listen(Err(error)));
-                MARKER.set(marker.ok().inspect(|marker| marker.send(request)));
+                MARKER.set(ask::<Marker>(request, move |app, reply| {
+                    app.marker_replied(number, reply.flatten())
+                }));
             }
             Effect::CloseMarker => drop(MARKER.take()),
+            Effect::Recognise(number, sample) => {
+                DOOR.set(ask::<Door>(sample, move |app, reply| app.door_replied(number, reply.flatten())));
+            }
+            Effect::CloseDoor => drop(DOOR.take()),
             Effect::Save(file) => save(file),
             Effect::Copy(text) => spawn_local(async move {
                 if browser::copy(&text).await.is_err() {
@@ -130,10 +134,25 @@ fn carry_out_effects() {
                     update(|app| app.storing_failed(what));
                 }
             }
-            Effect::StoreCheckpoint(bytes) => {
-                spawn_local(async { _ = storage::store_checkpoint(bytes).await })
-            }
         }
+    }
+}
+
+/// Starts a worker for one request.
+fn ask<S: Service>(
+    request: S::Request,
+    take: impl Fn(&mut App, Result<S::Reply>) + Copy + 'static,
+) -> Option<Worker<S>> {
+    // Not from within the worker's own handler, which the reply may drop.
+    let listen = move |reply| spawn_local(async move { update(|app| take(app, reply)) });
+    let worker = platform::spawn::<S>(listen).map_err(|error| listen(Err(error))).ok()?;
+    worker.send(request);
+    Some(worker)
+}
+
+fn store_the_visit() {
+    if let Some(changes) = APP.with_borrow_mut(App::changes_to_store) {
+        visits::store(changes, || update(App::storing_the_visit_failed));
     }
 }
 

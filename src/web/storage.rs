@@ -1,14 +1,10 @@
-//! What the page stores in the browser. Any of it may be blocked or full, which costs only what it would have held.
+//! The past runs and the finished lessons, which all tabs share, and what a tab notes down for itself.
+//! Either storage may be blocked or full.
 
 use leptos::prelude::window;
-use wasm_bindgen::JsValue;
+use web_sys::Storage;
 
-use super::browser;
 use crate::app::Stored;
-use crate::platform::DownloadCache;
-
-const SNAPSHOT_KEY: &str = "loaderlab-snapshot";
-const CHECKPOINT_KEY: &str = "checkpoint.safetensors";
 
 fn key(what: Stored) -> &'static str {
     match what {
@@ -25,30 +21,16 @@ pub fn set(what: Stored, text: &str) -> Option<()> {
     window().local_storage().ok()??.set_item(key(what), text).ok()
 }
 
-/// This tab's, if the user has reloaded it or come back to it. A link that is followed starts afresh.
-pub fn snapshot() -> Option<String> {
-    let navigation = window().performance()?.get_entries_by_type("navigation").get(0);
-    let kind = js_sys::Reflect::get(&navigation, &JsValue::from("type")).ok()?.as_string()?;
-    window().session_storage().ok()??.get_item(SNAPSHOT_KEY).ok()?.filter(|_| kind != "navigate")
+fn of_the_tab() -> Option<Storage> {
+    window().session_storage().ok()?
 }
 
-/// A page that is going has no time to wait, and this storage does not make it.
-pub fn store_snapshot(snapshot: &str) -> Option<()> {
-    let storage = window().session_storage().ok()??;
-    storage.remove_item(SNAPSHOT_KEY).and_then(|()| storage.set_item(SNAPSHOT_KEY, snapshot)).ok()
+pub fn note(key: &str) -> Option<String> {
+    of_the_tab()?.get_item(key).ok()?
 }
 
-pub async fn checkpoint() -> Option<Vec<u8>> {
-    browser::read(&checkpoints().get(CHECKPOINT_KEY).await?.0).await.ok()
-}
-
-pub async fn store_checkpoint(bytes: Vec<u8>) -> Option<()> {
-    let cache = checkpoints();
-    let mut file = cache.partial_file().ok()?;
-    file.write(&bytes).ok()?;
-    cache.put(CHECKPOINT_KEY, &file).await.ok().map(drop)
-}
-
-fn checkpoints() -> DownloadCache {
-    DownloadCache::new("snapshot", None)
+/// With `None`, or with a text that does not fit, the old one is gone.
+pub fn set_note(key: &str, text: Option<&str>) -> Option<()> {
+    of_the_tab()?.remove_item(key).ok()?;
+    of_the_tab()?.set_item(key, text?).ok()
 }

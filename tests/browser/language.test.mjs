@@ -52,6 +52,11 @@ test("a Chinese browser gets every tab, a lesson and a trace in Chinese, wide an
   await lab.press("English");
   await page.getByRole("button", { name: "Download report" }).waitFor();
   await page.getByRole("heading", { name: /is starved/ }).waitFor();
+  assert.doesNotMatch(await page.locator("main").innerText(), /\p{Script=Han}/u);
+  await lab.press("简体中文");
+  await page.getByText("Generated GPU").first().waitFor();
+  await lab.button("下载报告").waitFor();
+  await check("a trace that was opened before the switch");
 });
 
 test("a language is fetched only when it is used, and one that cannot be had leaves English and says so", async (t) => {

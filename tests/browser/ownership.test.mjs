@@ -4,24 +4,17 @@ import { test } from "node:test";
 import { losses } from "./harness/checks.mjs";
 import { eventually } from "./harness/lab.mjs";
 import { open } from "./harness/open.mjs";
+import { dropBytes } from "./harness/opening.mjs";
+import { isStored } from "./harness/visits.mjs";
 
 const QUICK = { model: "flatten,linear", device: "cpu", batch_size: 8, train_limit: 32, epochs: 1, evaluate: false };
-
-function drop(lab, name, buffer) {
-  const dispatch = ([name, bytes]) => {
-    const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
-    window.dispatchEvent(new DragEvent("drop", { dataTransfer }));
-  };
-  return lab.page.evaluate(dispatch, [name, [...buffer]]);
-}
 
 test("a reload brings back the run and its weights, which train on when epochs is raised", async (t) => {
   const lab = await open(t, QUICK);
   await lab.press("Start");
   await lab.waitFor("finished");
   const first = await lab.report();
-  await eventually(async () => assert.ok(await lab.page.evaluate(() => caches.match("snapshot/checkpoint.safetensors").then(Boolean))));
+  await isStored(lab, ".safetensors");
   await lab.page.reload();
   await lab.waitFor("finished");
   assert.deepEqual(await lab.report(), first);
@@ -51,7 +44,7 @@ test("dropped files of ours open as what they are, and forgetting runs can be un
   const report = await lab.train(QUICK);
   await lab.showTab("Files");
   const weights = await lab.download("Save weights");
-  await drop(lab, "mine.json", Buffer.from(JSON.stringify(report)));
+  await dropBytes(lab, "mine.json", Buffer.from(JSON.stringify(report)));
   await lab.page.getByText("Showing mine.json.").waitFor();
   assert.equal(await lab.button("Save weights").getAttribute("aria-disabled"), "true");
   await lab.press("Run 1");

@@ -5,7 +5,9 @@
 answer_chosen = You chose: { $prediction }
 claim_same = { $metric } went from { $from } to { $to }; the claim is that it stays within { $by } times either way.
 metric_gpu_bytes = Device memory
-lesson_prediction_stands = You have seen the answer, so your first prediction stands.
+lesson_prediction_stands = You have seen the answer, so what you had predicted by then stands.
+button_back_to_lesson = Back to the lesson
+lesson_on_the_cpu = The CPU trains here in place of a GPU, so what the chart calls the CPU is this lesson's GPU.
 overview_after_the_lesson = This would give the answer away, so it waits for the end of the lesson.
 progress_your_turn = Your turn: choose a prediction.
 label_before = Before: { $label }
@@ -34,6 +36,12 @@ hand_in_not_stored = Storage is blocked, full or from a newer loaderlab, so your
        *[other] lessons
     } will go when you leave. Save your hand-in first.
 hand_in_needs_name = Type your name first, so that the hand-in is known as yours.
+button_really_forget = Yes, forget them
+button_keep_progress = Keep them
+question_forget_progress = Forget your name and your finished lessons? There { $lessons ->
+        [one] is one
+       *[other] are { $lessons }
+    }. Download the hand-in first if you still need it.
 
 ## Marking. Why a file is left out follows its name.
 

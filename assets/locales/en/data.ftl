@@ -248,6 +248,7 @@ reader_copied_files = Left out, as copies of other files: { $files }.
 reader_inner_could_be_classes = Each class has the same folders in it ({ $inner }). If those are the classes, set labels=subfolders.
 reader_decoded_once = On the page, WebP, BMP, TIFF and PPM images are decoded once, as they open, so the loader does not pay for that.
 reader_zip_names = The names in { $archive } are not UTF-8, and are read as { $encoding }.
+reader_unknown_split = the column { $column } says { $text } for { $file }, which is no split. Write train, test or validation there.
 reader_has_no_label = it has no label
 reader_text_unused = it is not an image, and no labels were taken from it
 reader_archive_beside = it is an archive beside unpacked images, and was not read. Open it alone to use it

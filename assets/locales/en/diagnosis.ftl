@@ -9,6 +9,7 @@ verdict_cpu_bound = cpu-bound
 
 headline_dry_run = The loader alone delivers { $speed } images a second.
 headline_too_short = This run is too short to tell.
+headline_failed = This run failed before its speed could be told.
 headline_loader_bound = The { $device } is starved: it waits for data { $starved } of the time.
 headline_loop_waits = The training loop waits for data { $starved } of the time.
 headline_overhead_bound = The { $device } has data, but idles { $idle } of the time between launches.

@@ -9,6 +9,7 @@ tune_without_workers = With cache=gpu there are no workers to tune. Set cache=no
 tune_conclusion = { $settings } is the cheapest setting within 5% of the best: { $speed } images/s, utilization { $busy }, { $cores } cores.
 tune_fewer_than_predicted = A single run advises num_workers={ $predicted }. That measured { $speed } images/s, so fewer do about as well.
 tune_more_than_predicted = A single run advises num_workers={ $predicted }, but that measured only { $speed } images/s.
+tune_advice_too_short = A single run advises num_workers={ $predicted }. That measured { $speed } images/s, but its run was too short to count. Give tune longer runs.
 tune_capped = A single run advises num_workers={ $predicted }, which is more than tune was allowed to try.
 tune_scope = This answer is for loaderlab's own decoder and model, on 32 × 32 images. It does not carry over to a PyTorch job.
 sweep_fastest = The fastest is { $run }, at { $speed } images/s.

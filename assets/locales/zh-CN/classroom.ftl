@@ -1,7 +1,9 @@
 answer_chosen = 你的选择：{ $prediction }
 claim_same = { $metric }从 { $from } 变为 { $to }；预期是基本不变，上下不超过 { $by } 倍。
 metric_gpu_bytes = 显存占用
-lesson_prediction_stands = 你已经看过答案，所以仍以第一次的预测为准。
+lesson_prediction_stands = 你已经看过答案，所以仍以此前的预测为准。
+button_back_to_lesson = 回到课程
+lesson_on_the_cpu = 这里由 CPU 代替 GPU 训练，所以图中的“CPU”就是本课所说的 GPU。
 overview_after_the_lesson = 这里会透露答案，课程结束后再显示。
 progress_your_turn = 轮到你了：请选择一个预测。
 label_before = 修改前：{ $label }
@@ -22,6 +24,9 @@ button_undo_forget_progress = 恢复记录
 hand_in_about = 一个文件里包含你的姓名和已完成的 { $lessons } 节课。在你发出之前，这些内容只保存在本机。
 hand_in_not_stored = 存储被禁用、已满或来自更新版本的 loaderlab，离开后已完成的 { $lessons } 节课不会保留。请先保存作业。
 hand_in_needs_name = 请先填写姓名，老师才知道这份作业是谁的。
+button_really_forget = 确定清除
+button_keep_progress = 保留
+question_forget_progress = 要清除你的姓名和已完成的 { $lessons } 节课吗？如果还需要作业文件，请先下载。
 
 hand_in_is_not_one = 它既不是作业，也不是课程报告。请让学生交“下载作业”得到的文件。
 hand_in_damaged = 文件不完整或已损坏（{ $cause }）。请让学生重新提交。

@@ -204,6 +204,7 @@ reader_copied_files = 以下是其他文件的副本，已跳过：{ $files }。
 reader_inner_could_be_classes = 每个类别下都有相同的子文件夹（{ $inner }）。如果它们才是类别，请设置 labels=subfolders。
 reader_decoded_once = 网页版只在打开时对 WebP、BMP、TIFF 和 PPM 图片解码一次，加载器不承担这部分开销。
 reader_zip_names = { $archive } 中的文件名不是 UTF-8，已按 { $encoding } 读取。
+reader_unknown_split = { $column } 列中 { $file } 对应的值是 { $text }，它不是数据划分的名称。请改为 train、test 或 validation。
 reader_has_no_label = 没有标签
 reader_text_unused = 不是图片，也未从中读取标签
 reader_archive_beside = 这个压缩包与已解压的图片放在一起，未被读取。如需使用，请单独打开

@@ -7,6 +7,7 @@ verdict_cpu_bound = CPU 瓶颈
 
 headline_dry_run = 加载器单独运行时每秒可提供 { $speed } 张图片。
 headline_too_short = 本次运行太短，无法判断。
+headline_failed = 这次运行在测出速度之前就失败了。
 headline_loader_bound = { $device } 没吃饱：{ $starved } 的时间在等数据。
 headline_loop_waits = 训练循环有 { $starved } 的时间在等数据。
 headline_overhead_bound = { $device } 不缺数据，但有 { $idle } 的时间在 kernel 启动之间空闲。

@@ -7,6 +7,7 @@ tune_without_workers = cache=gpu 时没有可调优的 worker。请设置 cache=
 tune_conclusion = 在与最佳相差不超过 5% 的设置中，{ $settings } 开销最小：{ $speed } 张/秒，利用率 { $busy }，占用 { $cores } 核。
 tune_fewer_than_predicted = 单次运行的建议是 num_workers={ $predicted }，实测为 { $speed } 张/秒，可见更少的 worker 效果也差不多。
 tune_more_than_predicted = 单次运行的建议是 num_workers={ $predicted }，但实测只有 { $speed } 张/秒。
+tune_advice_too_short = 单次运行建议 num_workers={ $predicted }。它实测 { $speed } 张/秒，但运行太短，不能计入。请让调优运行得更久。
 tune_capped = 单次运行的建议是 num_workers={ $predicted }，超出了调优允许尝试的范围。
 tune_scope = 此结论针对 loaderlab 自己的解码器和模型，图片为 32 × 32，不能照搬到 PyTorch 任务。
 sweep_fastest = 最快的是 { $run }，{ $speed } 张/秒。

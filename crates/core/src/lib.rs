@@ -1,10 +1,11 @@
-//! What all parts of loaderlab share: errors, messages, and the seam between native and web.
+//! What all parts of loaderlab share: errors, messages, kinds of file, and the seam between native and web.
 
 // First, so that its macros are known in all the others.
 #[macro_use]
 pub mod messages;
 
 pub mod error;
+pub mod kind;
 pub mod platform;
 pub mod text;
 pub mod versioned;

@@ -49,8 +49,9 @@ pub fn sentences(sentences: &[String]) -> String {
 
 /// For a CSV file. A spreadsheet would take some texts for formulas.
 pub fn spreadsheet_text(text: &str) -> String {
+    let text = text.replace(char::is_control, " ");
     let is_formula = text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    if is_formula { format!("'{text}") } else { text.into() }
+    if is_formula { format!("'{text}") } else { text }
 }
 
 pub fn quoted(text: &str) -> String {
@@ -72,7 +73,12 @@ pub fn count(number: u64) -> String {
 
 /// With this many decimals, or in short if it is huge.
 pub fn fixed(value: f64, decimals: usize) -> String {
-    if value.abs() < 1e12 { format!("{value:.decimals$}") } else { format!("{value:.2e}") }
+    if value.abs() >= 1e12 {
+        return format!("{value:.2e}");
+    }
+    let text = format!("{value:.decimals$}");
+    // An empty sum is minus zero, and so is a tiny negative once it is rounded.
+    if text.trim_start_matches(['-', '0', '.']).is_empty() { text.replace('-', "") } else { text }
 }
 
 pub fn percent(share: f64) -> String {
@@ -132,6 +138,11 @@ mod tests {
     #[test]
     fn text_is_cut_between_characters_and_only_if_it_is_too_long() {
         assert_eq!([3, 4].map(|most| shortened("猫と犬だ", most)), ["猫と…", "猫と犬だ"]);
+    }
+
+    #[test]
+    fn zero_has_no_sign() {
+        assert_eq!([duration(-0.0), fixed(-0.004, 2), fixed(-0.006, 2)], ["0.00 ms", "0.00", "-0.01"]);
     }
 
     #[test]

@@ -1,12 +1,8 @@
 //! One file that the user gave, as a picture.
 
 use super::record::FileRange;
-use super::{Entry, IMAGE_LEN, Record, limits, picture};
+use super::{Entry, IMAGE_LEN, Record, limits};
 use crate::error::{Error, Result};
-
-pub fn is_named_as_picture(entry: &Entry) -> bool {
-    entry.file.is_some() && picture::is_named(&entry.path)
-}
 
 /// The file as one picture for the network. Blocks while it is read.
 pub fn pixels_of(entry: &Entry) -> Result<[u8; IMAGE_LEN]> {

@@ -24,7 +24,7 @@ use loaderlab_core::{error, messages, platform, text};
 use serde::{Deserialize, Serialize};
 
 pub use download::{Download, cached_download_bytes, clear_download};
-pub use entry::{is_named_as_picture, pixels_of};
+pub use entry::pixels_of;
 #[cfg(not(target_arch = "wasm32"))]
 pub use open::download;
 pub use open::open;

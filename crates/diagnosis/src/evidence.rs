@@ -15,6 +15,8 @@ pub struct Evidence {
     pub facts: Facts,
     pub figures: Figures,
     pub doubt: Option<Doubt>,
+    /// It ended in an error, so a longer run is no cure for being too short.
+    pub has_failed: bool,
     /// Both are `None` if the loader or the cores are unknown, or a doubt rules predictions out.
     pub predictor: Option<Predictor>,
     pub predictions: Option<Predictions>,
@@ -104,6 +106,7 @@ impl Evidence {
             facts,
             figures,
             doubt,
+            has_failed: false,
             predictor,
             remedies: Vec::new(),
             job: JobEvidence::default(),
@@ -112,6 +115,11 @@ impl Evidence {
             evidence.remedies = predictor.remedies(workers);
         }
         Some(evidence)
+    }
+
+    pub fn note_failure(&mut self) {
+        self.has_failed = true;
+        self.doubt.take_if(|doubt| matches!(doubt, Doubt::TooShort { .. }));
     }
 
     pub fn is_starved(&self) -> bool {

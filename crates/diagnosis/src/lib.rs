@@ -23,6 +23,6 @@ pub use analysis::*;
 pub use evidence::{Evidence, Source};
 pub use finding::{Finding, GainIs};
 pub use idle::{Cause, IdleCause};
-use loaderlab_core::{error, messages, platform, text, versioned};
+use loaderlab_core::{error, kind, messages, platform, text, versioned};
 pub use rules::OF_OUR_TRAINER;
 pub use summary::Summary;

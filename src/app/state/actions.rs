@@ -28,12 +28,13 @@ impl App {
 
     fn try_to(&mut self, action: Action) -> Result<()> {
         match action {
-            Action::Stop if self.traces.is_shown => self.stop_reading(),
-            Action::Dismiss if self.traces.is_shown => self.alerts.refuse(Vec::new()),
-            Action::Mark(request) => self.mark(request),
+            Action::Stop if self.traces.is_shown => self.stop_opening(),
+            Action::Dismiss if self.traces.is_shown => self.alerts.dismiss_notices(),
             Action::CloseMarks => (self.marking.marks, self.marking.is_reading) = (None, false),
+            Action::AskToForgetProgress(asks) => self.progress.is_asking_to_forget = asks,
             Action::ForgetProgress => {
                 self.progress.forget();
+                self.course.unsettle();
                 self.store_progress();
             }
             Action::UndoForgetProgress => {
@@ -43,13 +44,13 @@ impl App {
             Action::Download(download) if self.traces.is_shown => self.download_of_trace(download)?,
             Action::Start | Action::CarryOn | Action::Retry if self.traces.is_shown => {}
             Action::OpenTraces(request) => self.read_traces(request),
-            Action::SwapTraces => {
-                if let (Some(open), Some(before)) = (&mut self.traces.open, &mut self.traces.before) {
-                    std::mem::swap(open, before);
+            Action::SwapTraces => self.traces.swap(),
+            Action::CompareTracesAnyway => {
+                if let Some(open) = &mut self.traces.open {
+                    open.opened.choices.compares_anyway = true;
                 }
             }
-            Action::CompareTracesAnyway => self.traces.compares_anyway = true,
-            Action::ForgetEarlierTrace => self.traces.before = None,
+            Action::ForgetEarlierTrace => self.traces.forget_before(),
             Action::Start if self.queue.is_paused() => self.command(Command::Resume),
             Action::Start
             | Action::TryChange
@@ -93,7 +94,10 @@ impl App {
             }
             Action::Copy(text) => self.effects.push(Effect::Copy(text)),
             Action::Pause => self.command(Command::Pause),
-            Action::Stop => self.stop(),
+            Action::Stop => {
+                self.stop_opening();
+                self.stop();
+            }
             Action::Type(field, text) => self.fill(field, text, self.clock.now_ms)?,
             Action::Fill(field, text) => self.fill(field, text, f64::NEG_INFINITY)?,
             Action::Try(settings) => {
@@ -109,6 +113,7 @@ impl App {
             Action::Explore => self.explore_lesson(),
             Action::Moment(moment) => self.screen.moment = moment,
             Action::Show(tab) => self.show(tab),
+            Action::Reveal(anchor) => self.effects.push(Effect::Reveal(anchor)),
             Action::Select(_) if self.queue.is_training() => {
                 return Err(Error::settings(t!(select_while_training)));
             }
@@ -119,15 +124,9 @@ impl App {
             Action::Focus(focus) => self.focus(focus),
             Action::OpenData(source) => self.choose_data(source, None)?,
             Action::OpenLabelled(source, labels) => self.choose_data(source, Some(labels))?,
-            Action::Drop(entries) => match &entries[..] {
-                [] => {}
-                [only] if crate::data::is_named_as_picture(only) => self.classify(only.clone())?,
-                _ => self.choose_data(Source::Files(entries), None)?,
-            },
-            Action::Classify(picture) => self.classify(picture)?,
+            Action::Choose(choice) => self.recognise(choice),
             Action::AllowData => self.allow_data(),
             Action::ForgetDownload => self.effects.push(Effect::CheckDownload { forget: true }),
-            Action::Open(wanted, file) => self.open_file(wanted, file)?,
             Action::ForgetWeights => self.form.start_from(None),
             Action::ForgetHistory => self.effects.push(Effect::Store(Stored::History, self.history.forget())),
             Action::UndoForgetHistory => self
@@ -137,6 +136,7 @@ impl App {
             Action::Hide(hidden, now_ms) => self.hide(hidden, now_ms),
             Action::Dismiss => {
                 self.alerts.clear();
+                self.alerts.dismiss_notices();
                 self.course.dismiss_problem();
                 self.form.dismiss_problems();
             }
@@ -177,18 +177,13 @@ impl App {
 
     /// `typed_ms` is when the text was typed, if more may follow.
     fn fill(&mut self, field: Field, text: String, typed_ms: f64) -> Result<()> {
+        // Whatever was refused may be mended by this, and is said again if it is not.
+        self.alerts.refuse(Vec::new());
         match field {
             Field::Setting(name) => self.fill_setting(name, text, typed_ms)?,
             Field::Layers => self.fill_setting("model", text, typed_ms)?,
             Field::Trainer => self.focus(Focus { trainer: text.parse().unwrap_or(0), ..Focus::default() }),
-            Field::TracedRun => {
-                let names = self.traces.open.iter().flat_map(|open| open.run_names());
-                Vec::from_iter(names)
-                    .iter()
-                    .position(|name| *name == text)
-                    .into_iter()
-                    .for_each(|it| self.traces.show_run(it));
-            }
+            Field::TracedRun => self.traces.show_run(&text),
             // A number that is still being typed need not make sense yet.
             Field::Knob(name) => {
                 let turned = self.traces.open.iter_mut().try_for_each(|open| open.turn_knob(name, &text));
@@ -222,6 +217,8 @@ impl App {
         if self.course.name() != lesson.as_deref() {
             self.turn_to(lesson);
             self.effects.extend(self.course.look_up().map(Effect::Fetch));
+            self.course.follow(self.progress.hand_in());
+            self.lend_the_lessons_data();
         }
     }
 
@@ -264,6 +261,9 @@ impl App {
             min_seconds: 0.0,
             ..trial.config.clone()
         };
+        self.screen.explored_lesson = Some(self.query());
+        // A frame that hides the lesson's menu would otherwise have nothing to turn.
+        self.screen.page.controls.take_if(|names| names.is_empty());
         self.edit(|form| form.replace(config, Vec::new()));
         self.go_to(None);
     }
@@ -279,9 +279,9 @@ impl App {
     }
 
     pub(super) fn select(&mut self, id: RunId) {
-        let Some(run) = self.runs.get(id) else { return };
-        self.effects
-            .extend(run.checkpoint.as_ref().map(|saved| Effect::StoreCheckpoint(saved.file.bytes.0.clone())));
+        if self.runs.get(id).is_none() {
+            return;
+        }
         self.runs.select(Some(id));
         self.screen.looks_ahead = false;
     }
@@ -302,11 +302,10 @@ impl App {
     }
 
     /// The data that is open stays so until the new data has opened.
-    fn choose_data(&mut self, source: Source, labels: Option<String>) -> Result<()> {
+    pub(super) fn choose_data(&mut self, source: Source, labels: Option<String>) -> Result<()> {
         if self.queue.is_training() {
             return Err(Error::settings(t!(data_while_training)));
         }
-        self.leave_traces();
         self.alerts.clear();
         self.data.withdraw_question();
         // What labelled the user's last data set says nothing of the next.
@@ -316,7 +315,7 @@ impl App {
         Ok(())
     }
 
-    fn classify(&mut self, picture: Entry) -> Result<()> {
+    pub(super) fn classify(&mut self, picture: Entry) -> Result<()> {
         let run = self
             .trained_run()
             .map_err(|reason| Error::settings(t!(classify_refused, name = picture.path, reason)))?;

@@ -38,6 +38,11 @@ impl App {
     /// The lesson that was turned to, from its file.
     pub(super) fn take_lesson(&mut self, lesson: Result<Lesson>) {
         self.course.take(lesson);
+        self.course.follow(self.progress.hand_in());
+        self.lend_the_lessons_data();
+    }
+
+    pub(super) fn lend_the_lessons_data(&mut self) {
         if let Some((data, _)) = self.lesson_data() {
             self.data.lend(Source::from_setting(Some(&data)));
             self.prepare();
@@ -49,16 +54,24 @@ impl App {
         self.course.attempt()?.lesson.data()
     }
 
+    /// A later run gives the answer away, so its first sight settles the prediction, or that there is none.
+    pub(super) fn settle_prediction(&mut self) {
+        if let Some(attempt) = self.course.attempt().filter(|it| !it.results().is_empty()) {
+            self.progress.settle(&attempt.lesson, attempt.prediction);
+            self.course.follow(self.progress.hand_in());
+            self.store_progress();
+        }
+    }
+
     pub(super) fn store_progress(&mut self) {
         self.effects.push(Effect::Store(Stored::Progress, self.progress.begin_storing()));
     }
 
-    /// What is open stays so until the new files have opened.
+    /// Nothing changes until the new files have opened.
     pub(super) fn mark(&mut self, request: Request) {
-        self.leave_traces();
         self.alerts.refuse(Vec::new());
-        (self.marking.requests, self.marking.is_reading) = (self.marking.requests + 1, true);
-        self.screen.tab = Tab::Class;
+        self.marking.requests += 1;
+        self.marking.is_reading = true;
         self.effects.push(Effect::Mark(self.marking.requests, request));
     }
 
@@ -70,12 +83,16 @@ impl App {
         match reply {
             Ok(marks) => {
                 let students = marks.students();
-                self.marking.student = (students.len() == 1).then(|| students[0].into());
+                self.marking.student = (students.len() == 1).then(|| students[0].clone());
+                self.marking.revision += 1;
+                self.leave_traces();
+                self.screen.tab = Tab::Class;
                 self.marking.marks = Some(marks);
                 self.effects.push(Effect::Reveal(Anchor::Marks));
             }
             Err(error) => self.complain(error),
         }
         self.effects.push(Effect::CloseMarker);
+        self.update_address();
     }
 }

@@ -16,6 +16,10 @@ impl App {
     /// Takes in what is still being typed, then says whether the lab is free and the settings are sound.
     pub(super) fn can_launch(&mut self) -> bool {
         self.edit(|form| form.apply_drafts(f64::INFINITY));
+        if let Some(name) = self.data.missing() {
+            self.complain(t!(data_is_missing, name));
+            return false;
+        }
         !self.queue.is_training() && self.form.is_sound(self.data.classes())
     }
 
@@ -37,7 +41,7 @@ impl App {
         }
         if self.must_ask() {
             self.data.ask(None);
-        } else if !self.will_have_data() {
+        } else if !self.will_have_data() && self.data.missing().is_none() {
             self.enqueue(Errand { task: self.opening(), purpose: Purpose::Prepare });
         }
     }

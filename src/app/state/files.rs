@@ -1,31 +1,91 @@
-//! Files in and out: reports, weights, checkpoints and lessons, and what is stored between visits.
+//! Files in and out: reports, weights, checkpoints and lessons. Only what has opened changes the view or stops a run.
+
+use safetensors::SafeTensors;
 
 use super::App;
-use crate::app::action::{Download, Effect, Stored, Tab};
-use crate::app::link::Mode;
+use crate::app::action::{Choice, Download, Effect, Tab};
 use crate::app::queue::{Errand, Purpose};
 use crate::app::run::{Origin, Run};
-use crate::app::snapshot::Snapshot;
-use crate::classroom::{self, HandIn};
+use crate::data::Source;
 use crate::error::{Error, Result};
-use crate::export;
-use crate::lab::{FileKind, NamedFile, StartFrom, Task};
+use crate::lab::{Asked, FileKind, NamedFile, Recognised, Sample, StartFrom, Task};
 use crate::model::{Network, Weights};
-use crate::platform::Bulk;
 use crate::report::Report;
 use crate::study::Study;
 use crate::study::lesson::Lesson;
-use crate::trace::Request;
 use crate::train::Checkpoint;
-use crate::versioned::format_of;
+use crate::{classroom, export, trace};
 
 impl App {
-    /// A file that is none of ours goes to the reader of the kind that was `wanted`, which says what is wrong with it.
-    pub(super) fn open_file(&mut self, wanted: FileKind, file: NamedFile) -> Result<()> {
-        match FileKind::of(&file.bytes.0).unwrap_or(wanted) {
+    pub(super) fn recognise(&mut self, choice: Choice) {
+        if choice.entries.is_empty() {
+            return;
+        }
+        let asked = match choice.asked {
+            Some(asked) => asked,
+            None if self.traces.is_shown => Asked::Traces,
+            None if self.screen.tab == Tab::Class => Asked::HandIns,
+            None => Asked::Anything,
+        };
+        self.door.requests += 1;
+        self.effects.push(Effect::Recognise(self.door.requests, Sample::of(asked, &choice.entries)));
+        self.door.choice = Some(choice);
+    }
+
+    /// The answer to [`Effect::Recognise`].
+    pub fn door_replied(&mut self, request: u32, reply: Result<Recognised>) {
+        let Some(choice) = self.door.choice.take_if(|_| request == self.door.requests) else { return };
+        self.effects.push(Effect::CloseDoor);
+        if let Err(refusal) = reply.and_then(|recognised| self.let_in(recognised, choice)) {
+            self.complain(refusal);
+        }
+        self.update_address();
+    }
+
+    fn let_in(&mut self, recognised: Recognised, Choice { mut entries, location, .. }: Choice) -> Result<()> {
+        match (recognised, location) {
+            // A lesson's data is found from where its file is.
+            (Recognised::File(FileKind::Lesson, file), Some(name)) => {
+                self.open_file(FileKind::Lesson, NamedFile { name, ..file })?;
+            }
+            (Recognised::File(kind, file), _) => self.open_file(kind, file)?,
+            (Recognised::Traces, _) => self.read_traces(trace::Request::Files(entries)),
+            (Recognised::HandIns, _) => self.mark(classroom::Request::Files(entries)),
+            (Recognised::Picture, _) => self.classify(entries.swap_remove(0))?,
+            // As a location it becomes the `data` setting, which reports and scripts then carry.
+            (Recognised::Data, Some(location)) => self.choose_data(Source::Location(location), None)?,
+            (Recognised::Data, None) => self.choose_data(Source::Files(entries), None)?,
+        }
+        Ok(())
+    }
+
+    /// What is being done with a file that is not open yet, and the share that is done.
+    pub fn file_being_opened(&self) -> Option<(String, Option<f64>)> {
+        match &self.traces.reading {
+            _ if self.door.choice.is_some() => Some((t!(working_recognising), None)),
+            Some(reading) => Some((reading.doing.clone(), reading.share_done)),
+            None => self.marking.is_reading.then(|| (t!(working_recognising), None)),
+        }
+    }
+
+    pub(super) fn stop_opening(&mut self) {
+        if self.door.choice.take().is_some() {
+            self.effects.push(Effect::CloseDoor);
+        }
+        if self.traces.reading.take().is_some() {
+            self.effects.push(Effect::CloseTraceReader);
+        }
+        if std::mem::take(&mut self.marking.is_reading) {
+            self.effects.push(Effect::CloseMarker);
+        }
+    }
+
+    pub fn open_file(&mut self, kind: FileKind, file: NamedFile) -> Result<()> {
+        match kind {
             FileKind::Lesson => {
                 let lesson = Lesson::from_file(&file.name, &file.bytes.0)?;
-                self.turn_to(Some(file.name));
+                self.turn_to(Some(file.name.clone()));
+                self.course.keep_file(file);
                 self.take_lesson(Ok(lesson));
             }
             FileKind::Weights => {
@@ -34,11 +94,11 @@ impl App {
                 self.go_to(None);
                 self.form.start_from(Some(file));
             }
-            FileKind::Report if format_of(&file.bytes.0).as_deref() == Some(HandIn::FORMAT) => {
-                self.mark(classroom::Request::Read(file.name, file.bytes));
-            }
             _ if self.queue.is_training() => {
                 return Err(Error::settings(t!(file_while_training, name = file.name)));
+            }
+            FileKind::Checkpoint if let Some(name) = self.data.missing() => {
+                return Err(Error::settings(t!(data_is_missing, name)));
             }
             FileKind::Checkpoint => {
                 let Checkpoint { config, progress, .. } = file.checkpoint()?;
@@ -66,7 +126,7 @@ impl App {
         let model = self.resolved_config().model;
         match self.data.classes().and_then(|classes| Network::new(&model, classes).ok()) {
             Some(network) => Weights::from_safetensors(&network, &file.bytes.0).map(drop),
-            None if FileKind::of(&file.bytes.0).is_some() => Ok(()),
+            None if SafeTensors::read_metadata(&file.bytes.0).is_ok() => Ok(()),
             None => Err(Error::file(t!(not_safetensors))),
         }
     }
@@ -81,7 +141,7 @@ impl App {
         if study.runs.len() == 1 {
             self.add_to_history(id);
         } else {
-            self.studies.open(Some(name), study);
+            self.studies.open(Some(name), study, None);
             self.screen.tab = Tab::Sweep;
         }
         Ok(())
@@ -157,62 +217,5 @@ impl App {
             report.kernel_profile = Some(profile.clone());
         }
         Ok(report)
-    }
-
-    /// Takes what [`Effect::Store`] gave, in this visit or another.
-    pub fn restore_stored(&mut self, what: Stored, stored: &str) {
-        match what {
-            Stored::History => self.history.restore(stored),
-            Stored::Progress => self.progress.restore(stored),
-        }
-    }
-
-    /// Notes that [`Effect::Store`] could not be carried out.
-    pub fn storing_failed(&mut self, what: Stored) {
-        match what {
-            Stored::History => self.history.storing_failed(),
-            Stored::Progress => self.progress.storing_failed(),
-        }
-    }
-
-    /// What to store as the page or the window goes, and the checkpoint that belongs to it.
-    pub fn snapshot(&mut self) -> (String, Option<&[u8]>) {
-        self.summarize();
-        let run = self.run().filter(|run| run.origin != Origin::Lesson).or(self.runs.latest_own());
-        let checkpoint = run.and_then(|run| run.checkpoint.as_ref()).map(|saved| &saved.file.bytes.0[..]);
-        (Snapshot::write(run, self.studies.study(), self.trace()), checkpoint)
-    }
-
-    /// Shows no run, and loses none.
-    #[cfg(not(target_arch = "wasm32"))]
-    pub fn set_run_aside(&mut self) {
-        self.runs.select(None);
-    }
-
-    /// Brings a snapshot back, without getting in the way of whatever has begun since.
-    pub fn restore(&mut self, snapshot: &str, checkpoint: Option<Vec<u8>>) {
-        let Snapshot { run, study, diagnosis, .. } = match Snapshot::read(snapshot) {
-            Ok(snapshot) => snapshot,
-            Err(cause) => return self.complain(t!(snapshot_unreadable, cause)),
-        };
-        if let Some(study) = study.filter(|_| self.studies.study().is_none()) {
-            self.studies.open(None, study);
-        }
-        if let Some((names, json)) = diagnosis.filter(|_| self.traces.is_shown && self.traces.requests == 0) {
-            self.read_traces(Request::Saved(names, Bulk(json.into())));
-        }
-        let Some(stored) = run else { return };
-        let is_free = self.mode() != Mode::Lessons && self.run().is_none() && !self.queue.is_training();
-        let checkpoint = checkpoint.and_then(|bytes| stored.checkpoint(bytes));
-        let run = self.runs.open(stored.file.map_or(Origin::Playground, Origin::File), stored.report);
-        (run.checkpoint, run.number) = (checkpoint, stored.number);
-        let id = run.id;
-        // A run that the reload cut short never reached the history.
-        if stored.number.is_none() {
-            self.add_to_history(id);
-        }
-        if is_free {
-            self.runs.select(Some(id));
-        }
     }
 }

@@ -39,7 +39,6 @@ impl App {
             }
             Ok(Reply::Opened(overview)) => self.data_opened(overview),
             Ok(Reply::Checkpoint { step, bytes }) => {
-                self.effects.push(Effect::StoreCheckpoint(bytes.0.clone()));
                 if let Some(run) = self.recording_run() {
                     run.checkpoint = Some(SavedCheckpoint::new(step, bytes.0));
                 }
@@ -61,7 +60,9 @@ impl App {
                 if let Some(&Errand { purpose: Purpose::Classify(id), .. }) = self.queue.current()
                     && let Some(run) = self.runs.get_mut(id)
                 {
-                    (run.classified, self.screen.tab) = (Some(result), Tab::Data);
+                    run.classified = Some(result);
+                    run.revision += 1;
+                    self.screen.tab = Tab::Data;
                     self.effects.push(Effect::Reveal(Anchor::Picture));
                 }
             }
@@ -103,6 +104,9 @@ impl App {
         // The user may have left for a lesson, or left one, while this was being prepared.
         let is_wanted =
             if origin == Origin::Lesson { self.course.is_going() } else { self.mode() == Mode::Playground };
+        if origin == Origin::Lesson && is_wanted {
+            self.settle_prediction();
+        }
         let run = self.runs.begin(origin, setup);
         let id = run.id;
         if let (
@@ -121,6 +125,7 @@ impl App {
         }
         self.queue.progress = None;
         self.queue.run_began(id);
+        self.clock.stored_ms = self.clock.now_ms;
         if is_wanted {
             self.select(id);
         }
@@ -154,7 +159,11 @@ impl App {
             Purpose::Lesson => {
                 let has_finished = self.course.is_going() && run.report().ending == Some(Ending::Finished);
                 self.course.add(run.report(), role);
-                if has_finished && self.course.attempt().is_some_and(|it| it.results().len() == 1) {
+                let is_first = self
+                    .course
+                    .attempt()
+                    .is_some_and(|it| it.calibration.is_some() && it.results().is_empty());
+                if has_finished && is_first {
                     self.runs.pin(id);
                 }
                 if self.course.is_going() && self.course.attempt().is_some_and(|it| it.calibration.is_some())
@@ -177,6 +186,9 @@ impl App {
     fn study_event(&mut self, event: StudyEvent) {
         match event {
             StudyEvent::Next(next) => {
+                if next.role == Role::New {
+                    self.course.count_the_last_run();
+                }
                 if let Some(study) = self.queue.study_mut() {
                     study.next = Some(next);
                 }
@@ -198,10 +210,13 @@ impl App {
         if was_chosen {
             self.go_to(None);
             self.form.set_data(source.setting(), labels);
+        }
+        let is_other_data = was_chosen && !self.data.was_chosen(&source);
+        if is_other_data {
             // The run on screen was of other data. It stays on the Files tab.
             self.runs.select(None);
         }
-        if was_chosen || !overview.skipped.is_empty() {
+        if is_other_data || !overview.skipped.is_empty() {
             self.screen.tab = Tab::Data;
         }
         self.data.opened(source, overview);
@@ -210,6 +225,9 @@ impl App {
 
     fn errand_done(&mut self, outcome: Result<(), Halt>) {
         let Some(errand) = self.queue.finish() else { return };
+        if outcome.is_ok() {
+            self.course.count_the_last_run();
+        }
         // What is on show may be a calibration run.
         if errand.purpose == Purpose::Lesson
             && self.course.attempt().is_some_and(|it| it.results().is_empty())

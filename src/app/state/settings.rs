@@ -59,7 +59,9 @@ impl App {
         self.screen.looks_ahead = true;
         // Data is opened at the next start, not for each pause in the typing of its address.
         if before.data != self.form.config().data {
-            self.data.choose(Source::from_setting(self.form.config().data.as_deref()));
+            let source = Source::from_setting(self.form.config().data.as_deref());
+            self.data.was_chosen(&source);
+            self.data.choose(source);
         } else if before.rebuilds(self.form.config(), Part::Dataset) {
             self.data.closed();
         }

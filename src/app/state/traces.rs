@@ -2,22 +2,33 @@
 
 use super::App;
 use crate::app::action::{Download, Effect};
+use crate::app::traces::{Reading, ReadingFor};
 use crate::error::{Error, Result};
 use crate::lab::NamedFile;
-use crate::trace::{Reply, Request};
+use crate::platform::Bulk;
+use crate::trace::{Opened, Reply, Request};
 
 impl App {
-    /// What is open stays so until the new trace has opened.
+    /// Nothing changes until the new trace has opened.
     pub(super) fn read_traces(&mut self, request: Request) {
-        self.show_traces();
         self.alerts.refuse(Vec::new());
-        self.ask_the_reader(request);
+        if self.traces.unread.is_some() {
+            // What was open before the reload is to be compared with it.
+            self.bring_traces_back(Some(request));
+        } else {
+            self.ask_the_reader(request, ReadingFor::TheUser);
+        }
     }
 
-    fn ask_the_reader(&mut self, request: Request) {
-        self.traces.is_joining = matches!(request, Request::Ranks(_));
-        (self.traces.requests, self.traces.reading) =
-            (self.traces.requests + 1, Some((t!(trace_opening), None)));
+    fn bring_traces_back(&mut self, then: Option<Request>) {
+        if let Some((file, _)) = &self.traces.unread {
+            self.ask_the_reader(Request::Saved(Bulk(file.clone())), ReadingFor::BringingBack(then));
+        }
+    }
+
+    fn ask_the_reader(&mut self, request: Request, purpose: ReadingFor) {
+        self.traces.requests += 1;
+        self.traces.reading = Some(Reading { doing: t!(trace_opening), share_done: None, purpose });
         self.effects.push(Effect::ReadTraces(self.traces.requests, request));
     }
 
@@ -31,6 +42,9 @@ impl App {
             self.alerts.refuse(Vec::new());
             self.traces.is_shown = true;
         }
+        if self.traces.reading.is_none() {
+            self.bring_traces_back(None);
+        }
     }
 
     pub(super) fn leave_traces(&mut self) {
@@ -40,28 +54,49 @@ impl App {
         }
     }
 
-    pub(super) fn stop_reading(&mut self) {
-        self.effects.extend(self.traces.reading.take().map(|_| Effect::CloseTraceReader));
-    }
-
     /// An answer to [`Effect::ReadTraces`]. An error means that the reader itself has died.
     pub fn trace_replied(&mut self, request: u32, reply: Result<Reply>) {
-        if request != self.traces.requests || self.traces.reading.is_none() {
-            return;
-        }
+        let Some(reading) = self.traces.reading.take_if(|_| request == self.traces.requests) else { return };
         match reply.unwrap_or_else(|error| Reply::Done(Err(error.within(t!(trace_reader_died))))) {
             Reply::Reading(name, share) => {
-                return self.traces.reading = Some((t!(trace_reading, name), Some(share)));
+                let doing = t!(trace_reading, name);
+                self.traces.reading = Some(Reading { doing, share_done: Some(share), ..reading });
             }
-            Reply::Done(Ok(opened)) => {
-                self.traces.take(*opened);
-                if let Some(request) = self.traces.to_join() {
-                    return self.ask_the_reader(request);
+            Reply::Done(opened) => {
+                self.effects.push(Effect::CloseTraceReader);
+                self.trace_opened(opened.map(|opened| *opened), reading.purpose);
+                self.update_address();
+            }
+        }
+    }
+
+    fn trace_opened(&mut self, opened: Result<Opened>, purpose: ReadingFor) {
+        match (opened, purpose) {
+            (opened, ReadingFor::BringingBack(then)) => {
+                match (opened, &self.traces.unread) {
+                    (Ok(opened), Some((_, choices))) => {
+                        self.traces.take(Opened { choices: *choices, ..opened })
+                    }
+                    (Ok(_), None) => {}
+                    (Err(cause), _) => self.complain(t!(visit_unreadable, cause)),
+                }
+                if let Some(request) = then {
+                    self.ask_the_reader(request, ReadingFor::TheUser);
                 }
             }
-            Reply::Done(Err(error)) => self.complain(error),
+            (Err(error), _) => self.complain(error),
+            (Ok(opened), ReadingFor::Joining) => {
+                self.traces.take(opened);
+                self.traces.forget_before();
+            }
+            (Ok(opened), ReadingFor::TheUser) => {
+                self.traces.take(opened);
+                self.show_traces();
+                if let Some(request) = self.traces.to_join() {
+                    self.ask_the_reader(request, ReadingFor::Joining);
+                }
+            }
         }
-        self.stop_reading();
     }
 
     pub(super) fn download_of_trace(&mut self, download: Download) -> Result<()> {
@@ -73,7 +108,10 @@ impl App {
             Download::Brief => {
                 Effect::Save(NamedFile::new("loaderlab-diagnosis.txt", open.brief().as_bytes().to_vec()))
             }
-            _ => Effect::Save(NamedFile::new("loaderlab-diagnosis.json", opened.json.0.clone())),
+            _ => Effect::Save(NamedFile::new(
+                "loaderlab-diagnosis.json",
+                self.traces.file(false).unwrap_or_default(),
+            )),
         });
         Ok(())
     }

@@ -160,7 +160,8 @@ impl Study {
             print::paragraph(&why);
         }
         let runs = self.runs.iter().flat_map(|(_, opened)| opened.runs.clone()).collect();
-        let file = DiagnosisFile { runs, best: if is_tuning { best } else { None } };
+        let file =
+            DiagnosisFile { runs, best: if is_tuning { best } else { None }, ..DiagnosisFile::default() };
         files::worst(outcome, files::write(matches, "report", || Ok(file.to_json())))
     }
 }

@@ -1,6 +1,8 @@
 //! One pass through a lesson. A front end asks for the next plan, has the lab run it, and hands back
 //! the reports; the outcome and the lesson's words then follow from those.
 
+use serde::{Deserialize, Serialize};
+
 use super::calibrate::has_drifted;
 use super::definition::Lesson;
 use super::metric::{self, Metric};
@@ -21,9 +23,27 @@ pub struct Attempt {
     /// Of the trials that have run to their end.
     runs: Vec<Report>,
     recalibrations: usize,
-    earlier_tries: u32,
-    /// The prediction was made in an earlier try, which then showed the answer.
+    earlier: Earlier,
+    /// The answer has been seen, so the prediction stands.
     pub is_settled: bool,
+}
+
+/// What is carried over from the tries before.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct Earlier {
+    tries: u32,
+    first_fingerprint: Option<u32>,
+    was_told: bool,
+}
+
+/// An attempt as it is stored.
+#[derive(Serialize, Deserialize)]
+pub struct AttemptSoFar {
+    calibration: Calibration,
+    pilots: Vec<Report>,
+    runs: Vec<Report>,
+    recalibrations: usize,
+    earlier: Earlier,
 }
 
 impl Attempt {
@@ -35,17 +55,56 @@ impl Attempt {
             pilots: Vec::new(),
             runs: Vec::new(),
             recalibrations: 0,
-            earlier_tries: 0,
+            earlier: Earlier::default(),
             is_settled: false,
         }
     }
 
-    /// Makes this one more try after `earlier`, whose prediction stands.
+    /// Makes this one more try after `earlier`.
     pub fn follow(&mut self, earlier: &LessonRecord) {
-        let index = earlier.prediction.and_then(|number| number.checked_sub(1));
-        let index = index.filter(|&index| index < self.lesson.choices.len());
-        (self.earlier_tries, self.is_settled) = (earlier.tries, index.is_some());
-        self.prediction = index.or(self.prediction);
+        self.earlier = Earlier {
+            tries: earlier.tries,
+            first_fingerprint: Some(earlier.origin()),
+            was_told: earlier.was_told
+                || (earlier.outcome == Outcome::Unavailable && earlier.prediction.is_none()),
+        };
+    }
+
+    /// The student has seen the answer, having chosen the choice of this number or none.
+    pub fn settle(&mut self, number: Option<usize>) {
+        let index = number.and_then(|number| number.checked_sub(1));
+        self.prediction = index.filter(|&index| index < self.lesson.choices.len());
+        self.is_settled = true;
+    }
+
+    /// `None` until it is calibrated. Each run has at most `most_steps` of its steps.
+    pub fn progress(&self, most_steps: usize) -> Option<AttemptSoFar> {
+        Some(AttemptSoFar {
+            calibration: self.calibration.clone()?,
+            pilots: self.pilots.iter().map(|run| run.abridged(most_steps)).collect(),
+            runs: self.runs.iter().map(|run| run.abridged(most_steps)).collect(),
+            recalibrations: self.recalibrations,
+            earlier: self.earlier,
+        })
+    }
+
+    /// A lesson whose file has changed meanwhile begins anew.
+    pub fn resume(&mut self, so_far: AttemptSoFar) {
+        let AttemptSoFar { calibration, mut pilots, mut runs, recalibrations, earlier } = so_far;
+        let Calibration::Scaled { trials, .. } = &calibration else { return };
+        let are_sound = pilots.iter_mut().chain(&mut runs).all(|run| run.take_in().is_ok());
+        if are_sound && trials.len() == self.lesson.runs.len() && runs.len() <= trials.len() {
+            self.calibration = Some(calibration);
+            (self.pilots, self.runs) = (pilots, runs);
+            (self.recalibrations, self.earlier) = (recalibrations, earlier);
+        }
+    }
+
+    /// Of its exact figures, which no two attempts share.
+    pub fn fingerprint(&self) -> u32 {
+        let speeds =
+            self.pilots.iter().chain(&self.runs).filter_map(Report::summary).map(|it| it.images_per_s);
+        crc32fast::hash(&Vec::from_iter(speeds.flat_map(f64::to_le_bytes)))
     }
 
     /// Once a later run has been seen, it is too late.
@@ -126,10 +185,13 @@ impl Attempt {
             Direction::Down => fall >= *by,
             Direction::Same => is_equal || (rise <= *by && fall <= *by),
         };
-        let ((metric, from, to), by) = (moved(metric), by.to_string());
-        let said = |direction, factor: f64| match factor.is_finite() && factor > 1.0 {
-            true => t!(claim_moved, metric, from, to, direction, factor = fixed(factor, 1), by),
-            false => t!(claim_unmoved, metric, from, to, direction, by),
+        let ((metric, from, to), least, by) = (moved(metric), *by, by.to_string());
+        let said = |direction, factor: f64| {
+            if factor.is_finite() && factor > 1.0 {
+                t!(claim_moved, metric, from, to, direction, factor = beside(factor, least), by)
+            } else {
+                t!(claim_unmoved, metric, from, to, direction, by)
+            }
         };
         let mut reason = match direction {
             Direction::Up => said("up", rise),
@@ -172,8 +234,6 @@ impl Attempt {
     /// Once there is an outcome.
     pub fn record(&self) -> Option<LessonRecord> {
         let ((outcome, reason), lesson) = (self.outcome()?, &self.lesson);
-        let speeds =
-            self.pilots.iter().chain(&self.runs).filter_map(Report::summary).map(|it| it.images_per_s);
         let runs = self.results().into_iter().map(|(label, summary)| (label.into(), summary));
         Some(LessonRecord {
             lesson: lesson.name.clone(),
@@ -189,8 +249,10 @@ impl Attempt {
             table: metric::table(&lesson.claim.metric, runs),
             explanation: if outcome == Outcome::Shown { self.explanation() } else { String::new() },
             pytorch: self.pytorch(),
-            tries: self.earlier_tries.saturating_add(1),
-            fingerprint: crc32fast::hash(&Vec::from_iter(speeds.flat_map(f64::to_le_bytes))),
+            tries: self.earlier.tries.saturating_add(1),
+            fingerprint: self.fingerprint(),
+            first_fingerprint: self.earlier.first_fingerprint,
+            was_told: self.earlier.was_told,
         })
     }
 
@@ -218,4 +280,10 @@ impl Attempt {
         let known: Vec<_> = trials.map(|(index, trial)| (&trial.config, summary(index))).collect();
         placeholders::fill(text, &known).unwrap_or_default()
     }
+}
+
+/// With as many decimals as it takes to stay on its own side of the claim.
+pub(super) fn beside(factor: f64, claim: f64) -> String {
+    let is_true = |text: &String| text.parse().is_ok_and(|shown: f64| (shown >= claim) == (factor >= claim));
+    (1..=6).map(|decimals| fixed(factor, decimals)).find(is_true).unwrap_or_else(|| factor.to_string())
 }

@@ -19,6 +19,11 @@ impl LessonRecord {
             && (self.built_in || self.choices == lesson.choices)
     }
 
+    /// The same for all of one student's tries.
+    pub fn origin(&self) -> u32 {
+        self.first_fingerprint.unwrap_or(self.fingerprint)
+    }
+
     pub fn verdict(&self) -> String {
         t!(outcome_with_reason, outcome = self.outcome.label(), reason = self.reason)
     }
@@ -84,6 +89,8 @@ impl OldResult {
             pytorch: String::new(),
             tries: 1,
             fingerprint,
+            first_fingerprint: None,
+            was_told: false,
             lesson: self.lesson,
         })
     }

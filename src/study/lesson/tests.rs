@@ -419,3 +419,9 @@ fn every_language_has_every_text_of_every_lesson_and_the_right_choice_is_never_t
         }
     }
 }
+
+#[test]
+fn a_factor_is_never_rounded_across_its_claim() {
+    let shown = [1.48, 1.4996, 1.52, 2.34].map(|factor| attempt::beside(factor, 1.5));
+    assert_eq!(shown, ["1.48", "1.4996", "1.5", "2.3"]);
+}

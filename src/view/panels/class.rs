@@ -11,7 +11,7 @@ use crate::view::table::Table;
 
 pub fn cards(app: &App) -> Vec<Card> {
     let mut buttons = Vec::from([Pick::HandIns, Pick::HandInFolder].map(Button::pick));
-    let Some(marks) = app.marking.marks.as_ref().filter(|_| !app.marking.is_reading) else {
+    let Some(marks) = &app.marking.marks else {
         let about = if app.marking.is_reading { t!(marking_reading) } else { t!(marking_about) };
         let marking = Card::new(t!(card_marking), 1, vec![Block::Note(about), Block::Buttons(buttons)]);
         return vec![hand_in(app, 2), marking];
@@ -34,7 +34,8 @@ pub fn cards(app: &App) -> Vec<Card> {
     if marks.students().len() > 1 {
         cards.push(answers(marks));
     }
-    cards.push(one_student(marks, app.marking.student.as_deref()));
+    cards.push(one_student(marks, app.marking.student.as_ref()));
+    cards.push(hand_in(app, 3));
     cards
 }
 
@@ -42,9 +43,9 @@ pub fn hand_in(app: &App, columns: usize) -> Card {
     let (progress, hand_in) = (&app.progress, app.progress.hand_in());
     let name = Control::new(Field::Student, t!(label_your_name), Widget::Text, &hand_in.student);
     let mut buttons = vec![Button::download(Download::HandIn).primary().enabled(!hand_in.lessons.is_empty())];
-    buttons.extend(
-        progress.can_forget().then(|| Button::new(t!(button_forget_progress), Action::ForgetProgress)),
-    );
+    if progress.can_forget() && !progress.is_asking_to_forget {
+        buttons.push(Button::new(t!(button_forget_progress), Action::AskToForgetProgress(true)));
+    }
     buttons.extend(
         progress
             .can_undo_forget()
@@ -54,6 +55,13 @@ pub fn hand_in(app: &App, columns: usize) -> Card {
     let about =
         if progress.is_stored() { t!(hand_in_about, lessons) } else { t!(hand_in_not_stored, lessons) };
     let mut blocks = vec![Block::Controls(vec![name]), Block::Buttons(buttons), Block::Note(about)];
+    if progress.is_asking_to_forget {
+        blocks.push(Block::Text(t!(question_forget_progress, lessons)));
+        blocks.push(Block::Buttons(vec![
+            Button::new(t!(button_keep_progress), Action::AskToForgetProgress(false)).primary(),
+            Button::new(t!(button_really_forget), Action::ForgetProgress),
+        ]));
+    }
     if lessons > 0 && !app.page().embed {
         let row = |record: &LessonRecord| {
             let prediction = record.choice(record.prediction).unwrap_or(UNKNOWN);
@@ -75,13 +83,13 @@ fn answers(marks: &Marks) -> Card {
     Card::new(t!(card_answers), 3, blocks.collect())
 }
 
-fn one_student(marks: &Marks, chosen: Option<&str>) -> Card {
+fn one_student(marks: &Marks, chosen: Option<&String>) -> Card {
     let students = marks.students();
-    let student = chosen.filter(|chosen| students.contains(chosen)).unwrap_or(students[0]);
-    let menu = Widget::Menu(students.iter().map(|&name| name.into()).collect());
+    let student = chosen.filter(|chosen| students.contains(chosen)).unwrap_or(&students[0]);
+    let menu = Widget::Menu(students.clone());
     let mut blocks =
         vec![Block::Controls(vec![Control::new(Field::MarkedStudent, t!(column_student), menu, student)])];
-    for record in marks.rows.iter().filter(|row| row.student == student).map(|row| &row.record) {
+    for record in marks.rows.iter().filter(|row| row.label() == *student).map(|row| &row.record) {
         blocks.push(Block::Text(t!(error_within, subject = record.title, error = record.question)));
         blocks.push(Block::Text(record.answer_text()));
         blocks.extend((record.outcome != Outcome::Unavailable).then(|| runs(record)));

@@ -1,7 +1,7 @@
 //! The user's own job as cards: the way in, the ranks, the causes and their remedies, and what other settings would give.
 
 use super::timeline;
-use crate::app::{Action, App, Download, Field, OpenTrace, Traces};
+use crate::app::{Action, Anchor, App, Download, Field, OpenTrace, Traces};
 use crate::config::{Config, Setting};
 use crate::diagnosis::{IdleCause, Knobs, Predictor};
 use crate::platform::IN_BROWSER;
@@ -42,7 +42,7 @@ pub fn leading_cards(traces: &Traces) -> Vec<Card> {
     let mut blocks =
         Vec::from_iter(open.opened.straggler.as_ref().map(|it| Block::Text(it.sentence.clone())));
     blocks.push(table(t!(card_ranks), trace::overview(runs, &names)));
-    let shown = names[open.shown].clone();
+    let shown = names[open.shown()].clone();
     blocks.push(Block::Controls(vec![Control::new(
         Field::TracedRun,
         t!(label_in_detail),
@@ -62,16 +62,19 @@ pub fn cards(app: &App) -> Vec<Card> {
     let mut cards = Vec::from_iter(comparison(&app.traces, open));
     cards.extend(run.summary.findings().iter().map(answer::finding_card));
     let mut advice = vec![Block::List(run.summary.remarks())];
-    advice.extend(playground(run));
+    advice.extend(playground(open));
     match run.summary.idle_causes.len() {
         _ if run.is_recorded() => cards.extend([load_parts(run), Card::new(t!(card_advice), 2, advice)]),
         0 => cards.push(Card::new(t!(card_advice), 3, advice)),
         _ => cards.extend([causes(run, 2), Card::new(t!(card_advice), 1, advice)]),
     }
-    cards.extend(open.what_if.iter().flat_map(|(knobs, predictor)| what_if(run, *knobs, predictor)));
+    if let Some((knobs, predictor)) = open.what_if() {
+        cards.extend(what_if(run, knobs, predictor));
+    }
     cards.extend((run.is_recorded() && run.summary.idle_causes.len() > 1).then(|| causes(run, 3)));
     cards.extend(timeline::cards(app));
     cards.push(to_send(open));
+    cards.extend(ways_in());
     cards
 }
 
@@ -81,12 +84,10 @@ fn ways_in() -> Vec<Card> {
     } else {
         Block::Note(t!(job_probe_command))
     };
+    let recording =
+        vec![Block::Text(t!(job_with_probe)), Block::code(RECORDING), probe, Block::Note(t!(job_install))];
     vec![
-        Card::new(
-            t!(card_with_probe),
-            3,
-            vec![Block::Text(t!(job_with_probe)), Block::code(RECORDING), probe],
-        ),
+        Card::new(t!(card_with_probe), 3, recording).anchored(Anchor::Recording),
         Card::new(
             t!(card_with_profiler),
             3,
@@ -98,7 +99,7 @@ fn ways_in() -> Vec<Card> {
 fn comparison(traces: &Traces, open: &OpenTrace) -> Option<Card> {
     let ((name, before), run) = (traces.baseline()?, open.run());
     if let Some(why) = trace::why_unlike((name, before), (open.name(), run))
-        && !traces.compares_anyway
+        && !open.opened.choices.compares_anyway
     {
         let anyway = Button::new(t!(button_compare_anyway), Action::CompareTracesAnyway);
         return Some(Card::new(
@@ -142,11 +143,18 @@ fn causes(run: &JobRun, columns: usize) -> Card {
     )
 }
 
-fn playground(run: &JobRun) -> Vec<Block> {
+fn playground(open: &OpenTrace) -> Vec<Block> {
+    let run = open.run();
     let known = |(name, value): &(String, String)| Some((Setting::named(name).ok()?.name, value.clone()));
-    let settings = Vec::from_iter(run.summary.playground.iter().filter_map(known));
+    let mut settings = Vec::from_iter(run.summary.playground.iter().filter_map(known));
     if settings.is_empty() {
         return Vec::new();
+    }
+    if let Some(knobs) = open.opened.choices.what_if.or(run.knobs()) {
+        let config = Config::default().with_knobs(knobs);
+        if config.check().is_ok() {
+            settings.extend(KNOBS.into_iter().filter_map(|name| Some((name, config.get(name).ok()?))));
+        }
     }
     let buttons = vec![Button::new(t!(button_try_in_playground), Action::Try(settings))];
     let note =

@@ -2,6 +2,7 @@
 
 use super::class;
 use crate::app::{Action, Anchor, App, Field, Tab};
+use crate::device::DeviceKind;
 use crate::lab::FileKind;
 use crate::study::lesson::Attempt;
 use crate::study::{LessonRecord, Outcome};
@@ -17,7 +18,7 @@ impl App {
             Some(index) => t!(lesson_numbered, number = index + 1, title = attempt.lesson.title),
             None => attempt.lesson.title.clone(),
         };
-        match self.course.record(self.progress.hand_in()) {
+        let mut cards = match self.course.record(self.progress.hand_in()) {
             Some(record) => self.conclusion(attempt, title, record),
             None if attempt.results().is_empty() => {
                 let hint = match (attempt.note(), self.queue.is_training()) {
@@ -29,7 +30,11 @@ impl App {
                 vec![Card::new(title, 3, blocks).anchored(Anchor::Lesson)]
             }
             None => self.question(attempt, title),
+        };
+        if self.device_kind() == DeviceKind::Cpu {
+            cards[0].blocks.insert(1, Block::Text(t!(lesson_on_the_cpu)));
         }
+        cards
     }
 
     fn question(&self, attempt: &Attempt, title: String) -> Vec<Card> {

@@ -1,7 +1,6 @@
 //! The experiment as PyTorch code, and where the likeness ends.
 
 use crate::app::{App, Download};
-use crate::export::pytorch;
 use crate::view::blocks::{Block, Button, Card, CodeLine};
 use crate::view::format;
 
@@ -9,7 +8,7 @@ pub fn cards(app: &App) -> Vec<Card> {
     let experiment = app.experiment();
     let changed =
         app.form.last_changed().filter(|_| experiment.run.is_none_or(|run| run.file_name().is_none()));
-    let lines = pytorch::snippet(&experiment.config).into_iter().map(|line| CodeLine {
+    let lines = experiment.snippet().into_iter().map(|line| CodeLine {
         highlighted: changed.is_some_and(|name| line.settings.contains(&name)),
         text: line.text,
     });

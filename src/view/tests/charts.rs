@@ -162,7 +162,7 @@ fn an_edited_report_cannot_break_a_chart_or_put_markup_in_one() {
     report["steps"][4]["gpu_starved_ms"] = (-1e308).into();
     report["steps"][5]["start_ms"] = 1e308.into();
     (report["steps"][59]["step"], report["steps"][59]["epoch"]) = (u64::MAX.into(), u32::MAX.into());
-    app.act(Action::Open(FileKind::Report, NamedFile::new("edited.json", report.to_string().into())));
+    app.open_file(FileKind::Report, NamedFile::new("edited.json", report.to_string().into())).unwrap();
     assert_eq!(app.problems(), [""; 0]);
     gesture(&mut app, Chart::Steps, Gesture::Move(1));
     for download in [Download::Chart, Download::Timeline] {

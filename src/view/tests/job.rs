@@ -1,9 +1,6 @@
 //! The user's own job, on the page and in the window.
 
-#[path = "../../../crates/diagnosis/src/trace/tests/imagined.rs"]
-mod imagined;
-
-use self::imagined::{FED, Imagined as Job, Script, open_all};
+use super::imagined::{FED, Imagined as Job, Script, open_all};
 use super::*;
 use crate::trace::{self, Reply as TraceReply};
 
@@ -15,16 +12,16 @@ impl App {
         self.take_effects().into_iter().find_map(number).unwrap()
     }
 
-    fn open_trace(&mut self, name: &str, trace: &str) {
+    pub(super) fn open_trace(&mut self, name: &str, trace: &str) {
         let number = self.ask_for_trace();
         self.trace_replied(number, Ok(TraceReply::Done(open_all(&[(name, trace.as_bytes())]).map(Box::new))));
     }
 
-    fn card(&self, title: &str) -> Option<Card> {
+    pub(super) fn card(&self, title: &str) -> Option<Card> {
         self.cards().into_iter().find(|card| card.title == title)
     }
 
-    fn card_button(&self, label: &str) -> Button {
+    pub(super) fn card_button(&self, label: &str) -> Button {
         let buttons = |block| if let Block::Buttons(buttons) = block { buttons } else { Vec::new() };
         let blocks = self.cards().into_iter().flat_map(|card| card.blocks);
         blocks.flat_map(buttons).find(|button| button.label == label).unwrap()
@@ -202,4 +199,20 @@ fn our_own_export_gives_the_figures_of_its_report() {
         assert!((found.wait_ms().unwrap() - wanted.loader_wait_ms).abs() < 1e-3);
         assert!((found.speed().unwrap() - wanted.images_per_s).abs() < 0.1);
     }
+}
+
+#[test]
+fn the_playground_takes_the_what_if_settings_at_the_jobs_batch_size() {
+    let mut app = App::loaded(STARVED);
+    app.open_trace("job.json", &Script::STARVED.trace());
+    app.act(Action::Fill(Field::Knob("num_workers"), "4".into()));
+    app.press(&app.card_button("Try this in the playground"));
+    assert_eq!((app.form.config().num_workers, app.form.config().batch_size), (4, 8));
+}
+
+#[test]
+fn an_open_diagnosis_still_says_how_to_record_and_to_install() {
+    let mut app = App::new("diagnose=true");
+    app.open_trace("job.json", &Job::SAMPLE.trace());
+    assert!(format!("{:?}", app.card("Record your own script as it is").unwrap()).contains("pip install"));
 }

@@ -28,7 +28,12 @@ impl App {
     fn serve_one(&mut self, machine: Virtual) {
         let Task::Study(plan) = self.task() else { panic!("a lesson sends only studies") };
         let this = std::cell::RefCell::new(self);
-        let tell = |event| this.borrow_mut().receive(Ok(Reply::Study(event)));
+        let tell = |event| {
+            let mut app = this.borrow_mut();
+            app.receive(Ok(Reply::Study(event)));
+            let outcome = app.course.attempt().and_then(|attempt| attempt.outcome()).map(|it| it.0);
+            assert!(matches!(outcome, None | Some(Outcome::Unavailable)), "it is shown before it is final");
+        };
         block_on(study::run(&plan, &mut Relay(&this, machine), &tell)).1.unwrap();
         this.borrow_mut().done();
     }
@@ -39,11 +44,11 @@ impl App {
         }
     }
 
-    fn lesson_text(&self) -> String {
+    pub(super) fn lesson_text(&self) -> String {
         format!("{:?}", self.lesson_cards())
     }
 
-    fn lesson_button(&self, label: &str) -> Button {
+    pub(super) fn lesson_button(&self, label: &str) -> Button {
         let buttons = |block| if let Block::Buttons(buttons) = block { buttons } else { Vec::new() };
         let mut all = self.lesson_cards().into_iter().flat_map(|card| card.blocks).flat_map(buttons);
         all.find(|button| button.label == label).unwrap_or_else(|| panic!("{}", self.lesson_text()))
@@ -265,4 +270,69 @@ fn a_lessons_own_data_is_opened_for_it_alone() {
     );
     app.act(Action::Switch(Mode::Playground));
     assert_eq!(opened(&mut app), None);
+}
+
+#[test]
+fn an_answer_that_was_seen_with_no_prediction_allows_none_later() {
+    let mut app = App::loaded("");
+    app.act(Action::Start);
+    app.serve(LAPTOP);
+    app.press(&app.lesson_button("Try num_workers=4"));
+    app.serve(LAPTOP);
+    app.take_lesson_predicting("2", LAPTOP);
+    assert_eq!(app.progress.hand_in().lessons[0].prediction, None);
+}
+
+#[test]
+fn stopping_once_the_answer_shows_does_not_free_the_prediction() {
+    let mut app = App::loaded("");
+    app.act(Action::Start);
+    app.serve(LAPTOP);
+    app.act(Action::Fill(Field::Prediction, "0".into()));
+    app.act(Action::Start);
+    app.play(&Config::with("steps=20"));
+    app.act(Action::Stop);
+    app.end(Ending::Stopped);
+    let mut reloaded = App::loaded("");
+    reloaded.restore_stored(Stored::Progress, &app.stored_progress());
+    for mut app in [app, reloaded] {
+        app.act(Action::Fill(Field::Prediction, "2".into()));
+        while app.progress.hand_in().lessons.is_empty() {
+            app.act(Action::Start);
+            app.serve(LAPTOP);
+        }
+        assert_eq!(app.progress.hand_in().lessons[0].prediction, Some(1));
+    }
+}
+
+#[test]
+fn forgetting_lessons_asks_first() {
+    let mut app = App::loaded("");
+    app.take_lesson_predicting("0", LAPTOP);
+    app.act(Action::Show(Tab::Class));
+    for (answer, left) in [("Keep them", 1), ("Yes, forget them", 0)] {
+        app.press(&app.card_button("Forget my lessons"));
+        assert_eq!(app.progress.hand_in().lessons.len(), 1);
+        app.press(&app.card_button(answer));
+        assert_eq!(app.progress.hand_in().lessons.len(), left);
+    }
+}
+
+#[test]
+fn in_a_frame_exploring_has_settings_to_turn_and_a_way_back() {
+    for options in ["embed=true", "embed=true&controls=none"] {
+        let mut app = App::loaded(&format!("lesson=starved-gpu&{options}"));
+        app.take_lesson_predicting("0", LAPTOP);
+        let (query, result) = (app.query(), app.lesson_cards().remove(0));
+        app.press(&app.lesson_button("Explore these settings"));
+        assert!(!app.main_controls().is_empty());
+        app.press(app.transport().last().unwrap());
+        assert_eq!((app.query(), app.lesson_cards().remove(0)), (query, result));
+    }
+}
+
+#[test]
+fn a_lesson_says_when_the_cpu_is_its_gpu() {
+    assert!(App::loaded("lesson=&device=cpu").lesson_text().contains("in place of a GPU"));
+    assert!(!App::loaded("lesson=").lesson_text().contains("in place of a GPU"));
 }

@@ -1,14 +1,20 @@
 //! The app, driven as a front end drives it, with the simulator standing in for the lab.
 
 mod charts;
+mod doors;
 mod fake_lab;
+#[path = "../../../crates/diagnosis/src/trace/tests/imagined.rs"]
+mod imagined;
 mod job;
 mod lessons;
 mod links;
 mod ownership;
+mod page;
 mod panels;
 mod random_use;
 mod runs;
+mod samples;
+mod visits;
 
 use super::figure::{Figure, Ink, Rect, Shape};
 use super::*;

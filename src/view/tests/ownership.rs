@@ -1,75 +1,10 @@
 //! Whose run is acted on, what a refusal leaves alone, and what is never lost.
 
-use super::fake_lab::{FakeLab, MODEL, checkpoint};
+use super::fake_lab::checkpoint;
+use super::page::Page;
 use super::*;
-use crate::data::{Entry, Source};
+use crate::data::Source;
 use crate::report::simulated_report;
-
-const SNAPSHOT_V1: &str = include_str!("snapshot-v1.json");
-
-struct Page {
-    app: App,
-    lab: FakeLab,
-    /// The browser's history.
-    addresses: Vec<String>,
-}
-
-impl Page {
-    fn open(query: &str) -> Self {
-        let app = App::new(&format!("model={MODEL}&{query}"));
-        let mut page = Self { addresses: vec![app.query()], app, lab: FakeLab::default() };
-        page.settle(usize::MAX);
-        page
-    }
-
-    fn trained(query: &str) -> Self {
-        Self::open(&format!("autostart=true&{query}"))
-    }
-
-    /// Lets the lab give this many replies, and returns the tasks that it was sent.
-    fn settle(&mut self, replies: usize) -> Vec<Task> {
-        let mut tasks = Vec::new();
-        for given in 0.. {
-            for effect in self.app.take_effects() {
-                match effect {
-                    Effect::Send(request) => {
-                        tasks.extend(if let Request::Task(task) = &request {
-                            Some(Task::clone(task))
-                        } else {
-                            None
-                        });
-                        self.lab.take(request);
-                    }
-                    Effect::Address { query, replace } => {
-                        self.addresses.truncate(self.addresses.len() - usize::from(replace));
-                        self.addresses.push(query);
-                    }
-                    _ => {}
-                }
-            }
-            let Some(reply) = (given < replies).then(|| self.lab.next()).flatten() else { break };
-            self.app.receive(Ok(reply));
-        }
-        tasks
-    }
-
-    fn act(&mut self, action: Action) -> Vec<Task> {
-        self.app.act(action);
-        self.settle(usize::MAX)
-    }
-
-    fn open_file(&mut self, wanted: FileKind, bytes: Vec<u8>) -> Vec<Task> {
-        self.act(Action::Open(wanted, NamedFile::new("mine", bytes)))
-    }
-
-    fn remedies(&self) -> Vec<String> {
-        self.app.remedies().into_iter().map(|button| button.label).collect()
-    }
-
-    fn text(&mut self, tab: Tab) -> String {
-        format!("{:?}", self.app.blocks(tab))
-    }
-}
 
 fn report(words: &str) -> Vec<u8> {
     simulated_report(&Config::with(words), &MACHINE).to_json().into()
@@ -80,9 +15,8 @@ fn an_opened_report_has_no_weights_and_the_trained_run_still_has_its_own() {
     let mut page = Page::trained("prefetch_factor=3");
     let trained = page.app.run().unwrap().id;
     page.open_file(FileKind::Report, report("prefetch_factor=7"));
-    for action in
-        [Action::Download(Download::Weights), Action::Classify(Entry { path: "a.png".into(), file: None })]
-    {
+    let picture = page.choice(None, "a.png", &samples::bytes_of("cat.png"));
+    for action in [Action::Download(Download::Weights), picture] {
         assert_eq!(page.act(action), []);
         assert!(page.app.problems()[0].contains("mine has figures but no weights"));
     }
@@ -139,7 +73,7 @@ fn try_again_repeats_the_request_or_is_not_offered() {
     assert!(page.app.trained_run().is_ok());
 
     let file = NamedFile::new("c", checkpoint(&Config::with("steps=9"), 7, 3).to_bytes().unwrap());
-    page.app.act(Action::Open(FileKind::Checkpoint, file));
+    page.app.open_file(FileKind::Checkpoint, file).unwrap();
     let asked = page.settle(0);
     page.lab.halt(Error::device("The GPU was lost.").into());
     page.settle(usize::MAX);
@@ -216,50 +150,39 @@ fn a_change_during_a_sweep_is_refused() {
 }
 
 #[test]
-fn a_file_is_opened_as_what_it_is_and_junk_is_named() {
-    let stored = checkpoint(&Config::with("steps=9"), 7, 3);
-    for wanted in [FileKind::Weights, FileKind::Checkpoint, FileKind::Report, FileKind::Lesson] {
-        let mut page = Page::open("");
-        page.open_file(wanted, b"junk".into());
-        assert!(page.app.problems()[0].starts_with("mine: ") && page.app.form.initial_weights().is_none());
-        page.open_file(wanted, report(""));
-        assert_eq!(page.app.run().unwrap().file_name(), Some("mine"));
-        page.open_file(wanted, stored.weights_file().unwrap());
-        assert!(page.app.form.initial_weights().is_some());
-        assert!(matches!(
-            page.open_file(wanted, stored.to_bytes().unwrap())[..],
-            [Task::Train(_, StartFrom::Checkpoint(_))]
-        ));
-        assert_eq!(page.app.problems(), [""; 0]);
-    }
-}
-
-#[test]
-fn a_reload_brings_back_the_run_its_weights_and_the_study() {
-    let mut before = Page::open("");
-    before.act(Action::Sweep);
-    before.act(Action::Start);
-    let (snapshot, weights) = before.app.snapshot();
-    let weights = weights.map(Vec::from);
-    let mut after = Page::open("");
-    after.app.restore(&snapshot, weights);
-    assert_eq!(after.app.saved(Download::Report), before.app.saved(Download::Report));
-    assert_eq!(after.app.trained_run().unwrap().checkpoint, before.app.run().unwrap().checkpoint);
-    assert_eq!(after.app.first_table(Tab::Sweep), before.app.first_table(Tab::Sweep));
-
-    let mut other_tab = Page::open("");
-    other_tab.app.restore(&snapshot, checkpoint(&Config::default(), 99, 3).to_bytes().ok());
-    assert!(other_tab.app.run().is_some() && other_tab.app.trained_run().is_err());
-}
-
-#[test]
-fn a_snapshot_of_version_1_opens() {
+fn a_refusal_goes_once_the_setting_is_mended() {
     let mut page = Page::open("");
-    page.app.restore(SNAPSHOT_V1, None);
-    assert_eq!(
-        (page.app.phase(), page.app.steps().len(), page.app.problems().len()),
-        (Phase::Finished, 4, 0)
-    );
+    page.app.set("lr", "fast");
+    page.act(Action::Start);
+    assert_eq!(page.app.problems().len(), 1);
+    page.app.set("lr", "0.1");
+    assert_eq!(page.app.problems(), [""; 0]);
+}
+
+#[test]
+fn a_run_that_failed_early_is_not_called_too_short() {
+    let mut app = App::running("steps=2");
+    app.end(Ending::Failed(Error::settings("The loss is not a number.")));
+    assert_eq!(app.headline().sentence, "This run failed before its speed could be told.");
+}
+
+#[test]
+fn the_code_trains_on_the_runs_own_data_for_as_long_as_the_run_did() {
+    let config = Config::with("epochs=5 min_seconds=8 train_limit=64 data=pets.zip");
+    let mut app = App::loaded("data=pets.zip");
+    app.act(Action::Start);
+    let (mut setup, steps) =
+        simulated_run(&Config { epochs: 60, min_seconds: 0.0, ..config.clone() }, &MACHINE);
+    let epochs = steps.last().unwrap().epoch + 1;
+    assert!(epochs > config.epochs);
+    setup.config = config;
+    setup.data.format = Some(crate::data::Format::Images);
+    app.event(Event::Began(Box::new(setup)));
+    app.event(Event::Steps(steps));
+    app.end(Ending::Finished);
+    let (snippet, script) = (format!("{:?}", app.blocks(Tab::PyTorch)), app.saved(Download::Script));
+    assert!(snippet.contains(&format!("range({epochs})")) && snippet.contains("pets.zip"), "{snippet}");
+    assert!(script.contains(&format!("{epochs} * len(loader)")) && script.contains("pets.zip"), "{script}");
 }
 
 #[test]

@@ -1,21 +1,32 @@
-//! A user who does anything in any order, against a lab that refuses, fails and dies at any moment.
+//! A user who does anything in any order, in two tabs and with reloads, against a lab that refuses, fails and dies.
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::fake_lab::{FakeLab, MODEL, checkpoint};
+use super::fake_lab::MODEL;
+use super::page::Page;
+use super::samples::{DAMAGED, DOORS, OTHERS, OURS, bytes_of};
 use super::*;
 use crate::app::{MOST_OF_AN_ORIGIN, Origin, RunId};
-use crate::data::{Entry, Source};
+use crate::data::Source;
+use crate::lab::Asked;
 use crate::model::{Network, Weights};
-use crate::report::{Report, simulated_report};
-use crate::study::Study;
+use crate::report::Report;
+use crate::study::LessonRecord;
 use crate::train::Checkpoint;
 
 #[derive(Clone, Debug)]
 enum Move {
     Act(Action),
-    Open(FileKind, &'static str),
+    Open {
+        asked: Option<Asked>,
+        name: &'static str,
+        is_read: bool,
+    },
+    Reload,
+    /// A reload that the page has no warning of.
+    Crash,
+    OtherTab,
     /// Presses this one of the buttons on screen.
     Press(usize),
     Back,
@@ -26,7 +37,6 @@ enum Move {
 
 fn moves() -> impl Strategy<Value = Move> {
     let set = |name, text: &str| Action::Fill(Field::Setting(name), text.into());
-    let picture = Entry { path: "cat.png".into(), file: None };
     let actions = vec![
         Action::Start,
         Action::Start,
@@ -42,12 +52,17 @@ fn moves() -> impl Strategy<Value = Move> {
         Action::Estimate,
         Action::Dismiss,
         Action::Explore,
-        Action::Classify(picture),
         Action::ForgetHistory,
         Action::UndoForgetHistory,
         Action::ForgetWeights,
         Action::Switch(Mode::Lessons),
         Action::Switch(Mode::Playground),
+        Action::Switch(Mode::Playground),
+        Action::Switch(Mode::Diagnose),
+        Action::Show(Tab::Class),
+        Action::Fill(Field::Prediction, "0".into()),
+        Action::Fill(Field::TracedRun, "Rank 0".into()),
+        Action::Fill(Field::Knob("num_workers"), "4".into()),
         Action::OpenData(Source::Location("pets".into())),
         Action::OpenData(Source::Location("missing".into())),
         Action::OpenData(Source::Sample),
@@ -66,38 +81,17 @@ fn moves() -> impl Strategy<Value = Move> {
         set("lr", "fast"),
         set("lr", "0.1"),
     ];
-    let kinds = vec![FileKind::Report, FileKind::Weights, FileKind::Checkpoint, FileKind::Lesson];
-    let names = vec!["report", "study", "weights", "checkpoint", "lesson", "junk"];
+    let names = [&OURS[..], &DAMAGED, &OTHERS, &["cat.png"; 2]].concat();
+    let file = (prop::sample::select(&DOORS[..]), prop::sample::select(names), prop::bool::weighted(0.8));
     prop_oneof![
-        8 => prop::sample::select(actions).prop_map(Move::Act),
-        2 => (prop::sample::select(kinds), prop::sample::select(names)).prop_map(|(kind, name)| Move::Open(kind, name)),
+        9 => prop::sample::select(actions).prop_map(Move::Act),
+        3 => file.prop_map(|(asked, name, is_read)| Move::Open { asked, name, is_read }),
+        1 => prop::sample::select(vec![Move::Reload, Move::Crash, Move::OtherTab]),
         3 => (0..99usize).prop_map(Move::Press),
         1 => Just(Move::Back),
         8 => (1..12usize).prop_map(Move::Replies),
         1 => prop::sample::select(vec![Move::Fail, Move::Fail, Move::Die]),
     ]
-}
-
-fn file(name: &str) -> NamedFile {
-    let report = |mark| {
-        let mut report = simulated_report(&Config::with("steps=3 prefetch_factor=7"), &MACHINE);
-        report.device.name = format!("mark-{mark}");
-        report
-    };
-    let stored = checkpoint(&Config::with("steps=9"), 903, 3);
-    let bytes = match name {
-        "report" => report(900).to_json().into(),
-        "study" => {
-            let mut study = Study::default();
-            study.runs = vec![report(901), report(902)];
-            study.to_json().into()
-        }
-        "weights" => stored.weights_file().unwrap(),
-        "checkpoint" => stored.to_bytes().unwrap(),
-        "lesson" => crate::study::lesson::tests::OWN_LESSON.into(),
-        _ => b"\x89junk".into(),
-    };
-    NamedFile::new(name, bytes)
 }
 
 /// All that a user would miss.
@@ -111,17 +105,32 @@ struct Belongings {
     data: Source,
     config: Config,
     selected: Option<RunId>,
+    /// The one on show and the one before, each by its name and choices.
+    traces: Vec<String>,
+    marks: Vec<String>,
+    lessons: Vec<LessonRecord>,
+}
+
+/// All that has been shown as finished, in a form that a reload leaves the same.
+#[derive(Debug, PartialEq)]
+struct Work {
+    /// Each run's report, and whether it has weights.
+    runs: Vec<(String, bool)>,
+    study: Vec<String>,
+    history: Vec<u32>,
+    initial_weights: bool,
+    marks: Vec<String>,
+    lessons: Vec<LessonRecord>,
 }
 
 struct World {
-    app: App,
-    lab: FakeLab,
-    addresses: Vec<String>,
+    page: Page,
+    other_page: Page,
 }
 
 impl World {
     fn belongings(&self) -> Belongings {
-        let App { runs, studies, history, form, data, .. } = &self.app;
+        let App { runs, studies, history, form, data, traces, marking, progress, .. } = &self.page.app;
         Belongings {
             runs: runs
                 .all()
@@ -139,105 +148,188 @@ impl World {
             data: data.source().clone(),
             config: form.config().clone(),
             selected: runs.selected().map(|run| run.id),
+            traces: [&traces.open, &traces.before]
+                .into_iter()
+                .flatten()
+                .map(|it| format!("{} {} {:?}", it.name(), it.shown(), it.what_if().map(|it| it.0)))
+                .collect(),
+            marks: marking.marks.iter().flat_map(|marks| marks.students()).collect(),
+            lessons: progress.hand_in().lessons.clone(),
         }
     }
 
-    /// Returns the tasks that were sent.
-    fn carry_out_effects(&mut self) -> Vec<Task> {
-        let mut tasks = Vec::new();
-        for effect in self.app.take_effects() {
-            match effect {
-                Effect::Send(request) => {
-                    if let Request::Task(task) = &request {
-                        tasks.push(Task::clone(task));
-                    }
-                    self.lab.take(request);
-                }
-                Effect::Address { query, replace } => {
-                    self.addresses.truncate(self.addresses.len() - usize::from(replace));
-                    self.addresses.push(query);
-                }
-                _ => {}
+    fn work(&self) -> Work {
+        let app = &self.page.app;
+        let finished = app.runs.all().iter().filter(|run| {
+            matches!(run.origin, Origin::Playground | Origin::File(_)) && run.report().ending.is_some()
+        });
+        let Belongings { study, history, initial_weights, marks, lessons, .. } = self.belongings();
+        let runs = finished.map(|run| (run.report().to_json(), run.checkpoint.is_some())).collect();
+        Work { runs, study, history, initial_weights, marks, lessons }
+    }
+
+    fn reload(&mut self) {
+        let (before, traces) = (self.work(), self.belongings().traces);
+        let was_running = self.page.app.live_run().is_some();
+        self.page.reload();
+        let mut after = self.work();
+        // A run that was under way has now ended, and may be in the history.
+        if was_running {
+            after.runs.retain(|run| before.runs.contains(run));
+        }
+        after.history.retain(|number| before.history.contains(number));
+        assert_eq!(after, before);
+        assert!(
+            !self.page.app.problems().concat().contains("brought back"),
+            "{:?}",
+            self.page.app.problems()
+        );
+        // Traces are read again only when they are looked at.
+        if !traces.is_empty() {
+            let mut copy = Page::with_visit("diagnose=true", self.page.visit.clone());
+            std::mem::swap(&mut self.page, &mut copy);
+            assert_eq!(self.belongings().traces, traces);
+            self.page = copy;
+        }
+    }
+
+    /// The tab that comes to the front hears of what the other has stored for both.
+    fn switch_tabs(&mut self) {
+        let shared = self.work();
+        std::mem::swap(&mut self.page, &mut self.other_page);
+        let own = self.work();
+        self.page.history = self.other_page.history.clone();
+        self.page.progress = self.other_page.progress.clone();
+        for (what, text) in
+            [(Stored::History, &self.other_page.history), (Stored::Progress, &self.other_page.progress)]
+        {
+            if let Some(text) = text {
+                self.page.app.restore_stored(what, text);
             }
         }
-        tasks
+        assert_eq!(self.work(), Work { history: shared.history, lessons: shared.lessons, ..own });
     }
 
     fn play(&mut self, next: Move) {
         match next {
-            Move::Act(action) => self.act(action),
-            Move::Open(kind, name) => self.act(Action::Open(kind, file(name))),
+            Move::Act(action) => self.act(action, None),
+            Move::Open { asked, name, is_read } => {
+                let action = self.page.choice(asked, name, &bytes_of(name));
+                if is_read {
+                    self.act(action, Some(name));
+                } else {
+                    // The user goes on before the file has been read.
+                    let before = self.belongings();
+                    self.page.app.act(action);
+                    assert_eq!((self.page.carry_out_effects(), self.belongings()), (Vec::new(), before));
+                }
+            }
+            Move::Reload => {
+                self.page.app.keep_the_live_run();
+                self.page.carry_out_effects();
+                self.reload();
+            }
+            Move::Crash => self.reload(),
+            Move::OtherTab => self.switch_tabs(),
             Move::Press(choice) => {
                 let buttons = |block| if let Block::Buttons(buttons) = block { buttons } else { Vec::new() };
-                let panels = [Tab::Files, Tab::Sweep]
-                    .map(|tab| self.app.blocks(tab))
-                    .concat()
-                    .into_iter()
-                    .flat_map(buttons);
+                let app = &mut self.page.app;
+                let cards =
+                    [app.lesson_cards(), app.cards()].concat().into_iter().flat_map(|card| card.blocks);
+                let mut blocks = Vec::from_iter(cards);
+                if app.mode() != Mode::Diagnose {
+                    blocks.extend([Tab::Files, Tab::Sweep].map(|tab| app.blocks(tab)).concat());
+                }
+                let panels = blocks.into_iter().flat_map(buttons).chain(app.transport());
                 let offered = panels
-                    .chain(self.app.remedies())
-                    .chain(self.app.headline().suggestion)
+                    .chain(self.page.app.remedies())
+                    .chain(self.page.app.headline().suggestion)
                     .filter(|it| it.enabled);
                 let actions =
                     Vec::from_iter(offered.filter_map(|it| {
                         if let Press::Act(action) = it.press { Some(action) } else { None }
                     }));
-                self.act(actions[choice % actions.len()].clone());
+                if !actions.is_empty() {
+                    self.act(actions[choice % actions.len()].clone(), None);
+                }
             }
-            Move::Back if self.addresses.len() > 1 => {
-                self.addresses.pop();
-                self.act(Action::Visit(self.addresses[self.addresses.len() - 1].clone()));
+            Move::Back if self.page.addresses.len() > 1 => {
+                self.page.addresses.pop();
+                self.act(Action::Visit(self.page.addresses[self.page.addresses.len() - 1].clone()), None);
             }
             Move::Back => {}
             Move::Replies(count) => {
-                (0..count).for_each(|_| self.lab.next().into_iter().for_each(|reply| self.receive(Ok(reply))))
+                self.page.read_files();
+                for _ in 0..count {
+                    if let Some(reply) = self.page.lab.next() {
+                        self.receive(Ok(reply));
+                    }
+                }
             }
-            Move::Fail => self.lab.halt(Error::worker("A worker died.").into()),
+            Move::Fail => self.page.lab.halt(Error::worker("A worker died.").into()),
             Move::Die => {
-                self.lab.die();
+                self.page.lab.die();
                 self.receive(Err(Error::worker("It panicked.")));
             }
         }
     }
 
-    fn act(&mut self, action: Action) {
+    /// `file` is the name of the one that the action opens.
+    fn act(&mut self, action: Action, file: Option<&str>) {
         // An alert that is there afterwards is then about this action.
-        self.app.complain("");
-        let before = self.belongings();
-        self.app.act(action.clone());
-        let (tasks, after) = (self.carry_out_effects(), self.belongings());
-        if self.app.alerts.texts().count() > usize::from(self.app.alerts.failure().is_some())
-            && !self.app.problems()[0].is_empty()
+        self.page.app.complain("");
+        let (mut before, mode) = (self.belongings(), self.page.app.mode());
+        let has_unread_traces =
+            before.traces.is_empty() && self.page.visit.keys().any(|it| it.starts_with("traces"));
+        self.page.app.act(action.clone());
+        let tasks = if file.is_some() { self.page.read_files() } else { self.page.carry_out_effects() };
+        let after = self.belongings();
+        if has_unread_traces {
+            // Those from before a reload are read along with the next file, whatever becomes of that.
+            before.traces = after.traces.clone();
+        }
+        if self.page.app.alerts.texts().count() > usize::from(self.page.app.alerts.failure().is_some())
+            && !self.page.app.problems()[0].is_empty()
         {
-            assert_eq!(
-                (&after, tasks),
-                (&before, Vec::new()),
-                "{action:?} was refused: {:?}",
-                self.app.problems()
-            );
+            let problems = self.page.app.problems();
+            assert_eq!((&after, tasks), (&before, Vec::new()), "{action:?} was refused: {problems:?}");
+            assert!(file.is_none() || self.page.app.mode() == mode);
         }
         assert_runs_stay(&before, &after);
-        assert!(
-            after.study == before.study || matches!(&action, Action::Open(_, file) if file.name == "study")
-        );
+        assert!(after.study == before.study || file == Some("study.json"));
         assert!(after.initial_weights >= before.initial_weights || action == Action::ForgetWeights);
+        assert!(
+            after.marks == before.marks
+                || action == Action::CloseMarks
+                || (file.is_some() && !after.marks.is_empty())
+        );
+        assert!(
+            after.lessons == before.lessons
+                || matches!(action, Action::ForgetProgress | Action::UndoForgetProgress)
+        );
+        assert!(
+            after.traces.len() >= before.traces.len()
+                || action == Action::ForgetEarlierTrace
+                || file.is_some()
+        );
+        assert!(before.traces.is_empty() || !after.traces.is_empty());
         if action == Action::ForgetHistory && !before.history.is_empty() {
-            self.app.act(Action::UndoForgetHistory);
+            self.page.app.act(Action::UndoForgetHistory);
             assert_eq!(self.belongings(), before);
-            self.app.act(action);
+            self.page.app.act(action);
         } else if action != Action::UndoForgetHistory {
             assert!(after.history.ends_with(&before.history) || after.history.len() >= before.history.len());
         }
     }
 
     fn receive(&mut self, reply: Result<Reply, Error>) {
-        let (before, entries) = (self.belongings(), self.addresses.len());
+        let (before, entries) = (self.belongings(), self.page.addresses.len());
         let is_refusal = matches!(reply, Ok(Reply::Done(Err(Halt::Failed(_)))));
         let is_refused_change = matches!(reply, Ok(Reply::Run(Event::ChangeRefused { .. })));
         let ends_a_run = matches!(reply, Ok(Reply::Run(Event::Ended(_))) | Err(_));
-        let waits = self.app.query();
-        self.app.receive(reply);
-        self.carry_out_effects();
+        let waits = self.page.app.query();
+        self.page.app.receive(reply);
+        self.page.carry_out_effects();
         let after = self.belongings();
         assert_runs_stay(&before, &after);
         assert!(!is_refusal || after == before, "{before:?} became {after:?}");
@@ -245,17 +337,20 @@ impl World {
         assert!(
             after.history.len() >= before.history.len() && after.initial_weights == before.initial_weights
         );
+        assert_eq!((&after.marks, &after.traces), (&before.marks, &before.traces));
+        assert!(after.lessons.len() >= before.lessons.len());
         if is_refused_change {
             assert!(
-                !self.addresses[entries..].contains(&waits) || waits == self.app.query(),
+                !self.page.addresses[entries..].contains(&waits) || waits == self.page.app.query(),
                 "Back would lead to the refusal"
             );
         }
     }
 
     fn saved(&mut self, download: Download) -> Option<Vec<u8>> {
-        self.app.act(Action::Download(download));
-        self.app
+        self.page.app.act(Action::Download(download));
+        self.page
+            .app
             .take_effects()
             .into_iter()
             .find_map(|effect| if let Effect::Save(file) = effect { Some(file.bytes.0) } else { None })
@@ -263,12 +358,17 @@ impl World {
 
     /// A run that was resumed has its parent's weights until it has its own, so weights are never younger than their run.
     fn assert_all_is_of_the_selected_run(&mut self) {
+        if self.page.app.mode() == Mode::Diagnose {
+            return;
+        }
         let weights = self.saved(Download::Weights);
         let saved_checkpoint = self.saved(Download::Checkpoint);
         let (report, script) = (self.saved(Download::Report), self.saved(Download::Script));
-        let Some(run) = self.app.run() else { return assert_eq!((weights, saved_checkpoint), (None, None)) };
+        let Some(run) = self.page.app.run() else {
+            return assert_eq!((weights, saved_checkpoint), (None, None));
+        };
         let mark = &run.report().device.name;
-        assert!(self.app.equipment().contains(mark));
+        assert!(self.page.app.equipment().contains(mark));
         assert_eq!(weights.is_some(), saved_checkpoint.is_some());
         if let Some((weights, saved)) = weights.zip(saved_checkpoint) {
             let weights = Weights::from_safetensors(&Network::new(MODEL, 10).unwrap(), &weights).unwrap();
@@ -286,18 +386,16 @@ impl World {
                 run.classified.iter().all(|it| it.classes[0].0 == format!("mark-{}", weights.tensors[0][0]))
             );
         }
-        if self.app.mode() == Mode::Playground {
+        if self.page.app.mode() == Mode::Playground {
             let is_early = |summary: &crate::Summary| {
-                summary.verdict == Verdict::Unknown && self.app.live_run().is_some()
+                summary.verdict == Verdict::Unknown && self.page.app.live_run().is_some()
             };
             assert_eq!(Report::from_json(&report.unwrap()).unwrap().device.name, *mark);
-            assert!(
-                run.summary().is_none_or(
-                    |summary| is_early(summary) || summary.headline == self.app.headline().sentence
-                )
-            );
+            assert!(run.summary().is_none_or(
+                |summary| is_early(summary) || summary.headline == self.page.app.headline().sentence
+            ));
         }
-        if let Some((of, script)) = self.app.experiment().run.zip(script) {
+        if let Some((of, script)) = self.page.app.experiment().run.zip(script) {
             let (script, config) = (String::from_utf8(script).unwrap(), run.config());
             assert_eq!(of.id, run.id);
             assert!(
@@ -317,9 +415,13 @@ fn assert_runs_stay(before: &Belongings, after: &Belongings) {
             None => {
                 let is_alike =
                     |other: &Origin| std::mem::discriminant(other) == std::mem::discriminant(origin);
-                let most =
-                    if matches!(origin, Origin::Sweep | Origin::Lesson) { 1 } else { MOST_OF_AN_ORIGIN };
-                assert_eq!(after.runs.iter().filter(|run| is_alike(&run.1)).count(), most);
+                let left = after.runs.iter().filter(|run| is_alike(&run.1)).count();
+                if *origin == Origin::Lesson {
+                    // The lesson's first run stays beside its latest.
+                    assert!((1..=2).contains(&left));
+                    continue;
+                }
+                assert_eq!(left, if *origin == Origin::Sweep { 1 } else { MOST_OF_AN_ORIGIN });
                 assert_eq!(before.runs.iter().find(|run| is_alike(&run.1)).unwrap().0, *id);
             }
         }
@@ -330,22 +432,20 @@ proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(11),
         failure_persistence: None,
-        max_shrink_iters: 300,
-        ..ProptestConfig::with_cases(120)
+        max_shrink_iters: 100,
+        ..ProptestConfig::with_cases(80)
     })]
 
     #[test]
     fn whatever_happens_all_is_of_the_selected_run_a_refusal_changes_nothing_and_nothing_is_lost(
         moves in prop::collection::vec(moves(), 80..120),
     ) {
-        let app = App::new(&format!("model={MODEL}"));
-        let mut world = World { addresses: vec![app.query()], app, lab: FakeLab::default() };
-        world.carry_out_effects();
+        let mut world = World { page: Page::open(""), other_page: Page::open("") };
         for next in moves {
             world.play(next);
-            world.carry_out_effects();
+            world.page.carry_out_effects();
             world.assert_all_is_of_the_selected_run();
-            prop_assert_eq!(world.lab.is_busy(), world.app.queue.current().is_some());
+            prop_assert_eq!(world.page.lab.is_busy(), world.page.app.queue.current().is_some());
         }
     }
 }

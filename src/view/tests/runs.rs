@@ -195,14 +195,14 @@ fn several_adapters_are_a_menu_among_the_main_controls() {
 fn a_saved_report_opens_to_the_same_chart_and_figures() {
     let mut first = App::finished(STARVED);
     let mut second = App::loaded("seed=1");
-    second.act(Action::Open(
-        FileKind::Report,
-        NamedFile::new("run.json", first.saved(Download::Report).into()),
-    ));
+    second
+        .open_file(FileKind::Report, NamedFile::new("run.json", first.saved(Download::Report).into()))
+        .unwrap();
     assert_eq!(second.figure(&Chart::Steps, WIDTH, None), first.figure(&Chart::Steps, WIDTH, None));
     assert_eq!(second.stats(), first.stats());
 
-    second.act(Action::Open(FileKind::Report, NamedFile::new("cut.json", "{\"format\"".into())));
+    let refusal = second.open_file(FileKind::Report, NamedFile::new("cut.json", "{\"format\"".into()));
+    second.complain(refusal.unwrap_err());
     assert!(second.problems()[0].starts_with("cut.json: "));
     assert_eq!(second.stats(), first.stats());
 }

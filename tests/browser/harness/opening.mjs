@@ -27,6 +27,16 @@ export async function drop(lab, ...paths) {
   }
 }
 
+/** Drops one file that is on no disk. */
+export function dropBytes(lab, name, buffer) {
+  const dispatch = ([name, base64]) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))], name));
+    window.dispatchEvent(new DragEvent("drop", { dataTransfer }));
+  };
+  return lab.page.evaluate(dispatch, [name, Buffer.from(buffer).toString("base64")]);
+}
+
 /** The Data tab's text, once it holds `expected`. */
 export async function dataTab(lab, expected) {
   const panel = lab.page.getByRole("tabpanel", { name: "Data" }).filter({ hasText: expected });

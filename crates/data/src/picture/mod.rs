@@ -13,7 +13,7 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 
 use self::resize::Orientation;
 pub use self::resize::Raster;
-use super::{limits, paths};
+use super::limits;
 use crate::error::{Error, Result};
 use crate::{IMAGE_LEN, IMAGE_SIDE};
 
@@ -58,13 +58,7 @@ impl Kind {
 }
 
 /// Whether it is called what pictures are called, in a format that is supported or not.
-pub fn is_named(path: &str) -> bool {
-    const EXTENSIONS: [&str; 17] = [
-        "png", "jpg", "jpeg", "jpe", "jfif", "heic", "heif", "avif", "webp", "gif", "bmp", "tif", "tiff",
-        "ppm", "pgm", "pbm", "pnm",
-    ];
-    EXTENSIONS.contains(&paths::extension(path).as_str())
-}
+pub use loaderlab_core::kind::is_named_as_picture as is_named;
 
 pub fn decode(encoded: &[u8], out: &mut [u8; IMAGE_LEN]) -> Result<()> {
     match Kind::of(encoded) {

@@ -9,7 +9,7 @@ use super::kind::{self, Kind};
 use super::member::{Member, damaged};
 use super::scan::{Activity, Scan};
 use super::stream::Stream;
-use super::zips::{code_page, member_name, zip_error};
+use super::zips::{code_page, code_page_name, member_name, zip_error};
 use super::{batches, formats};
 use crate::error::{Error, Result};
 use crate::limits::{self, Measure};
@@ -50,7 +50,7 @@ async fn read_zip(archive: &str, whole: &FileRange, stream: Stream, scan: &mut S
     let mut zip = ZipArchive::new(stream).map_err(fault)?;
     limits::check_files(zip.len()).map_err(|error| error.within(archive))?;
     let code_page = code_page(&mut zip);
-    scan.found.notes.extend(code_page.map(|it| t!(reader_zip_names, archive, encoding = it.name())));
+    scan.found.notes.extend(code_page.map(|it| t!(reader_zip_names, archive, encoding = code_page_name(it))));
     for number in 0..zip.len() {
         let name = member_name(&mut zip, number, code_page).map_err(fault)?;
         let Some(path) = paths::member(archive, &name) else { continue };

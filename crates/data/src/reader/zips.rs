@@ -2,7 +2,7 @@
 
 use std::io::{self, Cursor, Read, Seek};
 
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, IBM866, WINDOWS_874};
 use zip::ZipArchive;
 use zip::result::{ZipError, ZipResult};
 
@@ -13,7 +13,7 @@ use crate::{limits, paths};
 
 const UTF8_FLAG: u16 = 1 << 11;
 
-/// Windows writes names in its own code page, without saying which. Western ones are left to the zip crate.
+/// Windows writes names in its own code page, without saying which.
 /// macOS writes UTF-8 without saying so, and one name in a code page may be valid UTF-8 by chance, so all count.
 pub fn code_page(zip: &mut ZipArchive<impl Read + Seek>) -> Option<&'static Encoding> {
     let mut names = Vec::new();
@@ -23,7 +23,16 @@ pub fn code_page(zip: &mut ZipArchive<impl Read + Seek>) -> Option<&'static Enco
             names.extend(entry.name_raw().iter().chain(b"\n"));
         }
     }
-    str::from_utf8(&names).is_err().then(|| words::encoding_of(&names)).filter(|it| !it.is_single_byte())
+    str::from_utf8(&names).is_err().then(|| words::encoding_of(&names))
+}
+
+/// Names in a zip are in a code page of DOS. For Western ones, which the zip crate reads, there is no `Encoding`.
+fn is_of_dos(code_page: &'static Encoding) -> bool {
+    !code_page.is_single_byte() || [IBM866, WINDOWS_874].contains(&code_page)
+}
+
+pub fn code_page_name(code_page: &'static Encoding) -> &'static str {
+    if is_of_dos(code_page) { code_page.name() } else { "IBM437" }
 }
 
 pub fn member_name(
@@ -32,9 +41,11 @@ pub fn member_name(
     code_page: Option<&'static Encoding>,
 ) -> ZipResult<String> {
     let entry = zip.by_index_data(number)?;
-    Ok(match code_page.filter(|_| entry.flags().as_u16() & UTF8_FLAG == 0) {
-        Some(code_page) => code_page.decode_without_bom_handling(entry.name_raw()).0.into(),
-        None => entry.name()?.into(),
+    Ok(match code_page {
+        Some(code_page) if is_of_dos(code_page) && entry.flags().as_u16() & UTF8_FLAG == 0 => {
+            code_page.decode_without_bom_handling(entry.name_raw()).0.into()
+        }
+        _ => entry.name()?.into(),
     })
 }
 

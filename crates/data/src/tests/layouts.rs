@@ -110,6 +110,16 @@ fn tables_open_as_people_save_them() {
 }
 
 #[test]
+fn a_mistyped_split_is_named_and_never_trained_on() {
+    for head in ["file,label,split\n", "file,label,x\n", ""] {
+        let tests = rows("{n}.png,{class},test\n", false).replacen("test", "tset", 1);
+        let table = text("labels.csv", [head.into(), rows("{n}.png,{class},train\n", true), tests].concat());
+        let error = open_with(&[both("{n}.png", "{n}.png"), table].concat(), "auto").map(|_| ()).unwrap_err();
+        assert_mentions(&error.to_string(), &["labels.csv", "tset", "50.png"]);
+    }
+}
+
+#[test]
 fn a_table_for_training_says_nothing_of_test_images_with_the_same_names() {
     let mut all = both("train/{n}.png", "test/{n}.png");
     all[12..].iter_mut().zip(10..).for_each(|(file, number)| file.0 = format!("test/{number}.png"));
@@ -204,8 +214,8 @@ fn other_formats_of_pictures_and_zips_give_the_same_pixels() {
 }
 
 #[test]
-fn zip_names_from_chinese_and_japanese_windows_are_read() {
-    let read = |encoding: &'static encoding_rs::Encoding, classes: [&str; 3]| {
+fn zip_names_in_a_legacy_code_page_are_read_or_get_a_note() {
+    let open = |encoding: &'static encoding_rs::Encoding, classes: [&str; 3]| {
         let names = classes.map(|class| encoding.encode(class).0);
         let filler = "#".repeat(names[0].len() - 1);
         let mut zip = make::zip(&pictures(&format!("{{label}}{filler}/{{n}}.png"), true));
@@ -215,8 +225,15 @@ fn zip_names_from_chinese_and_japanese_windows_are_read() {
                 zip[at..at + name.len()].copy_from_slice(name);
             }
         }
-        assert_eq!(open_with(&files([("d.zip", zip)]), "auto").unwrap().classes, classes);
+        open_with(&files([("d.zip", zip)]), "auto").unwrap()
     };
+    // So few letters leave the code page open.
+    for (encoding, classes) in
+        [(encoding_rs::GBK, ["狗", "猫", "鸟"]), (encoding_rs::IBM866, ["еж", "ил", "як"])]
+    {
+        assert_mentions(&open(encoding, classes).notes.join(" "), &["UTF-8"]);
+    }
+    let read = |encoding, classes: [&str; 3]| assert_eq!(open(encoding, classes).classes, classes);
     read(encoding_rs::GBK, ["小狗", "小猫", "小鸟"]);
     // The second byte of 表 is a backslash.
     read(encoding_rs::SHIFT_JIS, ["イヌ", "ネコ", "表示"]);

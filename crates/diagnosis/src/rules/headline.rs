@@ -17,6 +17,7 @@ pub fn headline(evidence: &Evidence) -> Sentence {
         Verdict::Unknown if !facts.knows_loader_wait => {
             sentence!(headline_idle_of_unknown_cause, device, idle)
         }
+        Verdict::Unknown if evidence.has_failed => sentence!(headline_failed),
         Verdict::Unknown => sentence!(headline_too_short),
         Verdict::GpuBound if lacks_the_gpu => sentence!(headline_no_gpu_fed, share = starved),
         _ if lacks_the_gpu => sentence!(headline_no_gpu_starved, share = starved),

@@ -148,7 +148,7 @@ impl JobRun {
             && !differ(self.device.name.as_ref(), other.device.name.as_ref())
     }
 
-    pub(super) fn is_the_sample(&self) -> bool {
+    fn is_the_sample(&self) -> bool {
         self.device.name.as_deref() == Some(SIMULATED_DEVICE)
     }
 

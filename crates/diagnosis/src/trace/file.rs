@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::run::{JobRun, Opened};
-use super::{brief, compare, stored};
+use super::run::{Choices, JobRun, Opened};
+use super::{brief, compare, grouping, stored};
 use crate::analysis::Knobs;
 use crate::error::{Error, Result};
 use crate::platform::Bulk;
@@ -18,26 +18,45 @@ pub const CSV_OPENING: &str = "rank,cause,operator,code,ms_per_step\n";
 /// Less would be written as 0.000.
 const LEAST_ROW_MS: f64 = 5e-4;
 
+#[derive(Default)]
 pub struct DiagnosisFile {
     pub runs: Vec<JobRun>,
     /// What tune found.
     pub best: Option<Knobs>,
+    /// One for each run, or none.
+    pub names: Vec<String>,
+    pub choices: Choices,
+    pub before: Option<Box<Self>>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Stored<Run> {
-    format: String,
+#[derive(Serialize)]
+struct Written<'a> {
+    format: &'a str,
     version: u32,
-    runs: Vec<Run>,
+    runs: Vec<stored::Written<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     best: Option<Knobs>,
 }
 
+#[derive(Deserialize)]
+struct Unchecked {
+    runs: Vec<Value>,
+    best: Option<Knobs>,
+    #[serde(default)]
+    names: Vec<String>,
+    #[serde(default)]
+    choices: Choices,
+    before: Option<Box<Self>>,
+}
+
 impl DiagnosisFile {
     pub(super) fn from_json(json: &[u8]) -> Result<Self> {
-        let file: Stored<Value> = read_versioned(json, FORMAT, VERSION)?;
+        Self::checked(read_versioned(json, FORMAT, VERSION)?)
+    }
+
+    fn checked(Unchecked { runs: stored, best, names, choices, before }: Unchecked) -> Result<Self> {
         let mut runs = Vec::new();
-        for run in file.runs {
+        for run in stored {
             let run = stored::read(run)
                 .map_err(|cause| Error::file(t!(trace_damaged, cause = cause.to_string())))?;
             run.check()?;
@@ -46,21 +65,27 @@ impl DiagnosisFile {
         if runs.is_empty() {
             return Err(Error::file(t!(trace_has_no_steps)));
         }
-        Ok(Self { runs, best: file.best })
+        let before = before.map(|before| Self::checked(*before).map(Box::new)).transpose()?;
+        Ok(Self { runs, best, names, choices, before })
     }
 
     pub fn to_json(&self) -> Vec<u8> {
         let runs = self.runs.iter().map(stored::Written::of).collect();
-        let file = Stored { format: FORMAT.into(), version: VERSION, runs, best: self.best };
+        let file = Written { format: FORMAT, version: VERSION, runs, best: self.best };
         serde_json::to_vec(&file).expect("a diagnosis has only string keys")
     }
 
-    /// There must be a run. `names` has one for each.
-    pub fn opened(self, names: Vec<String>) -> Opened {
+    /// There must be a run.
+    pub fn opened(mut self) -> Opened {
+        self.names.resize(self.runs.len(), t!(trace_unnamed));
+        let names;
+        (names, self.runs) =
+            grouping::named(self.names.drain(..).zip(self.runs.drain(..)).collect()).into_iter().unzip();
         let (json, csv) = (Bulk(self.to_json()), Bulk(csv(&self.runs)));
         let straggler = compare::straggler(&self.runs);
         let briefs = self.runs.iter().map(|run| brief::brief(run, straggler.as_ref())).collect();
-        Opened { runs: self.runs, names, straggler, json, csv, briefs }
+        let before = self.before.map(|before| Box::new(before.opened()));
+        Opened { runs: self.runs, names, straggler, json, csv, briefs, choices: self.choices, before }
     }
 }
 

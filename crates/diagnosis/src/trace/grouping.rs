@@ -33,8 +33,13 @@ pub fn latest_cycles(mut runs: Named) -> Named {
     runs
 }
 
-/// The ranks of one job are put in order, and called by their numbers.
-pub fn named_by_rank(mut runs: Named) -> Named {
+/// The ranks of one job are put in order, and called by their numbers. Our own names are in the reader's language.
+pub fn named(mut runs: Named) -> Named {
+    if let [(name, run)] = &mut runs[..]
+        && run.notices.contains(&sentence!(notice_sample))
+    {
+        *name = t!(trace_sample_name);
+    }
     if are_ranks(runs.iter().map(|(_, run)| run)) {
         runs.sort_by_key(|(_, run)| run.rank);
         for (name, run) in &mut runs {

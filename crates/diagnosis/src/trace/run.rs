@@ -33,6 +33,19 @@ pub struct Opened {
     pub csv: Bulk<u8>,
     /// For each run, a few lines for a bug report.
     pub briefs: Vec<String>,
+    /// These two come from a file that was saved on the page, and are not in `json`.
+    pub choices: Choices,
+    pub before: Option<Box<Opened>>,
+}
+
+/// What the user chose while the diagnosis was on show.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Choices {
+    /// The index of the run that was shown in detail.
+    pub run: Option<usize>,
+    pub what_if: Option<Knobs>,
+    pub compares_anyway: bool,
 }
 
 /// The rank that the others wait for.
@@ -109,9 +122,30 @@ pub enum Activity {
 }
 
 impl Opened {
-    /// The index of the straggler, or else of the last run.
+    /// The index of the run that was chosen, or of the straggler, or else of the last run.
     pub fn first_to_show(&self) -> usize {
-        self.straggler.as_ref().map_or(self.runs.len() - 1, |straggler| straggler.index)
+        let straggler = self.straggler.as_ref().map(|straggler| straggler.index);
+        self.choices.run.or(straggler).unwrap_or(usize::MAX).min(self.runs.len() - 1)
+    }
+
+    /// The file, with the choices and the diagnosis before. Names are for this computer only.
+    pub fn file(&self, before: Option<&Self>, has_names: bool) -> Vec<u8> {
+        let mut file = self.json.0.clone();
+        // The page has no writer for a whole diagnosis, so the fields go in before the closing brace.
+        let mut add = |name: &str, json: &[u8]| {
+            file.pop();
+            file.extend([format!(",\"{name}\":").as_bytes(), json, b"}"].concat());
+        };
+        if self.choices != Choices::default() {
+            add("choices", &serde_json::to_vec(&self.choices).expect("choices have only string keys"));
+        }
+        if has_names {
+            add("names", &serde_json::to_vec(&self.names).expect("names are strings"));
+        }
+        if let Some(before) = before {
+            add("before", &before.file(None, has_names));
+        }
+        file
     }
 }
 

@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::diagnose::diagnose;
 use super::file::DiagnosisFile;
-use super::grouping::{Named, latest_cycles, named_by_rank};
-use super::read::{Input, Read, each_trace, is_named_as_trace, read};
+use super::grouping::{Named, latest_cycles};
+use super::read::{Input, Read, each_trace, read};
 use super::run::{JobRun, Opened};
 use super::sample::Imagined;
-use crate::analysis::Knobs;
 use crate::error::{Error, Result};
+use crate::kind::is_named_as_json;
 use crate::platform::Entry;
 use crate::platform::{Bulk, File, Inbox, Service, now_ms};
 use crate::text::shortened;
@@ -26,8 +26,8 @@ const STEPS_OF_MANY: usize = 2000;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Request {
     Files(Vec<Entry>),
-    /// A diagnosis, with the names that its runs had.
-    Saved(Vec<String>, Bulk<u8>),
+    /// A diagnosis that has been read already.
+    Saved(Bulk<u8>),
     /// Diagnoses of ranks of one job, which were opened one after another.
     Ranks(Vec<Bulk<u8>>),
     Sample,
@@ -60,54 +60,41 @@ impl Service for TraceReader {
 impl TraceReader {
     /// Dropping the future stops the work.
     pub async fn open(request: Request, progress: &dyn Fn(&str, f64)) -> Result<Opened> {
-        let (runs, best) = match request {
+        let file = match request {
             Request::Files(entries) => open_files(entries, progress).await?,
-            Request::Saved(names, json) => {
-                let DiagnosisFile { runs, best } = DiagnosisFile::from_json(&json.0)?;
-                let mut runs =
-                    Named::from_iter(names.into_iter().chain(std::iter::repeat(String::new())).zip(runs));
-                // The names that we gave may be in another language than the reader now has.
-                if let [(name, run)] = &mut runs[..]
-                    && run.is_the_sample()
-                {
-                    *name = t!(trace_sample_name);
-                }
-                (named_by_rank(runs), best)
-            }
+            Request::Saved(json) => DiagnosisFile::from_json(&json.0)?,
             Request::Ranks(diagnoses) => {
-                let mut runs = Named::new();
+                let mut file = DiagnosisFile::default();
                 for json in diagnoses {
-                    runs.extend(
-                        DiagnosisFile::from_json(&json.0)?.runs.into_iter().map(|run| (String::new(), run)),
-                    );
+                    file.runs.extend(DiagnosisFile::from_json(&json.0)?.runs);
                 }
-                (named_by_rank(runs), None)
+                file
             }
             Request::Sample => {
-                let DiagnosisFile { mut runs, .. } =
-                    open_one("", Input::of_bytes(Imagined::SAMPLE.trace().into()), &drop).await?;
-                runs[0].notices = vec![sentence!(notice_sample)];
-                (vec![(t!(trace_sample_name), runs.remove(0))], None)
+                let mut file = open_one("", Input::of_bytes(Imagined::SAMPLE.trace().into()), &drop).await?;
+                file.runs[0].notices = vec![sentence!(notice_sample)];
+                file
             }
         };
-        let (names, runs) = runs.into_iter().unzip();
-        Ok(DiagnosisFile { runs, best }.opened(names))
+        Ok(file.opened())
     }
 }
 
 async fn open_one(name: &str, input: Input<'_>, progress: &dyn Fn(u64)) -> Result<DiagnosisFile> {
     match read(name, input, progress).await? {
-        Read::Trace(contents) => Ok(DiagnosisFile { runs: vec![diagnose(&contents)?], best: None }),
+        Read::Trace(contents) => {
+            Ok(DiagnosisFile { runs: vec![diagnose(&contents)?], ..DiagnosisFile::default() })
+        }
         Read::Diagnosis(json) => DiagnosisFile::from_json(&json),
     }
 }
 
 /// In a folder, only what is named as a trace is read, unless nothing is. One bad file does not keep the rest shut.
-async fn open_files(entries: Vec<Entry>, progress: &dyn Fn(&str, f64)) -> Result<(Named, Option<Knobs>)> {
+async fn open_files(entries: Vec<Entry>, progress: &dyn Fn(&str, f64)) -> Result<DiagnosisFile> {
     let folder = entries.first().map(|entry| entry.path.clone()).unwrap_or_default();
     let mut files = Vec::from_iter(entries.into_iter().filter_map(|entry| Some((entry.path, entry.file?))));
-    if files.iter().any(|(path, _)| is_named_as_trace(path)) {
-        files.retain(|(path, _)| is_named_as_trace(path) || !path.contains('/'));
+    if files.iter().any(|(path, _)| is_named_as_json(path)) {
+        files.retain(|(path, _)| is_named_as_json(path) || !path.contains('/'));
     } else if files.iter().all(|(path, _)| path.contains('/')) {
         files.truncate(1);
     }
@@ -133,7 +120,7 @@ async fn open_files(entries: Vec<Entry>, progress: &dyn Fn(&str, f64)) -> Result
         found.open_file(&path, &file, &tell).await;
         done_bytes += size(&file);
     }
-    let Found { runs, failures, best, .. } = found;
+    let Found { runs, failures, rest, .. } = found;
     if runs.is_empty() {
         let nothing = || Error::file(t!(trace_folder_is_empty)).within(folder);
         return Err(failures.into_iter().next().unwrap_or_else(nothing));
@@ -144,7 +131,8 @@ async fn open_files(entries: Vec<Entry>, progress: &dyn Fn(&str, f64)) -> Result
             run.notices.push(sentence!(notice_files_left_out, files = failures.len(), error));
         }
     }
-    Ok((named_by_rank(runs.into_iter().map(|(path, run)| (name_of(&path), run)).collect()), best))
+    let (names, runs) = runs.into_iter().map(|(path, run)| (name_of(&path), run)).unzip();
+    Ok(DiagnosisFile { runs, names, ..rest })
 }
 
 /// What the files have given so far. Each run is with its file's path.
@@ -152,7 +140,8 @@ async fn open_files(entries: Vec<Entry>, progress: &dyn Fn(&str, f64)) -> Result
 struct Found {
     runs: Named,
     failures: Vec<Error>,
-    best: Option<Knobs>,
+    /// All but the runs. Choices hold only for a file that is opened by itself.
+    rest: DiagnosisFile,
     is_many: bool,
 }
 
@@ -166,7 +155,7 @@ impl Found {
                 self.open(&format!("{path}/{inner}"), input, tell).await;
             }
         };
-        let failure = match each_trace(file, &mut open_member).await {
+        let failure = match each_trace(path, file, &mut open_member).await {
             Ok(false) => return self.open(path, Input::of_file(file.clone()), tell).await,
             Ok(true) if members == 0 => Some(Error::file(t!(trace_is_archive))),
             Ok(true) if members > MOST_FILES => {
@@ -181,9 +170,12 @@ impl Found {
 
     async fn open(&mut self, path: &str, input: Result<Input<'_>>, tell: &dyn Fn(u64)) {
         match async { open_one(&name_of(path), input?, tell).await }.await {
-            Ok(opened) => {
-                self.best = self.best.or(opened.best);
-                for run in opened.runs {
+            Ok(mut file) => {
+                let runs = std::mem::take(&mut file.runs);
+                let best = self.rest.best.or(file.best);
+                self.rest =
+                    if self.runs.is_empty() { file } else { DiagnosisFile { best, ..Default::default() } };
+                for run in runs {
                     self.runs.push((path.into(), if self.is_many { abridged(run) } else { run }));
                 }
             }

@@ -155,7 +155,7 @@ pub fn from_tables(found: &Found, wanted: &Labels) -> Result<Option<Said>> {
         let column =
             column_wanted.map_or_else(|| table.label_column(), |title| Ok(table.column_titled(title)))?;
         let Some(column) = column else { continue };
-        for row in table.rows(column, &lookup) {
+        for row in table.rows(column, &lookup)? {
             said.splits[row.picture] = said.splits[row.picture].max(row.split);
             let (Some(new), known) = (label(row.label), &mut said.labels[row.picture]) else { continue };
             if let Some(first) =

@@ -9,12 +9,14 @@ use crate::paths;
 use crate::reader::found::{Picture, TextFile};
 use crate::reader::splits::SplitName;
 use crate::reader::words::{SEPARATORS, is_one_of, text, words};
+use crate::text::quoted;
 use crate::{limits, picture};
 
 /// Enough to tell the separator and the column of names by.
 const TRIED_ROWS: usize = 2000;
 const MOST_COLUMNS: usize = 256;
 const LABEL_WORDS: &str = "label labels class classes category target breed species 标签 类别";
+const SPLIT_WORDS: &str = "split subset set partition phase usage 划分";
 const FILE_WORDS: &str = "file filename path filepath image img id name photo picture 文件名";
 /// More pictures of one name than this are told apart only by their folder.
 const MOST_NAMESAKES: usize = 16;
@@ -211,10 +213,18 @@ impl<'a> Table<'a> {
         Some(Self { path: &file.path, header: header.cloned().unwrap_or_default(), rows, names_column })
     }
 
+    /// Its title says so, or else most of its cells. A mistyped cell must not turn test images into training ones.
     fn split_column(&self) -> Option<usize> {
-        let is_of_splits =
-            |&column: &usize| self.rows.iter().all(|row| SplitName::of_folder(cell(row, column)).is_some());
-        (0..self.rows[0].len())
+        let is_of_splits = |&column: &usize| {
+            let splits =
+                Vec::from_iter(self.rows.iter().filter_map(|row| SplitName::of_folder(cell(row, column))));
+            let is_titled = self.header.get(column).is_some_and(|title| has_word(title, SPLIT_WORDS));
+            let has_several = splits.iter().any(|split| *split != splits[0]);
+            splits.len() == self.rows.len()
+                || (is_titled && !splits.is_empty())
+                || (has_several && 2 * splits.len() > self.rows.len())
+        };
+        (0..self.header.len().max(self.rows[0].len()))
             .filter(|&column| self.header.get(column).is_none_or(|it| !has_word(it, LABEL_WORDS)))
             .find(is_of_splits)
     }
@@ -265,16 +275,21 @@ impl<'a> Table<'a> {
         Ok(columns.into_iter().min_by_key(|&column| cell(&self.rows[0], column).parse::<f64>().is_ok()))
     }
 
-    pub fn rows(&self, column: usize, lookup: &Lookup) -> Vec<Row<'_>> {
+    pub fn rows(&self, column: usize, lookup: &Lookup) -> Result<Vec<Row<'_>>> {
         let (split_column, own_split) = (self.split_column(), SplitName::within(paths::name(self.path)));
         let folder = paths::name(paths::folder(self.path).trim_end_matches('/'));
         let mut rows = Vec::new();
         for row in &self.rows {
-            let split = split_column.and_then(|column| SplitName::of_folder(cell(row, column))).or(own_split);
+            let split = split_column.map_or(own_split, |column| SplitName::of_folder(cell(row, column)));
             let pictures =
                 lookup.find(cell(row, self.names_column), self.path, split.or(SplitName::of_folder(folder)));
+            if let (Some(column), None, false) = (split_column, split, pictures.is_empty()) {
+                let (file, text) = (cell(row, self.names_column), quoted(cell(row, column)));
+                let error = Error::file(t!(reader_unknown_split, column = self.title(column), file, text));
+                return Err(error.within(self.path));
+            }
             rows.extend(pictures.into_iter().map(|picture| Row { picture, label: cell(row, column), split }));
         }
-        rows
+        Ok(rows)
     }
 }

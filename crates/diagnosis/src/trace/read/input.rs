@@ -8,16 +8,16 @@ use bytes::{Buf, Bytes};
 use flate2::bufread::MultiGzDecoder;
 use ruzstd::decoding::StreamingDecoder;
 
-use super::kind::SNIFFED_BYTES;
 use super::limits;
 use crate::error::{Error, Result};
+use crate::kind::{HEAD_BYTES, Kind};
 use crate::platform::File;
 use crate::text::bytes;
 
-/// Each read of a browser's file costs a millisecond.
+/// Each read of a browser's file costs a millisecond. The first is short, since it may be the only one.
 const CHUNK_BYTES: usize = 4 << 20;
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
-const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
+/// Enough to tell how a file is packed.
+const MAGIC_BYTES: u64 = 16;
 
 pub struct Input<'a> {
     unpacked: Box<dyn Read + 'a>,
@@ -50,7 +50,8 @@ impl FileChunks {
 impl Read for FileChunks {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         if self.chunk.is_empty() {
-            self.chunk = self.file.read(self.position, CHUNK_BYTES).map_err(io::Error::other)?;
+            let len = if self.position == 0 { 2 * HEAD_BYTES } else { CHUNK_BYTES };
+            self.chunk = self.file.read(self.position, len).map_err(io::Error::other)?;
         }
         let len = (&mut self.chunk).reader().read(out)?;
         self.position += len as u64;
@@ -79,17 +80,18 @@ impl Seek for FileChunks {
 pub(super) fn unpacked<'a>(mut packed: impl Read + 'a) -> Result<Box<dyn Read + 'a>> {
     let damaged = |cause: String| Error::file(t!(trace_archive_is_damaged, cause));
     let mut magic = Vec::new();
-    if let Err(error) = (&mut packed).take(ZSTD_MAGIC.len() as u64).read_to_end(&mut magic) {
+    if let Err(error) = (&mut packed).take(MAGIC_BYTES).read_to_end(&mut magic) {
         return Err(error.downcast::<Error>().unwrap_or_else(|error| damaged(error.to_string())));
     }
-    let whole = Read::chain(io::Cursor::new(magic.clone()), packed);
-    if magic.starts_with(&GZIP_MAGIC) {
-        Ok(Box::new(MultiGzDecoder::new(BufReader::new(whole))))
-    } else if magic == ZSTD_MAGIC {
-        Ok(Box::new(StreamingDecoder::new(whole).map_err(|error| damaged(error.to_string()))?))
-    } else {
-        Ok(Box::new(whole))
-    }
+    let kind = Kind::of("", &magic);
+    let whole = Read::chain(io::Cursor::new(magic), packed);
+    Ok(match kind {
+        Kind::Gzip => Box::new(MultiGzDecoder::new(BufReader::new(whole))),
+        Kind::Zstandard => {
+            Box::new(StreamingDecoder::new(whole).map_err(|error| damaged(error.to_string()))?)
+        }
+        _ => Box::new(whole),
+    })
 }
 
 impl<'a> Input<'a> {
@@ -118,12 +120,12 @@ impl<'a> Input<'a> {
         self.bytes_read.get()
     }
 
-    /// The first bytes, less a byte order mark. They are still to be read.
-    pub(super) fn head(&mut self) -> Result<&[u8]> {
+    /// Of what it unpacks to. The bytes that tell it are still to be read, less a byte order mark.
+    pub fn kind(&mut self, name: &str) -> Result<Kind> {
         let mut head = Vec::new();
-        self.append_to(&mut head, SNIFFED_BYTES)?;
+        self.append_to(&mut head, HEAD_BYTES)?;
         self.head = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&head).to_vec();
-        Ok(&self.head)
+        Ok(Kind::of(name, &self.head))
     }
 
     pub(super) fn rest(&mut self, most_bytes: u64) -> Result<Vec<u8>> {

@@ -4,20 +4,20 @@ mod archive;
 mod contents;
 mod event;
 mod input;
-mod kind;
 mod limits;
 mod names;
+mod refusals;
 mod scanner;
 
 use serde_json::Value;
 
-pub use self::archive::each_trace;
+pub use self::archive::{each_member, each_trace};
 pub use self::contents::{Contents, Slice, Thread, Work};
 pub use self::input::Input;
-pub use self::kind::{SNIFFED_BYTES, are_named_as_traces, is_a_report, is_a_trace, is_named_as_trace};
 pub use self::names::without_paths;
 use self::scanner::{Scanned, Scanner};
 use crate::error::{Error, Result};
+use crate::kind::Kind;
 use crate::platform::Yielder;
 
 /// What is read of a trace's top level, besides its events.
@@ -41,11 +41,11 @@ pub enum Read {
 
 /// `progress` gets the bytes of the file that have been read.
 pub async fn read(name: &str, mut input: Input<'_>, progress: &dyn Fn(u64)) -> Result<Read> {
-    let head = input.head()?.to_vec();
-    if kind::is_a_diagnosis(&head) {
+    let kind = input.kind(name)?;
+    if kind == Kind::Diagnosis {
         return input.rest(limits::DIAGNOSIS_BYTES).map(Read::Diagnosis);
     }
-    kind::refuse_others(name, &head)?;
+    refusals::by_kind(kind)?;
     let (mut scanner, mut contents) = (Scanner::new(input), Box::<Contents>::default());
     let has_events = match scanner.take_byte()? {
         Some(b'{') => headers(&mut scanner, &mut contents)?,
@@ -82,7 +82,7 @@ pub async fn read(name: &str, mut input: Input<'_>, progress: &dyn Fn(u64)) -> R
 fn headers(scanner: &mut Scanner, contents: &mut Contents) -> Result<bool> {
     while scanner.peek()? == Some(b'"') {
         let Some(key) = scanner.value::<String>()? else { break };
-        kind::refuse_by_key(&key)?;
+        refusals::by_key(&key)?;
         let is_read = match key.as_str() {
             "traceEvents" => return Ok(scanner.take_byte()? == Some(b'[')),
             key if HEADERS.contains(&key) => {
