@@ -6,7 +6,7 @@ use super::charted::Focus;
 use super::link::Mode;
 use super::run::RunId;
 use crate::data::{Entry, Source};
-use crate::lab::{Asked, FileKind, NamedFile, Request, Sample};
+use crate::lab::{Asked, NamedFile, Request, Sample};
 use crate::{classroom, trace};
 
 #[derive(Clone, Debug, PartialEq)]

@@ -77,7 +77,9 @@ impl Alerts {
     pub(super) fn settings_changed(&mut self) {
         self.refusals.clear();
         self.failure = self.failure.take().filter(|failure| failure.run.is_some());
-        self.failure.iter_mut().for_each(|failure| failure.errands.clear());
+        if let Some(failure) = &mut self.failure {
+            failure.errands.clear();
+        }
     }
 
     pub(super) fn take_retry(&mut self) -> Vec<Errand> {

@@ -81,7 +81,7 @@ impl Course {
     pub fn record(&self, done: &HandIn) -> Option<LessonRecord> {
         let attempt = self.attempt.as_ref()?;
         let is_fresh = self.going.is_none() && attempt.calibration.is_none();
-        attempt.record().or_else(|| done.record_of(&attempt.lesson).filter(|_| is_fresh).cloned())
+        if is_fresh { done.record_of(&attempt.lesson).cloned() } else { attempt.record() }
     }
 
     pub(super) fn is_going(&self) -> bool {
@@ -188,8 +188,10 @@ impl Course {
         done.inform(attempt);
         attempt.recalibrate_if_needed();
         let waits = until == Until::TheQuestion && !attempt.results().is_empty() && attempt.can_predict();
-        let plan = Plan::next_of(attempt, base).filter(|_| !waits);
-        self.going = self.going.filter(|_| plan.is_some());
+        let plan = if waits { None } else { Plan::next_of(attempt, base) };
+        if plan.is_none() {
+            self.going = None;
+        }
         plan
     }
 
@@ -223,7 +225,7 @@ impl Course {
 
     /// After a stop, what the lab still sends is of no use.
     fn under_way(&mut self) -> Option<&mut Attempt> {
-        self.attempt.as_mut().filter(|_| self.going.is_some())
+        if self.going.is_some() { self.attempt.as_mut() } else { None }
     }
 }
 

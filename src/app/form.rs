@@ -79,7 +79,9 @@ impl Form {
 
     /// Goes back to `config`. The text of the other fields stays.
     pub(super) fn revert(&mut self, config: Config) {
-        self.config.differences(&config).for_each(|setting| drop(self.drafts.remove(setting.name)));
+        for setting in self.config.differences(&config) {
+            self.drafts.remove(setting.name);
+        }
         self.config = config;
     }
 

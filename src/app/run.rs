@@ -70,7 +70,9 @@ impl Run {
     pub(super) fn from_report(id: RunId, origin: Origin, report: Report) -> Self {
         let mut run =
             Self::new(id, origin, Record::Stored(Box::new(report.abridged(0))), report.config.trainers);
-        report.steps.iter().for_each(|step| run.index.push(step));
+        for step in &report.steps {
+            run.index.push(step);
+        }
         Self { record: Record::Stored(Box::new(report)), ..run }
     }
 
@@ -100,7 +102,9 @@ impl Run {
         }
         match event {
             Event::Steps(steps) => {
-                steps.iter().for_each(|step| self.index.push(step));
+                for step in &steps {
+                    self.index.push(step);
+                }
                 self.index.keep_latest(self.report().steps.len());
             }
             Event::Preview(preview) => self.preview = Some(preview),

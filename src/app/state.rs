@@ -241,7 +241,9 @@ impl App {
     }
 
     fn summarize(&mut self) {
-        self.queue.live_run().and_then(|id| self.runs.get_mut(id)).into_iter().for_each(Run::summarize);
+        if let Some(run) = self.queue.live_run().and_then(|id| self.runs.get_mut(id)) {
+            run.summarize();
+        }
     }
 
     /// What the front end has to do, in order, since the last call.
@@ -298,7 +300,7 @@ impl App {
 
     /// The trace on show.
     pub fn trace(&self) -> Option<&OpenTrace> {
-        self.traces.open.as_ref().filter(|_| self.traces.is_shown)
+        if self.traces.is_shown { self.traces.open.as_ref() } else { None }
     }
 
     /// What the step chart and the timeline show, once there is a step.
@@ -310,7 +312,8 @@ impl App {
     /// In a lesson, its first run and that run's label, once a later one is on show.
     pub fn run_before(&self) -> Option<(&Run, &str)> {
         let label = self.course.attempt()?.results().first()?.0;
-        let shown = self.run().filter(|_| self.charted().is_some())?;
+        self.charted()?;
+        let shown = self.run()?;
         self.runs.pinned().filter(|first| first.id != shown.id).map(|first| (first, label))
     }
 
@@ -378,7 +381,9 @@ impl App {
     }
 
     pub fn experiment(&self) -> Experiment<'_> {
-        if let Some(run) = self.run().filter(|_| !self.screen.looks_ahead) {
+        if let Some(run) = self.run()
+            && !self.screen.looks_ahead
+        {
             let (config, data) = (run.config_as_run(), &run.report().data);
             let is_cifar10 = || {
                 data.name.starts_with("CIFAR-10")

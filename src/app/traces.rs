@@ -87,7 +87,9 @@ impl Traces {
     pub(super) fn show_run(&mut self, name: &str) {
         let Some(open) = &self.open else { return };
         let index = open.run_names().iter().position(|it| it == name);
-        if let Some(OpenTrace { mut opened, .. }) = self.open.take_if(|_| index.is_some()) {
+        if index.is_some()
+            && let Some(OpenTrace { mut opened, .. }) = self.open.take()
+        {
             opened.choices.run = index;
             self.open = Some(OpenTrace::of(opened));
         }

@@ -28,7 +28,9 @@ extern "C" {
 }
 
 pub fn remove_placeholder() {
-    document().get_element_by_id("placeholder").iter().for_each(web_sys::Element::remove);
+    if let Some(placeholder) = document().get_element_by_id("placeholder") {
+        placeholder.remove();
+    }
 }
 
 pub fn show_state(word: &str) {
@@ -85,7 +87,9 @@ pub fn reveal(anchor: Anchor) {
         let options = ScrollIntoViewOptions::new();
         options.set_block(ScrollLogicalPosition::Nearest);
         let card = document().get_element_by_id(anchor_id(anchor));
-        card.iter().for_each(|card| card.scroll_into_view_with_scroll_into_view_options(&options));
+        if let Some(card) = card {
+            card.scroll_into_view_with_scroll_into_view_options(&options);
+        }
     });
 }
 

@@ -29,7 +29,9 @@ pub fn drop_target() -> AnyView {
     window_event_listener(ev::dragover, |event| drop(take_over(&event)));
     window_event_listener(ev::drop, move |event| {
         depth.set(0);
-        take_over(&event).iter().for_each(receive);
+        if let Some(dropped) = take_over(&event) {
+            receive(&dropped);
+        }
     });
     let veil = || view! { <div class="veil"><p>{t!(label_drop_here)}</p></div> };
     (move || (depth.get() > 0).then(veil)).into_any()

@@ -33,7 +33,11 @@ pub fn start(visit: Option<Result<Visit>>) {
         visit.as_ref().and_then(|visit| visit.as_ref().err()).map(|cause| t!(visit_unreadable, cause));
     let (history, progress) = (storage::get(Stored::History), storage::get(Stored::Progress));
     APP.set(App::open(&browser::query(), Kept { history, progress, visit: visit.and_then(Result::ok) }));
-    update(|app| unreadable.map_or((), |problem| app.complain(problem)));
+    update(|app| {
+        if let Some(problem) = unreadable {
+            app.complain(problem);
+        }
+    });
     browser::listen("storage", || {
         for what in Stored::ALL {
             if let Some(stored) = storage::get(what) {

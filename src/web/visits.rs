@@ -33,8 +33,7 @@ const ID_NOTE: &str = "loaderlab-visit";
 const OPEN_NOTE: &str = "loaderlab-visit-is-open";
 /// A page that is going has no time to wait for the database, so its last texts go here too.
 const LAST_NOTE: &str = "loaderlab-visit-last";
-/// What was stored before there were visits.
-const SNAPSHOT_NOTE: &str = "loaderlab-snapshot";
+/// Where a checkpoint was stored before there were visits.
 const SNAPSHOT_CHECKPOINT: &str = "checkpoint.safetensors";
 
 type Opening = Shared<LocalBoxFuture<'static, Option<Rc<Database>>>>;
@@ -102,7 +101,7 @@ async fn read(id: &str) -> Option<Files> {
 
 async fn snapshot() -> Option<Files> {
     let mut files = Files::new();
-    files.insert(Visit::SNAPSHOT_FILE.into(), storage::note(SNAPSHOT_NOTE)?.into());
+    files.insert(Visit::SNAPSHOT_FILE.into(), storage::snapshot()?.into());
     if let Some(checkpoint) = DownloadCache::new("snapshot", None).get(SNAPSHOT_CHECKPOINT).await {
         files.insert(
             Visit::SNAPSHOT_CHECKPOINT_FILE.into(),
@@ -134,7 +133,7 @@ pub fn store(changes: Changes, failed: impl FnOnce() + 'static) {
             return failed();
         }
         storage::set_note(ID_NOTE, Some(&ID.with_borrow(Clone::clone)));
-        storage::set_note(SNAPSHOT_NOTE, None);
+        storage::forget_snapshot();
         storage::set_note(LAST_NOTE, None);
         if WRITES.get() == 0 {
             UNCONFIRMED.take();

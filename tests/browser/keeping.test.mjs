@@ -8,7 +8,7 @@ import { FOLDERS, zip } from "./harness/datasets.mjs";
 import { eventually, Lab } from "./harness/lab.mjs";
 import { open } from "./harness/open.mjs";
 import { dropBytes, openData } from "./harness/opening.mjs";
-import { ROOT } from "./harness/server.mjs";
+import { ROOT, serve } from "./harness/server.mjs";
 import { trace } from "./harness/traces.mjs";
 import { isStored, storedKeys } from "./harness/visits.mjs";
 
@@ -47,6 +47,22 @@ test("two tabs each keep their own run, with its weights and its confusion matri
     await text(lab, /confusion/i);
     assert.deepEqual(await weights(lab), saved[index]);
   }
+});
+
+test("two frames on another site's page each keep their own run", async (t) => {
+  const lab = await open(t, { diagnose: true }, NO_GPU);
+  const frame = (batch_size) => `<iframe src="${lab.server.url}?${new URLSearchParams({ ...QUICK, batch_size, embed: true })}" width="600" height="700"></iframe>`;
+  const course = await serve({ "course.html": `<!doctype html><link rel="icon" href="data:,">${frame(8)}${frame(4)}` });
+  t.after(() => course.close());
+  await lab.page.goto(`${course.url}course.html`);
+  const frames = [0, 1].map((place) => lab.page.frameLocator("iframe").nth(place));
+  for (const frame of frames) {
+    await frame.getByRole("button", { name: "Start", exact: true }).click();
+    await frame.getByText(/^Finished/).waitFor();
+  }
+  await lab.page.reload();
+  await frames[0].getByText("Finished 2 steps.").waitFor();
+  await frames[1].getByText("Finished 4 steps.").waitFor();
 });
 
 test("after a reload the user's own data is asked for by name, and the run then carries on", async (t) => {

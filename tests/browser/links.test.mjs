@@ -45,7 +45,7 @@ test("runs are kept across reloads and compared, and a report opens again as tex
   await lab.page.getByRole("row", { name: "num_workers 0 2" }).waitFor();
 
   const markup = "<img src=x onerror=alert(1)>";
-  report.device.name = report.summary.headline = markup;
+  report.device.name = report.summary.wording.headline.text = markup;
   report.changes = [{ step: 4, settings: { adapter: markup } }];
   await lab.chooseFile("Open report", `${markup}.json`, Buffer.from(JSON.stringify(report)));
   await lab.page.getByRole("heading", { name: markup }).waitFor();
@@ -58,7 +58,7 @@ test("with storage blocked the page trains, and says that runs will not be kept"
   const lab = await open(t, QUICK, { beforeLoad: (page) => page.addInitScript(block) });
   await lab.train(QUICK);
   await lab.showTab("Compare");
-  await lab.page.getByText("Storage is blocked or full").waitFor();
+  await lab.page.getByText("Storage is blocked or full, so these runs").waitFor();
   assert.ok(await lab.page.getByLabel("Run 1", { exact: true }).isChecked());
 });
 

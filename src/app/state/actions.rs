@@ -102,7 +102,11 @@ impl App {
             Action::Fill(field, text) => self.fill(field, text, f64::NEG_INFINITY)?,
             Action::Try(settings) => {
                 self.check_editable()?;
-                self.edit(|form| settings.into_iter().for_each(|(name, value)| form.fill(name, value)));
+                self.edit(|form| {
+                    for (name, value) in settings {
+                        form.fill(name, value);
+                    }
+                });
                 self.go_to(None);
                 self.try_to(Action::Start)?;
             }
@@ -186,10 +190,12 @@ impl App {
             Field::TracedRun => self.traces.show_run(&text),
             // A number that is still being typed need not make sense yet.
             Field::Knob(name) => {
-                let turned = self.traces.open.iter_mut().try_for_each(|open| open.turn_knob(name, &text));
-                self.alerts.refuse(
-                    turned.err().filter(|_| typed_ms.is_infinite()).iter().map(Error::to_string).collect(),
-                );
+                if let Some(open) = &mut self.traces.open
+                    && let Err(refusal) = open.turn_knob(name, &text)
+                    && typed_ms.is_infinite()
+                {
+                    self.alerts.refuse(vec![refusal.to_string()]);
+                }
             }
             Field::Lesson => {
                 self.go_to(Some(text));
@@ -202,7 +208,11 @@ impl App {
             Field::MarkedStudent => self.marking.student = Some(text),
             // Once a later run is on show, it is too late to predict it.
             Field::Prediction if self.queue.is_training() => {}
-            Field::Prediction => text.parse().into_iter().for_each(|choice| self.course.predict(choice)),
+            Field::Prediction => {
+                if let Ok(choice) = text.parse() {
+                    self.course.predict(choice);
+                }
+            }
             Field::SweepSetting(axis) => self.studies.vary(axis, text),
             Field::SweepValues(axis) => self.studies.set_values(axis, text),
             Field::MostWorkers => self.studies.set_most_workers(text),
@@ -288,7 +298,9 @@ impl App {
 
     /// Choosing a step opens the timeline, which follows its batch.
     fn focus(&mut self, focus: Focus) {
-        if let Some(open) = self.traces.open.as_mut().filter(|_| self.traces.is_shown) {
+        if let Some(open) = &mut self.traces.open
+            && self.traces.is_shown
+        {
             let chooses_a_step = open.focus.step.is_none() && focus.step.is_some();
             open.focus = Focus { trainer: focus.trainer.min(open.run().facts.trainers - 1), ..focus };
             return self.effects.extend(chooses_a_step.then_some(Effect::Reveal(Anchor::Timeline)));

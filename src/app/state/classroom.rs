@@ -24,7 +24,10 @@ impl App {
         if let Some(plan) = self.course.next_plan(self.form.config(), self.progress.hand_in()) {
             return self.launch(Errand { task: Task::Study(plan), purpose: Purpose::Lesson });
         }
-        let Some(attempt) = self.course.attempt().filter(|_| was_going) else { return };
+        if !was_going {
+            return;
+        }
+        let Some(attempt) = self.course.attempt() else { return };
         // A frame that started by itself must not scroll the page around it.
         if !self.screen.page.embed || attempt.prediction.is_some() || self.course.is_asking() {
             self.effects.push(Effect::Reveal(Anchor::Lesson));

@@ -34,7 +34,10 @@ impl App {
 
     /// The answer to [`Effect::Recognise`].
     pub fn door_replied(&mut self, request: u32, reply: Result<Recognised>) {
-        let Some(choice) = self.door.choice.take_if(|_| request == self.door.requests) else { return };
+        if request != self.door.requests {
+            return;
+        }
+        let Some(choice) = self.door.choice.take() else { return };
         self.effects.push(Effect::CloseDoor);
         if let Err(refusal) = reply.and_then(|recognised| self.let_in(recognised, choice)) {
             self.complain(refusal);

@@ -22,7 +22,9 @@ impl App {
         match reply {
             Ok(Reply::Run(Event::Steps(mut steps))) => {
                 if let Some(until_ms) = self.clock.hidden_until_ms {
-                    steps.iter_mut().for_each(|step| step.set_aside_if_before(until_ms, Away::Hidden));
+                    for step in &mut steps {
+                        step.set_aside_if_before(until_ms, Away::Hidden);
+                    }
                 }
                 let is_first = self.recording_run().is_some_and(|run| run.summary().is_none());
                 self.clock

@@ -85,7 +85,9 @@ impl App {
     /// Puts the form back, unless the user has already moved on from what was refused.
     pub(super) fn change_refused(&mut self, wanted: &Config, error: &Error) {
         let form = self.form.config();
-        if let Some(running) = self.running_config().filter(|_| form.changed_mid_run(wanted) == *form) {
+        if let Some(running) = self.running_config()
+            && form.changed_mid_run(wanted) == *form
+        {
             let config = form.changed_mid_run(&running);
             self.form.revert(config);
             // An earlier change may still be on its way, and this is what must follow it.

@@ -56,7 +56,10 @@ impl App {
 
     /// An answer to [`Effect::ReadTraces`]. An error means that the reader itself has died.
     pub fn trace_replied(&mut self, request: u32, reply: Result<Reply>) {
-        let Some(reading) = self.traces.reading.take_if(|_| request == self.traces.requests) else { return };
+        if request != self.traces.requests {
+            return;
+        }
+        let Some(reading) = self.traces.reading.take() else { return };
         match reply.unwrap_or_else(|error| Reply::Done(Err(error.within(t!(trace_reader_died))))) {
             Reply::Reading(name, share) => {
                 let doing = t!(trace_reading, name);

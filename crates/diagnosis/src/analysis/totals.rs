@@ -81,7 +81,9 @@ impl RunningTotals {
         }
         let mut totals = self.after_first_steps.clone();
         for (trainer, first) in self.trainers.iter().enumerate() {
-            first.held.iter().skip(self.warmup_steps(trainer)).for_each(|step| totals.add(step));
+            for step in first.held.iter().skip(self.warmup_steps(trainer)) {
+                totals.add(step);
+            }
         }
         totals
     }

@@ -69,7 +69,9 @@ pub fn simulate_trainers(
     };
     let mut trainers: Vec<_> = (0..count).map(trainer).collect();
     while trainers.iter().any(|trainer| trainer.finished_steps < scenario.steps) {
-        trainers.iter_mut().for_each(Trainer::run_loop);
+        for trainer in &mut trainers {
+            trainer.run_loop();
+        }
         advance(scenario.cores, &mut trainers);
     }
     trainers.into_iter().map(|trainer| trainer.steps).collect()

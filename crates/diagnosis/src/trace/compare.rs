@@ -100,6 +100,9 @@ pub(super) fn straggler(runs: &[JobRun]) -> Option<Straggler> {
     Some(Straggler { index, sentence })
 }
 
+/// A part that moved by less than this share of a step is not worth naming.
+const LEAST_MOVE: f64 = 0.01;
+
 /// A sentence on what moved, and the table.
 pub fn before_and_after(before: &JobRun, after: &JobRun) -> (String, Vec<Vec<String>>) {
     let mut rows = vec![vec![t!(column_ms_a_step), t!(column_before), t!(column_after), t!(column_change)]];
@@ -121,7 +124,11 @@ pub fn before_and_after(before: &JobRun, after: &JobRun) -> (String, Vec<Vec<Str
     let (what, ms) = moved.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
     let (from_ms, to_ms) = (before.summary.step_ms, after.summary.step_ms);
     let (from, to, gain) = (duration(from_ms), duration(to_ms), fixed(ratio(from_ms, to_ms), 2));
-    (t!(before_and_after, from, to, gain, what, time = duration(ms)), rows)
+    let mut said = vec![t!(before_and_after, from, to, gain)];
+    if ms >= LEAST_MOVE * from_ms {
+        said.push(t!(moved_most, what, time = duration(ms)));
+    }
+    (sentences(&said), rows)
 }
 
 impl Summary {

@@ -189,7 +189,9 @@ impl Contents {
     }
 
     pub(super) fn finish(&mut self) {
-        self.devices.values_mut().for_each(|work| sort(work));
+        for work in self.devices.values_mut() {
+            sort(work);
+        }
         for thread in self.threads.values_mut() {
             let Thread { steps, loader, optimizer, operators, calls, collectives, annotations, frames } =
                 thread;
