@@ -29,6 +29,8 @@ const MOST_AGE_MS: f64 = 30.0 * 24.0 * 3600e3;
 const OPENING_PATIENCE_MS: f64 = 5000.0;
 
 const ID_NOTE: &str = "loaderlab-visit";
+/// The query that the visit began with.
+const LINK_NOTE: &str = "loaderlab-visit-link";
 /// It is there while the page is open. So a page that finds it is a copy of a tab, and needs a visit of its own.
 const OPEN_NOTE: &str = "loaderlab-visit-is-open";
 /// A page that is going has no time to wait for the database, so its last texts go here too.
@@ -69,8 +71,7 @@ async fn open() -> Option<Rc<Database>> {
 pub async fn of_this_tab() -> Option<Result<Visit>> {
     let is_a_copy = storage::note(OPEN_NOTE).is_some();
     note_as_open();
-    let navigation = window().performance()?.get_entries_by_type("navigation").get(0);
-    if js_sys::Reflect::get(&navigation, &"type".into()).ok()? == "navigate" {
+    if !is_coming_back()? {
         return None;
     }
     let Some(id) = storage::note(ID_NOTE) else { return Some(Visit::read(snapshot().await?)) };
@@ -84,6 +85,20 @@ pub async fn of_this_tab() -> Option<Result<Visit>> {
         ID.set(id);
     }
     Some(visit)
+}
+
+fn is_coming_back() -> Option<bool> {
+    let navigation = window().performance()?.get_entries_by_type("navigation").get(0);
+    if js_sys::Reflect::get(&navigation, &"type".into()).ok()? != "navigate" {
+        return Some(true);
+    }
+    // When the page around a frame is reloaded, the frame seems to follow its link anew.
+    let (is_framed, link) = (window().top().ok()? != Some(window()), browser::query());
+    if is_framed && storage::note(LINK_NOTE).as_ref() == Some(&link) {
+        return Some(true);
+    }
+    storage::set_note(LINK_NOTE, Some(&link));
+    Some(false)
 }
 
 async fn read(id: &str) -> Option<Files> {

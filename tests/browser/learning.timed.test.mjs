@@ -32,7 +32,7 @@ test("without WebGPU the page says how to get it, and trains on the CPU", async 
 test("a starved run is explained, and the suggested change takes one click", async (t) => {
   const lab = await open(t, { ...STARVED, device: "cpu", autostart: true });
   await lab.waitForSteps(12);
-  await lab.page.getByRole("heading", { name: /is starved/ }).waitFor();
+  await lab.page.getByRole("heading", { name: /training loop waits for data/ }).waitFor();
   await lab.page.getByRole("button", { name: /^Try / }).click();
   await lab.page.getByText(/^With \w+=\w+, utilization went from/).waitFor();
   await lab.press("Stop");
