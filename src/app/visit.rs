@@ -2,6 +2,7 @@
 //! whenever its content does, so only what is new is written. The page and the window store the same files.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -123,6 +124,10 @@ struct ContentsFile {
 }
 
 impl Visit {
+    /// A front end keeps this many, and none for longer than this.
+    pub const MOST_KEPT: usize = 12;
+    pub const MOST_AGE: Duration = Duration::from_secs(30 * 24 * 3600);
+
     pub const CONTENTS_FILE: &str = "visit.json";
     pub const SNAPSHOT_FILE: &str = "snapshot.json";
     pub const SNAPSHOT_CHECKPOINT_FILE: &str = "snapshot.safetensors";
@@ -182,8 +187,11 @@ impl<'a> Parts<'a> {
 impl Keeper {
     pub fn changes(&mut self, contents: Contents, Parts(parts): Parts) -> Option<Changes> {
         // A visit in which nothing was done must not push another out of storage.
-        let has_work = !parts.is_empty() || contents.data.is_some() || contents.benchmark.is_some();
-        if self.names.is_empty() && !has_work && contents.kernel_times.is_none() {
+        let has_work = !parts.is_empty()
+            || contents.data.is_some()
+            || contents.benchmark.is_some()
+            || contents.kernel_times.is_some();
+        if self.names.is_empty() && !has_work {
             return None;
         }
         let json = to_json(&ContentsFile { format: FORMAT.into(), version: VERSION, contents });

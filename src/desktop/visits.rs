@@ -4,14 +4,12 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::thread;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use crate::app::{Changes, Files, Visit};
 use crate::error::Result;
 use crate::platform::{self, JoinOnDrop};
 
-const MOST_VISITS: usize = 12;
-const MOST_AGE: Duration = Duration::from_secs(30 * 24 * 3600);
 /// A window holds a lock on this file of its visit.
 const LOCK_FILE: &str = "lock";
 const SNAPSHOT_FILES: [&str; 2] = [Visit::SNAPSHOT_FILE, Visit::SNAPSHOT_CHECKPOINT_FILE];
@@ -85,7 +83,7 @@ fn latest_visit(data_folder: &Path) -> Option<Claim> {
         let Some(claim) = claim(folder.clone()) else { continue };
         if latest.is_none() {
             latest = Some(claim);
-        } else if place >= MOST_VISITS || written.elapsed().is_ok_and(|age| age > MOST_AGE) {
+        } else if place >= Visit::MOST_KEPT || written.elapsed().is_ok_and(|age| age > Visit::MOST_AGE) {
             drop(claim);
             _ = fs::remove_dir_all(folder);
         }

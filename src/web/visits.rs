@@ -23,8 +23,6 @@ const DATABASE: &str = "loaderlab";
 /// Each file under `ID/NAME`, and for each id when it was last written.
 const FILES: &str = "files";
 const VISITS: &str = "visits";
-const MOST_VISITS: usize = 12;
-const MOST_AGE_MS: f64 = 30.0 * 24.0 * 3600e3;
 /// Some browsers never answer.
 const OPENING_PATIENCE_MS: f64 = 5000.0;
 
@@ -189,8 +187,8 @@ pub async fn clear_old_ones() -> Option<()> {
     let [files, visits] = open(TransactionMode::ReadWrite)?;
     for (key, &time) in ids.ok()?.into_iter().zip(&times) {
         let (id, later) = (key.as_string()?, times.iter().filter(|&&other| other > time).count());
-        if (later + 1 >= MOST_VISITS || Date::now() - time > MOST_AGE_MS) && ID.with_borrow(|own| *own != id)
-        {
+        let is_old = Date::now() - time > 1e3 * Visit::MOST_AGE.as_secs_f64();
+        if (later + 1 >= Visit::MOST_KEPT || is_old) && ID.with_borrow(|own| *own != id) {
             files.delete(files_of(&id)?).ok()?;
             visits.delete(Query::Key(key)).ok()?;
         }

@@ -252,7 +252,10 @@ impl App {
     }
 
     fn run_ended_by(&self, errand: &Errand, error: &Error) -> Option<RunId> {
-        let latest = self.runs.all().last().filter(|_| matches!(errand.purpose, Purpose::Train { .. }))?;
+        if !matches!(errand.purpose, Purpose::Train { .. }) {
+            return None;
+        }
+        let latest = self.runs.all().last()?;
         matches!(&latest.report().ending, Some(Ending::Failed(cause)) if cause == error).then_some(latest.id)
     }
 
