@@ -144,6 +144,10 @@ impl Attempt {
         }
     }
 
+    pub fn is_starting_over(&self) -> bool {
+        self.recalibrations > 0 && self.runs.is_empty()
+    }
+
     pub fn trials(&self) -> &[Trial] {
         match &self.calibration {
             Some(Calibration::Scaled { trials, .. }) => trials,

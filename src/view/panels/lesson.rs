@@ -27,7 +27,15 @@ impl App {
                     (None, false) => t!(lesson_press_start),
                 };
                 let blocks = vec![Block::Text(attempt.lesson.story.clone()), Block::Note(hint)];
-                vec![Card::new(title, 3, blocks).anchored(Anchor::Lesson)]
+                if attempt.is_starting_over() {
+                    // The button that was just pressed stays, and so does a keyboard's focus.
+                    let change = Button::new(t!(button_try_change), Action::TryChange).enabled(false);
+                    let waiting = vec![Block::Note(t!(lesson_calibrating)), Block::Buttons(vec![change])];
+                    let story = Card::new(title, 2, blocks).anchored(Anchor::Lesson);
+                    vec![story, Card::new(t!(card_predict), 1, waiting)]
+                } else {
+                    vec![Card::new(title, 3, blocks).anchored(Anchor::Lesson)]
+                }
             }
             None => self.question(attempt, title),
         };

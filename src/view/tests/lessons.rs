@@ -89,6 +89,22 @@ fn start_shows_a_starved_gpu_and_waits_for_the_one_change_that_feeds_it() {
 }
 
 #[test]
+fn the_button_that_was_pressed_keeps_its_place_while_a_lesson_starts_over() {
+    let mut app = App::loaded("lesson=periodic-stall");
+    app.act(Action::Start);
+    app.serve_one(LAPTOP);
+    let slower = Virtual { fixed_ms: 2.5 * LAPTOP.fixed_ms, tiny_ms: 2.5 * LAPTOP.tiny_ms, ..LAPTOP };
+    app.serve(slower);
+    app.act(Action::TryChange);
+    while app.phase() == Phase::Running {
+        app.serve_one(slower);
+        // A page's element, and a keyboard's focus with it, lasts as long as its place holds the same kind of block.
+        assert!(matches!(app.lesson_cards()[1].blocks[1], Block::Buttons(_)));
+    }
+    assert!(app.lesson_text().contains("speed changed"));
+}
+
+#[test]
 fn autostart_runs_a_lesson_through_and_the_next_is_one_press_away() {
     let mut app = App::loaded("lesson=periodic-stall&autostart=true");
     app.serve(LAPTOP);
