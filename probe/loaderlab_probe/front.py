@@ -23,7 +23,8 @@ INTERRUPTED = 130
 def main(folder: Folder, probe_file: str, description: str | None) -> int:
     options = parse(probe_file, description)
     put_right()
-    settings = {name: getattr(options, name) for name in ("steps", "seconds", "patience", "keep_writes")}
+    names = ("steps", "seconds", "patience", "keep_writes", "with_source")
+    settings = {name: getattr(options, name) for name in names}
     folder.options.write_text(json.dumps(settings | {"outputs": [str(options.trace.absolute())]}))
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: folder.stop.touch())
@@ -60,6 +61,7 @@ def parse(probe_file: str, description: str | None) -> argparse.Namespace:
     add("--seconds", type=float, help="time for at least this long")
     add("--patience", type=positive, metavar="SECONDS", help="call it a hang after so long with no step")
     add("--keep-writes", action="store_true", help="let the script change files, and reach its trackers")
+    add("--with-source", action="store_true", help="put the sampled lines' source into the trace")
     add("--trace", type=Path, default=Path("loaderlab-trace.json"), help="the file to write")
     add("-m", dest="is_module", action="store_true", help="the script is a module, as for python -m")
     add("command", nargs=argparse.REMAINDER, help="a script or a program, with its arguments")
@@ -114,7 +116,11 @@ def tell(outcome: Json) -> None:
     if outcome["hang"]:
         say(wording.of_hang(outcome["hang"]))
     if not outcome["ranks"]:
-        say("the script read no DataLoader." if outcome["has_torch"] else "the script did not import torch.")
+        say(
+            "the script took no training step."
+            if outcome["has_torch"]
+            else "the script did not import torch."
+        )
 
 
 def save_traces(folder: Folder, outcome: Json, trace: Path) -> None:

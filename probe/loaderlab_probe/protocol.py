@@ -10,6 +10,7 @@ front to put the files back. src/cli/script/launch.rs is the other reader of thi
 
 from __future__ import annotations
 
+import enum
 import json
 import os
 import sys
@@ -23,11 +24,19 @@ FOLDER_VARIABLE = "LOADERLAB_PROBE"
 GUARD_VARIABLE = "LOADERLAB_GUARD"
 
 
+class Pace(enum.Enum):
+    """How a loop's process and its workers sample their stacks. `script/sampler.py` says why."""
+
+    TIMED = "timed"
+    CLOSE = "close"
+
+
 class Folder:
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
-        # The front writes these. The options are `steps`, `seconds`, `patience`, `keep_writes`, the paths of
-        # its `outputs`, and for a sweep the key of a `loader` with the settings to `override` in it.
+        # The front writes these. The options are `steps`, `seconds`, `patience`, `keep_writes`,
+        # `with_source`, the paths of its `outputs`, and for a sweep the key of a `loader` with the settings
+        # to `override` in it.
         self.options = self.path / "options.json"
         self.front_lock = self.path / "front"
         self.stop = self.path / "stop"
@@ -52,6 +61,19 @@ class Folder:
     def records(self, pid: int | str) -> Path:
         """What one process has measured, in the format of `records.py`."""
         return self.path / f"records-{pid}"
+
+    def samples(self, pid: int | str) -> Path:
+        """One process's stacks, in the same format."""
+        return self.path / f"samples-{pid}"
+
+    def pace(self, loop_pid: int) -> Pace | None:
+        return next((pace for pace in Pace if (self.path / f"{pace.value}-{loop_pid}").exists()), None)
+
+    def set_pace(self, loop_pid: int, pace: Pace | None) -> None:
+        if pace:
+            (self.path / f"{pace.value}-{loop_pid}").touch()
+        for other in set(Pace) - {pace}:
+            (self.path / f"{other.value}-{loop_pid}").unlink(missing_ok=True)
 
     def profile(self, pid: int) -> Path:
         return self.path / f"profile-{pid}"

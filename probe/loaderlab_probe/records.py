@@ -47,6 +47,9 @@ class Records:
         self.about: Json = {}
         self.loaders: dict[int, Json] = {}
         self.events: list[tuple[str, float, float, Json]] = []
+        self.loader_of_worker: dict[int, int] = {}
+        # These are what `script/sampler.py` writes.
+        self.pieces: list[Json] = []
 
     def read_more(self) -> bool:
         """Says whether there was any more. A record that is not yet whole is left for the next time."""
@@ -69,5 +72,8 @@ class Records:
         elif kind == "loader":
             index, facts = content
             self.loaders.setdefault(index, {}).update(facts)
+            self.loader_of_worker |= dict.fromkeys(facts.get("worker_pids", []), index)
+        elif kind == "samples":
+            self.pieces.append(content)
         else:
             self.events.append(content)

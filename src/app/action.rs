@@ -133,6 +133,8 @@ pub enum Download {
     Script,
     /// A diagnosis in a few lines.
     Brief,
+    /// Its sampled stacks, for speedscope.
+    Stacks,
     Weights,
     Checkpoint,
     HandIn,

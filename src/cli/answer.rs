@@ -1,11 +1,13 @@
 //! A summary as the terminal shows it, whichever source it is of: the answer first, and then what it rests on.
 
 use super::print::{self, line};
-use crate::diagnosis::{CpuSource, DeviceKind, Finding, Summary};
+use crate::diagnosis::{CpuSource, DeviceKind, Finding, Part, Summary};
 use crate::study::Speed;
-use crate::text::{duration, fixed, percent};
+use crate::text::{duration, fixed, percent, shortened};
 
 const BAR_WIDTH: usize = 20;
+const MOST_SOURCE_CHARACTERS: usize = 200;
+const MOST_LINES: usize = 5;
 
 /// Each source has its own rows of `figures`.
 pub fn print(summary: &Summary, device: DeviceKind, figures: &[Vec<String>]) {
@@ -27,6 +29,12 @@ pub fn print(summary: &Summary, device: DeviceKind, figures: &[Vec<String>]) {
 
 fn print_finding(finding: &Finding) {
     line(format!("\n  {}", finding.title()));
+    if let Some(location) = &finding.location {
+        line(format!("    {location}"));
+    }
+    if let Some(source) = finding.source() {
+        line(format!("        {}", shortened(source, MOST_SOURCE_CHARACTERS)));
+    }
     for site in finding.site_labels() {
         line(format!("    · {site}"));
     }
@@ -56,6 +64,17 @@ pub fn speed_and_load(summary: &Summary, cores: Option<usize>) -> Vec<Vec<String
 }
 
 fn print_tables(summary: &Summary) {
+    if let (Some(time), Some(wall_clock)) = (summary.time, &summary.wall_clock) {
+        let seen = Part::ALL.into_iter().filter(|&part| time.get(part) > 0.0);
+        let rows = seen.map(|part| vec![part.label().to_string(), percent(time.get(part))]);
+        section(t!(card_wall_clock), &Vec::from_iter(rows));
+        let lines = wall_clock.lines.iter().take(MOST_LINES);
+        let rows = Vec::from_iter(lines.map(|it| vec![it.location.to_string(), percent(it.share)]));
+        // A single line is the finding over again.
+        if rows.len() > 1 {
+            section(t!(card_costly_lines), &rows);
+        }
+    }
     let mut causes = Vec::new();
     for idle in summary.idle_causes.iter().filter(|idle| idle.is_worth_listing()) {
         causes.push(vec![idle.cause.label().to_string(), duration(idle.ms), percent(idle.share)]);

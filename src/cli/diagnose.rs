@@ -24,6 +24,7 @@ pub fn command() -> Command {
             .value_parser(value_parser!(PathBuf)),
         files::flag("report", t!(help_diagnosis_report)),
         files::flag("csv", t!(help_causes_csv)),
+        files::flag("stacks", t!(help_stacks)),
         Arg::new("rank").long("rank").value_name("N").value_parser(value_parser!(u32)).help(t!(help_rank)),
         Arg::new("brief").long("brief").action(ArgAction::SetTrue).help(t!(help_brief)),
         Arg::new("compare").long("compare").action(ArgAction::SetTrue).help(t!(help_compare)),
@@ -31,7 +32,7 @@ pub fn command() -> Command {
 }
 
 pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
-    let outputs = ["report", "csv"];
+    let outputs = ["report", "csv", "stacks"];
     files::check_outputs(matches, &outputs)?;
     let paths = Vec::from_iter(matches.get_many::<PathBuf>("files").into_iter().flatten());
     paths.iter().try_for_each(|path| files::check_spared(matches, &outputs, Some(path)))?;
@@ -53,7 +54,7 @@ pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
     } else {
         print_all(&opened, shown, matches.get_flag("compare"));
     }
-    Ok(())
+    Ok(files::write(matches, "stacks", || opened.runs[shown].folded_stacks())?)
 }
 
 pub fn entries(paths: &[impl AsRef<Path>]) -> Result<Vec<Entry>> {

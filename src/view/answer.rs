@@ -24,6 +24,9 @@ impl Headline {
             (None, Some(largest)) if summary.source == Source::Profiler => {
                 t!(job_largest_loss, cause = largest.name, time = format::ms(largest.ms))
             }
+            (None, Some(Finding { location: Some(place), share, .. })) => {
+                t!(job_largest_line, share = format::percent(*share), place)
+            }
             (None, Some(largest)) if largest.best_case().is_some() => largest.remedy.to_string(),
             _ => summary.all_advice().first().map(ToString::to_string).unwrap_or_default(),
         };
@@ -57,7 +60,10 @@ pub fn stats(summary: Option<&Summary>, device: DeviceKind) -> Vec<Stat> {
 }
 
 pub fn finding_card(finding: &Finding) -> Card {
-    let (mut blocks, mut buttons) = (vec![Block::Text(finding.remedy.to_string())], Vec::new());
+    let (mut blocks, mut buttons) = (Vec::new(), Vec::new());
+    blocks.extend(finding.location.iter().map(|location| Block::Text(location.to_string())));
+    blocks.extend(finding.source().map(Block::code));
+    blocks.push(Block::Text(finding.remedy.to_string()));
     if !finding.sites.is_empty() {
         blocks.push(Block::List(finding.site_labels()));
     }

@@ -160,6 +160,7 @@ impl Button {
             Download::Study => t!(button_save_study, verb),
             Download::Script => t!(button_save_script, verb),
             Download::Brief => t!(button_save_brief, verb),
+            Download::Stacks => t!(button_save_stacks, verb),
             Download::HandIn => t!(button_save_hand_in, verb),
             Download::Marks => t!(button_save_marks, verb),
             Download::Weights => t!(button_save_weights),

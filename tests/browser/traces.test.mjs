@@ -62,6 +62,17 @@ test("ranks, the sample, and a recording's knobs", async (t) => {
   await text(lab, "The GPU is simulated");
 });
 
+test("a recording with stacks names its line, draws its flame graphs, and gives them for speedscope", async (t) => {
+  const lab = await open(t, { diagnose: true }, { width: 390 });
+  await lab.chooseFile("Open trace", "recorded.json.gz", readFileSync(join(ROOT, "tests/fixtures/v1/probe-trace-with-stacks.json.gz")));
+  await text(lab, "in __getitem__, through pandas' iloc");
+  await lab.page.getByRole("img", { name: "Flame graph of the workers" }).getByText("__getitem__").first().waitFor();
+  assert.deepEqual(await lab.accessibilityViolations(), []);
+  assert.equal(await lab.page.evaluate(() => document.documentElement.scrollWidth), 390);
+  const [download] = await Promise.all([lab.page.waitForEvent("download"), lab.press("Download stacks for speedscope")]);
+  assert.match(readFileSync(await download.path(), "utf8"), /^workers;.*__getitem__ \(train\.py:\d+\).* \d+$/m);
+});
+
 test("a long trace shows its progress, and Stop ends the reading", async (t) => {
   const folder = mkdtempSync(join(tmpdir(), "loaderlab-test-"));
   t.after(() => rmSync(folder, { recursive: true }));

@@ -2,7 +2,6 @@
 
 import argparse
 import hashlib
-import itertools
 import os
 import queue
 import threading
@@ -122,10 +121,6 @@ def train(options, model, loader, validation, after_step):
                 for batch in validation:
                     model(**batch)
         batches = in_background(loader) if options.shape == "thread" else loader
-        if options.shape == "no-loader":
-            batches = itertools.repeat(
-                loader.dataset[0] | {"x": torch.rand(1, 16), "labels": torch.tensor([0])}
-            )
         for batch in batches:
             loss = (model(**batch) if isinstance(batch, dict) else model(*batch))["loss"]
             loss.backward()

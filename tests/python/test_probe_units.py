@@ -2,15 +2,16 @@
 
 import ast
 import itertools
+import os
 from pathlib import Path
 
 import pytest
 from conftest import ROOT
 from loaderlab_probe import programs
-from loaderlab_probe.launcher import stacks
+from loaderlab_probe.launcher import source, stacks
 from loaderlab_probe.launcher.deadline import Deadline
 from loaderlab_probe.records import Records, Writer
-from loaderlab_probe.script.phases import Progress, Tally
+from loaderlab_probe.script.phases import CloserLook, Progress, Tally
 
 
 def until_enough(turns, **options):
@@ -44,7 +45,39 @@ def test_quick_steps_are_timed_for_three_seconds_and_slow_ones_for_forty_steps_o
 
 
 def test_short_epochs_with_workers_are_timed_whole():
-    assert until_enough(loop(0.1, length=70, queue=2))[0] == 140
+    assert until_enough(loop(0.1, length=60, queue=2))[0] == 121
+
+
+def test_an_epoch_of_seconds_is_timed_until_the_next_begins_and_a_long_one_is_not():
+    assert until_enough(loop(0.01, length=800))[0] == 801
+    assert until_enough(loop(0.01, length=100))[0] == 401
+    assert until_enough(loop(0.01, length=2000))[1] < 3.1
+
+
+def test_a_closer_look_waits_for_each_loader_with_slow_workers():
+    training, validation = Tally(None, 2, waited=0.1), Tally(None, 2, waited=5)
+    look = CloserLook([training, validation], timed_seconds=10, moment=0)
+    training.given += 1
+    assert not look.is_done(4)
+    validation.given += 1
+    assert not look.is_done(5) and look.is_done(6.1)
+    assert CloserLook([validation], timed_seconds=10, moment=0).is_done(13)
+
+
+def test_a_lines_text_tells_what_it_calls_and_what_its_result_is_for():
+    Path("train.py").write_text(
+        "def main():\n"
+        "    for index in order:\n"
+        "        x = table.iloc[index][['a']]\n"
+        "        out = model(x)\n"
+        "        score = metrics.f1(out)\n"
+        "        loss = (out - y).mean()\n"
+        "        loss.backward()\n"
+    )
+    frames = [{"path": os.path.abspath("train.py"), "line": line, "span": None} for line in range(3, 7)]
+    assert [source.call_of(frame) for frame in frames] == ["table.iloc", "model", "metrics.f1", "mean"]
+    marks = [set(source.marks_of(frame, [frames[1]])) - {"in_loop"} for frame in frames]
+    assert marks == [{"makes_input", "makes_loss"}, {"makes_loss"}, set(), {"makes_loss"}]
 
 
 @pytest.mark.parametrize("slow_step", [0, 3, 4])
@@ -88,7 +121,7 @@ def test_the_deadline_allows_for_compiling_and_for_steps_that_have_always_been_s
     assert not deadline.has_passed(519) and deadline.has_passed(521)
 
 
-@pytest.mark.parametrize("phase", ["STARTING", "TIMING", "ALONE", "PROFILING", "TRIALS"])
+@pytest.mark.parametrize("phase", ["STARTING", "TIMING", "CLOSER_LOOK", "ALONE", "PROFILING", "TRIALS"])
 def test_the_deadline_holds_in_every_phase(phase):
     for patience, limit in ((None, 600), (5, 5)):
         deadline = Deadline(0, patience)
@@ -142,7 +175,8 @@ def test_only_commands_that_change_no_file_may_run_where_python_is_all_that_is_g
 
 def test_only_the_adapter_uses_private_names():
     def is_private(name):
-        return name.startswith("_") and not name.startswith("__") and name not in ("_exit", "_getframe")
+        pythons = ("_exit", "_getframe", "_current_frames")
+        return name.startswith("_") and not name.startswith("__") and name not in pythons
 
     users = set()
     for file in (ROOT / "probe").rglob("*.py"):

@@ -165,7 +165,7 @@ def test_a_script_with_a_gpu_is_profiled_after_it_is_timed():
     [
         (job(f"{STARVED} --crash-at 20"), 1, ["a planted fault", "exit status: 1", "loader-bound"]),
         (job(f"{STARVED} --samples 80"), 0, ["before the recording was complete", "loader-bound"]),
-        (job("--shape no-loader"), 1, ["no batch from a torch DataLoader", "optimizer steps of"]),
+        ([sys.executable, "-c", "import torch"], 1, ["no loop to diagnose"]),
         ([sys.executable, "-c", "print('hello')"], 1, ["did not import torch"]),
         ([sys.executable, "-c", "import no_torch"], 1, ["No module named", "before it had imported torch"]),
     ],

@@ -6,9 +6,10 @@ use crate::analysis::{
     Cache, Change, Costs, DeviceKind, Doubt, Facts, Figures, Knobs, NOTICEABLE, Predictions, Predictor,
     Recording, Remedy, STARVED, Stage, Verdict,
 };
-use crate::finding::GainIs;
+use crate::finding::{GainIs, Place};
 use crate::idle::IdleCause;
 use crate::messages::Sentence;
+use crate::sampled::Sampled;
 
 pub struct Evidence {
     pub source: Source,
@@ -50,6 +51,15 @@ pub struct JobEvidence {
     /// The time to start the workers, each time that they are.
     pub epoch_pause_ms: Option<f64>,
     pub advised: Option<Advised>,
+    /// `None` unless the probe has sampled the job's stacks.
+    pub sampled: Option<Sampled>,
+    pub hung: Option<Hung>,
+}
+
+/// The loop took no step for this long, and was ended.
+pub struct Hung {
+    pub ms: f64,
+    pub place: Option<Place>,
 }
 
 /// The settings that a script's loader should have.
@@ -58,14 +68,16 @@ pub struct Advised {
     /// The call of `DataLoader` that sets them.
     pub line: String,
     pub images_per_s: f64,
+    /// For the training steps, and for the job with its validation and checkpoints.
     pub gain: f64,
+    pub whole_gain: f64,
     pub gain_is: GainIs,
 }
 
 impl Advised {
     /// A prediction of little gain is within its own error.
     pub fn gains(&self) -> bool {
-        self.gain >= NOTICEABLE || self.gain_is == GainIs::Measured
+        self.whole_gain >= NOTICEABLE || self.gain_is == GainIs::Measured
     }
 }
 
@@ -132,6 +144,11 @@ impl Evidence {
         let enough = self.predictions.as_ref()?.enough.num_workers;
         let is_more = enough > predictor.loader().policy.workers;
         Some((predictor, if is_more { Change::MoreWorkers(enough) } else { Change::FewerWorkers(enough) }))
+    }
+
+    /// What a share of the time is a share of. Validation and checkpoints are in it, if they were seen.
+    pub fn whole_step_ms(&self) -> f64 {
+        self.job.sampled.as_ref().map_or(self.figures.step_ms, |sampled| sampled.step_ms)
     }
 
     /// Where no GPU of a user's job was traced, the loop's time between batches stands for the device.

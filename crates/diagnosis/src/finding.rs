@@ -22,6 +22,9 @@ pub struct Finding {
     pub ms: f64,
     pub share: f64,
     pub place: Option<Place>,
+    /// The same in words, with the call that the line goes into.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub location: Option<Sentence>,
     /// The largest first.
     pub sites: Vec<Site>,
     /// What to do. In a file this is `text`.
@@ -38,12 +41,15 @@ pub struct Finding {
 }
 
 /// In the user's own code.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Place {
     /// With no folder.
     pub file: String,
     pub line: u32,
     pub function: String,
+    /// It can hold a secret, so it is in a file only if the user has asked for that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -80,6 +86,10 @@ impl Finding {
         Self { gain: Some(gain), gain_is: Some(gain_is), ..self }
     }
 
+    pub fn without_gain(self) -> Self {
+        Self { gain: None, gain_is: None, ..self }
+    }
+
     pub fn with_code(self, code: &str) -> Self {
         Self { code: Some(code.into()), ..self }
     }
@@ -89,7 +99,15 @@ impl Finding {
     }
 
     pub fn title(&self) -> String {
-        t!(finding_title, cause = self.name, time = duration(self.ms))
+        if self.ms > 0.0 {
+            t!(finding_title, cause = self.name, time = duration(self.ms), share = percent(self.share))
+        } else {
+            self.name.to_string()
+        }
+    }
+
+    pub fn source(&self) -> Option<&str> {
+        self.location.as_ref().and(self.place.as_ref())?.source.as_deref()
     }
 
     /// Each with its time.
@@ -110,6 +128,7 @@ impl Finding {
         let mut parts = Vec::new();
         if let Some(best_case) = self.best_case() {
             parts = cost(&self.name, self.ms, self.share, &self.sites);
+            parts.extend(self.location.iter().map(|place| sentence!(advice_location, place)));
             parts.extend([self.remedy.clone(), best_case]);
         } else {
             parts.push(self.remedy.clone());
@@ -127,10 +146,14 @@ pub fn cost(cause: &Sentence, ms: f64, share: f64, sites: &[Site]) -> Vec<Senten
 }
 
 impl Place {
+    pub fn label(&self) -> Sentence {
+        sentence!(line_in_function, line = format!("{}:{}", self.file, self.line), function = self.function)
+    }
+
     /// From the profiler's `train.py(12): main`.
     fn of(frame: &str) -> Option<Self> {
         let (file_and_line, function) = frame.split_once("): ")?;
         let (file, line) = file_and_line.rsplit_once('(')?;
-        Some(Self { file: file.into(), line: line.parse().ok()?, function: function.into() })
+        Some(Self { file: file.into(), line: line.parse().ok()?, function: function.into(), source: None })
     }
 }

@@ -13,16 +13,19 @@ mod evidence;
 mod finding;
 mod idle;
 mod rules;
+mod sampled;
 pub mod scheduler;
 mod summary;
 #[cfg(test)]
 mod tests;
 pub mod trace;
+mod wall_clock;
 
 pub use analysis::*;
 pub use evidence::{Evidence, Source};
-pub use finding::{Finding, GainIs};
+pub use finding::{Finding, GainIs, Place};
 pub use idle::{Cause, IdleCause};
 use loaderlab_core::{error, kind, messages, platform, text, versioned};
 pub use rules::OF_OUR_TRAINER;
 pub use summary::Summary;
+pub use wall_clock::{CostlyLine, Flame, Part, Parts, WallClock};

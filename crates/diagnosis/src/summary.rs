@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis::{CpuSource, DeviceKind, Doubt, Knobs, Prediction, Stage, Verdict};
 use crate::evidence::{Evidence, LoadPart, Source};
-use crate::finding::Finding;
+use crate::finding::{Finding, Place};
 use crate::idle::IdleCause;
 use crate::messages::{Sentence, Translation};
 use crate::rules::{self, Rules};
+use crate::wall_clock::{Parts, WallClock};
 
 /// A run's figures. Shares and accuracy go from 0 to 1.
 ///
@@ -85,6 +86,11 @@ pub struct Summary {
     pub communication_ms: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub worker_bytes: Option<u64>,
+    /// Shares of the loop's wall clock, where its stacks were sampled.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<Parts>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wall_clock: Option<WallClock>,
     /// The largest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub idle_causes: Vec<IdleCause>,
@@ -157,6 +163,7 @@ impl Summary {
             findings: Some(findings),
             wording,
             communication_ms: job.communication_ms,
+            time: job.sampled.as_ref().map(|sampled| sampled.time),
             idle_causes: job.idle_causes.clone(),
             load_parts: evidence.load_parts.clone(),
             advised: job.advised.as_ref().map(|it| it.knobs),
@@ -176,6 +183,19 @@ impl Summary {
 
     pub fn findings(&self) -> &[Finding] {
         self.findings.as_deref().unwrap_or_default()
+    }
+
+    /// For showing where the job ran. `known` are places that have their source.
+    pub fn add_source(&mut self, known: &[Place]) {
+        let of_findings = self.findings.iter_mut().flatten().map(|finding| &mut finding.place);
+        let of_lines = self.wall_clock.iter_mut().flat_map(|it| &mut it.lines).map(|line| &mut line.place);
+        for place in of_findings.chain(of_lines).flatten() {
+            let is_it =
+                |it: &&Place| (&it.file, it.line, &it.function) == (&place.file, place.line, &place.function);
+            if let Some(found) = known.iter().find(is_it) {
+                place.source = found.source.clone();
+            }
+        }
     }
 
     /// What no finding says.

@@ -107,4 +107,5 @@ class Job:
         )
 
     def batches(self) -> int:
-        return max((each.about.get("batches", 0) for each in self.processes.values()), default=0)
+        counts = [it.about.get("batches") or it.about.get("updates", 0) for it in self.processes.values()]
+        return max(counts, default=0)

@@ -26,6 +26,8 @@ class Outcome:
     shared_outputs: list[str] = field(default_factory=list)
     # Its `seconds`, and the `standings` that `stacks.py` gives.
     hang: Json | None = None
+    # The user's own sampled lines: `file`, `line`, `function`, and the `source` that no file gets.
+    lines: list[Json] = field(default_factory=list)
     # Its `reason`, `subject` and `cause`, as in a `Refusal`.
     refusal: Json | None = None
     # As `summary` gives it, unless writes were kept.

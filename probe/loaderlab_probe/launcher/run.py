@@ -122,7 +122,8 @@ def write_traces(folder: Folder, job: Job, outcome: Outcome) -> None:
     outcome.has_torch = bool(job.processes)
     for process in recorded:
         # A trial that hung after the script's end leaves a recording that is no more whole for it.
-        trace.write(folder, process, outcome.ending.replace("enough", "ended"), printable(outcome.hang))
+        ending = outcome.ending.replace("enough", "ended")
+        outcome.lines += trace.write(folder, process, ending, printable(outcome.hang))
         outcome.ranks.append(process.rank)
     if recorded and len(recorded) < job.world_size():
         told = recorded[0].about.get("ranks_of_output") or {}

@@ -29,6 +29,10 @@ class Frame(NamedTuple):
     function: str
 
 
+def is_own(path: str) -> bool:
+    return not LIBRARY.search(path.replace(os.sep, "/"))
+
+
 def parse(dump: str) -> dict[int, list[Frame]]:
     """What `faulthandler` writes: each thread's frames, the innermost first. The main thread is the last."""
     threads: dict[int, list[Frame]] = {}
@@ -66,7 +70,7 @@ def place(threads: dict[int, list[Frame]], thread: int | None) -> Json | None:
     frames = [frame for frame in frames if "loaderlab_probe" not in frame.path] or frames
     if not frames:
         return None
-    own = next((frame for frame in frames if not LIBRARY.search(frame.path.replace(os.sep, "/"))), frames[0])
+    own = next((frame for frame in frames if is_own(frame.path)), frames[0])
     inside = f"{frames[0].function} ({os.path.basename(frames[0].path)})" if own is not frames[0] else None
     source = linecache.getline(own.path, own.line).strip()
     return {

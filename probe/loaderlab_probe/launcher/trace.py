@@ -6,17 +6,25 @@ import json
 from collections.abc import Iterator
 
 from ..protocol import Folder, Json, say
+from ..script import process_facts
+from . import samples
 from .job import Process
+from .outcome import printable
 
 VERSION = 1
-SAVED = "cores local_ranks torch worker_bytes has_gpu trial_error trial_shutdown alone_step updates_stopped"
+SAVED = (
+    "cores local_ranks torch worker_bytes has_gpu trial_error trial_shutdown alone_step updates_stopped "
+    "step_samples shared_memory_bytes has_asked_for_worker"
+)
 
 
-def write(folder: Folder, process: Process, ending: str, hang: Json | None) -> None:
+def write(folder: Folder, process: Process, ending: str, hang: Json | None) -> list[Json]:
+    """Gives the sampled lines of the user's own code, with their source."""
     records = process.records
     about = {"version": VERSION, "ending": "enough" if records.about.get("has_enough") else ending}
     about |= {name: records.about[name] for name in SAVED.split() if name in records.about}
     about["loaders"] = [without(loader, "worker_pids") for loader in records.loaders.values()]
+    about["granted_cores"] = process_facts.usable_cores()
     if hang:
         # A line of source can hold a secret, and a trace is sent on.
         standings = [
@@ -33,7 +41,20 @@ def write(folder: Folder, process: Process, ending: str, hang: Json | None) -> N
         trace.pop("traceName", None)
     origin = records.about["clock_origin"]
     trace["traceEvents"] += events(process, origin - trace.get("baseTimeNanoseconds", 0) / 1e9)
+    lines = []
+    try:
+        stacks = samples.of_loop(folder, process)
+    except Exception as error:
+        stacks = None
+        say(f"the sampled stacks cannot be read, so the lines are left out: {error!r}")
+    if stacks:
+        stacks["frames"] = printable(stacks["frames"])
+        lines = [frame for frame in stacks["frames"] if frame["source"]]
+        if not folder.read_options().get("with_source"):
+            stacks["frames"] = [without(frame, "source") for frame in stacks["frames"]]
+        trace["loaderlabStacks"] = stacks
     folder.trace(process.rank).write_text(json.dumps(trace), encoding="utf-8")
+    return lines
 
 
 def without(fields: Json, left_out: str) -> Json:

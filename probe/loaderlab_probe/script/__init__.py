@@ -1,6 +1,6 @@
 """What runs inside the script's own processes. It only watches, and raises nothing in the script.
 
-`install` is called as `sitecustomize`. Little is imported until the script itself imports torch.
+`install` is called as `sitecustomize`. Little is imported until the script itself imports its framework.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ import sys
 from typing import Any
 
 from ..protocol import GUARD_VARIABLE, Folder, say
-from . import imports, leftovers, lifeline, timing
+from . import imports, leftovers, lifeline, other_steps, sampler, timing
 
 
 def install() -> None:
@@ -20,6 +20,7 @@ def install() -> None:
         folder = Folder.of_this_process()
         lifeline.hold(folder)
         imports.patch_on_import({"torch": watch_torch} | timing.PATCHES | leftovers.PATCHES)
+        imports.patch_on_import(other_steps.patches(stepped) | sampler.PATCHES)
         if not folder.read_options().get("keep_writes"):
             from . import trackers
 
@@ -38,6 +39,12 @@ def watch_torch(_: Any) -> None:
     from . import watch
 
     watch.begin()
+
+
+def stepped(name: str) -> None:
+    from . import watch
+
+    watch.stepped(name)
 
 
 def run_the_users_sitecustomize() -> None:

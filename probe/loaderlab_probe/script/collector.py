@@ -10,7 +10,7 @@ from typing import Any
 
 from ..protocol import Json
 from ..records import Writer
-from . import facts, torch_adapter
+from . import facts, process_facts, torch_adapter
 from .phases import MOST_BATCHES, Tally
 from .timing import clocks, name_of, now, state
 
@@ -42,6 +42,17 @@ class Pass:
     watched: Watched
     number: int
     copy_of_loader: Any
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(None), ()
+
+
+@dataclass
+class Made:
+    """Kept on an iterator that a subclass has made by itself, until its first batch is asked for."""
+
+    copy_of_loader: Any
+    key: str
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(None), ()
@@ -86,7 +97,7 @@ class Collector:
         return watched
 
     def keep_for_a_trial(self, current: Pass) -> None:
-        is_small = (facts.resident_bytes() or 0) < SMALL_BYTES
+        is_small = (process_facts.resident_bytes() or 0) < SMALL_BYTES
         self.last_copy = current.copy_of_loader if is_small else None
 
     def batch_given(
@@ -99,11 +110,11 @@ class Collector:
         self.event(f"enumerate(DataLoader)#{name_of(iterator)}.__next__", asked[0], given[0], args)
         if load is not None:
             if watched.least_load_seconds == math.inf:
-                self.writer.loader(watched.index, batch_bytes=facts.tensor_bytes(batch))
+                self.writer.loader(watched.index, **facts.sizes_of(batch))
             watched.least_load_seconds = min(watched.least_load_seconds, load["to"][0] - load["from"][0])
 
-    def optimizer_stepped(self, optimizer: Any) -> None:
+    def stepped(self, name: str) -> None:
         if self.is_timing:
             moment = clocks()
             args = {"kind": "optimizer", "to": moment, "thread": threading.get_ident() % 2**31}
-            self.event(f"Optimizer.step#{name_of(optimizer)}", moment[0], moment[0], args)
+            self.event(f"Optimizer.step#{name}", moment[0], moment[0], args)

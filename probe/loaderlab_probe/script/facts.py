@@ -1,19 +1,25 @@
-"""What is known of a loader and of the machine."""
+"""What is known of a loader and of its batches."""
 
 from __future__ import annotations
 
-import contextlib
+import functools
 import os
 import sys
-from collections.abc import Sequence
+from collections import UserDict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from ..protocol import Json
+from . import torch_adapter
 from .timing import name_of
 from .torch_adapter import torch
 
 PROBE_FOLDER = os.path.dirname(__file__)
+MOST_WRAPPERS = 4
+
+# Whether anything in this process has asked which worker it is, as a stream must to share its data out.
+has_asked_for_worker = False
 
 
 def caller() -> str:
@@ -74,32 +80,54 @@ def describe(loader: Any) -> Json:
         "persistent_workers": bool(loader.persistent_workers),
         "in_order": bool(getattr(loader, "in_order", True)),
         "pin_memory": bool(loader.pin_memory),
+        "shards": shards_of(loader.dataset) if is_iterable(loader) else None,
+        "batch_size": loader.batch_size if isinstance(loader.batch_size, int) else None,
+        "is_unbatched": loader.batch_sampler is None,
+        # Keras makes a loader around whatever it is given, and has no way to set that.
+        "is_hidden": type(loader.dataset).__module__.startswith("keras."),
         "arguments": ", ".join(text for text, is_given in arguments.items() if is_given),
     }
 
 
+def shards_of(dataset: Any) -> int | None:
+    """Only the libraries' own streams are asked, since the script's could do anything to answer."""
+    for _ in range(MOST_WRAPPERS):
+        packages = {kind.__module__.partition(".")[0] for kind in type(dataset).__mro__}
+        if "datasets" in packages:
+            return getattr(dataset, "n_shards", None)
+        attributes = getattr(dataset, "__dict__", {})
+        if "webdataset" in packages and attributes.get("pipeline"):
+            source = attributes["pipeline"][0]
+            is_listed = name_of(source) == "SimpleShardList"
+            return len(source.urls) if is_listed else None
+        if "dataset" not in attributes:
+            break
+        dataset = attributes["dataset"]
+    return None
+
+
+def note_who_asks_for_the_worker() -> None:
+    ask = torch.utils.data.get_worker_info
+
+    @functools.wraps(ask)
+    def get_worker_info() -> Any:
+        global has_asked_for_worker
+        has_asked_for_worker |= not sys._getframe(1).f_globals.get("__name__", "").startswith("torch.")
+        return ask()
+
+    # Under its own name there, it can still be pickled.
+    get_worker_info.__module__ = "torch.utils.data"
+    torch.utils.data.get_worker_info = get_worker_info
+
+
 def has_gpu() -> bool:
+    if not torch_adapter.is_imported():
+        return False
     for name in ("cuda", "xpu"):
         device = getattr(torch, name, None)
         if device and hasattr(device, "is_initialized") and device.is_initialized():
             return True
     return False
-
-
-def usable_cores() -> float:
-    """What affinity and the cgroup's quota leave."""
-    cores = float(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
-    root = Path("/sys/fs/cgroup")
-    quotas = [[root / "cpu/cpu.cfs_quota_us", root / "cpu/cpu.cfs_period_us"]]
-    with contextlib.suppress(OSError):
-        group = Path(Path("/proc/self/cgroup").read_text().strip().rpartition(":")[2].lstrip("/"))
-        quotas += [[root / folder / "cpu.max"] for folder in (group, *group.parents)]
-    for files in quotas:
-        with contextlib.suppress(OSError, ValueError):
-            quota, period = map(int, " ".join(file.read_text() for file in files).split())
-            if quota > 0:
-                cores = min(cores, quota / period)
-    return cores
 
 
 def memory_bytes(pids: Sequence[int]) -> int | None:
@@ -111,18 +139,25 @@ def memory_bytes(pids: Sequence[int]) -> int | None:
         return None
 
 
-def resident_bytes() -> int | None:
-    try:
-        return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
-    except OSError:
-        return None
-
-
-def tensor_bytes(batch: Any) -> int:
+def tensors_in(batch: Any) -> Iterator[Any]:
     if isinstance(batch, torch.Tensor):
-        return int(batch.element_size() * batch.nelement())
-    if isinstance(batch, dict):
-        return sum(map(tensor_bytes, dict.values(batch)))
-    if isinstance(batch, (list, tuple)):
-        return sum(map(tensor_bytes, batch))
-    return 0
+        yield batch
+    elif isinstance(batch, (dict, UserDict, list, tuple)):
+        parts = batch.data if isinstance(batch, UserDict) else batch
+        for part in dict.values(parts) if isinstance(parts, dict) else parts:
+            yield from tensors_in(part)
+
+
+def sizes_of(batch: Any) -> Json:
+    """`picture_bytes` are of floats in four dimensions or more, which could mostly have been bytes."""
+    sizes = {"batch_bytes": 0, "picture_bytes": 0}
+    for tensor in tensors_in(batch):
+        size = int(tensor.element_size() * tensor.nelement())
+        sizes["batch_bytes"] += size
+        if tensor.is_floating_point() and tensor.dim() >= 4:
+            sizes["picture_bytes"] += size
+    return sizes
+
+
+def rows_in(batch: Any) -> int | None:
+    return next((int(tensor.size(0)) for tensor in tensors_in(batch) if tensor.dim() > 0), None)

@@ -7,6 +7,15 @@ from dataclasses import dataclass
 
 LEAST_STEPS, LEAST_SECONDS, MOST_SECONDS = 40, 3.0, 60.0
 MOST_BATCHES = 20_000
+# An epoch this short is timed whole, with the validation and the checkpoint that follow it.
+SHORT_EPOCH_SECONDS = 10.0
+# An epoch with fewer batches than so many prefetch queues is timed twice.
+FEW_QUEUES = 32
+# A batch that is split over several steps counts for each, but there must be this many.
+LEAST_BATCHES = 8
+# A closer look needs this much waiting for each loader that matters, and takes no longer than the second.
+LOOK_SECONDS, MOST_LOOK_SECONDS = 1.0, 12.0
+MATTERS = 0.05
 # The first steps compile, and fill the allocator.
 STARTING_STEPS = 3
 # A loop with no optimizer may be one that comes before the training, so it is watched for longer.
@@ -18,13 +27,14 @@ class Phase(enum.IntEnum):
 
     STARTING = 0
     TIMING = 1
-    ALONE = 2
-    PROFILING = 3
-    TRIALS = 4
-    DONE = 5
+    CLOSER_LOOK = 2
+    ALONE = 3
+    PROFILING = 4
+    TRIALS = 5
+    DONE = 6
 
 
-@dataclass
+@dataclass(eq=False)
 class Tally:
     """How far one loader has come."""
 
@@ -36,6 +46,29 @@ class Tally:
     # How many of its batches an optimizer's step has followed.
     trained: int = 0
     first_given_at: float = 0.0
+    waited: float = 0.0
+
+    def has_begun_an_epoch(self) -> bool:
+        """Whether the latest batch is the first of a later epoch. One pass may go on over several."""
+        place = (self.given_in_pass - 1) % self.length if self.length else self.given_in_pass - 1
+        return place == 0 and self.given > 1
+
+
+class CloserLook:
+    """Stacks are sampled more closely for a moment, and until each loader with slow workers has been read."""
+
+    def __init__(self, tallies: list[Tally], timed_seconds: float, moment: float) -> None:
+        slow = [each for each in tallies if each.queue > 0 and each.waited > MATTERS * timed_seconds]
+        self.given_before = {tally: tally.given for tally in slow}
+        self.began = moment
+        self.read_since: dict[Tally, float] = {}
+
+    def is_done(self, moment: float) -> bool:
+        for tally, given in self.given_before.items():
+            if tally.given > given:
+                self.read_since.setdefault(tally, moment)
+        since = max((self.read_since.get(tally, moment) for tally in self.given_before), default=self.began)
+        return moment - since > LOOK_SECONDS or moment - self.began > MOST_LOOK_SECONDS
 
 
 class Progress:
@@ -112,7 +145,11 @@ class Progress:
             return False
         seconds, tally = moment - self.counted_from - self.longest_step, self.training
         if tally is None:
-            return seconds > MOST_SECONDS or (seconds > LEAST_SECONDS and self.updates > LEAST_STEPS)
+            if self.steps or self.seconds:
+                is_enough = self.updates >= (self.steps or 0) and seconds >= (self.seconds or 0)
+                return is_enough or self.updates >= MOST_BATCHES
+            is_enough = seconds > LEAST_SECONDS and self.updates > LEAST_STEPS
+            return is_enough or seconds > MOST_SECONDS or self.updates >= MOST_BATCHES
         has_left_the_loader = (
             self.updates_since_batch > LEAST_STEPS and moment - self.last_batch_at > MOST_SECONDS
         )
@@ -124,12 +161,21 @@ class Progress:
             return tally.given >= (self.steps or 0) and seconds >= (self.seconds or 0)
         if seconds > MOST_SECONDS:
             return True
-        if tally.given < max(LEAST_STEPS, 8 * tally.queue) or seconds < LEAST_SECONDS:
+        steps = max(tally.given, self.updates if tally.given >= LEAST_BATCHES else 0)
+        if steps < LEAST_STEPS or tally.given < 8 * tally.queue or seconds < LEAST_SECONDS:
             return False
-        # Where an epoch's start and tail matter, whole epochs are timed.
-        if tally.queue > 0 and tally.length is not None and tally.length < 4 * tally.given:
-            return tally.given >= 2 * tally.length and tally.given_in_pass == tally.length
-        return True
+        if self.latest is not tally and self.latest and not self.latest.trained and self.updates > 0:
+            return False  # A validation is under way.
+        # Where the start of an epoch weighs much, the first is only a warm-up.
+        if tally.length is not None and tally.length < FEW_QUEUES * tally.queue:
+            return tally.given > 2 * tally.length and tally.has_begun_an_epoch()
+        return tally.has_begun_an_epoch() or not self.are_epochs_short(tally, moment)
+
+    def are_epochs_short(self, tally: Tally, moment: float) -> bool:
+        if tally.given > tally.given_in_pass:
+            return True
+        each = (moment - tally.first_given_at - self.longest_step) / tally.given
+        return tally.length is not None and each * tally.length < SHORT_EPOCH_SECONDS
 
     def may_train_later(self, seconds: float, moment: float) -> bool:
         """A validation or a pass for statistics often comes first. It is waited out if it will end soon."""

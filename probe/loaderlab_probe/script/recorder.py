@@ -8,12 +8,14 @@ import threading
 import time
 from typing import Any
 
-from ..protocol import Folder, Json
+from ..protocol import Folder, Json, Pace
 from ..records import Writer
-from . import alone, facts, ranks, torch_adapter, trial
-from .collector import Collector, Watched, pass_of
-from .phases import Phase, Progress, Tally
+from . import alone, facts, process_facts, ranks, sampler, torch_adapter, trial
+from .collector import Collector, Made, Watched, pass_of
+from .one_step import OneStep
+from .phases import STARTING_STEPS, CloserLook, Phase, Progress, Tally
 from .profiling import Profiling
+from .stack_table import stack_from
 from .timing import clocks, now, state
 from .torch_adapter import torch
 
@@ -33,20 +35,34 @@ class Recorder:
         # This is made when this rank has finished the phase, and set when all have.
         self.everyone: threading.Event | None = None
         self.changing_phase = threading.Lock()
+        self.sampler: sampler.Sampler | None = None
+        self.one_step: OneStep | None = None
+        self.update_lines: list[int] = []
+        self.look: CloserLook | None = None
         self.alone: alone.Alone | None = None
         self.profiling: Profiling | None = None
         self.loop_thread: int | None = None
         self.is_preparing = True
         self.unfed_updates = 0
         self.waited = self.beat_due = 0.0
-        self.writer.about(
-            phase=self.phase.name, torch=str(torch.__version__), clock_origin=time.time() - now()
-        )
+        self.writer.about(phase=self.phase.name, clock_origin=time.time() - now())
         self.note_the_machine()
+
+    def note_torch(self) -> None:
+        self.writer.about(torch=str(torch.__version__))
 
     def note_the_machine(self) -> None:
         self.writer.about(rank=ranks.rank(), world_size=ranks.world_size(), local_ranks=ranks.local_ranks())
-        self.writer.about(cores=facts.usable_cores(), has_gpu=facts.has_gpu())
+        self.writer.about(cores=process_facts.usable_cores(), has_gpu=facts.has_gpu())
+        self.writer.about(shared_memory_bytes=process_facts.shared_memory_bytes())
+        self.writer.about(has_asked_for_worker=facts.has_asked_for_worker)
+        sampler.note_facts()
+
+    def begin_sampling(self) -> None:
+        if self.sampler is None:
+            self.folder.set_pace(self.pid, Pace.TIMED)
+            self.sampler = sampler.sample(self.pid)
+            self.sampler.loop_thread = threading.get_ident()
 
     def training(self) -> Watched | None:
         found = (each for each in self.collector.watched.values() if each.tally is self.progress.training)
@@ -63,6 +79,13 @@ class Recorder:
             if self.alone and watched.tally is self.progress.training:
                 self.alone.begin_pass()
         self.beat(now(), watched.tally)
+
+    def iterator_made(self, iterator: Any, loader: Any, key: str) -> None:
+        iterator.loaderlab_made = Made(torch_adapter.copy_without_workers(loader), key)
+
+    def begin_own_pass(self, iterator: Any) -> None:
+        if made := vars(iterator).get("loaderlab_made"):
+            self.pass_began(made.copy_of_loader, made.key, iterator, now())
 
     def before_batch(self, iterator: Any) -> None:
         """The last step is whole once the loop asks for another batch."""
@@ -81,19 +104,40 @@ class Recorder:
             moment = now()
             if self.progress.counted_from is not None:
                 self.waited += moment - asked[0]
+                current.watched.tally.waited += moment - asked[0]
+            if current.watched.tally.given == 1 and self.progress.updates == 0:
+                self.writer.about(asking_stack=stack_from(sys._getframe()))
             self.progress.note_batch(current.watched.tally, moment)
             self.after_progress(moment)
 
-    def optimizer_stepped(self, optimizer: Any) -> None:
-        self.collector.optimizer_stepped(optimizer)
+    def stepped(self, name: str) -> None:
+        self.collector.stepped(name)
         moment, self.loop_thread = now(), threading.get_ident()
         self.progress.note_update(moment)
+        if self.progress.updates <= STARTING_STEPS:
+            self.study_a_first_step()
         self.after_progress(moment)
         if self.profiling:
             self.profiling.after_update()
         self.unfed_updates += 1
         if self.unfed_updates > UNFED_UPDATES:
             self.between_steps(None)
+
+    def study_a_first_step(self) -> None:
+        self.begin_sampling()
+        if self.sampler:
+            self.sampler.loop_thread = threading.get_ident()
+        # Where two optimizers take turns, the step ends with the one that is further down.
+        stack = stack_from(sys._getframe())
+        lines = [stack["frames"][number]["line"] for number in stack["stacks"][0]["frames"]]
+        if lines > self.update_lines:
+            self.update_lines = lines
+            self.writer.about(update_stack=stack)
+        if self.one_step:
+            self.writer.about(**self.one_step.finish())
+            self.one_step = None
+        elif self.progress.updates == STARTING_STEPS - 1 and OneStep.is_safe():
+            self.one_step = OneStep()
 
     def after_progress(self, moment: float) -> None:
         if self.phase is Phase.STARTING and self.progress.has_started():
@@ -129,6 +173,8 @@ class Recorder:
             self.changing_phase.release()
 
     def have_all_finished(self) -> bool:
+        if self.phase is Phase.CLOSER_LOOK:  # No rank needs another for this.
+            return self.look is None or self.look.is_done(now())
         if self.phase is Phase.ALONE:  # Only a job of one rank is left alone.
             return self.alone is None or self.alone.is_done()
         if self.everyone is None:
@@ -159,7 +205,10 @@ class Recorder:
         if phase is Phase.TIMING:
             self.ranks.join()
             self.note_the_machine()
+        elif phase is Phase.CLOSER_LOOK:
+            self.look_closer()
         elif phase is Phase.ALONE:
+            self.folder.set_pace(self.pid, None)
             self.leave_alone()
         elif phase is Phase.PROFILING:
             if facts.has_gpu() and self.progress.is_optimizer_heard() and not torch_adapter.is_profiling():
@@ -168,13 +217,22 @@ class Recorder:
             self.run_trial()
             self.end()
 
+    def look_closer(self) -> None:
+        """Only where others load for the loop. Its own stacks were sampled closely all along."""
+        tallies = [each.tally for each in self.collector.watched.values()]
+        look = CloserLook(tallies, now() - (self.progress.counted_from or 0.0), now())
+        has_other_helpers = not any(tally.queue for tally in tallies) and sampler.has_children
+        if look.given_before or has_other_helpers or (self.sampler and self.sampler.had_rival):
+            self.look = look
+            self.folder.set_pace(self.pid, Pace.CLOSE)
+
     def leave_alone(self) -> None:
         training = self.training()
         loader = training.loader() if training else None
         if training is None or loader is None or ranks.world_size() > 1 or self.unfed_updates:
             return
         loop_seconds = (now() - (self.progress.counted_from or 0.0) - self.waited) / training.tally.given
-        if alone.suits(loader, loop_seconds, training.least_load_seconds):
+        if training.least_load_seconds > 0 and alone.suits(loader, loop_seconds, training.least_load_seconds):
             self.alone, state.is_left_alone = alone.Alone(has_workers=loader.num_workers > 0), True
 
     def note_alone_step(self) -> None:
@@ -189,7 +247,8 @@ class Recorder:
     def run_trial(self) -> None:
         training = self.training()
         loader = training.loader() if training else None
-        if training and loader is not None and trial.suits(loader, training.least_load_seconds):
+        is_seen = training is not None and training.least_load_seconds > 0
+        if training and is_seen and loader is not None and trial.suits(loader, training.least_load_seconds):
             was_left_alone = state.is_left_alone
             self.writer.about(**trial.run(loader))
             state.is_left_alone = was_left_alone
@@ -197,6 +256,8 @@ class Recorder:
     def end(self) -> None:
         """The launcher ends the script once all of its ranks are done."""
         self.writer.about(is_whole=True)
+        if self.sampler:
+            self.sampler.write()
         flush_output()
         if ranks.world_size() == 1:
             self.writer.about(phase=Phase.DONE.name)
@@ -211,6 +272,9 @@ class Recorder:
 
     def script_ended(self) -> None:
         self.note_alone_step()
+        self.folder.set_pace(self.pid, None)
+        if self.sampler:
+            self.sampler.write()
         if self.phase < Phase.TRIALS and self.progress.batches:
             self.collector.is_timing = False
             self.writer.about(phase=Phase.TRIALS.name)

@@ -19,6 +19,7 @@ class ThreadState(threading.local):
     parts: dict[str, float] | None = None  # These are of the batch that is being loaded.
     inner = 0.0  # This is the time in parts that the current one called.
     load: Json | None = None  # This is of the batch that was loaded last.
+    is_beginning = False  # This is set inside `DataLoader.__iter__`.
     is_asking = False
     is_left_alone = False
     is_in_trial = False

@@ -1,6 +1,6 @@
 """Every private name of torch that the probe uses. A new release can break this file, and no other.
 
-It is imported once the script has imported torch, and works with 2.0 and later.
+It works with 2.0 and later. A script may have no torch, so none is imported here.
 """
 
 from __future__ import annotations
@@ -10,18 +10,31 @@ import importlib
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sized
+from types import CodeType, FrameType
 from typing import Any
 
 from ..protocol import Folder, Json
-from . import lifeline
+from . import lifeline, sampler
 from .timing import clocks, now, state, timed
 
-torch: Any = importlib.import_module("torch")
-loaders: Any = importlib.import_module("torch.utils.data.dataloader")
-utils: Any = loaders._utils
+
+class OnceImported:
+    """Stands for a module, which the script has imported by the time that it is used."""
+
+    def __init__(self, name: str) -> None:
+        self.module_name = name
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(sys.modules[self.module_name], name)
+
+
+torch: Any = OnceImported("torch")
+loaders: Any = OnceImported("torch.utils.data.dataloader")
+utils: Any = OnceImported("torch.utils.data._utils")
 
 # This is set in the workers whose batches the probe will unwrap.
 worker_id: int | None = None
+fetches = 0
 
 
 class Timed:
@@ -35,6 +48,14 @@ class Timed:
         self.batch = utils.pin_memory.pin_memory(self.batch)
         self.load["pin"] = now() - began
         return self
+
+
+def is_imported() -> bool:
+    return hasattr(sys.modules.get("torch.utils.data"), "DataLoader")
+
+
+def is_worker() -> bool:
+    return is_imported() and utils.worker._worker_info is not None
 
 
 def time_fetches() -> None:
@@ -69,6 +90,7 @@ def time_fetches() -> None:
 
 def with_timing(fetch: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     def timed_fetch(self: Any, indices: Any) -> Any:
+        global fetches
         # With parts, this is a data set that reads a loader of its own.
         if state.parts is not None or state.is_left_alone:
             return fetch(self, indices)
@@ -81,15 +103,18 @@ def with_timing(fetch: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
             state.parts, self.collate_fn = None, collate
         samples = len(indices) if self.auto_collation and isinstance(indices, Sized) else 1
         state.load = {"from": began, "to": clocks(), "parts": parts, "samples": samples, "worker": worker_id}
+        fetches += 1
+        if is_worker() and (fetches == 1 or fetches % 16 == 0):
+            sampler.note_facts()
         return batch if worker_id is None else Timed(batch, state.load)
 
     return timed_fetch
 
 
 def worker_loop(*args: Any, **kwargs: Any) -> None:
-    global worker_id
+    global worker_id, fetches
     loop = getattr(utils.worker._worker_loop, "original", utils.worker._worker_loop)
-    state.is_left_alone = False  # A fork has its parent's.
+    state.is_left_alone, fetches = False, 0  # A fork has its parent's.
     worker_id = args[loop.__code__.co_varnames.index("worker_id")]
     lifeline.watch_launcher(Folder.of_this_process())
     loop(*args, **kwargs)
@@ -100,6 +125,18 @@ def wrap_iteration(around_iter: Callable[..., Any], around_next: Callable[..., A
     begin, ask = loaders.DataLoader.__iter__, loaders._BaseDataLoaderIter.__next__
     loaders.DataLoader.__iter__ = functools.wraps(begin)(lambda self: around_iter(begin, self))
     loaders._BaseDataLoaderIter.__next__ = functools.wraps(ask)(lambda self: around_next(ask, self))
+
+
+def wrap_making_an_iterator(before: Callable[[Any, Any], None]) -> None:
+    """A subclass may never call `DataLoader.__iter__`, but its iterator is still one of torch's."""
+    make = loaders._BaseDataLoaderIter.__init__
+
+    @functools.wraps(make)
+    def tell_and_make(self: Any, loader: Any) -> None:
+        before(self, loader)
+        make(self, loader)
+
+    loaders._BaseDataLoaderIter.__init__ = tell_and_make
 
 
 def after_each_optimizer_step(hook: Callable[[Any], None]) -> None:
@@ -158,12 +195,30 @@ def fetcher_without_workers(iterator: Any) -> Callable[[Any], Any]:
     return fetch
 
 
+def code_of_module_call() -> CodeType:
+    code: CodeType = torch.nn.Module.__call__.__code__
+    return code
+
+
+def learns(module: Any) -> bool:
+    return any(parameter.requires_grad for parameter in torch.nn.Module.parameters(module))
+
+
+def has_compiled() -> bool:
+    counters = getattr(sys.modules.get("torch._dynamo.utils"), "counters", {})
+    return bool(counters.get("frames") or counters.get("stats"))
+
+
+def is_compiler(frame: FrameType) -> bool:
+    return frame.f_code.co_name == "compile_wrapper" or frame.f_code.co_filename.endswith("convert_frame.py")
+
+
 def is_profiling() -> bool:
     return bool(torch.autograd._profiler_enabled())
 
 
 def has_process_group() -> bool:
-    return bool(torch.distributed.is_available() and torch.distributed.is_initialized())
+    return is_imported() and bool(torch.distributed.is_available() and torch.distributed.is_initialized())
 
 
 def store_of_ranks() -> Any:

@@ -1,4 +1,4 @@
-"""Connects torch's loaders and optimizers to the recorder, and keeps its failures from the script."""
+"""Connects the script's loaders and steps to the recorder, and keeps its failures from the script."""
 
 from __future__ import annotations
 
@@ -8,27 +8,36 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from ..protocol import Folder, say
-from . import facts, torch_adapter
+from ..protocol import Folder, Json, say
+from . import facts, other_steps, torch_adapter
+from .collector import pass_of
 from .recorder import Recorder
-from .timing import clocks, now, state
+from .timing import clocks, name_of, now, state
 from .torch_adapter import torch
 
 recorder: Recorder | None = None
 has_failed = False
+# These end what only a script with no loader needs.
+on_first_pass: list[Callable[[], None]] = []
 
 
 def begin() -> None:
     torch_adapter.time_fetches()
     torch_adapter.wrap_iteration(around_iter, around_next)
-    torch_adapter.after_each_optimizer_step(lambda optimizer: tell(Recorder.optimizer_stepped, optimizer))
-    atexit.register(at_exit)
-    tell(lambda _: None)
+    torch_adapter.wrap_making_an_iterator(before_making)
+    torch_adapter.after_each_optimizer_step(lambda optimizer: stepped(name_of(optimizer)))
+    on_first_pass.append(other_steps.count_backward_passes(torch, stepped))
+    facts.note_who_asks_for_the_worker()
+    tell(Recorder.note_torch)
+
+
+def stepped(name: str) -> None:
+    tell(Recorder.stepped, name)
 
 
 def tell(method: Callable[..., Any], *arguments: Any) -> Any:
     global recorder, has_failed
-    if has_failed or torch.utils.data.get_worker_info() is not None:
+    if has_failed or torch_adapter.is_worker():
         return None
     try:
         # A fork may be a rank of its own.
@@ -44,12 +53,16 @@ def tell(method: Callable[..., Any], *arguments: Any) -> Any:
         return None
 
 
+@atexit.register
 def at_exit() -> None:
     if recorder and recorder.pid == os.getpid():
         tell(Recorder.script_ended)
 
 
 def before_pass(recorder: Recorder, loader: Any) -> str:
+    while on_first_pass:
+        on_first_pass.pop()()
+    recorder.begin_sampling()
     key = facts.key_of(loader)
     if key == recorder.options.get("loader") and not state.is_in_trial:
         settings = recorder.options["override"]
@@ -62,16 +75,27 @@ def before_pass(recorder: Recorder, loader: Any) -> str:
 def around_iter(begin: Callable[[Any], Any], loader: Any) -> Any:
     # With parts, this is a data set that reads a loader of its own.
     key = tell(before_pass, loader) if state.parts is None else None
-    began = now()
-    iterator = begin(loader)
+    began, was_beginning, state.is_beginning = now(), state.is_beginning, True
+    try:
+        iterator = begin(loader)
+    finally:
+        state.is_beginning = was_beginning
     if key is not None:
         tell(Recorder.pass_began, loader, key, iterator, began)
     return iterator
 
 
+def before_making(iterator: Any, loader: Any) -> None:
+    """The pass of a subclass's own iterator begins with its first batch, by when its workers are known."""
+    if not state.is_beginning and state.parts is None and not state.is_in_trial:
+        tell(lambda recorder: recorder.iterator_made(iterator, loader, before_pass(recorder, loader)))
+
+
 def around_next(ask: Callable[[Any], Any], iterator: Any) -> Any:
     if state.is_asking:
         return ask(iterator)
+    if pass_of(iterator) is None:
+        tell(Recorder.begin_own_pass, iterator)
     if recorder and state.is_left_alone and (alone := recorder.left_alone(iterator)):
         if alone.is_done():
             tell(Recorder.before_batch, iterator)
@@ -85,5 +109,10 @@ def around_next(ask: Callable[[Any], Any], iterator: Any) -> Any:
         raise
     finally:
         state.is_asking = False
-    tell(Recorder.batch_given, iterator, asked, batch, state.load)
+    tell(Recorder.batch_given, iterator, asked, batch, state.load or unseen_load(asked))
     return batch
+
+
+def unseen_load(asked: list[Any]) -> Json:
+    """For an iterator whose workers run code of its own, and do not say how they loaded a batch."""
+    return {"from": asked, "to": asked, "parts": {}, "samples": 0, "worker": None}

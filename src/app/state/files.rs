@@ -184,7 +184,7 @@ impl App {
                 self.effects.push(Effect::SavePicture(download));
                 return Ok(());
             }
-            Download::Brief => return Err(Error::file(t!(nothing_to_save))),
+            Download::Brief | Download::Stacks => return Err(Error::file(t!(nothing_to_save))),
             Download::Study => {
                 let study = self.studies.study().ok_or_else(|| Error::file(t!(nothing_to_save)))?;
                 ("loaderlab-study.json", study.to_json().into())

@@ -108,6 +108,9 @@ impl App {
         self.effects.push(match download {
             Download::Chart | Download::Timeline => Effect::SavePicture(download),
             Download::Csv => Effect::Save(NamedFile::new("loaderlab-causes.csv", opened.csv.0.clone())),
+            Download::Stacks => {
+                Effect::Save(NamedFile::new("loaderlab-stacks.txt", open.run().folded_stacks()?))
+            }
             Download::Brief => {
                 Effect::Save(NamedFile::new("loaderlab-diagnosis.txt", open.brief().as_bytes().to_vec()))
             }

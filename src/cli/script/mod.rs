@@ -45,6 +45,8 @@ pub fn record_command() -> Command {
     let flags = [
         files::flag("report", t!(help_diagnosis_report)),
         files::flag("trace", t!(help_record_trace)),
+        files::flag("stacks", t!(help_stacks)),
+        Arg::new("with-source").long("with-source").action(ArgAction::SetTrue).help(t!(help_with_source)),
         Arg::new("steps").long("steps").value_name("N").help(t!(help_record_steps)),
         Arg::new("seconds").long("seconds").value_name("X").help(t!(help_record_seconds)),
     ];
@@ -64,20 +66,36 @@ pub fn probe(matches: &ArgMatches) -> Result<(), Halt> {
 }
 
 pub async fn record(matches: &ArgMatches) -> Result<(), Halt> {
-    let script = Script::new(matches, &["report", "trace"])?;
-    let launched = script.launch(json!({}))?;
+    let script = Script::new(matches, &["report", "trace", "stacks"])?;
+    let launched = script.launch(json!({"with_source": matches.get_flag("with-source")}))?;
     let saved = files::path(matches, "trace").map_or(Ok(()), |path| save_traces(&launched, path));
     let (opened, outcome) = script.read(&launched).await;
     let outcome = files::worst(outcome, saved);
-    let Some(opened) = opened else { return outcome };
+    let Some(mut opened) = opened else { return outcome };
+    // The report's JSON is made already, so this reaches only the terminal.
+    for run in &mut opened.runs {
+        run.summary.add_source(&launched.outcome.lines);
+    }
     print::line("");
-    diagnose::print_all(&opened, opened.first_to_show(), false);
-    let Some(path) = files::path(matches, "report") else { return outcome };
+    let shown = opened.first_to_show();
+    diagnose::print_all(&opened, shown, false);
+    let report = save(matches, &launched, "report", || Ok(opened.json.0.clone()));
+    let stacks = save(matches, &launched, "stacks", || opened.runs[shown].folded_stacks());
+    files::worst(outcome, report.and(stacks))
+}
+
+fn save(
+    matches: &ArgMatches,
+    launched: &Launched,
+    flag: &str,
+    content: impl Fn() -> Result<Vec<u8>>,
+) -> Result<()> {
+    let Some(path) = files::path(matches, flag) else { return Ok(()) };
     let path = match launched.outcome.ranks[..] {
-        [rank, ..] if is_shared(&launched, path) => of_rank(path, rank),
+        [rank, ..] if is_shared(launched, path) => of_rank(path, rank),
         _ => path.into(),
     };
-    files::worst(outcome, platform::write_atomically(&path, &opened.json.0))
+    platform::write_atomically(&path, &content()?)
 }
 
 fn save_traces(launched: &Launched, path: &Path) -> Result<()> {
@@ -96,10 +114,9 @@ fn is_shared(launched: &Launched, output: &Path) -> bool {
 }
 
 fn of_rank(path: &Path, rank: u32) -> PathBuf {
-    path.with_file_name(format!(
-        "{}-rank-{rank}.json",
-        path.file_stem().unwrap_or_default().to_string_lossy()
-    ))
+    let extension = path.extension().map_or("json".into(), |it| it.to_string_lossy());
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    path.with_file_name(format!("{stem}-rank-{rank}.{extension}"))
 }
 
 struct Script {
@@ -195,7 +212,7 @@ async fn open(launched: &Launched) -> Result<Opened> {
     let traces = Vec::from_iter(launched.outcome.ranks.iter().map(|&rank| launched.trace(rank)));
     if traces.is_empty() {
         let has_torch = launched.outcome.has_torch;
-        return Err(Error::file(if has_torch { t!(record_no_loader) } else { t!(record_no_torch) }));
+        return Err(Error::file(if has_torch { t!(record_no_steps) } else { t!(record_no_torch) }));
     }
     let mut entries = diagnose::entries(&Vec::from_iter(&traces))?;
     for entry in &mut entries {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 
 use crate::cli::print;
+use crate::diagnosis::Place;
 use crate::error::Error;
 use crate::trace::Hang;
 
@@ -18,6 +19,8 @@ pub struct Outcome {
     pub ranks: Vec<u32>,
     /// Files that another `record`, with other ranks of the job, has been told to write too.
     pub shared_outputs: Vec<PathBuf>,
+    /// The sampled lines of the user's own code, with their source.
+    pub lines: Vec<Place>,
     hang: Option<Hang>,
     refusal: Option<Refusal>,
     pub restored: Option<Restored>,

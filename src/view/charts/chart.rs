@@ -2,8 +2,10 @@
 
 use super::bars::Bars;
 use super::confusion::Confusion;
+use super::flames::Flames;
 use super::gesture::Gesture;
 use super::lines::Lines;
+use super::over_time::OverTime;
 use super::sequence::Sequence;
 use super::{key, steps, timeline};
 use crate::app::{Action, App};
@@ -24,6 +26,8 @@ pub enum Chart {
     Bars(Bars),
     Sequence(Sequence),
     Confusion(Confusion),
+    OverTime(OverTime),
+    Flames(Flames),
 }
 
 impl Chart {
@@ -36,6 +40,8 @@ impl Chart {
             Self::Bars(bars) => bars.title.clone(),
             Self::Sequence(sequence) => t!(chart_sequence, device = sequence.device_name),
             Self::Confusion(_) => t!(chart_confusion),
+            Self::OverTime(_) => t!(card_over_time),
+            Self::Flames(flames) => flames.title.clone(),
         }
     }
 
@@ -66,6 +72,8 @@ impl App {
             (Chart::Bars(bars), _) => bars.figure(width),
             (Chart::Sequence(sequence), _) => sequence.figure(width),
             (Chart::Confusion(matrix), _) => matrix.figure(width, pointer),
+            (Chart::OverTime(parts), _) => parts.figure(width, pointer),
+            (Chart::Flames(flames), _) => flames.figure(width, pointer),
         }
     }
 
@@ -78,6 +86,8 @@ impl App {
             Chart::Bars(bars) => bars.table(),
             Chart::Sequence(sequence) => sequence.table(),
             Chart::Confusion(matrix) => matrix.table(),
+            Chart::OverTime(parts) => parts.table(),
+            Chart::Flames(flames) => flames.table(),
         }
     }
 

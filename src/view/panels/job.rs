@@ -1,6 +1,6 @@
 //! The user's own job as cards: the way in, the ranks, the causes and their remedies, and what other settings would give.
 
-use super::timeline;
+use super::{timeline, wall_clock};
 use crate::app::{Action, Anchor, App, Download, Field, OpenTrace, Traces};
 use crate::config::{Config, Setting};
 use crate::diagnosis::{IdleCause, Knobs, Predictor};
@@ -61,9 +61,13 @@ pub fn cards(app: &App) -> Vec<Card> {
     let run = open.run();
     let mut cards = Vec::from_iter(comparison(&app.traces, open));
     cards.extend(run.summary.findings().iter().map(answer::finding_card));
+    cards.extend(wall_clock::cards(&run.summary));
     let mut advice = vec![Block::List(run.summary.remarks())];
     advice.extend(playground(open));
     match run.summary.idle_causes.len() {
+        _ if run.is_recorded() && run.summary.load_parts.is_empty() => {
+            cards.push(Card::new(t!(card_advice), 3, advice));
+        }
         _ if run.is_recorded() => cards.extend([load_parts(run), Card::new(t!(card_advice), 2, advice)]),
         0 => cards.push(Card::new(t!(card_advice), 3, advice)),
         _ => cards.extend([causes(run, 2), Card::new(t!(card_advice), 1, advice)]),
@@ -72,6 +76,7 @@ pub fn cards(app: &App) -> Vec<Card> {
         cards.extend(what_if(run, knobs, predictor));
     }
     cards.extend((run.is_recorded() && run.summary.idle_causes.len() > 1).then(|| causes(run, 3)));
+    cards.extend(wall_clock::flame_cards(&run.summary));
     cards.extend(timeline::cards(app));
     cards.push(to_send(open));
     cards.extend(ways_in());

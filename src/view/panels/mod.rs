@@ -14,6 +14,7 @@ mod speedrun;
 mod step;
 mod sweep;
 mod timeline;
+mod wall_clock;
 
 use super::blocks::Card;
 use crate::app::{App, Mode, Tab};

@@ -1,6 +1,6 @@
 //! The user's own job, on the page and in the window.
 
-use super::imagined::{FED, Imagined as Job, Script, open_all};
+use super::imagined::{FED, Imagined as Job, Script, library_frame, open_all, own_frame};
 use super::*;
 use crate::trace::{self, Reply as TraceReply};
 
@@ -135,7 +135,7 @@ fn findings_lead_to_their_lesson_and_to_the_playground() {
 fn a_recording_leads_with_the_line_to_paste() {
     let mut app = App::new("diagnose=true");
     app.open_trace("job.json", &Script::STARVED.trace());
-    assert_eq!(app.cards()[0].title, "Starved by the loader: 35 ms a step");
+    assert_eq!(app.cards()[0].title, "Starved by the loader: 35 ms a step, 78%");
     app.take_effects();
     app.press(&app.card_button("Copy"));
     let line = "DataLoader(dataset, batch_size=8, num_workers=4)";
@@ -215,4 +215,25 @@ fn an_open_diagnosis_still_says_how_to_record_and_to_install() {
     let mut app = App::new("diagnose=true");
     app.open_trace("job.json", &Job::SAMPLE.trace());
     assert!(format!("{:?}", app.card("Record your own script as it is").unwrap()).contains("pip install"));
+}
+
+#[test]
+fn a_recordings_stacks_are_shown_with_their_source_and_saved_for_speedscope() {
+    let mut loading = own_frame(7, "__getitem__", Some("table.iloc"));
+    loading["source"] = "row = table.iloc[index]".into();
+    let mut app = App::new("diagnose=true");
+    app.open_trace(
+        "t.json",
+        &Script::STARVED.with_stacks(loading, library_frame("wandb", "log")).to_string(),
+    );
+    assert!(app.headline().detail.contains("train.py:7 in __getitem__"));
+    assert!(format!("{:?}", app.card("Costly lines")).contains("row = table.iloc[index]"));
+    for title in ["The same, over time", "Flame graph of the loop"] {
+        let Block::Chart(chart) = app.card(title).unwrap().blocks.remove(0) else { panic!("{title}") };
+        let (plain, pointed) =
+            (app.figure(&chart, 390.0, None), app.figure(&chart, 390.0, Some([60.0, 70.0])));
+        assert!(pointed.shapes.len() > plain.shapes.len() && app.table(&chart).rows.len() > 4, "{title}");
+    }
+    let stacks = app.saved(Download::Stacks);
+    assert!(stacks.contains("loop;main (train.py:20);fetch (torch);__getitem__ (train.py:7) "), "{stacks}");
 }

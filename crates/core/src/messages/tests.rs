@@ -72,17 +72,18 @@ fn a_message_that_a_language_lacks_is_said_in_english() {
 
 #[test]
 fn a_saved_sentence_is_read_in_the_readers_language_or_else_in_english() {
-    let said = || sentence!(finding_title, cause = sentence!(cause_host_code), time = "3 ms");
+    let said = || sentence!(finding_title, cause = sentence!(cause_host_code), time = "3 ms", share = "9%");
     let chinese = Language::others().next();
     let saved = serde_json::to_string(&in_language(chinese, said)).unwrap();
     let read = |json: &str, language| {
         in_language(language, || serde_json::from_str::<Sentence>(json).unwrap().to_string())
     };
-    assert_eq!(read(&saved, None), "Host code: 3 ms a step");
-    let wanted = in_language(chinese, || t!(finding_title, cause = t!(cause_host_code), time = "3 ms"));
+    assert_eq!(read(&saved, None), "Host code: 3 ms a step, 9%");
+    let wanted =
+        in_language(chinese, || t!(finding_title, cause = t!(cause_host_code), time = "3 ms", share = "9%"));
     assert!(read(&saved, chinese) == wanted && !wanted.contains("Host"));
     // A later release may have dropped the message, or changed its arguments.
     for changed in [saved.replace("finding_title", "gone"), saved.replace(r#""time""#, r#""then""#)] {
-        assert_eq!(read(&changed, chinese), "Host code: 3 ms a step");
+        assert_eq!(read(&changed, chinese), "Host code: 3 ms a step, 9%");
     }
 }

@@ -74,6 +74,9 @@ pub struct ProcessCosts {
     pub start_ms: f64,
     /// The cores that the loop takes while it trains.
     pub loop_threads: f64,
+    /// Any more would give nothing, repeat the data, or overfill shared memory.
+    #[serde(default)]
+    pub most_workers: Option<usize>,
 }
 
 impl ProcessCosts {

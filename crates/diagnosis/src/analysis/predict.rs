@@ -58,6 +58,8 @@ impl Predictor {
     }
 
     pub fn images_per_s(&self, loader: &LoaderFacts) -> f64 {
+        let most_workers = loader.processes.and_then(|it| it.most_workers).unwrap_or(usize::MAX);
+        let loader = &loader.with_workers(loader.policy.workers.min(most_workers));
         let both_inline = [loader, &self.costs.loader].iter().all(|it| it.policy.workers == 0);
         let is_alone = loader.policy.workers == 0 && loader.cache == self.loader().cache;
         if is_alone && let Some(measured_alone) = loader.alone_images_per_s() {

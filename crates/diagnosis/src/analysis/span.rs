@@ -48,6 +48,20 @@ impl Interval {
     pub fn ms(self) -> f64 {
         self.end - self.start
     }
+
+    pub fn contains(self, ms: f64) -> bool {
+        self.start <= ms && ms <= self.end
+    }
+
+    pub fn overlap_ms(self, other: Self) -> f64 {
+        (self.end.min(other.end) - self.start.max(other.start)).max(0.0)
+    }
+
+    /// Into equal parts.
+    pub fn split(self, parts: usize) -> impl Iterator<Item = Self> {
+        let at = move |part: usize| self.start + self.ms() * part as f64 / parts as f64;
+        (0..parts).map(move |part| Self { start: at(part), end: at(part + 1) })
+    }
 }
 
 impl Load {

@@ -3,6 +3,7 @@
 use crate::analysis::{DeviceKind, Verdict};
 use crate::evidence::Evidence;
 use crate::messages::Sentence;
+use crate::sampled::Sampled;
 use crate::text::{duration, fixed, percent};
 
 pub fn headline(evidence: &Evidence) -> Sentence {
@@ -19,6 +20,9 @@ pub fn headline(evidence: &Evidence) -> Sentence {
         }
         Verdict::Unknown if evidence.has_failed => sentence!(headline_failed),
         Verdict::Unknown => sentence!(headline_too_short),
+        Verdict::OverheadBound if let Some(sampled) = &evidence.job.sampled => {
+            outside_the_steps(evidence, sampled)
+        }
         Verdict::GpuBound if lacks_the_gpu => sentence!(headline_no_gpu_fed, share = starved),
         _ if lacks_the_gpu => sentence!(headline_no_gpu_starved, share = starved),
         Verdict::GpuBound if !facts.knows_loader_wait => sentence!(headline_busy, device, busy),
@@ -30,5 +34,18 @@ pub fn headline(evidence: &Evidence) -> Sentence {
         Verdict::OverheadBound => sentence!(headline_overhead_bound, device, idle),
         Verdict::Mixed => sentence!(headline_mixed, device, starved),
         Verdict::GpuBound => sentence!(headline_device_bound, device, busy),
+    }
+}
+
+fn outside_the_steps(evidence: &Evidence, sampled: &Sampled) -> Sentence {
+    let (lost, idle) = (sampled.lost, evidence.figures.idle_share);
+    if lost.validation >= lost.checkpoint.max(idle - lost.validation - lost.checkpoint) {
+        sentence!(headline_validation, share = percent(lost.validation))
+    } else if lost.checkpoint >= idle - lost.validation - lost.checkpoint {
+        sentence!(headline_checkpoints, share = percent(lost.checkpoint))
+    } else if evidence.lacks_the_gpu() {
+        sentence!(headline_host_code, share = percent(lost.host))
+    } else {
+        sentence!(headline_overhead_bound, device = "GPU", idle = percent(idle))
     }
 }

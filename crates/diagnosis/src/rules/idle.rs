@@ -1,13 +1,17 @@
 //! A remedy for each cause of idle time that a trace shows.
 
+use super::loading::after_its_cause;
 use crate::evidence::{Evidence, Source};
 use crate::finding::Finding;
 use crate::idle::Cause;
 use crate::messages::Sentence;
 use crate::text::duration;
+use crate::wall_clock::Part;
 
 /// A cause with less of the time than this is listed, but is not worth a change.
 const WORTH_A_CHANGE: f64 = 0.03;
+/// As many as `ADD_WORKERS` has.
+const LEAST_ADVISED_WORKERS: usize = 4;
 const MUCH_COMMUNICATION: f64 = 0.1;
 
 const ADD_WORKERS: &str =
@@ -29,9 +33,9 @@ fn finding(evidence: &Evidence, cause: Cause, remedy: Sentence) -> Option<Findin
 }
 
 /// For where no other settings could be predicted or measured.
-pub fn starved(evidence: &Evidence) -> Option<Finding> {
+pub fn starved(evidence: &Evidence, found: &[Finding]) -> Option<Finding> {
     let job = &evidence.job;
-    let (remedy, code, lesson) = if job.advised.is_some() {
+    let (remedy, code, lesson) = if job.advised.is_some() || !can_workers_help(evidence, found) {
         return None;
     } else if job.num_workers == Some(0) {
         (sentence!(remedy_add_workers), ADD_WORKERS, "starved-gpu")
@@ -40,7 +44,26 @@ pub fn starved(evidence: &Evidence) -> Option<Finding> {
     } else {
         (sentence!(remedy_workers_too_slow), MORE_WORKERS, "storage-or-decoding")
     };
-    Some(finding(evidence, Cause::Loader, remedy)?.with_code(code).with_lesson(lesson))
+    let mut finding = finding(evidence, Cause::Loader, remedy)?.with_code(code).with_lesson(lesson);
+    if job.sampled.is_some() {
+        finding.kind = "loader_settings".into();
+    }
+    Some(after_its_cause(finding, found))
+}
+
+/// A bare trace cannot tell, and so leaves it open.
+fn can_workers_help(evidence: &Evidence, found: &[Finding]) -> bool {
+    let Some(sampled) = &evidence.job.sampled else { return true };
+    let Some(loader) = &sampled.loader else { return false };
+    let has_another_cure =
+        |it: &Finding| ["idle_workers", "affinity", "too_many_threads"].contains(&&*it.kind);
+    let computing: f64 =
+        sampled.lines.iter().filter(|it| it.part == Part::Input).map(|it| it.computing_share).sum();
+    let has_free_cores = (loader.num_workers.max(1) as f64) < sampled.machine.cores;
+    evidence.is_starved()
+        && !found.iter().any(has_another_cure)
+        && loader.most_workers.is_none_or(|most| most >= LEAST_ADVISED_WORKERS.max(2 * loader.num_workers))
+        && (has_free_cores || 2.0 * computing < sampled.time.input)
 }
 
 pub fn synchronisation(evidence: &Evidence) -> Option<Finding> {
@@ -58,7 +81,10 @@ pub fn launching(evidence: &Evidence) -> Option<Finding> {
     Some(found.with_code(FUSE).with_lesson("small-batches"))
 }
 
-pub fn host_code(evidence: &Evidence) -> Option<Finding> {
+pub fn host_code(evidence: &Evidence, found: &[Finding]) -> Option<Finding> {
+    if found.iter().any(|finding| finding.cause == Some(Cause::HostCode)) {
+        return None;
+    }
     let (remedy, lesson) = if evidence.facts.knows_loader_wait {
         (sentence!(remedy_host_code), "work-on-gpu")
     } else {

@@ -27,7 +27,8 @@ pub fn doubt(evidence: &Evidence) -> Option<Sentence> {
 
 /// The job waits for data, and no setting is known to cure that.
 pub fn slow_input(evidence: &Evidence) -> Option<Finding> {
-    if has_a_cure(evidence) {
+    // Where stacks were sampled, they tell more.
+    if has_a_cure(evidence) || evidence.job.sampled.is_some() {
         return None;
     }
     let (part, cost) = cost_of_loading(evidence)?;
@@ -43,7 +44,7 @@ pub fn slow_input(evidence: &Evidence) -> Option<Finding> {
 
 /// Where a setting is the finding, what loading costs is a remark.
 pub fn largest_part(evidence: &Evidence) -> Option<Sentence> {
-    if !has_a_cure(evidence) {
+    if !has_a_cure(evidence) && evidence.job.sampled.is_none() {
         return None;
     }
     cost_of_loading(evidence).map(|(_, cost)| cost)
@@ -55,6 +56,10 @@ pub fn more_workers_will_not_help(evidence: &Evidence) -> Option<Sentence> {
         return None;
     }
     let Evidence { facts, figures, .. } = evidence;
+    let most_workers = predictor.loader().processes.and_then(|it| it.most_workers);
+    if evidence.is_starved() && most_workers.is_some_and(|most| most <= predictor.loader().policy.workers) {
+        return None;
+    }
     if !evidence.is_starved() {
         let (device, starved) = (facts.device.kind.name(), percent(figures.starved_share));
         return Some(match evidence.source {
@@ -80,8 +85,18 @@ pub fn cured_by_settings(evidence: &Evidence, remedy: Sentence, gain: f64, gain_
     } else {
         (sentence!(cause_loading), 1.0 - 1.0 / gain)
     };
-    let finding = Finding::new("loader_settings", name, share, evidence.figures.step_ms, remedy);
+    let finding = Finding::new("loader_settings", name, share, evidence.whole_step_ms(), remedy);
     Finding { cause: Some(Cause::Loader), ..finding }.gaining(gain, gain_is)
+}
+
+/// Workers would only hide a cause that has been named, so that comes first if it is most of the waiting.
+pub fn after_its_cause(settings: Finding, found: &[Finding]) -> Finding {
+    match found.iter().find(|finding| finding.cause == Some(Cause::Loader)) {
+        Some(cause) if (settings.share / 2.0..settings.share).contains(&cause.share) => {
+            Finding { share: cause.share, ms: cause.ms, name: sentence!(cause_loader_settings), ..settings }
+        }
+        _ => settings,
+    }
 }
 
 /// Whether another rule tells what to change. With nothing to train, a loader that is waited for is no fault.

@@ -1,17 +1,23 @@
 //! The loader of a script that the probe has recorded.
 
-use super::loading::cured_by_settings;
+use super::loading::{after_its_cause, cured_by_settings};
 use crate::analysis::{Change, NOTICEABLE, Stage};
 use crate::evidence::Evidence;
 use crate::finding::{Finding, GainIs};
 use crate::messages::Sentence;
 use crate::text::{duration, fixed};
 
-pub fn better_loader(evidence: &Evidence) -> Option<Finding> {
+pub fn better_loader(evidence: &Evidence, found: &[Finding]) -> Option<Finding> {
     let advised = evidence.job.advised.as_ref().filter(|advised| advised.gains())?;
-    let (speed, gain) = (fixed(advised.images_per_s, 0), fixed(advised.gain, 2));
-    let finding =
-        |remedy| cured_by_settings(evidence, remedy, advised.gain, advised.gain_is).with_code(&advised.line);
+    let (speed, gain) = (fixed(advised.images_per_s, 0), fixed(advised.whole_gain, 2));
+    // What was measured among too many threads says nothing of the job once it has fewer.
+    if found.iter().any(|finding| finding.kind == "too_many_threads" || finding.kind == "affinity") {
+        return None;
+    }
+    let finding = |remedy| {
+        let settings = cured_by_settings(evidence, remedy, advised.whole_gain, advised.gain_is);
+        after_its_cause(settings.with_code(&advised.line), found)
+    };
     if advised.gain_is == GainIs::Measured {
         return Some(finding(sentence!(advice_no_workers_measured, speed)));
     }

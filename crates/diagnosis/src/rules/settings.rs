@@ -34,7 +34,7 @@ pub fn launch_overhead(evidence: &Evidence) -> Option<Finding> {
     let cause = Cause::Launching;
     let finding = Finding::new(cause.word(), cause.label(), figures.idle_share, figures.step_ms, remedy);
     // No recording tells what a fused step or a larger batch would cost.
-    Some(Finding { cause: Some(cause), gain: None, gain_is: None, ..finding })
+    Some(Finding { cause: Some(cause), ..finding }.without_gain())
 }
 
 pub fn spare_workers(evidence: &Evidence) -> Option<Sentence> {

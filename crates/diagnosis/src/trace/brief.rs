@@ -19,6 +19,9 @@ pub fn brief(run: &JobRun, straggler: Option<&Straggler>) -> String {
     if run.is_recorded() {
         lines.extend(run.knobs().map(|knobs| run.loader.line(knobs)));
     }
+    for finding in summary.findings() {
+        lines.extend(finding.location.iter().map(|place| format!("- {} ({place})", finding.title())));
+    }
     for idle in summary.idle_causes.iter().filter(|idle| idle.is_worth_listing()) {
         let cost = cost(&idle.cause.label(), idle.ms, idle.share, &idle.places);
         lines.push(format!("- {}", Sentence::several(cost)));

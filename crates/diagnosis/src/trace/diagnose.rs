@@ -2,10 +2,10 @@
 
 use super::kineto::{LoaderSpans, Marks, Profile};
 use super::own_export::OwnExport;
-use super::playground;
 use super::probe::Recorded;
 use super::read::{Contents, without_paths};
 use super::run::{Device, JobRun, Loader};
+use super::{playground, whole_run};
 use crate::analysis::{DeviceFacts, DeviceKind, Facts, Step, Verdict, ratio};
 use crate::error::{Error, Result};
 use crate::evidence::{Advised, Evidence, Source};
@@ -142,6 +142,13 @@ fn of_recording(contents: &Contents) -> Result<JobRun> {
     run.notices = recorded.notices;
     evidence.load_parts = recorded.parts;
     evidence.job.advised = advised(&evidence, &run.loader);
+    evidence.job.hung = recorded.hung;
+    let playground = playground::settings(&run, &evidence);
+    let mut wall_clock = None;
+    if let Some((sampled, shown)) = recorded.sampled {
+        wall_clock = Some(whole_run::take_in(&mut evidence, sampled, shown));
+    }
+    let step_ms = evidence.whole_step_ms();
     let (job, figures) = (&mut evidence.job, &evidence.figures);
     job.num_workers = run.loader.num_workers;
     job.epoch_pause_ms = recorded.epoch_pause_ms;
@@ -149,23 +156,21 @@ fn of_recording(contents: &Contents) -> Result<JobRun> {
         // The profiler stretches idle time, so it tells only how the time that was measured without it divides.
         profile.idle.remove(&Cause::Loader);
         let profiled_ms: f64 = profile.idle.values().flatten().map(|site| site.ms).sum();
-        job.idle_causes =
-            idle_causes(&profile, profiled_ms, figures.idle_share * figures.step_ms, figures.step_ms);
+        let in_pauses = job.sampled.as_ref().map_or(0.0, |it| it.lost.validation + it.lost.checkpoint);
+        let idle_ms = (figures.idle_share - in_pauses).max(0.0) * step_ms;
+        job.idle_causes = idle_causes(&profile, profiled_ms, idle_ms, step_ms);
         job.has_launches = profile.has_launches;
         let busy_ms: f64 = profile.steps.iter().map(|step| step.gpu_busy_ms).sum();
         job.communication_ms = profile.communication_ms.map(|ms| figures.busy_ms * ratio(ms, busy_ms));
     }
-    job.idle_causes.push(IdleCause::new(
-        Cause::Loader,
-        figures.starved_share * figures.step_ms,
-        figures.step_ms,
-    ));
+    job.idle_causes.push(IdleCause::new(Cause::Loader, figures.starved_share * step_ms, step_ms));
     job.idle_causes.retain(|idle| idle.ms > 0.0);
     job.idle_causes.sort_by(|a, b| b.ms.total_cmp(&a.ms));
 
     run.summary = Summary::of(&evidence, &OF_A_JOB);
     run.summary.worker_bytes = recorded.worker_bytes;
-    run.summary.playground = playground::settings(&run, &evidence);
+    run.summary.wall_clock = wall_clock;
+    run.summary.playground = playground;
     Ok(run)
 }
 
@@ -187,7 +192,7 @@ fn advised(evidence: &Evidence, loader: &Loader) -> Option<Advised> {
             return None;
         }
     }
-    Some(Advised { knobs, line: loader.line(knobs), images_per_s, gain, gain_is })
+    Some(Advised { knobs, line: loader.line(knobs), images_per_s, gain, whole_gain: gain, gain_is })
 }
 
 /// The profile's times are scaled, so that `of_ms` there is `to_ms` in a step.

@@ -18,6 +18,7 @@ mod service;
 mod stored;
 #[cfg(test)]
 mod tests;
+mod whole_run;
 
 pub use compare::{are_ranks, before_and_after, overview, why_unlike};
 pub use file::{CSV_OPENING, DiagnosisFile};

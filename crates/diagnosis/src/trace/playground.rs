@@ -18,8 +18,9 @@ pub fn settings(run: &JobRun, evidence: &Evidence) -> Vec<(String, String)> {
     }
     let figures = &evidence.figures;
     // Of a bare trace, only the pace of the workers together is known, so one worker stands for them.
-    let workers = run.loader.num_workers.unwrap_or(1).min(MOST_WORKERS);
-    let waiting_ms = if evidence.source == Source::Probe {
+    let is_inline = evidence.source == Source::Probe;
+    let workers = run.loader.num_workers.unwrap_or(if is_inline { 0 } else { 1 }).min(MOST_WORKERS);
+    let waiting_ms = if evidence.source == Source::Probe && run.facts.loader.is_some() {
         figures.loading_ms(Stage::waits)
     } else if workers == 0 || figures.starved_share < STARVED {
         figures.loader_wait_ms

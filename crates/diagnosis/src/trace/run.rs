@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis::{DeviceKind, Facts, Knobs, LoaderFacts, Recording, Step};
 use crate::error::{Error, Result};
+use crate::evidence::Source;
 use crate::idle::Cause;
 use crate::messages::Sentence;
 use crate::platform::Bulk;
@@ -175,9 +176,14 @@ impl JobRun {
         recording
     }
 
-    /// Whether the probe recorded it, so that other settings can be predicted.
+    /// Whether the probe recorded it, and so has seen inside its loading.
     pub fn is_recorded(&self) -> bool {
-        self.loader.key.is_some()
+        self.summary.source == Source::Probe
+    }
+
+    pub fn folded_stacks(&self) -> Result<Vec<u8>> {
+        let wall_clock = self.summary.wall_clock.as_ref().ok_or_else(|| Error::file(t!(no_stacks)))?;
+        Ok(wall_clock.folded_stacks().into_bytes())
     }
 
     pub fn verdict_label(&self) -> String {

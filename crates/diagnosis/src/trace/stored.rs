@@ -13,7 +13,7 @@ use crate::summary::{Unknown, Wording};
 /// A run's summary has these fields, and no others.
 const OF_A_SUMMARY: &str = "warmup_steps steps step_ms images_per_s gpu_busy_ms gpu_utilization loader_wait_ms \
     gpu_starved_share gpu_idle_share communication_ms cpu_cores_used worker_bytes verdict headline advice findings \
-    idle_causes load_parts what_if advised advised_images_per_s playground source wording";
+    idle_causes load_parts what_if advised advised_images_per_s playground source wording time wall_clock";
 /// The fields of a step that every trace gives, and those that take the probe or our own export.
 const OF_ANY_STEP: &str = "step wall_ms loader_wait_ms gpu_wait_ms other_ms gpu_busy_ms gpu_starved_ms gpu_idle_ms \
     start_ms gpu_begin_ms gpu_span_ms";

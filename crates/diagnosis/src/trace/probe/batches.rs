@@ -6,7 +6,7 @@ use super::events::{Happening, Kind, Loading, Spent};
 use crate::analysis::Interval;
 
 /// So few batches of another loader within a step are read beside the training loader. More are a validation.
-const MOST_BESIDE: usize = 2;
+pub const MOST_BESIDE: usize = 2;
 
 pub struct Batch<'a> {
     pub epoch: u32,
@@ -50,7 +50,7 @@ pub fn batches_of(events: &[Happening], loader: usize) -> Vec<Batch<'_>> {
     for (position, event) in events.iter().enumerate().filter(|(_, event)| event.loader == Some(loader)) {
         passes.entry(event.pass).or_default().push(position);
     }
-    let is_update = |event: &Happening| event.kind == Kind::Optimizer;
+    let is_update = Happening::is_update;
     let trains = |pass: &[usize]| {
         let after = events[pass[pass.len() - 1] + 1..].iter().take_while(|event| is_update(event));
         events[pass[0]..pass[pass.len() - 1]].iter().chain(after).any(is_update)

@@ -12,6 +12,8 @@ use crate::trace::read::without_paths;
 const COMPUTING: f64 = 0.35;
 /// A batch that was loaded this long before it was asked for had surely been sent.
 const SENT_MS: f64 = 5.0;
+/// Less would be given as 0.00 ms.
+const LEAST_PART_MS: f64 = 0.005;
 
 /// `cores_are_full` matters where the system does not tell the time in the queue for a core from other waiting.
 pub fn waiting_ms(load: &Loading, cores_are_full: bool) -> f64 {
@@ -82,6 +84,7 @@ pub fn process_costs(
         alone_step_ms: None,
         start_ms: start_ms.max(0.0) / workers.max(1) as f64,
         loop_threads: 0.0,
+        most_workers: None,
     })
 }
 
@@ -101,7 +104,13 @@ pub fn loop_threads(batches: &[Batch], cores: f64) -> f64 {
 }
 
 /// Means, in the order in which a batch meets them. Time in the queue for a core is taken out of each in proportion.
-pub fn parts(batches: &[Batch], processes: Option<ProcessCosts>, cores_are_full: bool) -> Vec<LoadPart> {
+/// `storage_share` of the waiting was seen to be for files.
+pub fn parts(
+    batches: &[Batch],
+    processes: Option<ProcessCosts>,
+    cores_are_full: bool,
+    storage_share: f64,
+) -> Vec<LoadPart> {
     let mean = |ms: &dyn Fn(&Loading) -> f64| {
         batches.iter().map(|it| ms(it.load)).sum::<f64>() / batches.len() as f64
     };
@@ -120,11 +129,12 @@ pub fn parts(batches: &[Batch], processes: Option<ProcessCosts>, cores_are_full:
 
     let mut parts = Vec::new();
     let mut add = |name, ms, stage| {
-        if ms > 0.0 {
+        if ms >= LEAST_PART_MS {
             parts.push(LoadPart { name, ms, stage });
         }
     };
-    add(sentence!(part_storage), waiting_ms, Some(Stage::Reading));
+    add(sentence!(part_storage), storage_share * waiting_ms, Some(Stage::Reading));
+    add(sentence!(part_waiting), (1.0 - storage_share) * waiting_ms, None);
     add(sentence!(part_opening), opening_ms - waiting_ms, None);
     for (name, ms) in named {
         match name.strip_prefix("transform ") {

@@ -6,6 +6,11 @@ use serde::Deserialize;
 
 use super::hang::Hang;
 use crate::analysis::Interval;
+use crate::text::shortened;
+use crate::trace::run::Loader;
+
+/// Workers are advised only while their batches fit into this share of shared memory.
+const USABLE_SHARED_MEMORY: f64 = 0.75;
 
 #[derive(Deserialize)]
 pub struct About {
@@ -26,6 +31,14 @@ pub struct About {
     #[serde(default)]
     pub updates_stopped: bool,
     pub hang: Option<Hang>,
+    /// What the model was given between two updates. It is 0 if that is unknown.
+    #[serde(default)]
+    pub step_samples: usize,
+    /// The cores that the command was started with, which it may have narrowed.
+    pub granted_cores: Option<f64>,
+    pub shared_memory_bytes: Option<u64>,
+    /// Whether the script's code has called `get_worker_info`, as a stream must to share its data out.
+    pub has_asked_for_worker: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -43,6 +56,17 @@ pub struct LoaderAbout {
     pub arguments: String,
     #[serde(default)]
     pub batch_bytes: u64,
+    /// The part of that which is floats in four dimensions or more.
+    #[serde(default)]
+    pub picture_bytes: u64,
+    pub batch_size: Option<usize>,
+    pub shards: Option<usize>,
+    /// It gives what its data set gives, which may be batches.
+    #[serde(default)]
+    pub is_unbatched: bool,
+    /// A framework has made it, and has no way to set it.
+    #[serde(default)]
+    pub is_hidden: bool,
     /// A copy with a worker, which the probe made of a loader that has none.
     pub is_trial: bool,
 }
@@ -98,6 +122,48 @@ pub struct Spent {
     pub queued_ms: Option<f64>,
 }
 
+impl About {
+    pub fn is_the_scripts(&self, loader: usize) -> bool {
+        self.loaders.get(loader).is_some_and(|loader| !loader.is_trial)
+    }
+
+    /// It is never fewer than the loader has.
+    pub fn most_workers(&self, loader: &LoaderAbout) -> Option<usize> {
+        let would_repeat =
+            loader.iterable && loader.num_workers == 0 && self.has_asked_for_worker == Some(false);
+        let that_fit = self.shared_memory_bytes.and_then(|bytes| {
+            ((USABLE_SHARED_MEMORY * bytes as f64) as u64).checked_div(loader.queue_bytes(1))?.try_into().ok()
+        });
+        let for_the_data = loader.shards.or(would_repeat.then_some(1));
+        Some(for_the_data.into_iter().chain(that_fit).min()?.max(loader.num_workers))
+    }
+}
+
+impl LoaderAbout {
+    /// What so many workers can have loaded ahead.
+    pub fn queue_bytes(&self, workers: usize) -> u64 {
+        self.batch_bytes.saturating_mul(workers.saturating_mul(self.prefetch_factor) as u64)
+    }
+
+    pub fn arguments(&self) -> String {
+        shortened(&self.arguments, 300).replace(char::is_control, " ")
+    }
+
+    pub fn settings(&self, batch_size: Option<usize>) -> Loader {
+        Loader {
+            num_workers: Some(self.num_workers),
+            batch_size,
+            prefetch_factor: (self.num_workers > 0).then_some(self.prefetch_factor),
+            persistent_workers: Some(self.persistent_workers),
+            pin_memory: Some(self.pin_memory),
+            in_order: Some(self.in_order),
+            iterable: Some(self.iterable),
+            arguments: Some(self.arguments()),
+            key: Some(shortened(&self.key, 1000)),
+        }
+    }
+}
+
 impl Clocks {
     pub fn ms(self) -> f64 {
         1e3 * self.0
@@ -115,6 +181,10 @@ impl Clocks {
 }
 
 impl Happening {
+    pub fn is_update(&self) -> bool {
+        self.kind == Kind::Optimizer
+    }
+
     pub fn time(&self) -> Interval {
         let [start, end] = self.at.map(|seconds| 1e3 * seconds);
         Interval { start, end }
@@ -124,6 +194,10 @@ impl Happening {
 impl Loading {
     pub fn spent(&self) -> Spent {
         self.from.until(self.to)
+    }
+
+    pub fn set_thread_ms(&mut self, ms: f64) {
+        self.to.1 = self.from.1 + ms / 1e3;
     }
 
     pub fn part_ms(&self, opening: &str) -> f64 {

@@ -2,8 +2,11 @@
 
 use serde::Deserialize;
 
+use crate::evidence::Hung;
+use crate::finding;
 use crate::messages::Sentence;
 use crate::text::shortened;
+use crate::trace::read::without_paths;
 
 const MOST_CHARACTERS: usize = 200;
 
@@ -53,10 +56,26 @@ impl Hang {
         lines
     }
 
+    fn standings_of(&self, rank: Option<u64>) -> impl Iterator<Item = &Standing> {
+        self.standings.iter().filter(move |it| it.rank.is_none_or(|it| Some(it.into()) == rank))
+    }
+
+    /// A loop that waits for a worker is held up at the worker's line.
+    pub fn evidence(&self, rank: Option<u64>) -> Hung {
+        let placed = Vec::from_iter(self.standings_of(rank).filter(|it| it.place.is_some()));
+        let standing = placed.iter().find(|it| it.worker.is_some()).or(placed.first());
+        let place = standing.and_then(|it| it.place.as_ref()).map(|place| finding::Place {
+            file: without_paths(&place.file),
+            line: place.line,
+            function: without_paths(&place.function),
+            source: None,
+        });
+        Hung { ms: 1e3 * self.seconds.max(0.0), place }
+    }
+
     pub fn notice(&self, rank: Option<u64>) -> Sentence {
-        let is_this_loop =
-            |it: &&Standing| it.worker.is_none() && it.rank.is_none_or(|it| Some(it.into()) == rank);
-        let standing = self.standings.iter().find(is_this_loop).map(Standing::sentence).unwrap_or_default();
+        let of_the_loop = self.standings_of(rank).find(|it| it.worker.is_none());
+        let standing = of_the_loop.map(Standing::sentence).unwrap_or_default();
         sentence!(notice_hung, time = self.time(), standing)
     }
 }

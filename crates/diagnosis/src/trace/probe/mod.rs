@@ -1,34 +1,46 @@
-//! Steps from the probe's recording, one for each batch of the training loader. They were timed without the
-//! profiler. Where it then saw a GPU, each is given the GPU's time from there.
+//! Steps from the probe's recording: one for each batch of the training loader, or else for each update of the weights.
+//! They were timed without the profiler. Where it then saw a GPU, each is given the GPU's time from there.
 
 mod batches;
+mod clocks;
 mod costs;
 mod events;
 mod hang;
+mod notices;
+mod stacks;
 mod steps;
+mod updates;
+
+use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
 use self::batches::{as_the_loop_got_them, batches_of, training_loader};
-use self::events::{About, Event, Happening, Kind, LoaderAbout};
+use self::events::{About, Event, Happening, Kind};
 pub use self::hang::Hang;
+use self::stacks::{Sampling, Training};
 use self::steps::TrainingLoop;
 use super::kineto::Profile;
 use super::read::{Contents, without_paths};
-use super::run::Loader;
-use crate::analysis::{Facts, ProcessCosts, Step};
+use super::run::{Loader, MOST_BATCH_SIZE};
+use crate::analysis::{Facts, ProcessCosts, Step, ratio};
 use crate::error::{Error, Result};
-use crate::evidence::LoadPart;
+use crate::evidence::{Hung, LoadPart};
 use crate::messages::Sentence;
-use crate::text::{duration, fixed};
+use crate::sampled::{Sampled, SampledLoader};
+use crate::text::fixed;
+use crate::wall_clock::WallClock;
 
 const VERSION: u32 = 1;
 /// From this load on, what it costs to hand a batch over hardly changes a prediction.
 const HEAVY_LOAD_MS: f64 = 20.0;
-/// With fewer optimizer steps for a batch than this, gradients are accumulated.
+/// With fewer optimizer steps for a batch than the first, gradients are accumulated. With more than the second, the
+/// batch may be split.
 const ACCUMULATING: f64 = 0.75;
-const MOST_OTHER_LOADERS: usize = 8;
+const SPLITTING: f64 = 1.5;
 const MOST_CORES: f64 = 4096.0;
+/// A worker with less than this share of an even number of batches gives next to nothing.
+const GIVING: f64 = 0.1;
 
 pub struct Recorded {
     pub facts: Facts,
@@ -39,6 +51,19 @@ pub struct Recorded {
     /// The time to start the workers, each time that they are.
     pub epoch_pause_ms: Option<f64>,
     pub notices: Vec<Sentence>,
+    pub sampled: Option<(Sampled, WallClock)>,
+    pub hung: Option<Hung>,
+}
+
+/// The probe's trace, once it has been read.
+struct Job<'a> {
+    about: &'a About,
+    /// In the order of their ends.
+    events: &'a [Happening],
+    training: Training,
+    sampling: Option<&'a Sampling>,
+    /// For each update.
+    gpu_ms: Option<f64>,
 }
 
 impl Recorded {
@@ -50,19 +75,146 @@ impl Recorded {
             return Err(Error::file(t!(file_too_new, version = about.version, newest = VERSION)));
         }
         let mut events = Vec::from_iter(contents.own_events::<Event>().map(|event| event.args));
+        events.retain(|event| event.loader.is_none_or(|index| index < about.loaders.len()));
         events.sort_by(|a, b| a.time().end.total_cmp(&b.time().end));
-        let is_the_scripts = |index: usize| about.loaders.get(index).is_some_and(|loader| !loader.is_trial);
-        let Some(training) = training_loader(&events, is_the_scripts) else {
-            return Err(Error::file(no_loader(&updates_in(&events))));
-        };
-        log::info!("The training loader is {}.", about.loaders[training].key);
+        let loader = training_loader(&events, |index| about.is_the_scripts(index));
         // The few that were heard of would make the rest look like accumulation, or like validation.
         if about.updates_stopped {
             events.retain(|event| event.kind != Kind::Optimizer);
         }
-        let updates = updates_in(&events);
-        let (loader, own) = (&about.loaders[training], batches_of(&events, training));
-        let trial = about.loaders.iter().position(|it| it.is_trial).map(|index| batches_of(&events, index));
+        let training = Training { loader, steps_by_batches: are_batches_the_steps(&about, &events, loader) };
+        let stacks = contents.headers.get("loaderlabStacks");
+        let sampling = stacks.and_then(|stacks| Sampling::of(stacks, &events, &about, training));
+        for index in 0..about.loaders.len() {
+            clocks::spread_ticks(&mut events, index);
+        }
+        clocks::count_helpers(&mut events, sampling.as_ref().map_or(0.0, |it| it.off_core.helped_share));
+
+        let gpu_ms = profile
+            .map(|it| it.steps.iter().map(|step| step.gpu_busy_ms).sum::<f64>() / it.steps.len() as f64);
+        let job = Job { about: &about, events: &events, training, sampling: sampling.as_ref(), gpu_ms };
+        let mut recorded = match (loader, &sampling) {
+            (_, Some(sampling)) if !training.steps_by_batches || job.is_loading_unseen() => {
+                job.by_updates(sampling)
+            }
+            (Some(index), _) => job.by_batches(index),
+            (None, _) if events.is_empty() => Err(Error::file(t!(record_no_steps))),
+            (None, _) => Err(Error::file(t!(record_no_whole_step))),
+        }?;
+
+        let mut notices = Vec::new();
+        if let Some(hang) = &about.hang {
+            let rank = contents.headers.get("distributedInfo").and_then(|info| info["rank"].as_u64());
+            notices.push(hang.notice(rank));
+            recorded.hung = Some(hang.evidence(rank));
+        }
+        notices.extend(notices::of_the_job(&about, &events, loader, recorded.steps.len()));
+        recorded.notices.splice(..0, notices);
+        let sampled_loader = job.sampled_loader();
+        if let Some(Sampling { sampled, wall_clock, are_lines_rough, .. }) = sampling {
+            if are_lines_rough {
+                recorded.notices.push(sentence!(notice_rough_lines));
+            }
+            recorded.sampled = Some((Sampled { loader: sampled_loader, ..sampled }, wall_clock));
+        }
+        Ok(recorded)
+    }
+}
+
+/// Not where the loop splits a loader's batches, or puts its own together from samples.
+fn are_batches_the_steps(about: &About, events: &[Happening], training: Option<usize>) -> bool {
+    let Some(index) = training else { return false };
+    log::info!("The training loader is {}.", about.loaders[index].key);
+    let loads =
+        Vec::from_iter(events.iter().filter(|it| it.loader == training).filter_map(|it| it.load.as_ref()));
+    let updates_each = ratio(events.iter().filter(|it| it.is_update()).count() as f64, loads.len() as f64);
+    if updates_each == 0.0 {
+        return true;
+    }
+    if about.loaders[index].is_unbatched {
+        return (ACCUMULATING..SPLITTING).contains(&updates_each);
+    }
+    // Two optimizers also step twice for a batch, but the model is then given all of it.
+    let batch_size = loads.iter().map(|load| load.samples).max().unwrap_or(0);
+    updates_each < SPLITTING || about.step_samples == 0 || about.step_samples >= batch_size
+}
+
+impl Job<'_> {
+    fn cores(&self) -> f64 {
+        (self.about.cores / self.about.local_ranks.max(1) as f64).round().clamp(1.0, MOST_CORES)
+    }
+
+    fn given(&self) -> impl Iterator<Item = &Happening> {
+        self.events.iter().filter(|it| it.load.is_some() && it.loader == self.training.loader)
+    }
+
+    fn updates(&self) -> Vec<&Happening> {
+        self.events.iter().filter(|event| event.is_update()).collect()
+    }
+
+    /// The loader has workers of its own kind, or is one that a framework has made and hidden.
+    fn is_loading_unseen(&self) -> bool {
+        self.training.loader.is_some_and(|index| self.about.loaders[index].is_hidden)
+            || self.given().flat_map(|it| &it.load).all(|load| load.samples == 0)
+    }
+
+    fn sampled_loader(&self) -> Option<SampledLoader> {
+        let loader = Some(&self.about.loaders[self.training.loader?]).filter(|it| !it.is_hidden)?;
+        Some(SampledLoader {
+            num_workers: loader.num_workers,
+            giving_workers: self.giving_workers(),
+            most_workers: self.about.most_workers(loader),
+            shards: loader.shards,
+            batch_bytes: loader.batch_bytes,
+            is_of_float_pictures: loader.picture_bytes > loader.batch_bytes / 2,
+            queue_bytes: loader.queue_bytes(loader.num_workers),
+        })
+    }
+
+    /// Only a stream's workers can be left with nothing, and that shows once all have had a few turns.
+    fn giving_workers(&self) -> Option<usize> {
+        let loader = &self.about.loaders[self.training.loader?];
+        let mut batches = BTreeMap::<usize, f64>::new();
+        for worker in self.given().filter_map(|it| it.load.as_ref()?.worker) {
+            *batches.entry(worker).or_default() += 1.0;
+        }
+        let even = ratio(batches.values().sum(), loader.num_workers as f64);
+        (loader.iterable && even >= 2.0).then(|| batches.values().filter(|&&it| it >= GIVING * even).count())
+    }
+
+    fn by_updates(&self, sampling: &Sampling) -> Result<Recorded> {
+        let (about, updates) = (self.about, self.updates());
+        let loader = self.training.loader.map(|index| &about.loaders[index]).filter(|it| !it.is_hidden);
+        let (ends, samples) = match loader.and_then(|it| it.batch_size) {
+            Some(batch_size) if updates.is_empty() => (self.given().collect(), batch_size),
+            Some(batch_size) if about.step_samples == 0 => {
+                (updates, batch_size.saturating_mul(self.given().count()) / self.updates().len())
+            }
+            _ if updates.is_empty() => (self.given().collect(), 0),
+            _ => (updates, about.step_samples),
+        };
+        let steps = updates::steps(&ends, sampling, samples.min(MOST_BATCH_SIZE), self.gpu_ms);
+        if steps.is_empty() {
+            return Err(Error::file(t!(record_no_whole_step)));
+        }
+        let why = if loader.is_some() { sentence!(notice_own_batches) } else { sentence!(notice_no_loader) };
+        Ok(Recorded {
+            facts: updates::facts(self.cores(), self.gpu_ms.is_some()),
+            loader: loader.map_or_else(Loader::default, |it| it.settings(it.batch_size)),
+            steps,
+            parts: Vec::new(),
+            worker_bytes: about.worker_bytes,
+            epoch_pause_ms: None,
+            notices: vec![why, notices::of_the_device(about, self.gpu_ms.is_some())],
+            sampled: None,
+            hung: None,
+        })
+    }
+
+    fn by_batches(&self, training: usize) -> Result<Recorded> {
+        let (about, events, updates) = (self.about, self.events, self.updates());
+        let (loader, own) = (&about.loaders[training], batches_of(events, training));
+        let trial = about.loaders.iter().position(|it| it.is_trial).map(|index| batches_of(events, index));
         let trial = trial.unwrap_or_default();
         let processes = match loader.num_workers {
             0 => costs::process_costs(&own, &trial, 1, 1e3 * about.trial_shutdown),
@@ -82,51 +234,39 @@ impl Recorded {
             return Err(Error::file(t!(record_no_whole_step)));
         }
 
-        let cores = (about.cores / about.local_ranks.max(1) as f64).round().clamp(1.0, MOST_CORES);
-        let looping = TrainingLoop { batches: &batches, loader, cores, is_in_background };
         let updates_each = updates.len() as f64 / batches.len() as f64;
-        let gpu_ms = profile.map(|profile| {
-            updates_each * profile.steps.iter().map(|step| step.gpu_busy_ms).sum::<f64>()
-                / profile.steps.len() as f64
-        });
+        let time = self.sampling.map(|it| it.sampled.time);
+        let looping = TrainingLoop {
+            batches: &batches,
+            loader,
+            cores: self.cores(),
+            is_in_background,
+            model_share: time.map_or(1.0, |it| ratio(it.model, it.model + it.host)),
+            rows_of_a_sample: if loader.is_unbatched { about.step_samples.max(1) } else { 1 },
+        };
+        let gpu_ms = self.gpu_ms.map(|ms| updates_each * ms);
         let settled = &batches[batches.len() / 4..];
         let load_ms =
             settled.iter().map(|batch| batch.load.spent().wall_ms).sum::<f64>() / settled.len() as f64;
         let can_predict = processes.is_some() || load_ms >= HEAVY_LOAD_MS;
+        let alone_step_ms = about.alone_step.map(|seconds| 1e3 * seconds);
+        let most_workers = about.most_workers(loader);
+        let mut facts = looping
+            .facts(gpu_ms, ProcessCosts { alone_step_ms, most_workers, ..processes.unwrap_or_default() });
 
-        let mut notices = Vec::new();
-        if let Some(hang) = &about.hang {
-            let rank = contents.headers.get("distributedInfo").and_then(|info| info["rank"].as_u64());
-            notices.push(hang.notice(rank));
-        }
-        for (index, other) in about.loaders.iter().enumerate() {
-            if index != training && !other.is_trial && notices.len() < MOST_OTHER_LOADERS {
-                notices.push(other_loader(&events, index, other));
-            }
-        }
         let remarks = [
-            (
-                about.ending != "enough" && about.hang.is_none(),
-                sentence!(notice_ended_early, steps = batches.len()),
-            ),
-            (updates.is_empty() && !about.updates_stopped, sentence!(notice_no_optimizer)),
-            (about.updates_stopped, sentence!(notice_updates_stopped)),
             (!updates.is_empty() && updates_each < ACCUMULATING, sentence!(notice_accumulation)),
             (is_in_background, sentence!(notice_background_loader)),
             (loader.iterable, sentence!(notice_iterable)),
-            (gpu_ms.is_some(), sentence!(notice_gpu_from_profile)),
-            (gpu_ms.is_none() && about.has_gpu, sentence!(notice_gpu_not_traced)),
-            (gpu_ms.is_none() && !about.has_gpu, sentence!(notice_loop_stands_in)),
+            (true, notices::of_the_device(about, gpu_ms.is_some())),
             (processes.is_none() && can_predict, sentence!(notice_no_trial)),
             (!can_predict, sentence!(notice_no_trial_no_predictions)),
         ];
-        notices.extend(remarks.into_iter().filter_map(|(applies, text)| applies.then_some(text)));
+        let mut notices =
+            Vec::from_iter(remarks.into_iter().filter_map(|(applies, text)| applies.then_some(text)));
         if let Some(error) = &about.trial_error {
             notices.push(sentence!(notice_trial_failed, error = without_paths(error)));
         }
-        let alone_step_ms = about.alone_step.map(|seconds| 1e3 * seconds);
-        let mut facts =
-            looping.facts(gpu_ms, ProcessCosts { alone_step_ms, ..processes.unwrap_or_default() });
         let alone = facts.loader.and_then(|loader| loader.alone_images_per_s());
         notices.extend(alone.map(|speed| sentence!(notice_left_alone, speed = fixed(speed, 0))));
         if !can_predict {
@@ -135,37 +275,25 @@ impl Recorded {
             );
             facts.cores = None;
         }
+        if self.giving_workers().is_some_and(|giving| giving < loader.num_workers) {
+            log::info!(
+                "Some workers give nothing, which the model cannot have, so the cores are left unknown."
+            );
+            facts.cores = None;
+        }
         let costs_now = if loader.num_workers > 0 { processes } else { None };
         let restarts = if loader.persistent_workers { None } else { costs_now };
-        Ok(Self {
-            loader: looping.settings(facts),
+        let storage_share = self.sampling.map_or(0.0, |it| it.off_core.storage_share);
+        Ok(Recorded {
+            loader: loader.settings(facts.loader.map(|it| it.batch_size)),
             facts,
             steps: looping.steps(gpu_ms),
-            parts: costs::parts(settled, costs_now, looping.are_cores_full()),
+            parts: costs::parts(settled, costs_now, looping.are_cores_full(), storage_share),
             worker_bytes: about.worker_bytes,
             epoch_pause_ms: restarts.map(|costs| costs.start_ms * loader.num_workers as f64),
             notices,
+            sampled: None,
+            hung: None,
         })
     }
-}
-
-fn updates_in(events: &[Happening]) -> Vec<&Happening> {
-    events.iter().filter(|event| event.kind == Kind::Optimizer).collect()
-}
-
-fn no_loader(updates: &[&Happening]) -> String {
-    match updates {
-        [first, .., last] => {
-            let time = duration((last.time().end - first.time().end) / (updates.len() - 1) as f64);
-            t!(record_steps_without_loader, steps = updates.len(), time)
-        }
-        _ => t!(record_no_loader),
-    }
-}
-
-fn other_loader(events: &[Happening], index: usize, loader: &LoaderAbout) -> Sentence {
-    let given = || events.iter().filter(|event| event.loader == Some(index) && event.load.is_some());
-    let time = duration(given().fold(0.0, |sum, event| sum + event.time().ms()));
-    let (name, workers) = (without_paths(&loader.dataset), loader.num_workers);
-    sentence!(notice_other_loader, name, workers, batches = given().count(), time)
 }

@@ -5,8 +5,7 @@ use super::costs;
 use super::events::LoaderAbout;
 use crate::analysis::{Cache, DeviceFacts, DeviceKind, Facts, LoaderFacts, ProcessCosts, Span, Stage, Step};
 use crate::scheduler::Policy;
-use crate::text::shortened;
-use crate::trace::run::{Loader, MOST_BATCH_BYTES, MOST_BATCH_SIZE};
+use crate::trace::run::{MOST_BATCH_BYTES, MOST_BATCH_SIZE};
 
 /// Stands for an epoch of unknown length, and keeps sizes within a 32-bit word.
 const MOST_SAMPLES: u64 = 1 << 30;
@@ -21,12 +20,20 @@ pub struct TrainingLoop<'a> {
     pub loader: &'a LoaderAbout,
     pub cores: f64,
     pub is_in_background: bool,
+    /// Of the loop's time between batches. The rest is other host code.
+    pub model_share: f64,
+    /// More than 1 where what the loader takes for a sample is a whole batch.
+    pub rows_of_a_sample: usize,
 }
 
 impl TrainingLoop<'_> {
     fn mean(&self, ms: impl Fn(&Batch) -> f64) -> f64 {
         let settled = &self.batches[self.batches.len() / 4..];
         settled.iter().map(ms).sum::<f64>() / settled.len() as f64
+    }
+
+    fn samples_in(&self, batch: &Batch) -> usize {
+        batch.load.samples.saturating_mul(self.rows_of_a_sample).min(MOST_BATCH_SIZE)
     }
 
     /// Of the loop's process and the batch's worker. A worker's sending is left out.
@@ -48,8 +55,7 @@ impl TrainingLoop<'_> {
     pub fn facts(&self, gpu_ms: Option<f64>, processes: ProcessCosts) -> Facts {
         let loader = self.loader;
         let batch_size =
-            self.batches.iter().map(|batch| batch.load.samples).max().unwrap_or(1).clamp(1, MOST_BATCH_SIZE)
-                as u64;
+            self.batches.iter().map(|batch| self.samples_in(batch)).max().unwrap_or(1).max(1) as u64;
         let has_seen_an_epoch = self.batches.iter().any(|batch| batch.epoch > 0);
         let most_seen = self.batches.iter().map(|batch| batch.index as u64 + 1).max().unwrap_or(1);
         // A loop may well leave an epoch before the loader's end.
@@ -96,21 +102,6 @@ impl TrainingLoop<'_> {
         }
     }
 
-    pub fn settings(&self, facts: Facts) -> Loader {
-        let loader = self.loader;
-        Loader {
-            num_workers: Some(loader.num_workers),
-            batch_size: facts.loader.map(|it| it.batch_size),
-            prefetch_factor: (loader.num_workers > 0).then_some(loader.prefetch_factor),
-            persistent_workers: Some(loader.persistent_workers),
-            pin_memory: Some(loader.pin_memory),
-            in_order: Some(loader.in_order),
-            iterable: Some(loader.iterable),
-            arguments: Some(shortened(&loader.arguments, 300).replace(char::is_control, " ")),
-            key: Some(shortened(&loader.key, 1000)),
-        }
-    }
-
     pub fn steps(&self, gpu_ms: Option<f64>) -> Vec<Step> {
         let (runs_ahead, cores_are_full) = (self.runs_ahead(gpu_ms), self.are_cores_full());
         // The profiler's steps were not these, and the GPU cannot have been busy for longer than these took.
@@ -122,7 +113,11 @@ impl TrainingLoop<'_> {
         let mut started = std::collections::BTreeSet::new();
         let step = |(number, batch): (usize, &Batch)| {
             let (wait_ms, loop_ms) = (batch.wait_ms(), batch.loop_ms);
-            let busy_ms = gpu_ms.map_or(loop_ms, |ms| if runs_ahead { ms } else { ms.min(loop_ms) });
+            let busy_ms = match gpu_ms {
+                Some(ms) if runs_ahead => ms,
+                Some(ms) => ms.min(loop_ms),
+                None => self.model_share * loop_ms,
+            };
             let (starved_ms, late_ms) = ((wait_ms - lag_ms).max(0.0), (lag_ms - wait_ms).max(0.0));
             let span_ms = busy_ms.max(loop_ms - late_ms);
             lag_ms = late_ms + span_ms - loop_ms;
@@ -140,7 +135,7 @@ impl TrainingLoop<'_> {
                 step: number as u64,
                 epoch: batch.epoch,
                 batch: batch.index,
-                samples: batch.load.samples.min(MOST_BATCH_SIZE),
+                samples: self.samples_in(batch),
                 worker: batch.load.worker,
                 loader_wait_ms: wait_ms,
                 gpu_wait_ms: if runs_ahead { 0.0 } else { loop_ms },

@@ -21,13 +21,14 @@ use crate::kind::Kind;
 use crate::platform::Yielder;
 
 /// What is read of a trace's top level, besides its events.
-const HEADERS: [&str; 8] = [
+const HEADERS: [&str; 9] = [
     "baseTimeNanoseconds",
     "distributedInfo",
     "deviceProperties",
     "computeProperties",
     "otherData",
     "loaderlab",
+    "loaderlabStacks",
     "with_stack",
     "record_shapes",
 ];

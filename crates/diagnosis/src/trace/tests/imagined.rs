@@ -51,6 +51,38 @@ impl Script {
         self.value().to_string()
     }
 
+    /// With a sample for each millisecond. Loading is at `loading`, and the step's second half at `after_the_model`.
+    pub fn with_stacks(&self, loading: Value, after_the_model: Value) -> Value {
+        let frames = [
+            own_frame(20, "main", None),
+            library_frame("torch.utils.data._utils.fetch", "fetch"),
+            loading,
+            own_frame(21, "main", Some("model")),
+            library_frame("torch.nn.modules.module", "_call_impl"),
+            own_frame(22, "main", Some("optimizer.step")),
+            own_frame(23, "main", None),
+            after_the_model,
+        ];
+        let stacks =
+            [&[0, 1, 2][..], &[3, 4], &[5], &[6, 7]].map(|it| json!({"frames": it, "is_waiting": false}));
+        let step_ms = self.load_ms + self.loop_ms;
+        let sample = |number: usize| {
+            let at_ms = number as f64 + 0.5;
+            let stack = match at_ms % step_ms - self.load_ms {
+                ..0.0 => 0,
+                ms if ms < self.loop_ms / 2.0 => 1,
+                _ => 3,
+            };
+            json!([stack, at_ms, 1.0, 0.0, 0.0, false, false])
+        };
+        let samples = Vec::from_iter((0..self.batches * step_ms as usize).map(sample));
+        let process = json!({"loader": null, "cpus": [0], "pools": {}, "usage": [], "threads": [samples]});
+        let mut trace = self.value();
+        trace["loaderlabStacks"] =
+            json!({"frames": frames, "stacks": stacks, "update_stack": 2, "processes": [process]});
+        trace
+    }
+
     pub fn value(&self) -> Value {
         let (mut events, mut now_ms, mut cpu_ms) = (Vec::new(), 0.0, 0.0);
         let clocks = |now_ms: f64, cpu_ms: f64| json!([now_ms / 1e3, cpu_ms / 1e3, cpu_ms / 1e3, 0.0]);
@@ -81,4 +113,12 @@ impl Script {
         let about = json!({"version": 1, "ending": "enough", "cores": 8, "local_ranks": 1, "loaders": [loader(false), loader(true)]});
         json!({"loaderlab": about, "traceEvents": events})
     }
+}
+
+pub fn own_frame(line: u32, function: &str, call: Option<&str>) -> Value {
+    json!({"file": "train.py", "line": line, "function": function, "call": call, "marks": []})
+}
+
+pub fn library_frame(module: &str, function: &str) -> Value {
+    json!({"file": "library.py", "line": 1, "function": function, "module": module, "marks": []})
 }

@@ -4,6 +4,7 @@ mod causes;
 mod files;
 mod imagined;
 mod recordings;
+mod stacks;
 mod steps;
 mod together;
 

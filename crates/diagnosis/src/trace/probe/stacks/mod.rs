@@ -1,0 +1,148 @@
+//! From the probe's sampled stacks to the wall clock's parts and the lines that cost it.
+//!
+//! `timeline.rs` has what events tell exactly, and `moments.rs` gives each of the loop's samples its part.
+//! `lines.rs` then puts each on a line, and passes the loop's waiting on to the `helpers.rs` that it waited for.
+
+mod blame;
+mod flames;
+mod format;
+mod frame;
+mod helpers;
+mod lines;
+mod machine;
+mod moments;
+mod parts;
+mod timeline;
+
+use serde_json::Value;
+
+use self::blame::BatchShape;
+use self::format::Stacks;
+use self::helpers::Helpers;
+pub use self::helpers::OffCore;
+use self::lines::Ledger;
+use self::moments::Moment;
+use self::parts::Loop;
+use self::timeline::Timeline;
+use super::events::{About, Happening, LoaderAbout};
+use crate::analysis::{Interval, median};
+use crate::sampled::{Growth, Sampled, ValidationLoader};
+use crate::wall_clock::{Part, Parts, WallClock};
+
+/// With fewer samples of the loop, no share can be told.
+const LEAST_SAMPLES: usize = 10;
+const STRETCHES: usize = 48;
+const LARGE_BATCH_BYTES: u64 = 8_000_000;
+const SMALL_ROW_BYTES: u64 = 16_000;
+/// A step grows steadily if each fifth of the time is slower than the one before by the first, and the last than
+/// the first by the second. A machine's speed wanders, but seldom like that.
+const GROWING_FIFTH: f64 = 1.04;
+const GROWN: f64 = 1.3;
+/// From this share of the time on, it is worth saying that the workers' lines are rough.
+const WORTH_A_NOTICE: f64 = 0.05;
+
+pub struct Sampling {
+    pub sampled: Sampled,
+    /// Its lines are left for when it is known what the device lost by them.
+    pub wall_clock: WallClock,
+    pub off_core: OffCore,
+    pub are_lines_rough: bool,
+    timeline: Timeline,
+    moments: Vec<Moment>,
+}
+
+/// Which loader trains, and whether its batches are the steps.
+#[derive(Clone, Copy)]
+pub struct Training {
+    pub loader: Option<usize>,
+    pub steps_by_batches: bool,
+}
+
+impl Sampling {
+    /// `None` if the stacks are damaged, or too few.
+    pub fn of(header: &Value, events: &[Happening], about: &About, training: Training) -> Option<Self> {
+        let stacks = Stacks::read(header)?;
+        let stepping = if training.steps_by_batches { training.loader } else { None };
+        let timeline =
+            Timeline::of(events, about, training.loader, stepping, stacks.of_the_loop().last()?.at_ms)?;
+        let looping = Loop::of(&stacks, events.iter().any(Happening::is_update), about.has_gpu);
+        let (moments, window) = (moments::of(&stacks, &timeline, &looping), timeline.window);
+        if moments.len() < LEAST_SAMPLES {
+            return None;
+        }
+
+        let shape =
+            training.loader.map_or(BatchShape::Other, |index| shape_of(&about.loaders[index], events));
+        let mut ledger = Ledger::new(&stacks, &timeline, &looping, shape);
+        let (mut busy, mut are_lines_rough) = (Vec::new(), false);
+        for part in [Part::Input, Part::Validation] {
+            let helpers = Helpers::of(part, &stacks, &timeline, &moments);
+            let passed_on_ms = ledger.enter_part(part, &moments, Some(&helpers));
+            are_lines_rough |= helpers.is_rough && passed_on_ms >= WORTH_A_NOTICE * window.ms();
+            busy.extend(helpers.busy.iter().map(|(sample, _)| (sample.stack, sample.ms)));
+        }
+        for part in [Part::Model, Part::Checkpoint, Part::Host] {
+            ledger.enter_part(part, &moments, None);
+        }
+
+        let shares_during = |during| moments::parts_during(&moments, &timeline, during).shares();
+        let time = shares_during(window);
+        let sampled = Sampled {
+            time,
+            lost: Parts { model: 0.0, ..time },
+            step_ms: window.ms() / timeline.steps_in(window).len().max(1) as f64,
+            lines: ledger.lines,
+            growth: growth(&timeline),
+            has_seen_a_round: timeline.has_seen_a_round,
+            validation_loader: validation_loader(&timeline, about),
+            loader: None,
+            machine: machine::of(&stacks, about, training.loader, window),
+        };
+        let wall_clock = WallClock {
+            seconds: window.ms() / 1e3,
+            over_time: window.split(STRETCHES).map(shares_during).collect(),
+            lines: Vec::new(),
+            loop_flames: flames::of(&stacks, moments.iter().map(|it| (it.sample.stack, it.ms))),
+            worker_flames: flames::of(&stacks, busy.into_iter()),
+        };
+        let off_core = OffCore::of(&stacks, window);
+        Some(Self { sampled, wall_clock, off_core, are_lines_rough, timeline, moments })
+    }
+
+    pub fn window(&self) -> Interval {
+        self.timeline.window
+    }
+
+    pub fn parts_during(&self, during: Interval) -> Parts {
+        moments::parts_during(&self.moments, &self.timeline, during)
+    }
+}
+
+fn shape_of(loader: &LoaderAbout, events: &[Happening]) -> BatchShape {
+    let rows = events.iter().find_map(|event| event.load.as_ref()).map_or(0, |load| load.samples) as u64;
+    if loader.batch_bytes >= LARGE_BATCH_BYTES {
+        BatchShape::Large
+    } else if loader.batch_bytes / rows.max(1) <= SMALL_ROW_BYTES && !loader.is_unbatched {
+        BatchShape::OfSmallRows
+    } else {
+        BatchShape::Other
+    }
+}
+
+fn growth(timeline: &Timeline) -> Option<Growth> {
+    let step_ms = |fifth| median(timeline.steps_in(fifth).windows(2).map(|pair| pair[1] - pair[0]));
+    let fifths_ms = Vec::from_iter(timeline.window.split(5).map(step_ms));
+    let (from_ms, to_ms) = (fifths_ms[0], fifths_ms[4]);
+    let is_steady = fifths_ms.windows(2).all(|pair| pair[1] > GROWING_FIFTH * pair[0]);
+    (from_ms > 0.0 && is_steady && to_ms > GROWN * from_ms).then_some(Growth { from_ms, to_ms })
+}
+
+fn validation_loader(timeline: &Timeline, about: &About) -> Option<ValidationLoader> {
+    let loader = &about.loaders[*timeline.validation_loaders.last()?];
+    (!loader.is_hidden).then(|| ValidationLoader {
+        wait_share: timeline.validation_wait_ms / timeline.window.ms(),
+        num_workers: loader.num_workers,
+        most_workers: about.most_workers(loader),
+        arguments: loader.arguments(),
+    })
+}

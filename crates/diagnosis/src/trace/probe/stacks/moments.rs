@@ -1,0 +1,132 @@
+//! The loop's own samples within the window, each with its part.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::format::{Sample, Stacks};
+use super::frame::{Frame, Mark};
+use super::helpers::waits_for_another;
+use super::parts::Loop;
+use super::timeline::Timeline;
+use crate::analysis::{Interval, ratio};
+use crate::wall_clock::{Part, Parts};
+
+/// A line that ordinary steps spend this share in is no sign of a validation.
+const ORDINARY: f64 = 0.01;
+
+pub struct Moment {
+    pub sample: Sample,
+    pub part: Part,
+    /// What it stands for, once the parts that events tell have their exact totals.
+    pub ms: f64,
+    /// It is for another thread or process to go on.
+    pub is_waiting: bool,
+    is_known: bool,
+}
+
+pub fn of(stacks: &Stacks, timeline: &Timeline, looping: &Loop) -> Vec<Moment> {
+    let mut part_of_stack = BTreeMap::new();
+    let rivals_at = moments_with_a_rival(stacks);
+    let mut moments = Vec::new();
+    for &sample in stacks.of_the_loop().iter().filter(|it| timeline.window.contains(it.at_ms)) {
+        let by_stack = *part_of_stack.entry(sample.stack).or_insert_with(|| {
+            looping.part_of(&stacks.frames_of(sample.stack), stacks.stacks[sample.stack].is_waiting)
+        });
+        let known = timeline.known_part_at(sample.at_ms);
+        let is_collecting_in_the_model = sample.has_collected && by_stack == Part::Model;
+        let part = known.unwrap_or(if is_collecting_in_the_model { Part::Host } else { by_stack });
+        let waits_for_the_gil = looping.may_wait_for_the_gil(stacks, &sample, part)
+            && rivals_at.contains(&sample.at_ms.to_bits());
+        let part = if waits_for_the_gil && part != Part::Validation { Part::Input } else { part };
+        let is_waiting = waits_for_the_gil || waits_for_another(stacks, &sample);
+        let ms = timeline.window.overlap_ms(sample.time());
+        moments.push(Moment { sample, part, ms, is_waiting, is_known: known.is_some() });
+    }
+    find_validations(&mut moments, stacks, timeline, looping);
+    fit_to_events(&mut moments, timeline);
+    moments
+}
+
+/// When a thread that loads computed in the loop's own process. The samples of one moment have the same bits.
+fn moments_with_a_rival(stacks: &Stacks) -> BTreeSet<u64> {
+    let is_a_rival = |sample: &&Sample| {
+        let hands_over = stacks.frames_of(sample.stack).iter().any(|frame| frame.has(Mark::HandsOver));
+        hands_over && sample.on_core_ms.is_some() && sample.is_computing()
+    };
+    stacks.processes[0].threads[1..]
+        .iter()
+        .flatten()
+        .filter(is_a_rival)
+        .map(|it| it.at_ms.to_bits())
+        .collect()
+}
+
+/// A validation need have no loader. It is then a pause in which the model runs under a line that steps do not have.
+fn find_validations(moments: &mut [Moment], stacks: &Stacks, timeline: &Timeline, looping: &Loop) {
+    let signs_in = |moment: &Moment| -> Vec<&Frame> {
+        let mut frames = stacks.frames_of(moment.sample.stack);
+        let depth = looping.depth_in(&frames);
+        let mut signs = frames.split_off(depth);
+        signs.retain(|frame| frame.may_validate());
+        // Of the loop's own functions only a line can tell, since `train_and_evaluate` is on every stack.
+        signs.extend(frames.into_iter().filter(|frame| frame.has(Mark::NoGrad)));
+        signs
+    };
+    let mut ordinary_ms = BTreeMap::<(&str, u32), f64>::new();
+    for moment in moments.iter().filter(|it| timeline.pause_at(it.sample.at_ms).is_none()) {
+        for frame in signs_in(moment) {
+            *ordinary_ms.entry((&frame.file, frame.line)).or_default() += moment.ms;
+        }
+    }
+    let is_rare = |frame: &&Frame| {
+        ordinary_ms.get(&(&frame.file[..], frame.line)).is_none_or(|ms| *ms < ORDINARY * timeline.window.ms())
+    };
+    let pause_of = |moment: &Moment| {
+        let pause = timeline.pause_at(moment.sample.at_ms)?;
+        signs_in(moment).iter().any(is_rare).then_some(pause)
+    };
+    let is_named = |moment: &Moment| signs_in(moment).iter().any(|it| !it.has(Mark::NoGrad));
+    let tells = |moment: &&Moment| matches!(moment.part, Part::Model | Part::Validation) || is_named(moment);
+    let validating = BTreeSet::from_iter(moments.iter().filter(tells).filter_map(pause_of));
+    for moment in moments.iter_mut().filter(|it| !it.is_known && it.part != Part::Checkpoint) {
+        if pause_of(moment).is_some_and(|pause| validating.contains(&pause)) {
+            moment.part = Part::Validation;
+        }
+    }
+}
+
+fn fit_to_events(moments: &mut [Moment], timeline: &Timeline) {
+    let mut left_ms = timeline.window.ms();
+    let mut fit = |is_meant: &dyn Fn(&Moment) -> bool, exact_ms: f64| {
+        let sampled_ms: f64 = moments.iter().filter(|it| is_meant(it)).map(|it| it.ms).sum();
+        for moment in moments.iter_mut().filter(|it| is_meant(it)) {
+            moment.ms *= ratio(exact_ms, sampled_ms);
+        }
+    };
+    for part in [Part::Input, Part::Validation] {
+        let exact_ms = timeline.known_ms(part, timeline.window);
+        fit(&|moment| moment.is_known && moment.part == part, exact_ms);
+        left_ms -= exact_ms;
+    }
+    fit(&|moment| !moment.is_known, left_ms.max(0.0));
+}
+
+/// In milliseconds. What events tell is exact, and samples divide the rest.
+pub fn parts_during(moments: &[Moment], timeline: &Timeline, during: Interval) -> Parts {
+    let first = moments.partition_point(|it| it.sample.at_ms <= during.start);
+    let within = moments[first..].iter().take_while(|it| it.sample.time().start < during.end);
+    let mut sampled = Parts::default();
+    for moment in within.filter(|it| !it.is_known) {
+        *sampled.get_mut(moment.part) += during.overlap_ms(moment.sample.time());
+    }
+    if sampled.total() == 0.0 {
+        sampled.model = 1.0;
+    }
+    let (input, validation) =
+        (timeline.known_ms(Part::Input, during), timeline.known_ms(Part::Validation, during));
+    let mut parts = Parts { input, validation, ..Parts::default() };
+    let left_ms = (during.ms() - parts.total()).max(0.0);
+    for part in Part::ALL {
+        *parts.get_mut(part) += left_ms * sampled.shares().get(part);
+    }
+    parts
+}
