@@ -7,13 +7,14 @@ import * as advice from "./suites/advice.mjs";
 import * as fast from "./suites/fast.mjs";
 import * as jobs from "./suites/jobs.mjs";
 import * as lessons from "./suites/lessons.mjs";
+import * as libraries from "./suites/libraries.mjs";
 import * as opening from "./suites/opening.mjs";
 import * as page from "./suites/page.mjs";
 import * as profiler from "./suites/profiler.mjs";
 import * as soak from "./suites/soak.mjs";
 import * as speed from "./suites/speed.mjs";
 
-const SUITES = Object.assign({}, ...[speed, page, profiler, fast, advice, jobs, opening, lessons, soak].map(({ suites }) => suites));
+const SUITES = Object.assign({}, ...[speed, page, profiler, fast, advice, jobs, libraries, opening, lessons, soak].map(({ suites }) => suites));
 const OPTIONS = {
   rounds: { type: "string", default: "3" },
   list: { type: "boolean" },

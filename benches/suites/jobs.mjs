@@ -148,16 +148,16 @@ async function recordings(bench) {
 
 async function overhead(bench) {
   const [scripts, rows] = [new Scripts(bench), []];
-  for (const workers of [0, 2]) {
-    const flags = `--step-ms 9.5 --batch-size 16 --samples 1600 --epochs 5 --persistent --workers ${workers}`;
+  for (const job of ["--step-ms 9.5", "--step-ms 9.5 --workers 2 --persistent", "--step-ms 0 --hashes 100"]) {
+    const flags = `${job} --batch-size 16 --samples 1600 --epochs 5`;
     const { plain, probed } = await bench.inTurn({
       plain: () => scripts.speed(flags),
       probed: () => scripts.speed(flags, [PROGRAM, "record", "--steps", "10000", "--"]),
     });
     const percent = 100 * (median(plain) / median(probed) - 1);
-    rows.push([workers, ...[plain, probed].map((speeds) => spread(speeds.map((speed) => 16e3 / speed))), digits(percent), under(percent, 3)]);
+    rows.push([`\`${job}\``, ...[plain, probed].map((speeds) => spread(speeds.map((speed) => 16e3 / speed))), digits(percent), under(percent, 3)]);
   }
-  return table(["Workers", "A step, ms", "With the probe", "Slower by, %", "Target"], rows);
+  return table(["Job", "A step, ms", "With the probe", "Slower by, %", "Target"], rows);
 }
 
 /** A guarded and an unguarded recording load a batch each in turn, so that the machine's moods hit both alike. */

@@ -18,6 +18,7 @@ pub fn run(sh: &Shell, suites: &[&str]) -> Result {
             "js-peers" => javascript_peers(sh)?,
             "pytorch-cpu" if sh.var_os("LOADERLAB_PYTHON").is_some() => {}
             "pytorch-cpu" => sh.set_var("LOADERLAB_PYTHON", tools::new_pytorch(sh)?),
+            "libraries" => libraries(sh)?,
             "hta" => own_python(sh, "hta", "HolisticTraceAnalysis")?,
             "writers" => own_python(sh, "writers", "pillow pyarrow")?,
             "pytorch" => pytorch(sh)?,
@@ -41,6 +42,16 @@ fn own_python(sh: &Shell, name: &str, packages: &str) -> Result {
     tools::python_packages(&own, name, packages)?;
     let python = tools::find(&own, &["python"]).ok_or("there is no python")?;
     sh.set_var(format!("LOADERLAB_{}_PYTHON", name.to_uppercase()), python);
+    Ok(())
+}
+
+/// These are too heavy for the tests' own PyTorch.
+fn libraries(sh: &Shell) -> Result {
+    const BESIDE: &str = "torchvision lightning transformers accelerate pandas";
+    const FROM_PIP: &str = "ultralytics timm datasets torchdata webdataset monai keras jax scipy py-spy";
+    let from_conda = format!("python=3.12 pip pytorch-cpu {BESIDE}");
+    let python = tools::pytorch(sh, "libraries", &from_conda, &format!("torch {BESIDE}"), FROM_PIP)?;
+    sh.set_var("LOADERLAB_LIBRARIES_PYTHON", python);
     Ok(())
 }
 
