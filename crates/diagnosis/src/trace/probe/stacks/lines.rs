@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 use super::blame::{BatchShape, Blame};
 use super::format::{Process, Sample, Stacks};
+use super::frame::Frame;
 use super::helpers::{Helpers, is_storage, reads_a_disk, waits_for_another};
 use super::moments::Moment;
 use super::parts::Loop;
@@ -70,11 +71,12 @@ impl<'a> Ledger<'a> {
                 passed_on_ms += ms;
                 continue;
             }
-            let cost = costs.entry(self.blame(part, sample)).or_default();
-            cost.add(&Cost::of(self.stacks, sample, circumstances), ratio(*ms, sample.ms));
+            let mut cost = Cost::of(self.stacks, sample, circumstances);
             if self.timeline.pause_at(sample.at_ms).is_none() {
-                cost.thirds_ms[((3.0 * (sample.at_ms - window.start) / window.ms()) as usize).min(2)] += ms;
+                let third = ((3.0 * (sample.at_ms - window.start) / window.ms()) as usize).min(2);
+                cost.thirds_ms[third] = own_ms(self.stacks, sample);
             }
+            costs.entry(self.blame(part, sample)).or_default().add(&cost, ratio(*ms, sample.ms));
         }
         if let Some(helpers) = helpers {
             // Training's workers load all through its steps.
@@ -125,6 +127,16 @@ impl<'a> Ledger<'a> {
         } else {
             blame.clone()
         }
+    }
+}
+
+/// A line that computes also takes longer when other programs take its core, and that is no growth of its own.
+fn own_ms(stacks: &Stacks, sample: &Sample) -> f64 {
+    let waits = |innermost: &&Frame| innermost.sleeps() || innermost.reads_a_file();
+    if stacks.frames_of(sample.stack).last().is_some_and(waits) {
+        sample.ms
+    } else {
+        sample.ms - sample.off_core_ms().unwrap_or(0.0)
     }
 }
 

@@ -12,7 +12,10 @@ use crate::wall_clock::{Part, Parts};
 
 /// A line that ordinary steps spend this share in is no sign of a validation.
 const ORDINARY: f64 = 0.01;
+/// A thread that wants the GIL from one that runs Python waits this long for it.
+const SWITCH_INTERVAL_MS: f64 = 5.0;
 
+#[derive(Clone, Copy)]
 pub struct Moment {
     pub sample: Sample,
     pub part: Part,
@@ -35,29 +38,53 @@ pub fn of(stacks: &Stacks, timeline: &Timeline, looping: &Loop) -> Vec<Moment> {
         let is_collecting_in_the_model = sample.has_collected && by_stack == Part::Model;
         let part = known.unwrap_or(if is_collecting_in_the_model { Part::Host } else { by_stack });
         let waits_for_the_gil = looping.may_wait_for_the_gil(stacks, &sample, part)
-            && rivals_at.contains(&sample.at_ms.to_bits());
+            && rivals_at.contains_key(&sample.at_ms.to_bits());
         let part = if waits_for_the_gil && part != Part::Validation { Part::Input } else { part };
         let is_waiting = waits_for_the_gil || waits_for_another(stacks, &sample);
         let ms = timeline.window.overlap_ms(sample.time());
         moments.push(Moment { sample, part, ms, is_waiting, is_known: known.is_some() });
     }
+    let mut moments = with_late_wakings(moments, stacks, &rivals_at);
     find_validations(&mut moments, stacks, timeline, looping);
     fit_to_events(&mut moments, timeline);
     moments
 }
 
-/// When a thread that loads computed in the loop's own process. The samples of one moment have the same bits.
-fn moments_with_a_rival(stacks: &Stacks) -> BTreeSet<u64> {
-    let is_a_rival = |sample: &&Sample| {
-        let hands_over = stacks.frames_of(sample.stack).iter().any(|frame| frame.has(Mark::HandsOver));
-        hands_over && sample.on_core_ms.is_some() && sample.is_computing()
-    };
-    stacks.processes[0].threads[1..]
-        .iter()
-        .flatten()
-        .filter(is_a_rival)
-        .map(|it| it.at_ms.to_bits())
-        .collect()
+/// When a thread that loads computed in the loop's own process, and whether in the user's own Python. The samples of
+/// one moment have the same bits.
+fn moments_with_a_rival(stacks: &Stacks) -> BTreeMap<u64, bool> {
+    let mut rivals_at = BTreeMap::new();
+    for sample in stacks.processes[0].threads[1..].iter().flatten() {
+        let frames = stacks.frames_of(sample.stack);
+        let hands_over = frames.iter().any(|frame| frame.has(Mark::HandsOver));
+        if hands_over && sample.on_core_ms.is_some() && sample.is_computing() {
+            rivals_at.insert(sample.at_ms.to_bits(), frames.last().is_some_and(|frame| frame.is_own()));
+        }
+    }
+    rivals_at
+}
+
+/// A sleep that ends beside such Python waits for the GIL with the same stack, so the end of it is the rival's.
+fn with_late_wakings(moments: Vec<Moment>, stacks: &Stacks, rivals_at: &BTreeMap<u64, bool>) -> Vec<Moment> {
+    let sleeps = |moment: &Moment| stacks.frames_of(moment.sample.stack).last().is_some_and(|it| it.sleeps());
+    let mut divided = Vec::new();
+    for (index, &moment) in moments.iter().enumerate() {
+        let Moment { sample, part, .. } = moment;
+        let wakes_late = rivals_at.get(&sample.at_ms.to_bits()) == Some(&true)
+            && part == Part::Model
+            && sleeps(&moment)
+            && moments.get(index + 1).is_some_and(|next| !sleeps(next));
+        if !wakes_late {
+            divided.push(moment);
+            continue;
+        }
+        let late_ms = SWITCH_INTERVAL_MS.min(moment.ms);
+        let asleep = Sample { at_ms: sample.at_ms - late_ms, ms: sample.ms - late_ms, ..sample };
+        let awake = Sample { ms: late_ms, ..sample };
+        divided.push(Moment { sample: asleep, ms: moment.ms - late_ms, ..moment });
+        divided.push(Moment { sample: awake, ms: late_ms, part: Part::Input, is_waiting: true, ..moment });
+    }
+    divided
 }
 
 /// A validation need have no loader. It is then a pause in which the model runs under a line that steps do not have.
