@@ -29,6 +29,7 @@ impl Dialogs for InFolder {
             Ask::Save(name) => name,
             Ask::Browse(FileKind::Checkpoint) => "loaderlab-checkpoint.safetensors".into(),
             Ask::Pick(crate::view::Pick::HandIns) => "loaderlab-hand-in.json".into(),
+            Ask::Pick(crate::view::Pick::Traces) => "trace.json.gz".into(),
             Ask::Browse(_) | Ask::Pick(_) => "missing".into(),
         };
         std::future::ready(Ok(vec![self.0.join(name)])).boxed()
@@ -258,4 +259,16 @@ fn the_sample_job_is_diagnosed_labelled_and_saved() {
     let saved = window.saved("Save report", "loaderlab-diagnosis.json");
     let saved: serde_json::Value = serde_json::from_slice(&saved).unwrap();
     assert_eq!(saved["format"], "loaderlab-diagnosis");
+}
+
+#[test]
+fn a_recording_names_its_line_and_saves_its_stacks() {
+    let folder = TempDir::new().unwrap();
+    let trace = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/v1/probe-trace-with-stacks.json.gz");
+    std::fs::copy(trace, folder.path().join("trace.json.gz")).unwrap();
+    let mut window = Window::open(&folder, "diagnose=true");
+    window.press("Open trace");
+    window.until(|window| window.shows("through pandas' iloc"));
+    assert!(window.shows("Flame graph of the workers"));
+    assert!(window.saved("Save stacks for speedscope", "loaderlab-stacks.txt").starts_with(b"loop;"));
 }

@@ -83,6 +83,14 @@ def function():
         step(x)
 
 
+def only_validates():
+    while True:
+        for _ in range(30):
+            step(draw())
+        for x in DataLoader(Made(row, 80), 8):
+            model(x)
+
+
 def by_hand():
     while True:
         x = draw()

@@ -88,6 +88,7 @@ def test_causes_that_need_the_cores_to_themselves(cause, kind):
         ("split", "a slow row", 8, 0),
         ("pool", "a slow row", 8, 0),
         ("function", "a function", 6, None),
+        ("only_validates", "a function", 6, None),
         ("by_hand", "a function", 6, None),
     ],
 )

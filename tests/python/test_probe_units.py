@@ -94,6 +94,11 @@ def test_a_loop_needs_neither_an_optimizer_nor_a_loader_to_end():
     assert until_enough(leaves_its_loader, steps=100)[1] < 61
 
 
+def test_a_loop_whose_only_loader_validates_takes_seconds():
+    validation = itertools.islice(loop(0.01, every=0), 20)
+    assert until_enough(itertools.chain(validation, itertools.repeat((None, 0.01, True))))[1] < 4
+
+
 def test_a_validation_that_comes_first_is_waited_out():
     validation = itertools.islice(loop(0.1, every=0, length=300), 300)
     assert until_enough(itertools.chain(validation, loop(0.1)))[0] == 340

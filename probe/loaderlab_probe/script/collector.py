@@ -108,7 +108,7 @@ class Collector:
         args = {"kind": "next", "loader": watched.index, "pass": current.number, "from": asked, "to": given}
         args |= {"load": load, "thread": threading.get_ident() % 2**31}
         self.event(f"enumerate(DataLoader)#{name_of(iterator)}.__next__", asked[0], given[0], args)
-        if load is not None:
+        if load is not None and self.is_timing:
             if watched.least_load_seconds == math.inf:
                 self.writer.loader(watched.index, **facts.sizes_of(batch))
             watched.least_load_seconds = min(watched.least_load_seconds, load["to"][0] - load["from"][0])

@@ -144,7 +144,7 @@ class Progress:
         if self.counted_from is None:
             return False
         seconds, tally = moment - self.counted_from - self.longest_step, self.training
-        if tally is None:
+        if tally is None or self.only_validates(tally):
             if self.steps or self.seconds:
                 is_enough = self.updates >= (self.steps or 0) and seconds >= (self.seconds or 0)
                 return is_enough or self.updates >= MOST_BATCHES
@@ -170,6 +170,11 @@ class Progress:
         if tally.length is not None and tally.length < FEW_QUEUES * tally.queue:
             return tally.given > 2 * tally.length and tally.has_begun_an_epoch()
         return tally.has_begun_an_epoch() or not self.are_epochs_short(tally, moment)
+
+    def only_validates(self, tally: Tally) -> bool:
+        """Few updates follow a batch of such a loader, and few of its batches lead to one."""
+        is_left = self.updates_since_batch > 0
+        return is_left and 10 * tally.trained < self.updates and 5 * tally.trained < tally.given
 
     def are_epochs_short(self, tally: Tally, moment: float) -> bool:
         if tally.given > tally.given_in_pass:

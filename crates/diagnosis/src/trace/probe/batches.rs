@@ -41,7 +41,20 @@ pub fn training_loader(events: &[Happening], is_candidate: impl Fn(usize) -> boo
         }
     }
     log::info!("The loaders that could be the training loader, by their numbers: {scores:?}");
-    scores.into_iter().max_by(|a, b| a.1.cmp(&b.1)).map(|(loader, _)| loader)
+    let (best, _) = scores.into_iter().max_by(|a, b| a.1.cmp(&b.1))?;
+    feeds_the_updates(events, best).then_some(best)
+}
+
+/// A loop's only loader may be its validation's. Then few updates follow a batch, and few batches lead to one.
+fn feeds_the_updates(events: &[Happening], loader: usize) -> bool {
+    const OF_THE_UPDATES: f64 = 0.1;
+    const OF_THE_BATCHES: f64 = 0.2;
+    let events = Vec::from_iter(events.iter().filter(|it| it.is_update() || it.loader == Some(loader)));
+    let count = |applies: fn(&Happening) -> bool| events.iter().filter(|it| applies(it)).count() as f64;
+    let before_updates = events.windows(2).filter(|pair| !pair[0].is_update() && pair[1].is_update());
+    let batches_before_updates = before_updates.clone().filter(|pair| pair[0].load.is_some());
+    before_updates.count() as f64 >= OF_THE_UPDATES * count(Happening::is_update)
+        || batches_before_updates.count() as f64 >= OF_THE_BATCHES * count(|it| it.load.is_some())
 }
 
 /// `events` are in the order of their ends.

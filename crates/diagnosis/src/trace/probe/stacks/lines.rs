@@ -116,9 +116,11 @@ impl<'a> Ledger<'a> {
             match (part, frames.iter().position(|frame| frame.trains())) {
                 (Part::Input, _) => Blame::of(&frames, depth, self.batches),
                 // To run the model is what a validation is for, so no line inside it is at fault.
-                (Part::Validation, Some(model)) => {
-                    Blame { is_direct: false, ..Blame::of(&frames[..model], depth, BatchShape::Other) }
-                }
+                (Part::Validation, Some(model)) => Blame {
+                    is_direct: false,
+                    through: None,
+                    ..Blame::of(&frames[..model], depth, BatchShape::Other)
+                },
                 _ => Blame::of(&frames, depth, BatchShape::Other),
             }
         });

@@ -31,7 +31,9 @@ use crate::wall_clock::{Part, Parts, WallClock};
 
 /// With fewer samples of the loop, no share can be told.
 const LEAST_SAMPLES: usize = 10;
-const STRETCHES: usize = 48;
+/// A stretch of less than a few steps would only show where in a step it fell.
+const MOST_STRETCHES: usize = 48;
+const STEPS_IN_A_STRETCH: f64 = 3.0;
 const LARGE_BATCH_BYTES: u64 = 8_000_000;
 const SMALL_ROW_BYTES: u64 = 16_000;
 /// A step grows steadily if each fifth of the time is slower than the one before by the first, and the last than
@@ -98,9 +100,10 @@ impl Sampling {
             loader: None,
             machine: machine::of(&stacks, about, training.loader, window),
         };
+        let stretches = (window.ms() / (STEPS_IN_A_STRETCH * timeline.usual_step_ms)) as usize;
         let wall_clock = WallClock {
             seconds: window.ms() / 1e3,
-            over_time: window.split(STRETCHES).map(shares_during).collect(),
+            over_time: window.split(stretches.clamp(1, MOST_STRETCHES)).map(shares_during).collect(),
             lines: Vec::new(),
             loop_flames: flames::of(&stacks, moments.iter().map(|it| (it.sample.stack, it.ms))),
             worker_flames: flames::of(&stacks, busy.into_iter()),

@@ -14,6 +14,8 @@ use crate::wall_clock::{Part, Parts};
 const ORDINARY: f64 = 0.01;
 /// A thread that wants the GIL from one that runs Python waits this long for it.
 const SWITCH_INTERVAL_MS: f64 = 5.0;
+/// Threads that compute for less of the time than this keep the GIL from nobody.
+const BUSY_RIVAL: f64 = 0.1;
 
 #[derive(Clone, Copy)]
 pub struct Moment {
@@ -28,7 +30,7 @@ pub struct Moment {
 
 pub fn of(stacks: &Stacks, timeline: &Timeline, looping: &Loop) -> Vec<Moment> {
     let mut part_of_stack = BTreeMap::new();
-    let rivals_at = moments_with_a_rival(stacks);
+    let rivals = Rivals::of(stacks, timeline.window);
     let mut moments = Vec::new();
     for &sample in stacks.of_the_loop().iter().filter(|it| timeline.window.contains(it.at_ms)) {
         let by_stack = *part_of_stack.entry(sample.stack).or_insert_with(|| {
@@ -37,40 +39,54 @@ pub fn of(stacks: &Stacks, timeline: &Timeline, looping: &Loop) -> Vec<Moment> {
         let known = timeline.known_part_at(sample.at_ms);
         let is_collecting_in_the_model = sample.has_collected && by_stack == Part::Model;
         let part = known.unwrap_or(if is_collecting_in_the_model { Part::Host } else { by_stack });
-        let waits_for_the_gil = looping.may_wait_for_the_gil(stacks, &sample, part)
-            && rivals_at.contains_key(&sample.at_ms.to_bits());
+        let waits_for_the_gil =
+            looping.may_wait_for_the_gil(stacks, &sample, part) && rivals.ran_during(&sample);
         let part = if waits_for_the_gil && part != Part::Validation { Part::Input } else { part };
         let is_waiting = waits_for_the_gil || waits_for_another(stacks, &sample);
         let ms = timeline.window.overlap_ms(sample.time());
         moments.push(Moment { sample, part, ms, is_waiting, is_known: known.is_some() });
     }
-    let mut moments = with_late_wakings(moments, stacks, &rivals_at);
+    let mut moments = with_late_wakings(moments, stacks, &rivals);
     find_validations(&mut moments, stacks, timeline, looping);
     fit_to_events(&mut moments, timeline);
     moments
 }
 
-/// When a thread that loads computed in the loop's own process, and whether in the user's own Python. The samples of
-/// one moment have the same bits.
-fn moments_with_a_rival(stacks: &Stacks) -> BTreeMap<u64, bool> {
-    let mut rivals_at = BTreeMap::new();
-    for sample in stacks.processes[0].threads[1..].iter().flatten() {
-        let frames = stacks.frames_of(sample.stack);
-        let hands_over = frames.iter().any(|frame| frame.has(Mark::HandsOver));
-        if hands_over && sample.on_core_ms.is_some() && sample.is_computing() {
-            rivals_at.insert(sample.at_ms.to_bits(), frames.last().is_some_and(|frame| frame.is_own()));
-        }
-    }
-    rivals_at
+/// Threads that load, and compute in the loop's own process.
+struct Rivals {
+    are_busy: bool,
+    /// Mostly in the user's own Python, which holds the GIL.
+    hold_the_gil: bool,
 }
 
-/// A sleep that ends beside such Python waits for the GIL with the same stack, so the end of it is the rival's.
-fn with_late_wakings(moments: Vec<Moment>, stacks: &Stacks, rivals_at: &BTreeMap<u64, bool>) -> Vec<Moment> {
+impl Rivals {
+    fn of(stacks: &Stacks, window: Interval) -> Self {
+        let (mut busy_ms, mut in_python_ms) = (0.0, 0.0);
+        for sample in stacks.processes[0].threads[1..].iter().flatten().filter(|it| window.contains(it.at_ms))
+        {
+            let (frames, ms) = (stacks.frames_of(sample.stack), sample.on_core_ms.unwrap_or(0.0));
+            if frames.iter().any(|frame| frame.has(Mark::HandsOver)) {
+                busy_ms += ms;
+                in_python_ms += if frames.last().is_some_and(|frame| frame.is_own()) { ms } else { 0.0 };
+            }
+        }
+        Self { are_busy: busy_ms >= BUSY_RIVAL * window.ms(), hold_the_gil: 2.0 * in_python_ms > busy_ms }
+    }
+
+    /// By the process's CPU time, since the sampler waits for the GIL too and may come only when they have done.
+    fn ran_during(&self, sample: &Sample) -> bool {
+        self.are_busy && 2.0 * sample.crowded_ms() > sample.ms
+    }
+}
+
+/// A sleep that ends beside a rival waits for the GIL with the same stack, so the end of it is the rival's.
+fn with_late_wakings(moments: Vec<Moment>, stacks: &Stacks, rivals: &Rivals) -> Vec<Moment> {
     let sleeps = |moment: &Moment| stacks.frames_of(moment.sample.stack).last().is_some_and(|it| it.sleeps());
     let mut divided = Vec::new();
     for (index, &moment) in moments.iter().enumerate() {
         let Moment { sample, part, .. } = moment;
-        let wakes_late = rivals_at.get(&sample.at_ms.to_bits()) == Some(&true)
+        let wakes_late = rivals.hold_the_gil
+            && rivals.ran_during(&sample)
             && part == Part::Model
             && sleeps(&moment)
             && moments.get(index + 1).is_some_and(|next| !sleeps(next));

@@ -23,7 +23,7 @@ pub struct Timeline {
     pub validation_loaders: BTreeSet<usize>,
     pub validation_wait_ms: f64,
     pub has_seen_a_round: bool,
-    usual_step_ms: f64,
+    pub usual_step_ms: f64,
 }
 
 impl Timeline {
