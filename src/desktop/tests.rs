@@ -270,5 +270,9 @@ fn a_recording_names_its_line_and_saves_its_stacks() {
     window.press("Open trace");
     window.until(|window| window.shows("through pandas' iloc"));
     assert!(window.shows("Flame graph of the workers"));
-    assert!(window.saved("Save stacks for speedscope", "loaderlab-stacks.txt").starts_with(b"loop;"));
+    // The button is below the window's edge, where no pointer reaches.
+    window.harness.get_by_label("Save stacks for speedscope").click_accesskit();
+    let stacks = folder.path().join("loaderlab-stacks.txt");
+    window.until(|_| stacks.exists());
+    assert!(std::fs::read(stacks).unwrap().starts_with(b"loop;"));
 }
