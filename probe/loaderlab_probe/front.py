@@ -23,7 +23,7 @@ INTERRUPTED = 130
 def main(folder: Folder, probe_file: str, description: str | None) -> int:
     options = parse(probe_file, description)
     put_right()
-    names = ("steps", "seconds", "patience", "keep_writes", "with_source")
+    names = ("steps", "seconds", "patience", "keep_writes", "no_trials", "with_source")
     settings = {name: getattr(options, name) for name in names}
     folder.options.write_text(json.dumps(settings | {"outputs": [str(options.trace.absolute())]}))
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -61,6 +61,7 @@ def parse(probe_file: str, description: str | None) -> argparse.Namespace:
     add("--seconds", type=float, help="time for at least this long")
     add("--patience", type=positive, metavar="SECONDS", help="call it a hang after so long with no step")
     add("--keep-writes", action="store_true", help="let the script change files, and reach its trackers")
+    add("--no-trials", action="store_true", help="do not feed the loop from other sources after timing it")
     add("--with-source", action="store_true", help="put the sampled lines' source into the trace")
     add("--trace", type=Path, default=Path("loaderlab-trace.json"), help="the file to write")
     add("-m", dest="is_module", action="store_true", help="the script is a module, as for python -m")

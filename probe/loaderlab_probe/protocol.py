@@ -35,8 +35,8 @@ class Folder:
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
         # The front writes these. The options are `steps`, `seconds`, `patience`, `keep_writes`,
-        # `with_source`, the paths of its `outputs`, and for a sweep the key of a `loader` with the settings
-        # to `override` in it.
+        # `with_source`, and the paths of its `outputs`. For trials they are `no_trials`, `has_a_planner`
+        # and `most_workers`, and in their place the key of a `loader` to `override`.
         self.options = self.path / "options.json"
         self.front_lock = self.path / "front"
         self.stop = self.path / "stop"
@@ -74,6 +74,14 @@ class Folder:
             (self.path / f"{pace.value}-{loop_pid}").touch()
         for other in set(Pace) - {pace}:
             (self.path / f"{other.value}-{loop_pid}").unlink(missing_ok=True)
+
+    def request_for_plan(self, number: int) -> Path:
+        """The launcher makes this once the trace has all trials so far."""
+        return self.path / f"request-{number}"
+
+    def plan(self, number: int) -> Path:
+        """The front's answer: a list of the settings to try next. An empty one ends the trials."""
+        return self.path / f"plan-{number}.json"
 
     def profile(self, pid: int) -> Path:
         return self.path / f"profile-{pid}"

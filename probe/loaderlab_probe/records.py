@@ -48,6 +48,7 @@ class Records:
         self.loaders: dict[int, Json] = {}
         self.events: list[tuple[str, float, float, Json]] = []
         self.loader_of_worker: dict[int, int] = {}
+        self.device_events: list[tuple[float, float, str]] = []
         # These are what `script/sampler.py` writes.
         self.pieces: list[Json] = []
 
@@ -73,6 +74,8 @@ class Records:
             index, facts = content
             self.loaders.setdefault(index, {}).update(facts)
             self.loader_of_worker |= dict.fromkeys(facts.get("worker_pids", []), index)
+        elif kind == "device_events":
+            self.device_events += content
         elif kind == "samples":
             self.pieces.append(content)
         else:

@@ -114,7 +114,10 @@ impl OpenTrace {
         for step in &run.steps {
             index.push(step);
         }
-        let evidence = if run.summary.advised.is_some() { Evidence::of(&run.recording()) } else { None };
+        let mut evidence = if run.summary.advised.is_some() { Evidence::of(&run.recording()) } else { None };
+        if let Some(evidence) = &mut evidence {
+            evidence.take_in_trials(run.summary.trials.clone());
+        }
         let predictor = evidence.and_then(|it| it.predictor);
         Self { steps: run.steps.clone().into(), index, focus: Focus::default(), predictor, opened }
     }

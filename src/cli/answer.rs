@@ -12,6 +12,9 @@ const MOST_LINES: usize = 5;
 /// Each source has its own rows of `figures`.
 pub fn print(summary: &Summary, device: DeviceKind, figures: &[Vec<String>]) {
     line(t!(cli_verdict, verdict = summary.verdict_label(device), headline = summary.wording.headline));
+    if let Some(ceiling) = summary.ceiling() {
+        line(ceiling);
+    }
     for finding in summary.findings() {
         print_finding(finding);
     }
@@ -85,13 +88,17 @@ fn print_tables(summary: &Summary) {
     }
     let parts = summary.load_parts.iter().map(|part| vec![part.name.to_string(), duration(part.ms)]);
     section(t!(card_loading), &Vec::from_iter(parts));
+    if summary.trials.of_settings().count() > 1 {
+        section(t!(card_trials), &summary.trials.table());
+    }
     if !summary.what_if.is_empty() {
         let (mut workers, mut speeds) = (vec!["num_workers".into()], vec![summary.speed_unit()]);
         for row in &summary.what_if {
             workers.push(row.num_workers.to_string());
             speeds.push(fixed(row.images_per_s, 0));
         }
-        section(t!(cli_what_if), &[workers, speeds]);
+        let title = if summary.trials.is_empty() { t!(cli_what_if) } else { t!(cli_what_if_between_trials) };
+        section(title, &[workers, speeds]);
     }
 }
 

@@ -30,7 +30,7 @@ pub struct Tried<'a> {
 pub struct Search<'a, T> {
     pub job: &'a mut T,
     pub most_workers: usize,
-    /// For a job whose runs are dear. Its advice, once measured, is then the answer.
+    /// For a job whose runs are dear. Only its advice is then tried, and more workers than that.
     pub most_runs: Option<usize>,
 }
 
@@ -38,7 +38,7 @@ impl<T: Tunable> Search<'_, T> {
     pub async fn run(mut self) -> Result<(), Halt> {
         let was_advised = self.follow_advice().await?;
         if was_advised && self.most_runs.is_some() {
-            return Ok(());
+            return self.add_workers_while_they_gain().await;
         }
         self.measure(Knobs { num_workers: 0, ..self.job.tried()[0].knobs }).await?;
         self.double_the_workers().await?;
@@ -64,6 +64,17 @@ impl<T: Tunable> Search<'_, T> {
             }
             if !self.measure(advised).await? {
                 return Ok(true);
+            }
+        }
+    }
+
+    /// For advice that has left the job starved.
+    async fn add_workers_while_they_gain(&mut self) -> Result<(), Halt> {
+        loop {
+            let best = self.best();
+            let more = Knobs { num_workers: best.num_workers + best.num_workers.div_ceil(2), ..best };
+            if self.is_fed(best) || !self.measure(more).await? {
+                return Ok(());
             }
         }
     }
@@ -143,9 +154,5 @@ fn fastest(tried: &[Tried]) -> f64 {
 /// The index of the cheapest of those that come close to the fastest.
 pub fn cheapest(tried: &[Tried]) -> usize {
     let close = (0..tried.len()).filter(|&index| tried[index].images_per_s >= CLOSE_ENOUGH * fastest(tried));
-    let price = |&index: &usize| {
-        let knobs = tried[index].knobs.effective();
-        (knobs.num_workers, !knobs.in_order, knobs.prefetch_factor, knobs.persistent_workers)
-    };
-    close.min_by_key(price).unwrap_or(0)
+    close.min_by_key(|&index| tried[index].knobs.price()).unwrap_or(0)
 }

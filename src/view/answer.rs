@@ -5,7 +5,8 @@ use super::charts::{Bar, Bars, Chart, Lines, Series, Stroke};
 use super::figure::Ink;
 use super::format;
 use crate::app::{Action, Field};
-use crate::diagnosis::{CpuSource, DeviceKind, Finding, Prediction, Source, Summary, Verdict};
+use crate::diagnosis::{CpuSource, DeviceKind, Finding, Knobs, Prediction, Source, Summary, Trial, Verdict};
+use crate::text::sentences;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Headline {
@@ -24,12 +25,13 @@ impl Headline {
             (None, Some(largest)) if summary.source == Source::Profiler => {
                 t!(job_largest_loss, cause = largest.name, time = format::ms(largest.ms))
             }
-            (None, Some(Finding { location: Some(place), share, .. })) => {
+            (None, Some(Finding { location: Some(place), share, kind, .. })) if kind != "loader_settings" => {
                 t!(job_largest_line, share = format::percent(*share), place)
             }
             (None, Some(largest)) if largest.best_case().is_some() => largest.remedy.to_string(),
             _ => summary.all_advice().first().map(ToString::to_string).unwrap_or_default(),
         };
+        let detail = summary.ceiling().map_or(detail.clone(), |ceiling| sentences(&[ceiling, detail]));
         let verdict = Some((summary.verdict, summary.verdict_label(device)));
         Self { verdict, sentence: summary.wording.headline.to_string(), detail, suggestion: None }
     }
@@ -95,7 +97,7 @@ pub fn loading(summary: &Summary) -> Vec<Block> {
     vec![Block::Chart(Chart::Bars(Bars { title: t!(chart_stages), full, bars })), Block::Note(note)]
 }
 
-/// The predicted speed for each number of workers, and the measured one for `workers`.
+/// The predicted speed for each number of workers, and the measured ones: of trials, or else for `workers`.
 pub fn what_if(rows: &[Prediction], summary: &Summary, workers: usize) -> Lines {
     let predicted = (0..).zip(rows).map(|(x, row)| [f64::from(x), row.images_per_s]).collect();
     let mut series = vec![Series {
@@ -104,8 +106,18 @@ pub fn what_if(rows: &[Prediction], summary: &Summary, workers: usize) -> Lines 
         stroke: Stroke::Dotted,
         points: predicted,
     }];
-    if let Some(x) = rows.iter().position(|row| row.num_workers == workers) {
-        let points = vec![[x as f64, summary.images_per_s]];
+    let measured = |row: &Prediction| {
+        let is_it = |(knobs, trial): (Knobs, &Trial)| {
+            knobs.num_workers == row.num_workers && trial.images_per_s == row.images_per_s
+        };
+        if summary.trials.of_settings().any(is_it) {
+            Some(row.images_per_s)
+        } else {
+            (row.num_workers == workers && summary.trials.is_empty()).then_some(summary.images_per_s)
+        }
+    };
+    let points = Vec::from_iter((0..).zip(rows).filter_map(|(x, row)| Some([f64::from(x), measured(row)?])));
+    if !points.is_empty() {
         series.push(Series { label: t!(line_measured), ink: Ink::Text, stroke: Stroke::Solid, points });
     }
     Lines {

@@ -16,6 +16,7 @@ fn stored_files_are_printed_as_they_were() {
         ("diagnose", "diagnosis.json"),
         ("diagnose", "probe-trace.json.gz"),
         ("diagnose", "probe-trace-with-stacks.json.gz"),
+        ("diagnose", "probe-trace-with-trials.json.gz"),
         ("diagnose", "trace.json.gz"),
         ("diagnose --lang zh", "diagnosis-in-chinese.json"),
     ] {

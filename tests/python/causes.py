@@ -137,6 +137,7 @@ def storage():
 
 
 def small_rows():
+    gc.disable()  # So many tuples would be a second cause.
     for x, _, _ in DataLoader(TensorDataset(*torch.zeros(3, 10**6, 8)), 2048):
         step(x)
 

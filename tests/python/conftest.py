@@ -45,7 +45,9 @@ def runs(file="report.json"):
 
 
 def record(command, steps=24, **options):
-    loaderlab("record", "--steps", str(steps), "--report", "report.json", "--", *command, **options)
+    loaderlab(
+        "record", "--no-trials", "--steps", str(steps), "--report", "report.json", "--", *command, **options
+    )
     return runs()
 
 

@@ -16,7 +16,14 @@ SEEDS = range(int(os.environ.get("LOADERLAB_PLANTED", len(SITES))))
 
 def diagnosis(cause, *flags, python=sys.executable):
     said = loaderlab(
-        "record", "--report", "report.json", *flags, "--", python, *script("causes.py", cause)[1:]
+        "record",
+        "--no-trials",
+        "--report",
+        "report.json",
+        *flags,
+        "--",
+        python,
+        *script("causes.py", cause)[1:],
     )
     [recorded] = runs()
     assert sum(recorded["summary"]["time"].values()) == pytest.approx(1)
@@ -29,7 +36,9 @@ def is_at(finding, comment):
 
 
 def error_of_share(planted):
-    said = loaderlab("record", "--report", "report.json", "--", sys.executable, "train.py", "1000")
+    said = loaderlab(
+        "record", "--no-trials", "--report", "report.json", "--", sys.executable, "train.py", "1000"
+    )
     first = runs()[0]["summary"]["findings"][0]
     kinds = {"loop": "slow_host", "before": "slow_host", "validation": "validation"}
     assert first["kind"] == kinds.get(planted.site, "slow_input"), said

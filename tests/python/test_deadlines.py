@@ -35,7 +35,7 @@ def long_waits(tmp_path_factory):
     ("shape", "notice"), [("no_optimizer", "No optimizer"), ("hook_stops", "no longer heard")]
 )
 def test_a_loop_whose_optimizer_is_silent_takes_seconds(shape, notice):
-    loaderlab("record", "--report", "report.json", "--", *awkward(shape))
+    loaderlab("record", "--no-trials", "--report", "report.json", "--", *awkward(shape))
     [recorded] = runs()
     notices = " ".join(recorded["notices"])
     assert notice in notices and "accumulated" not in notices and "before the recording" not in notices

@@ -16,7 +16,7 @@ from conftest import awkward, loaderlab, record, runs, snapshot, start
 
 
 def test_a_loader_that_the_script_has_dropped_takes_its_workers_with_it():
-    said = loaderlab("record", "--steps", "60", "--", *awkward("new_loader"))
+    said = loaderlab("record", "--no-trials", "--steps", "60", "--", *awkward("new_loader"))
     counts = re.findall(r"live workers: (\d+)", said)
     assert len(counts) >= 5 and set(counts) == {"0"}
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 from conftest import ROOT
-from loaderlab_probe import programs
-from loaderlab_probe.launcher import source, stacks
+from loaderlab_probe import programs, source
+from loaderlab_probe.launcher import origin, stacks
 from loaderlab_probe.launcher.deadline import Deadline
 from loaderlab_probe.records import Records, Writer
 from loaderlab_probe.script.phases import CloserLook, Progress, Tally
@@ -126,7 +126,7 @@ def test_the_deadline_allows_for_compiling_and_for_steps_that_have_always_been_s
     assert not deadline.has_passed(519) and deadline.has_passed(521)
 
 
-@pytest.mark.parametrize("phase", ["STARTING", "TIMING", "CLOSER_LOOK", "ALONE", "PROFILING", "TRIALS"])
+@pytest.mark.parametrize("phase", ["STARTING", "TIMING", "CLOSER_LOOK", "TRIALS", "PROFILING"])
 def test_the_deadline_holds_in_every_phase(phase):
     for patience, limit in ((None, 600), (5, 5)):
         deadline = Deadline(0, patience)
@@ -176,6 +176,35 @@ Current thread 0x00000b (most recent call first):
 )
 def test_only_commands_that_change_no_file_may_run_where_python_is_all_that_is_guarded(line, program):
     assert programs.unguarded_in_shell(line) == program
+
+
+@pytest.mark.parametrize(
+    ("line", "through", "typed", "keyword"),
+    [
+        ("DataLoader(data, num_workers=args.jobs)", None, "-j ", "num_workers"),
+        ("DataLoader(data, num_workers=config['val_workers'])", None, "--val-workers ", "num_workers"),
+        ("DataLoader(data, num_workers=count)", None, "--workers ", "num_workers"),
+        ("DataLoader(data, **common)", None, "--workers ", "num_workers"),
+        ("DataLoader(data, num_workers=2)", None, None, "num_workers"),
+        ("DataLoader(data)", None, None, "num_workers"),
+        ("model.train(data='a.yaml', workers=2)", "ultralytics.data.build", None, "workers"),
+    ],
+)
+def test_a_loaders_line_tells_which_option_sets_its_workers(line, through, typed, keyword, tmp_path):
+    (tmp_path / "train.py").write_text(f"loader = {line}\n")
+    frame = {
+        "path": str(tmp_path / "train.py"),
+        "line": 1,
+        "span": None,
+        "function": "f",
+        "module": "__main__",
+    }
+    frames = [frame | {"path": "/site-packages/a.py", "module": through}] * bool(through) + [frame]
+    flags = {"epochs": "--epochs ", "val_workers": "--val-workers ", "jobs": "-j ", "workers": "--workers "}
+    options = [{"name": name, "typed": flag, "value": 2} for name, flag in flags.items()]
+    loader = {"num_workers": 2, "prefetch_factor": 2, "persistent_workers": False}
+    made = origin.of(loader | {"origin": {"frames": frames, "options": options}})
+    assert (made["options"].get("num_workers"), made["workers_keyword"]) == (typed, keyword)
 
 
 def test_only_the_adapter_uses_private_names():

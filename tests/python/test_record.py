@@ -51,31 +51,26 @@ def test_a_worker_that_keeps_up_is_not_blamed():
     assert recorded["summary"]["verdict"] == "gpu-bound"
 
 
-# Only a quick loop is run on with no workers, and this one keeps every core busy.
+# This loop keeps every core busy.
 @pytest.mark.alone
-@pytest.mark.parametrize(
-    ("flags", "is_old"),
-    [
-        ("--workers 0", False),
-        ("--workers 4", False),
-        ("--workers 2 --persistent", False),
-        ("--workers 2", True),
-    ],
-)
-def test_tensors_in_memory_run_on_with_no_workers_and_get_the_same_batches(flags, is_old):
-    flags = f"--shape tensors --batch-size 32 --step-ms 0 --samples 9600 --epochs 3 --print-losses {flags}"
+@pytest.mark.parametrize(("flags", "is_old"), [("--workers 0", False), ("--workers 2 --persistent", True)])
+def test_tensors_in_memory_are_not_advised_workers(flags, is_old):
+    flags = f"--shape tensors --batch-size 8 --step-ms 0 --samples 9600 --epochs 999 {flags}"
     command = job(flags, os.environ["LOADERLAB_OLD_PYTHON"] if is_old else sys.executable)
-    seen = losses(loaderlab("record", "--steps", "200", "--report", "report.json", "--", *command))
-    assert len(seen) > 300 and seen == losses(run(*command))[: len(seen)]
+    said = loaderlab("record", "--steps", "200", "--report", "report.json", "--", *command)
     [recorded] = runs()
-    costs = recorded["facts"]["loader"]["processes"]
-    assert costs["receive_ms"] > 0 and costs["alone_step_ms"] > 0
+    assert recorded["facts"]["loader"]["processes"]["receive_ms"] > 0
+    assert (recorded["summary"]["advised"]["num_workers"], recorded["summary"]["advised_is"]) == (
+        0,
+        "measured",
+    ), said
+    assert ("persistent_workers=False" in said) == is_old
 
 
 @pytest.mark.timed
 def test_the_cost_of_starting_a_worker_does_not_include_loading_a_batch():
-    [recorded] = record(job("--wait-ms 200"), steps=5)
-    assert 0 < recorded["facts"]["loader"]["processes"]["start_ms"] < 4 * 200
+    loaderlab("record", "--steps", "5", "--report", "report.json", "--", *job("--wait-ms 50 --step-ms 120"))
+    assert 0 < runs()[0]["facts"]["loader"]["processes"]["start_ms"] < 4 * 50
 
 
 @pytest.mark.timed
@@ -123,9 +118,10 @@ def test_our_own_exported_script_with_the_cost_of_each_transform():
 
 def test_losses_are_the_same_bit_for_bit():
     for workers in (0, 2):
-        command = job(f"--print-losses --samples 40 --epochs 4 --step-ms 0 --workers {workers}")
-        recorded = losses(loaderlab("record", "--steps", "30", "--", *command))
-        assert len(recorded) >= 30 and recorded == losses(run(*command))[: len(recorded)]
+        command = job(f"--print-losses --samples 40 --epochs 8 --step-ms 0 --workers {workers}")
+        recorded = losses(loaderlab("record", "--steps", "30", "--report", "report.json", "--", *command))
+        timed = len(runs()[0]["steps"])
+        assert timed >= 30 and recorded[:timed] == losses(run(*command))[:timed]
 
 
 @pytest.mark.timed
@@ -146,14 +142,16 @@ def test_the_probe_alone_writes_a_trace_and_leaves_sitecustomize_and_arguments_a
     )
     assert "loader-bound" in loaderlab("diagnose", "loaderlab-trace.json")
     assert f"mine {odd}" in loaderlab(
-        "record", "--steps", "12", "--", sys.executable, "train.py", *odd, env=env
+        "record", "--no-trials", "--steps", "12", "--", sys.executable, "train.py", *odd, env=env
     )
 
 
 def test_a_script_with_a_gpu_is_profiled_after_it_is_timed():
     pretending = "import runpy, torch; torch.xpu.is_initialized = lambda: True; "
     script = f"{pretending}runpy.run_path({JOB!r}, run_name='__main__')"
-    loaderlab("record", "--steps", "12", "--trace", "t.json", "--", sys.executable, "-c", script)
+    loaderlab(
+        "record", "--no-trials", "--steps", "12", "--trace", "t.json", "--", sys.executable, "-c", script
+    )
     names = [event.get("name", "") for event in json.loads(Path("t.json").read_text())["traceEvents"]]
     assert sum(name.startswith("ProfilerStep#") for name in names) == 8
     assert "The GPU could not be traced" in loaderlab("diagnose", "t.json")
@@ -214,18 +212,18 @@ def test_sweep_and_tune_set_the_training_loader_from_outside():
     )
     assert [each["loader"]["num_workers"] for each in runs()] == [2, 0]
     assert all("with num_workers=0" in " ".join(each["notices"]) for each in runs())
-    said = loaderlab("tune", "--steps", "32", "--max-workers", "2", "--report", "report.json", "--", *command)
+    words = ["tune", "--no-trials", "--steps", "32", "--max-workers", "2", "--report", "report.json"]
+    said = loaderlab(*words, "--", *command)
     assert json.loads(Path("report.json").read_text())["best"]["num_workers"] == 2
-    assert "DataLoader(dataset, batch_size=4, shuffle=True, num_workers=2)" in said
+    assert "--workers 2" in said
 
 
-# Its first and last runs last half a second each, and there is no winner unless they agree.
-@pytest.mark.alone
+@pytest.mark.timed
 def test_in_a_sweep_the_script_as_it_is_has_a_row_and_can_win():
     said = loaderlab(
         "sweep", "--steps", "24", "--vary", "num_workers=0", "--", *job(f"{STARVED} --workers 2")
     )
-    assert "num_workers=2 (as it is)" in said and "shuffle=True, num_workers=2)" in said
+    assert "num_workers=2 (as it is)" in said and "--workers 2" in said
 
 
 @pytest.mark.xdist_group("sweeps")
@@ -237,7 +235,7 @@ def test_a_sweep_whose_later_runs_are_slowed_or_fail_has_no_winner(later, status
     line = f"if [ -e ran ]; then later='{later}'; fi; touch ran; exec {' '.join(job(STARVED))} $later"
     words = ["sweep", "--keep-writes", "--steps", "12", "--vary", "num_workers=1"]
     said = loaderlab(*words, "--", "sh", "-c", line, status=status)
-    assert why in said and "There is no winner" in said and "The fewest workers" not in said
+    assert why in said and "There is no winner" in said and "The cheapest settings" not in said
 
 
 # Packing the wheel is heavy work, and the verdict depends on the clock.
@@ -271,4 +269,4 @@ def test_the_wheel_trains_and_records_outside_the_checkout():
     )
     program = shutil.which("loaderlab", path=scripts)
     assert "images/s" in run(program, "train", "--device", "cpu", "--model", "tiny", "--steps", "4")
-    assert "loader-bound" in run(program, "record", "--steps", "12", "--", *job(STARVED))
+    assert "loader-bound" in run(program, "record", "--no-trials", "--steps", "12", "--", *job(STARVED))

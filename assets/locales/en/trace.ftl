@@ -71,8 +71,6 @@ advice_out_of_order = Slow batches hold up the rest. in_order=False is predicted
 advice_epoch_pause = The workers are started anew for each epoch, which pauses the job for about { $time }.
 advice_handing_over = With workers, handing a batch from one process to another would cost { $time }.
 advice_caching = Holding the decoded images in memory, with the workers as they are, is predicted to be { $gain }× as fast.
-advice_no_workers_measured = The workers cost more than they save. These settings were measured at { $speed } samples/s:
-notice_left_alone = Steps this quick are slowed by being timed. Untimed, and with no workers, the script ran at { $speed } samples/s.
 advice_keep_loader = No other loader settings are predicted to be noticeably faster or cheaper. Keep
 advice_cheaper_loader = These cheaper settings are predicted to do about as well, at { $speed } samples/s:
 advice_change_loader = These settings are predicted to give { $speed } samples/s, { $gain }× as fast, on { $cores } cores:
@@ -158,7 +156,6 @@ notice_gpu_not_traced = The GPU could not be traced, so the loop's time between 
 notice_loop_stands_in = No GPU was traced, so the loop's time between batches stands for the device.
 notice_no_trial = What workers cost to start and to take batches from was not measured, and predictions leave it out.
 notice_no_trial_no_predictions = Nothing is predicted: batches load so quickly that the cost of workers decides, and that was not measured. "loaderlab tune" measures it.
-notice_trial_failed = The data set raised { $error } in a worker, so it may not work with num_workers above 0.
 notice_other_loader = Another loader, of { $name } with num_workers={ $workers }, gave { COUNT($batches) } { $batches ->
         [one] batch
        *[other] batches
@@ -271,8 +268,6 @@ record_no_torch = The command did not import torch, so nothing was recorded. Pyt
 record_no_loader = The script has no DataLoader whose settings can be tried from outside. "loaderlab record" diagnoses it.
 record_no_steps = The script read no batch from a DataLoader, and took no step with a torch optimizer, Keras or JAX, so there is no loop to diagnose.
 record_no_whole_step = The script ended before its first step was over, so nothing was measured.
-record_warns_of_sweep = The script will run up to { $runs } times, first and last as it is. Each run is stopped early.
-record_warns_of_tuning = The script will run three or four times, and { $runs } at most. Each run is stopped early.
 record_warns_of_writes = With --keep-writes, what each run writes until then is written.
 record_no_such_program = there is no such program
 record_no_python = Recording needs Python 3.9 or later, and there is none beside the command or on the PATH. Activate the script's environment first.
@@ -308,6 +303,6 @@ record_checking = loaderlab: the script as it is once more, to see that the mach
 record_override_failed = The script did not run with { $loader }. Its loader may differ from run to run, or this PyTorch may lack a setting: in_order came with 2.6.
 record_random_numbers = Each worker has its own random numbers, so random transforms give other images with another num_workers.
 record_out_of_order = With in_order=False, the order of batches varies from run to run.
-record_best = The fewest workers within 5% of the fastest that was measured:
+record_best = The cheapest settings that are about as fast as any that were measured:
 record_unsteady = There is no winner, since the machine's speed changed meanwhile. The script as it is ran at { $first } samples/s at first, and at { $last } at the end. Try again when the machine is quiet.
 sweep_cannot_vary_in_script = { $name } cannot be set from outside a script. num_workers, prefetch_factor, persistent_workers and in_order can.

@@ -69,8 +69,6 @@ advice_out_of_order = 慢 batch 挡住了其他 batch。in_order=False 预计可
 advice_epoch_pause = 每个 epoch 都会重新启动 worker，使任务停顿约 { $time }。
 advice_handing_over = 使用 worker 时，在进程间传递一个 batch 需要 { $time }。
 advice_caching = worker 不变，把解码后的图片放在内存中，预计速度可达 { $gain }×。
-advice_no_workers_measured = worker 的开销大于它们省下的时间。实测 { $speed } 样本/秒，设置如下：
-notice_left_alone = 这么快的步会被计时拖慢。不计时且不用 worker 时，脚本的速度为 { $speed } 样本/秒。
 advice_keep_loader = 预计没有明显更快或更省的加载器设置。请保持：
 advice_cheaper_loader = 预计以下更省的设置也能达到相近的速度（{ $speed } 样本/秒）：
 advice_change_loader = 预计 { $speed } 样本/秒，速度为 { $gain }×，占用 { $cores } 核。设置如下：
@@ -135,7 +133,6 @@ notice_gpu_not_traced = 无法记录 GPU，因此用训练循环在两个 batch 
 notice_loop_stands_in = 未记录 GPU，因此用训练循环在两个 batch 之间的耗时代表设备耗时。
 notice_no_trial = 未测量启动 worker 和从 worker 取 batch 的开销，预测中不含这部分。
 notice_no_trial_no_predictions = 不作预测：batch 加载很快，结果取决于 worker 本身的开销，而这部分没有测量。“loaderlab tune”可以测量。
-notice_trial_failed = 数据集在 worker 中抛出了 { $error }，num_workers 大于 0 时可能无法使用。
 notice_other_loader = 另一个加载器（{ $name }，num_workers={ $workers }）产出了 { COUNT($batches) } 个 batch，等它共花了 { $time }。
 
 ## The page and the window
@@ -236,8 +233,6 @@ record_no_torch = 该命令没有导入 torch，因此没有记录到任何内�
 record_no_loader = 脚本里没有可以从外部尝试设置的 DataLoader。"loaderlab record" 可以诊断它。
 record_no_steps = 脚本没有从 DataLoader 读取批次，也没有用 torch 优化器、Keras 或 JAX 走过一步，所以没有可诊断的循环。
 record_no_whole_step = 脚本在第一步完成之前就结束了，没有测到任何内容。
-record_warns_of_sweep = 脚本最多会运行 { $runs } 次，第一次和最后一次按原样运行。每次都会提前停止。
-record_warns_of_tuning = 脚本通常会运行三四次，最多 { $runs } 次。每次都会提前停止。
 record_warns_of_writes = 使用 --keep-writes 时，每次运行在停止前的写入都会生效。
 record_no_such_program = 没有这个程序
 record_no_python = 记录需要 Python 3.9 或更高版本，但命令所在目录和 PATH 中都没有。请先激活脚本的环境。
@@ -273,6 +268,6 @@ record_checking = loaderlab：再按原样运行一次脚本，确认机器的�
 record_override_failed = 脚本没有按 { $loader } 运行。可能是它的加载器每次运行都不同，或此版本的 PyTorch 缺少某项设置：in_order 从 2.6 起才有。
 record_random_numbers = 每个 worker 有自己的随机数，因此改变 num_workers 后，随机变换得到的图片也会不同。
 record_out_of_order = in_order=False 时，每次运行的 batch 顺序会不同。
-record_best = 与实测最快相差不超过 5% 且 worker 最少的设置：
+record_best = 在实测过的设置中，速度接近最快而最省的是：
 record_unsteady = 机器的速度在此期间发生了变化，因此没有最优结果。脚本按原样运行，开始时为 { $first } 样本/秒，结束时为 { $last }。请在机器空闲时重试。
 sweep_cannot_vary_in_script = 无法从脚本外部设置 { $name }。可以设置的有 num_workers、prefetch_factor、persistent_workers 和 in_order。

@@ -3,13 +3,15 @@
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::{
-    Cache, Change, Costs, DeviceKind, Doubt, Facts, Figures, Knobs, NOTICEABLE, Predictions, Predictor,
-    Recording, Remedy, STARVED, Stage, Verdict,
+    Cache, Change, Costs, DeviceKind, Doubt, Facts, Figures, Knobs, Predictions, Predictor, Recording,
+    Remedy, STARVED, Stage, Verdict,
 };
 use crate::finding::{GainIs, Place};
 use crate::idle::IdleCause;
 use crate::messages::Sentence;
+use crate::origin::Origin;
 use crate::sampled::Sampled;
+use crate::trials::{Gain, Trials};
 
 pub struct Evidence {
     pub source: Source,
@@ -51,6 +53,15 @@ pub struct JobEvidence {
     /// The time to start the workers, each time that they are.
     pub epoch_pause_ms: Option<f64>,
     pub advised: Option<Advised>,
+    pub trials: Trials,
+    /// What batches that are already loaded gain, for the job with its validation and checkpoints.
+    pub ceiling: Option<Gain>,
+    /// The training loader's settings, and where they are set.
+    pub origin: Option<(Knobs, Origin)>,
+    /// New workers would run the script's training themselves, as they import it.
+    pub lacks_main_guard: bool,
+    /// Whether the profiler has told why the GPU idles.
+    pub is_profiled: bool,
     /// `None` unless the probe has sampled the job's stacks.
     pub sampled: Option<Sampled>,
     pub hung: Option<Hung>,
@@ -65,19 +76,18 @@ pub struct Hung {
 /// The settings that a script's loader should have.
 pub struct Advised {
     pub knobs: Knobs,
-    /// The call of `DataLoader` that sets them.
+    /// What to type or to write for them.
     pub line: String,
     pub images_per_s: f64,
-    /// For the training steps, and for the job with its validation and checkpoints.
-    pub gain: f64,
-    pub whole_gain: f64,
+    /// For the job with its validation and checkpoints.
+    pub gain: Gain,
+    pub is_as_it_is: bool,
     pub gain_is: GainIs,
 }
 
 impl Advised {
-    /// A prediction of little gain is within its own error.
     pub fn gains(&self) -> bool {
-        self.whole_gain >= NOTICEABLE || self.gain_is == GainIs::Measured
+        self.gain.is_clear()
     }
 }
 
@@ -123,10 +133,28 @@ impl Evidence {
             remedies: Vec::new(),
             job: JobEvidence::default(),
         };
-        if let Some((predictor, workers)) = evidence.enough_workers() {
-            evidence.remedies = predictor.remedies(workers);
-        }
+        evidence.find_remedies();
         Some(evidence)
+    }
+
+    fn find_remedies(&mut self) {
+        if let Some((predictor, workers)) = self.enough_workers() {
+            self.remedies = predictor.remedies(workers);
+        }
+    }
+
+    /// What has been measured is no longer predicted.
+    pub fn take_in_trials(&mut self, trials: Trials) {
+        if !trials.is_empty()
+            && let Some(predictor) = &mut self.predictor
+        {
+            let speeds = trials.of_settings().map(|(knobs, trial)| (knobs, trial.images_per_s));
+            predictor.pin(speeds, trials.ceiling().map(|trial| trial.images_per_s));
+            self.predictions = Some(predictor.predictions(&predictor.loader()));
+            self.find_remedies();
+        }
+        self.job.ceiling = trials.ceiling().map(|trial| trial.gain);
+        self.job.trials = trials;
     }
 
     pub fn note_failure(&mut self) {

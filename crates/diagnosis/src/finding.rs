@@ -35,6 +35,9 @@ pub struct Finding {
     /// How many times as fast the job would then be.
     pub gain: Option<f64>,
     pub gain_is: Option<GainIs>,
+    /// Either side of a gain that was measured.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gain_spread: Option<f64>,
     /// Other ways to the same end.
     pub alternatives: Vec<Sentence>,
     pub lesson: Option<String>,

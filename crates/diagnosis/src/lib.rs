@@ -12,6 +12,7 @@ mod analysis;
 mod evidence;
 mod finding;
 mod idle;
+mod origin;
 mod rules;
 mod sampled;
 pub mod scheduler;
@@ -19,6 +20,7 @@ mod summary;
 #[cfg(test)]
 mod tests;
 pub mod trace;
+mod trials;
 mod wall_clock;
 
 pub use analysis::*;
@@ -28,4 +30,5 @@ pub use idle::{Cause, IdleCause};
 use loaderlab_core::{error, kind, messages, platform, text, versioned};
 pub use rules::OF_OUR_TRAINER;
 pub use summary::Summary;
+pub use trials::{Gain, Trial, Trials};
 pub use wall_clock::{CostlyLine, Flame, Part, Parts, WallClock};

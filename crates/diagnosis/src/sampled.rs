@@ -1,7 +1,9 @@
 //! The evidence that only sampled stacks and the probe's facts give.
 
+use crate::analysis::Knobs;
 use crate::finding::Place;
 use crate::messages::Sentence;
+use crate::origin::Origin;
 use crate::wall_clock::{Part, Parts};
 
 #[derive(Default)]
@@ -10,6 +12,8 @@ pub struct Sampled {
     pub time: Parts,
     /// The same, as far as the device stood idle for it. A GPU that works behind the host hides some.
     pub lost: Parts,
+    /// The part of that in which the GPU ran the validation's model. `None` without device events.
+    pub busy_validating: Option<f64>,
     /// The wall clock over the steps, so with each step's share of validation and checkpoints.
     pub step_ms: f64,
     /// The largest first.
@@ -72,7 +76,8 @@ pub struct Growth {
 pub struct ValidationLoader {
     /// Of the whole wall clock.
     pub wait_share: f64,
-    pub num_workers: usize,
+    pub knobs: Knobs,
+    pub origin: Option<Origin>,
     pub most_workers: Option<usize>,
     /// Its other arguments, as Python.
     pub arguments: String,

@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::{CpuSource, DeviceKind, Doubt, Knobs, Prediction, Stage, Verdict};
+use crate::analysis::{CpuSource, DeviceKind, Doubt, Knobs, NOTICEABLE, Prediction, Stage, Verdict};
 use crate::evidence::{Evidence, LoadPart, Source};
-use crate::finding::{Finding, Place};
+use crate::finding::{Finding, GainIs, Place};
 use crate::idle::IdleCause;
 use crate::messages::{Sentence, Translation};
 use crate::rules::{self, Rules};
+use crate::text::fixed;
+use crate::trials::Trials;
 use crate::wall_clock::{Parts, WallClock};
 
 /// A run's figures. Shares and accuracy go from 0 to 1.
@@ -100,6 +102,13 @@ pub struct Summary {
     pub advised: Option<Knobs>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub advised_images_per_s: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub advised_is: Option<GainIs>,
+    /// The measured speed on batches that are already loaded, over the speed as it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ceiling_gain: Option<f64>,
+    #[serde(skip_serializing_if = "Trials::is_empty")]
+    pub trials: Trials,
     /// Our own settings that simulate the job.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub playground: Vec<(String, String)>,
@@ -168,6 +177,9 @@ impl Summary {
             load_parts: evidence.load_parts.clone(),
             advised: job.advised.as_ref().map(|it| it.knobs),
             advised_images_per_s: job.advised.as_ref().map(|it| it.images_per_s),
+            advised_is: job.advised.as_ref().map(|it| it.gain_is),
+            ceiling_gain: job.ceiling.map(|gain| gain.factor),
+            trials: job.trials.clone(),
             ..Self::default()
         };
         summary.advice = summary.all_advice().into_iter().map(|sentence| sentence.text).collect();
@@ -181,8 +193,26 @@ impl Summary {
         summary
     }
 
+    pub fn with_no_findings(headline: Sentence) -> Self {
+        let wording = Wording { headline, ..Wording::default() };
+        Self {
+            headline: wording.headline.text.clone(),
+            findings: Some(Vec::new()),
+            wording,
+            ..Self::default()
+        }
+    }
+
     pub fn findings(&self) -> &[Finding] {
         self.findings.as_deref().unwrap_or_default()
+    }
+
+    /// What any change to the loading could gain at most.
+    pub fn ceiling(&self) -> Option<String> {
+        Some(match self.ceiling_gain? {
+            gain if gain >= NOTICEABLE => t!(ceiling, gain = fixed(gain, if gain < 2.0 { 2 } else { 1 })),
+            _ => t!(ceiling_is_reached),
+        })
     }
 
     /// For showing where the job ran. `known` are places that have their source.

@@ -24,7 +24,7 @@ class Deadline:
     def allowed_seconds(self) -> float:
         if self.patience is not None:
             return self.patience
-        if self.is_preparing and self.phase != "TRIALS":
+        if self.is_preparing and self.phase not in ("TRIALS", "PROFILING"):
             return PREPARING_SECONDS
         least = PROFILING_SECONDS if self.phase == "PROFILING" else STEP_SECONDS
         return min(max(least, LONGER_THAN_EVER * self.longest_silence), PREPARING_SECONDS)

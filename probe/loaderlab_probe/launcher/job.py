@@ -90,6 +90,12 @@ class Job:
         recorded = self.recorded()
         return bool(recorded) and all(each.about.get("is_whole") for each in recorded)
 
+    def awaited_plan(self) -> int:
+        return max((each.about.get("awaited_plan", 0) for each in self.processes.values()), default=0)
+
+    def is_trying(self) -> bool:
+        return any(each.about.get("is_trying") for each in self.processes.values())
+
     def has_failed(self) -> bool:
         return any(each.about.get("has_failed") for each in self.processes.values())
 

@@ -60,6 +60,7 @@ def launch(folder: Folder, words: list[str]) -> None:
             say(line)
         return
     write_traces(folder, job, outcome)
+    outcome.ending = outcome.ending.replace("cut", "enough")
     folder.outcome.write_text(outcome.to_json(), encoding="utf-8")
 
 
@@ -92,18 +93,23 @@ def wait(folder: Folder, command: Command, job: Job, stop: threading.Event) -> s
             return "enough"
         if stop.is_set() or folder.stop.exists() or not locks.is_locked(folder.front_lock):
             return "stopped"
+        overdue = job.overdue(moment)
+        # What follows the timing is the probe's own doing, and the script is not to blame for it.
+        if job.is_whole() and (status is not None or overdue or job.has_failed()):
+            return "enough" if status == 0 else "cut"
         if status is not None:
-            return "enough" if job.is_whole() else "ended"
+            return "ended"
         if job.has_failed():
             return "failed"
-        if overdue := job.overdue(moment):
-            # A trial is the probe's own doing, and the script is not to blame for it.
-            if overdue.phase == "TRIALS":
-                return "enough"
+        if overdue:
             if overdue.is_preparing or not stacks.is_compiling(folder, job):
                 return "hung"
             overdue.is_preparing = True
-        progress = {"batches": job.batches(), "patience": job.deadline.allowed_seconds()}
+        if (plan := job.awaited_plan()) and not folder.request_for_plan(plan).exists():
+            write_traces(folder, job, Outcome(ending="enough"))
+            folder.request_for_plan(plan).touch()
+        progress: Json = {"batches": job.batches(), "patience": job.deadline.allowed_seconds()}
+        progress["is_trying"] = job.is_trying()
         if progress != told:
             told = progress
             with contextlib.suppress(OSError):
@@ -121,9 +127,7 @@ def write_traces(folder: Folder, job: Job, outcome: Outcome) -> None:
     recorded = job.recorded()
     outcome.has_torch = bool(job.processes)
     for process in recorded:
-        # A trial that hung after the script's end leaves a recording that is no more whole for it.
-        ending = outcome.ending.replace("enough", "ended")
-        outcome.lines += trace.write(folder, process, ending, printable(outcome.hang))
+        outcome.lines += trace.write(folder, process, outcome.ending, printable(outcome.hang))
         outcome.ranks.append(process.rank)
     if recorded and len(recorded) < job.world_size():
         told = recorded[0].about.get("ranks_of_output") or {}

@@ -6,9 +6,9 @@ import math
 import os
 from typing import Any
 
+from .. import source
 from ..protocol import Folder, Json
 from ..records import Records
-from . import source
 from .job import Process
 from .stacks import is_own
 

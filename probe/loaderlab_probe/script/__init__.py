@@ -12,7 +12,7 @@ import sys
 from typing import Any
 
 from ..protocol import GUARD_VARIABLE, Folder, say
-from . import imports, leftovers, lifeline, other_steps, sampler, timing
+from . import imports, leftovers, lifeline, origins, other_steps, sampler, timing
 
 
 def install() -> None:
@@ -20,7 +20,7 @@ def install() -> None:
         folder = Folder.of_this_process()
         lifeline.hold(folder)
         imports.patch_on_import({"torch": watch_torch} | timing.PATCHES | leftovers.PATCHES)
-        imports.patch_on_import(other_steps.patches(stepped) | sampler.PATCHES)
+        imports.patch_on_import(other_steps.patches(stepped) | sampler.PATCHES | origins.PATCHES)
         if not folder.read_options().get("keep_writes"):
             from . import trackers
 

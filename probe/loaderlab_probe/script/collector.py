@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-import math
+import statistics
 import threading
-import weakref
+from collections import deque
 from dataclasses import dataclass, field
 from typing import Any
 
 from ..protocol import Json
 from ..records import Writer
-from . import facts, process_facts, torch_adapter
+from . import facts, origins, torch_adapter
 from .phases import MOST_BATCHES, Tally
 from .timing import clocks, name_of, now, state
 
-# In a process this small, a data set that outlives the script's use of it does no harm.
-SMALL_BYTES = 1 << 31
+# What a batch and a step usually take is told from the latest so many.
+RECENT = 64
+TRIAL_KEY = "a trial's copy"
+# These are places in what `clocks` gives.
+WALL_CLOCK, THREAD_CLOCK = 0, 1
 
 
 @dataclass
@@ -24,15 +27,25 @@ class Watched:
 
     index: int
     tally: Tally
-    least_load_seconds: float = math.inf
     worker_pids: list[int] = field(default_factory=list)
-    # These are weak, since a loader that the script has dropped must free its workers and its data.
-    references: list[weakref.ref[Any]] = field(default_factory=list)
+    batch_bytes: int = 0
+    thread: int = 0
+    last_given_at: float | None = None
+    loads: deque[Json] = field(default_factory=lambda: deque(maxlen=RECENT))
+    loops_seconds: deque[float] = field(default_factory=lambda: deque(maxlen=RECENT))
 
-    def loader(self) -> Any:
-        """The loader or a copy of it, or None if the script has done with both."""
-        alive = [reference() for reference in self.references]
-        return next((loader for loader in alive if loader is not None), None)
+    def load_seconds(self) -> float:
+        return self.spent_on_loads(WALL_CLOCK) / max(len(self.loads), 1)
+
+    def computing_share(self) -> float:
+        return self.spent_on_loads(THREAD_CLOCK) / max(self.spent_on_loads(WALL_CLOCK), 1e-9)
+
+    def spent_on_loads(self, clock: int) -> float:
+        return sum(load["to"][clock] - load["from"][clock] for load in self.loads)
+
+    def loop_seconds(self) -> float:
+        """The host's time between two batches. A GPU may take longer."""
+        return statistics.median(self.loops_seconds or [0.0])
 
 
 @dataclass
@@ -68,37 +81,33 @@ class Collector:
         self.watched: dict[str, Watched] = {}
         self.passes = self.events = 0
         self.is_timing = True
-        # This is for a trial after a short script has ended.
-        self.last_copy: Any = None
+        self.origins: dict[str, Json | None] = {}
 
     def event(self, name: str, began: float, ended: float, args: Json) -> None:
         if state.is_in_trial or (self.is_timing and self.events < 4 * MOST_BATCHES):
             self.events += 1
             self.writer.event(name, began, ended, args)
 
-    def pass_began(self, loader: Any, key: str, iterator: Any, began: float) -> Watched:
+    def note_origin(self, loader: Any, key: str) -> None:
+        if key not in self.origins:
+            self.origins[key] = origins.of(loader)
+
+    def begin_pass(self, loader: Any, key: str, worker_pids: list[int], began: float) -> Pass:
         ended = now()
-        if state.is_in_trial:
-            key += " (trial)"
         if key not in self.watched:
             about = facts.describe(loader)
+            about.update(origin=self.origins.get(key), is_trial=key == TRIAL_KEY)
             tally = Tally(about["batches"], about["num_workers"] * about["prefetch_factor"])
             self.watched[key] = Watched(len(self.watched), tally)
-            self.writer.loader(self.watched[key].index, key=key, is_trial=state.is_in_trial, **about)
-        watched, copy = self.watched[key], torch_adapter.copy_without_workers(loader)
-        watched.references = [weakref.ref(loader), weakref.ref(copy)]
-        watched.worker_pids, watched.tally.given_in_pass = torch_adapter.worker_pids(iterator), 0
-        iterator.loaderlab_pass = Pass(watched, self.passes, copy)
-        self.writer.loader(watched.index, worker_pids=watched.worker_pids)
-        self.event(
-            "iter(DataLoader)", began, ended, {"kind": "iter", "loader": watched.index, "pass": self.passes}
-        )
+            self.writer.loader(self.watched[key].index, key=key, **about)
+        watched = self.watched[key]
+        watched.worker_pids, watched.last_given_at = worker_pids, None
+        watched.tally.begin_pass()
+        self.writer.loader(watched.index, worker_pids=worker_pids)
+        args = {"kind": "iter", "loader": watched.index, "pass": self.passes}
+        self.event("iter(DataLoader)", began, ended, args)
         self.passes += 1
-        return watched
-
-    def keep_for_a_trial(self, current: Pass) -> None:
-        is_small = (process_facts.resident_bytes() or 0) < SMALL_BYTES
-        self.last_copy = current.copy_of_loader if is_small else None
+        return Pass(watched, self.passes - 1, torch_adapter.copy_without_workers(loader))
 
     def batch_given(
         self, iterator: Any, current: Pass, asked: list[Any], batch: Any, load: Json | None
@@ -109,9 +118,14 @@ class Collector:
         args |= {"load": load, "thread": threading.get_ident() % 2**31}
         self.event(f"enumerate(DataLoader)#{name_of(iterator)}.__next__", asked[0], given[0], args)
         if load is not None and self.is_timing:
-            if watched.least_load_seconds == math.inf:
-                self.writer.loader(watched.index, **facts.sizes_of(batch))
-            watched.least_load_seconds = min(watched.least_load_seconds, load["to"][0] - load["from"][0])
+            if not watched.loads:
+                sizes = facts.sizes_of(batch)
+                watched.batch_bytes = sizes["batch_bytes"]
+                self.writer.loader(watched.index, **sizes)
+            if watched.last_given_at is not None:
+                watched.loops_seconds.append(asked[0] - watched.last_given_at)
+            watched.loads.append(load)
+            watched.last_given_at, watched.thread = given[0], threading.get_ident()
 
     def stepped(self, name: str) -> None:
         if self.is_timing:

@@ -53,6 +53,21 @@ def key_of(loader: Any) -> str:
     )
 
 
+def settings_of(loader: Any) -> Json:
+    return {
+        "num_workers": int(loader.num_workers),
+        "prefetch_factor": int(loader.prefetch_factor or 2),
+        "persistent_workers": bool(loader.persistent_workers),
+        "in_order": bool(getattr(loader, "in_order", True)),
+    }
+
+
+def effective(settings: Json) -> Json:
+    """With no workers, the other settings do nothing."""
+    defaults = {"prefetch_factor": 2, "persistent_workers": False, "in_order": True}
+    return settings if settings["num_workers"] else settings | defaults
+
+
 def describe(loader: Any) -> Json:
     data, sampler = torch.utils.data, type(loader.sampler)
     has_own_batches = loader.batch_sampler is not None and loader.batch_size is None
@@ -75,10 +90,7 @@ def describe(loader: Any) -> Json:
         "batches": length(loader, loader),
         "samples": length(loader, loader.dataset),
         "iterable": is_iterable(loader),
-        "num_workers": int(loader.num_workers),
-        "prefetch_factor": int(loader.prefetch_factor or 2),
-        "persistent_workers": bool(loader.persistent_workers),
-        "in_order": bool(getattr(loader, "in_order", True)),
+        **settings_of(loader),
         "pin_memory": bool(loader.pin_memory),
         "shards": shards_of(loader.dataset) if is_iterable(loader) else None,
         "batch_size": loader.batch_size if isinstance(loader.batch_size, int) else None,

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import contextlib
 import sys
+from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
@@ -19,7 +20,8 @@ MOST_SECONDS = 2.0
 
 
 class OneStep:
-    def __init__(self) -> None:
+    def __init__(self, before_the_model: Callable[[], None]) -> None:
+        self.before_the_model = before_the_model
         self.began, self.module_call = now(), torch_adapter.code_of_module_call()
         self.model = 0
         self.found: Json = {}
@@ -45,6 +47,7 @@ class OneStep:
         variables = frame.f_locals
         # The model is the first module with something to learn. A transform can be a module too.
         if not self.model and torch_adapter.learns(variables["self"]) and frame.f_back:
+            self.before_the_model()
             self.model = id(variables["self"])
             self.found = {"forward_stack": stack_from(frame.f_back), "step_samples": 0}
         if id(variables["self"]) == self.model:

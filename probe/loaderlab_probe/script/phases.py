@@ -28,10 +28,9 @@ class Phase(enum.IntEnum):
     STARTING = 0
     TIMING = 1
     CLOSER_LOOK = 2
-    ALONE = 3
+    TRIALS = 3
     PROFILING = 4
-    TRIALS = 5
-    DONE = 6
+    DONE = 5
 
 
 @dataclass(eq=False)
@@ -47,6 +46,17 @@ class Tally:
     trained: int = 0
     first_given_at: float = 0.0
     waited: float = 0.0
+    # The batches of an epoch, once one has ended.
+    longest_pass: int = 0
+
+    def begin_pass(self) -> None:
+        # A script may look at a batch or two before it trains.
+        if self.trained > 0:
+            self.longest_pass = max(self.longest_pass, self.given_in_pass)
+        self.given_in_pass = 0
+
+    def is_within_an_epoch(self) -> bool:
+        return 2 <= self.given_in_pass != (self.longest_pass or self.length)
 
     def has_begun_an_epoch(self) -> bool:
         """Whether the latest batch is the first of a later epoch. One pass may go on over several."""

@@ -16,14 +16,21 @@ def allowed_cpus() -> list[int]:
     return sorted(os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else range(os.cpu_count() or 1))
 
 
+def control_groups() -> list[Path]:
+    """The folders of this process's cgroup and of those around it."""
+    try:
+        group = Path(Path("/proc/self/cgroup").read_text().strip().rpartition(":")[2].lstrip("/"))
+    except OSError:
+        return []
+    return [Path("/sys/fs/cgroup", folder) for folder in (group, *group.parents)]
+
+
 def usable_cores() -> float:
     """What affinity and the cgroup's quota leave."""
     cores = float(len(allowed_cpus()))
     root = Path("/sys/fs/cgroup")
     quotas = [[root / "cpu/cpu.cfs_quota_us", root / "cpu/cpu.cfs_period_us"]]
-    with contextlib.suppress(OSError):
-        group = Path(Path("/proc/self/cgroup").read_text().strip().rpartition(":")[2].lstrip("/"))
-        quotas += [[root / folder / "cpu.max"] for folder in (group, *group.parents)]
+    quotas += [[group / "cpu.max"] for group in control_groups()]
     for files in quotas:
         with contextlib.suppress(OSError, ValueError):
             quota, period = map(int, " ".join(file.read_text() for file in files).split())
@@ -52,6 +59,18 @@ def resident_bytes() -> int | None:
         return numbers_in("statm")[1] * os.sysconf("SC_PAGE_SIZE")
     except OSError:
         return None
+
+
+def free_bytes() -> int | None:
+    """What the machine and the cgroup's limit leave. Cached files give way, so they count as free."""
+    free = []
+    with contextlib.suppress(OSError, IndexError):
+        free.append(1024 * int(Path("/proc/meminfo").read_text().partition("MemAvailable:")[2].split()[0]))
+    for group in control_groups():
+        with contextlib.suppress(OSError, ValueError, KeyError):
+            used = dict(line.split() for line in (group / "memory.stat").read_text().splitlines())
+            free.append(int((group / "memory.max").read_text()) - int(used["anon"]) - int(used["shmem"]))
+    return min(free, default=None)
 
 
 def usage() -> Json:

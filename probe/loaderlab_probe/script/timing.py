@@ -21,7 +21,7 @@ class ThreadState(threading.local):
     load: Json | None = None  # This is of the batch that was loaded last.
     is_beginning = False  # This is set inside `DataLoader.__iter__`.
     is_asking = False
-    is_left_alone = False
+    is_untimed = False
     is_in_trial = False
     schedstat = (0, -1)
 

@@ -5,6 +5,7 @@ It works with 2.0 and later. A script may have no torch, so none is imported her
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import importlib
 import signal
@@ -92,7 +93,7 @@ def with_timing(fetch: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     def timed_fetch(self: Any, indices: Any) -> Any:
         global fetches
         # With parts, this is a data set that reads a loader of its own.
-        if state.parts is not None or state.is_left_alone:
+        if state.parts is not None or state.is_untimed:
             return fetch(self, indices)
         parts: dict[str, float] = {}
         collate = self.collate_fn
@@ -114,7 +115,7 @@ def with_timing(fetch: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
 def worker_loop(*args: Any, **kwargs: Any) -> None:
     global worker_id, fetches
     loop = getattr(utils.worker._worker_loop, "original", utils.worker._worker_loop)
-    state.is_left_alone, fetches = False, 0  # A fork has its parent's.
+    state.is_untimed, fetches = False, 0  # A fork has its parent's.
     worker_id = args[loop.__code__.co_varnames.index("worker_id")]
     lifeline.watch_launcher(Folder.of_this_process())
     loop(*args, **kwargs)
@@ -166,33 +167,80 @@ def set_settings(loader: Any, settings: Json) -> None:
         attributes.update(prefetch_factor=2)
 
 
-def unrecorded_iterator(loader: Any) -> Iterator[Any]:
-    return loader._get_iterator()
+def loads_as_torch_does(iterator: Any) -> bool:
+    kinds = (loaders._SingleProcessDataLoaderIter, loaders._MultiProcessingDataLoaderIter)
+    return type(iterator)._next_data in [kind._next_data for kind in kinds]
+
+
+def copy_for_a_trial(loader: Any, settings: Json, indices: Any) -> Any:
+    twin = copy_without_workers(loader)
+    set_settings(twin, settings)
+    if not isinstance(twin.dataset, torch.utils.data.IterableDataset):
+        vars(twin)["batch_sampler" if twin._auto_collation else "sampler"] = indices
+    # Whether there are too many workers is what the trial is to find out.
+    vars(twin)["check_worker_number_rationality"] = lambda: None
+    vars(twin)["_IterableDataset_len_called"] = None
+    return twin
+
+
+def sampler_of(iterator: Any) -> Any:
+    return iterator._index_sampler
 
 
 def take_sampler(iterator: Any) -> Iterator[Any]:
-    """Gives the indices that are still to come. The iterator ends once its workers have delivered."""
+    """Gives the indices that are still to come."""
     indices, iterator._sampler_iter = iterator._sampler_iter, iter(())
     return indices
 
 
-def batches_under_way(iterator: Any) -> int:
-    return getattr(iterator, "_tasks_outstanding", 0)
+def giving_workers(iterator: Any) -> int:
+    """Those that have not come to the end of their part of a stream."""
+    return sum(getattr(iterator, "_workers_status", []))
 
 
-def fetcher_without_workers(iterator: Any) -> Callable[[Any], Any]:
-    """Loads the batch of some indices in this process, as the iterator's workers would have."""
-    fetcher = utils.fetch._MapDatasetFetcher(
-        iterator._dataset, iterator._auto_collation, iterator._collate_fn, iterator._drop_last
-    )
-    name, pins = iterator._profile_name, iterator._pin_memory
+def pause_workers(iterator: Any) -> int | None:
+    """Waits until they have nothing to do. Gives the orders that were held back, or None if the pass ends."""
+    held_back: list[None] = []
+    if not worker_pids(iterator):
+        return 0
+    vars(iterator)["_try_put_index"] = lambda: held_back.append(None)
+    try:
+        while iterator._rcvd_idx < iterator._send_idx:
+            next(iterator)
+    except StopIteration:
+        return None
+    finally:
+        del vars(iterator)["_try_put_index"]
+    return len(held_back)
 
-    def fetch(indices: Any) -> Any:
-        with torch.autograd.profiler.record_function(name):
-            batch = fetcher.fetch(indices)
-            return utils.pin_memory.pin_memory(batch) if pins else batch
 
-    return fetch
+def resume_workers(iterator: Any, orders: int) -> None:
+    for _ in range(orders):
+        iterator._try_put_index()
+
+
+def stop_workers(iterator: Any, loader: Any) -> None:
+    """A loader with persistent workers has an iterator of its own."""
+    for each in (iterator, getattr(loader, "_iterator", None)):
+        if each is not None and worker_pids(each):
+            # Torch raises here what a worker has died of, and that has been heard already.
+            with contextlib.suppress(RuntimeError):
+                each._shutdown_workers()
+    if loader is not None:
+        loader._iterator = None
+
+
+def pins(iterator: Any) -> bool:
+    return bool(iterator._pin_memory)
+
+
+def pinned(batch: Any) -> Any:
+    return utils.pin_memory.pin_memory(batch)
+
+
+def changes_of(tensor: Any) -> int:
+    """How often it has been changed in place."""
+    return int(tensor._version)
 
 
 def code_of_module_call() -> CodeType:

@@ -9,15 +9,17 @@ use std::{io, thread};
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::outcome::Outcome;
 use super::{python, recovery};
 use crate::cli::print;
+use crate::diagnosis::Knobs;
 use crate::error::{Error, Result};
+use crate::platform;
 
-const LOOK_EVERY: Duration = Duration::from_millis(20);
+const LOOK_EVERY: Duration = Duration::from_millis(30);
 const PROGRESS_EVERY: Duration = Duration::from_secs(5);
 const SLOW_START: Duration = Duration::from_secs(30);
 
@@ -31,11 +33,19 @@ struct Progress {
     batches: u64,
     /// How long the launcher waits for the first steps, in seconds.
     patience: f64,
+    is_trying: bool,
 }
 
 impl Launched {
     /// Returns once the command has been ended and its files put back. `stop` asks for that at once.
-    pub fn run(python: &Path, command: &[OsString], options: &Value, stop: &AtomicBool) -> Result<Self> {
+    /// `plan` is given the trace so far whenever the script asks what to try next.
+    pub async fn run(
+        python: &Path,
+        command: &[OsString],
+        options: &Value,
+        stop: &AtomicBool,
+        mut plan: impl AsyncFnMut(PathBuf) -> Vec<Knobs>,
+    ) -> Result<Self> {
         let failed = |cause: io::Error| Error::file(t!(record_cannot_prepare, cause));
         let (folder, mut launcher) = python::probe_for("--launch-in", python).map_err(failed)?;
         let path = |name: &str| folder.path().join(name);
@@ -44,11 +54,16 @@ impl Launched {
         lifeline.lock().map_err(failed)?;
 
         let mut launcher = launcher.args(command).spawn().map_err(failed)?;
-        let mut teller = Teller::new();
+        let (mut teller, mut next_plan) = (Teller::new(), 1);
         while launcher.try_wait().map_err(failed)?.is_none() {
             if stop.load(Ordering::Relaxed) {
                 // On a full disk, letting go of the lock has to say it.
                 _ = File::create(path("stop")).map(drop).or_else(|_| lifeline.unlock());
+            } else if path(&format!("request-{next_plan}")).exists() {
+                let settings = json!(plan(path("trace-0.json")).await).to_string();
+                // If this fails, the launcher ends the script after a while, with what has been measured.
+                _ = platform::write_atomically(&path(&format!("plan-{next_plan}.json")), settings.as_bytes());
+                next_plan += 1;
             } else {
                 teller.tell(&path("progress"));
             }
@@ -77,19 +92,24 @@ struct Teller {
     began: Instant,
     looked: Instant,
     told: Option<u64>,
+    has_told_of_trials: bool,
 }
 
 impl Teller {
     fn new() -> Self {
-        Self { began: Instant::now(), looked: Instant::now(), told: None }
+        Self { began: Instant::now(), looked: Instant::now(), told: None, has_told_of_trials: false }
     }
 
     fn tell(&mut self, file: &Path) {
-        if self.looked.elapsed() < PROGRESS_EVERY {
+        let Some(Progress { batches, patience, is_trying }) = read_json(file) else { return };
+        if is_trying && !self.has_told_of_trials {
+            self.has_told_of_trials = true;
+            print::to_stderr(&format!("\n{}", t!(record_trying)));
+        }
+        if is_trying || self.looked.elapsed() < PROGRESS_EVERY {
             return;
         }
         self.looked = Instant::now();
-        let Some(Progress { batches, patience }) = read_json(file) else { return };
         if self.told == Some(batches) || (batches == 0 && self.began.elapsed() < SLOW_START) {
             return;
         }

@@ -2,8 +2,10 @@
 
 mod launch;
 mod outcome;
+mod plans;
 mod python;
 mod recovery;
+mod relaunch;
 mod study;
 
 use std::ffi::OsString;
@@ -16,6 +18,7 @@ use serde_json::{Value, json};
 
 use self::launch::Launched;
 use self::outcome::Ending;
+use self::plans::{Aim, Planner};
 pub use self::recovery::put_right;
 pub use self::study::{sweep, tune};
 use super::{args, diagnose, files, print, signals};
@@ -30,12 +33,14 @@ const PROBE: &str = include_str!(concat!(env!("OUT_DIR"), "/loaderlab_probe.py")
 pub const LENGTHS: [&str; 2] = ["steps", "seconds"];
 
 /// All that follows `--`, and how it is run.
-pub fn command_args() -> [Arg; 3] {
+pub fn command_args() -> [Arg; 4] {
     let keep_writes = Arg::new("keep-writes").long("keep-writes").action(ArgAction::SetTrue);
+    let no_trials = Arg::new("no-trials").long("no-trials").action(ArgAction::SetTrue);
     let patience = Arg::new("patience").long("patience").value_name("SECONDS");
     let command = Arg::new("command").value_name("COMMAND").last(true).num_args(1..);
     [
         keep_writes.requires("command").help(t!(help_keep_writes)),
+        no_trials.requires("command").help(t!(help_no_trials)),
         patience.requires("command").help(t!(help_patience)),
         command.value_parser(value_parser!(OsString)).help(t!(help_command)),
     ]
@@ -67,7 +72,7 @@ pub fn probe(matches: &ArgMatches) -> Result<(), Halt> {
 
 pub async fn record(matches: &ArgMatches) -> Result<(), Halt> {
     let script = Script::new(matches, &["report", "trace", "stacks"])?;
-    let launched = script.launch(json!({"with_source": matches.get_flag("with-source")}))?;
+    let launched = script.launch(json!({"with_source": matches.get_flag("with-source")}), Aim::Check).await?;
     let saved = files::path(matches, "trace").map_or(Ok(()), |path| save_traces(&launched, path));
     let (opened, outcome) = script.read(&launched).await;
     let outcome = files::worst(outcome, saved);
@@ -147,6 +152,8 @@ impl Script {
             "seconds": length.seconds,
             "patience": patience(matches)?,
             "keep_writes": matches.get_flag("keep-writes"),
+            "no_trials": matches.get_flag("no-trials"),
+            "has_a_planner": true,
             "outputs": Vec::from_iter(paths.map(|path| path.to_string_lossy().into_owned())),
         });
         let program = which::which(&command[0]).map_err(|_| {
@@ -165,11 +172,16 @@ impl Script {
     }
 
     /// `more` has further options for this run.
-    fn launch(&self, mut more: Value) -> Result<Launched, Halt> {
+    async fn launch(&self, mut more: Value, aim: Aim<'_>) -> Result<Launched, Halt> {
         for (name, value) in self.options.as_object().into_iter().flatten() {
-            more[name] = value.clone();
+            if more[name].is_null() {
+                more[name] = value.clone();
+            }
         }
-        let launched = match Launched::run(&self.python, &self.command, &more, &self.stop) {
+        let mut planner = Planner::new(aim);
+        let plan =
+            async |trace| open_traces(&[trace]).await.map_or(Vec::new(), |it| planner.next(&it.runs[0]));
+        let launched = match Launched::run(&self.python, &self.command, &more, &self.stop, plan).await {
             // Ctrl-C ends a launcher that has not yet begun.
             Err(_) if self.stop.load(Ordering::Relaxed) => return Err(Halt::Stopped),
             launched => launched?,
@@ -196,8 +208,8 @@ impl Script {
     }
 
     /// For a study, which has no use for a run that failed.
-    async fn measure(&self, more: Value) -> Result<Option<Opened>, Halt> {
-        let (opened, outcome) = self.read(&self.launch(more)?).await;
+    async fn measure(&self, more: Value, aim: Aim<'_>) -> Result<Option<Opened>, Halt> {
+        let (opened, outcome) = self.read(&self.launch(more, aim).await?).await;
         outcome.map(|()| opened)
     }
 }
@@ -214,7 +226,11 @@ async fn open(launched: &Launched) -> Result<Opened> {
         let has_torch = launched.outcome.has_torch;
         return Err(Error::file(if has_torch { t!(record_no_steps) } else { t!(record_no_torch) }));
     }
-    let mut entries = diagnose::entries(&Vec::from_iter(&traces))?;
+    open_traces(&traces).await
+}
+
+async fn open_traces(traces: &[PathBuf]) -> Result<Opened> {
+    let mut entries = diagnose::entries(traces)?;
     for entry in &mut entries {
         entry.path = t!(record_name);
     }

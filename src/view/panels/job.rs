@@ -61,6 +61,7 @@ pub fn cards(app: &App) -> Vec<Card> {
     let run = open.run();
     let mut cards = Vec::from_iter(comparison(&app.traces, open));
     cards.extend(run.summary.findings().iter().map(answer::finding_card));
+    cards.extend(trials(run));
     cards.extend(wall_clock::cards(&run.summary));
     let mut advice = vec![Block::List(run.summary.remarks())];
     advice.extend(playground(open));
@@ -81,6 +82,12 @@ pub fn cards(app: &App) -> Vec<Card> {
     cards.push(to_send(open));
     cards.extend(ways_in());
     cards
+}
+
+fn trials(run: &JobRun) -> Option<Card> {
+    let trials = &run.summary.trials;
+    let blocks = || vec![table(t!(card_trials), trials.table()), Block::Note(t!(job_trials_note))];
+    (trials.of_settings().count() > 1).then(|| Card::new(t!(card_trials), 3, blocks()))
 }
 
 fn ways_in() -> Vec<Card> {
@@ -186,7 +193,8 @@ fn what_if(run: &JobRun, knobs: Knobs, predictor: &Predictor) -> [Card; 2] {
     let (loader, line) = (recorded.with_knobs(knobs), run.loader.line(knobs));
     let (speed, rows) = (predictor.images_per_s(&loader), predictor.predictions(&loader).what_if);
     let gain = speed / predictor.images_per_s(&recorded);
-    let label = if loader == recorded { t!(job_measured_speed) } else { t!(job_predicted_speed) };
+    let is_measured = loader == recorded || run.summary.trials.with(knobs).is_some();
+    let label = if is_measured { t!(job_measured_speed) } else { t!(job_predicted_speed) };
     let stats = vec![
         Stat { unit: t!(unit_samples_per_s), ..Stat::new(label, format::number(speed)) },
         Stat::new(t!(job_against_recorded), format!("{}×", format::fixed(gain, 2))),

@@ -237,3 +237,27 @@ fn a_recordings_stacks_are_shown_with_their_source_and_saved_for_speedscope() {
     let stacks = app.saved(Download::Stacks);
     assert!(stacks.contains("loop;main (train.py:20);fetch (torch);__getitem__ (train.py:7) "), "{stacks}");
 }
+
+#[test]
+fn a_recordings_trials_are_shown_and_a_sweep_of_them_opens() {
+    let trace = include_bytes!("../../../tests/fixtures/v1/probe-trace-with-trials.json.gz");
+    let opened = open_all(&[("t.json.gz", trace)]).unwrap();
+    let (run, mut app) = (&opened.runs[0], App::new("diagnose=true"));
+    app.open_trace("t.json", std::str::from_utf8(&opened.json.0).unwrap());
+    assert!(app.headline().detail.starts_with("A perfect loader would make this job 2.4× as fast"));
+    assert!(format!("{:?}", app.card("Tried on the script's own loop")).contains("num_workers=3"));
+    let (_, predictor) = app.trace().unwrap().what_if().unwrap();
+    let advised = run.summary.advised.unwrap();
+    let speed = predictor.images_per_s(&predictor.loader().with_knobs(advised));
+    assert!((speed - run.summary.advised_images_per_s.unwrap()).abs() < 1e-6);
+
+    let runs = vec![run.clone(), run.as_tried(advised).unwrap()];
+    let sweep = trace::DiagnosisFile { runs, ..Default::default() }.to_json();
+    app.open_trace("sweep.json", std::str::from_utf8(&sweep).unwrap());
+    assert!(app.headline().sentence.starts_with("With num_workers=3"), "{:?}", app.problems());
+    for block in app.cards().into_iter().flat_map(|card| card.blocks) {
+        if let Block::Chart(chart) = block {
+            assert!(!app.figure(&chart, 390.0, None).shapes.is_empty());
+        }
+    }
+}

@@ -67,9 +67,6 @@ pub struct ProcessCosts {
     /// How much less a batch computes in the loop's own process than it did in the recorded workers.
     #[serde(default)]
     pub saved_in_process_ms: f64,
-    /// A whole step with no workers, where the probe measured one while it left the script alone.
-    #[serde(default)]
-    pub alone_step_ms: Option<f64>,
     /// To start and end one. They are started one after another.
     pub start_ms: f64,
     /// The cores that the loop takes while it trains.
@@ -128,6 +125,28 @@ impl Knobs {
         };
         if self.num_workers == 0 { inline } else { self }
     }
+
+    /// The cheaper of two settings is the one that compares as less.
+    pub fn price(self) -> impl Ord {
+        let knobs = self.effective();
+        (knobs.num_workers, !knobs.in_order, knobs.prefetch_factor, knobs.persistent_workers)
+    }
+
+    /// As Python, less those that are as PyTorch's defaults. It refuses most of them when there are no workers.
+    pub fn as_arguments(self) -> String {
+        let knobs = self.effective();
+        let mut arguments = format!("num_workers={}", knobs.num_workers);
+        if knobs.prefetch_factor != Self::USUAL_PREFETCH {
+            arguments += &format!(", prefetch_factor={}", knobs.prefetch_factor);
+        }
+        if knobs.persistent_workers {
+            arguments += ", persistent_workers=True";
+        }
+        if !knobs.in_order {
+            arguments += ", in_order=False";
+        }
+        arguments
+    }
 }
 
 impl LoaderFacts {
@@ -153,12 +172,6 @@ impl LoaderFacts {
     /// Less than `samples` if a short last batch is dropped.
     pub fn samples_in_epoch(&self) -> usize {
         self.samples.min(self.batches * self.batch_size)
-    }
-
-    /// With no workers, where that was measured.
-    pub fn alone_images_per_s(&self) -> Option<f64> {
-        let step_ms = self.processes?.alone_step_ms.filter(|&ms| ms > 0.0)?;
-        Some(1e3 * self.batch_size as f64 / step_ms)
     }
 
     pub fn has_stragglers(&self) -> bool {

@@ -46,6 +46,16 @@ pub struct Predictor {
     /// What was measured, over what the model and what the physical limit give for the same settings.
     model_scale: f64,
     limit_scale: f64,
+    /// Other settings that have been measured too, and the speed that none can pass.
+    pins: Vec<Pin>,
+    ceiling: f64,
+}
+
+struct Pin {
+    knobs: Knobs,
+    images_per_s: f64,
+    /// That over what the model gives.
+    correction: f64,
 }
 
 impl Predictor {
@@ -54,17 +64,36 @@ impl Predictor {
         // Costs are of recent steps, and the run as a whole may have been a little quicker.
         let limit_scale =
             ratio(measured, costs.speed(&costs.loader, costs.least_epoch_ms(&costs.loader))).max(1.0);
-        Self { costs, measured, model_scale, limit_scale }
+        Self { costs, measured, model_scale, limit_scale, pins: Vec::new(), ceiling: f64::INFINITY }
+    }
+
+    /// From now on these settings have these speeds, and the model only fills in between them.
+    pub fn pin(&mut self, measured: impl Iterator<Item = (Knobs, f64)>, ceiling: Option<f64>) {
+        for (knobs, images_per_s) in measured {
+            let correction = ratio(images_per_s, self.modelled(&self.loader().with_knobs(knobs)));
+            self.pins.push(Pin { knobs, images_per_s, correction });
+        }
+        self.ceiling = ceiling.unwrap_or(f64::INFINITY);
     }
 
     pub fn images_per_s(&self, loader: &LoaderFacts) -> f64 {
+        let knobs = loader.knobs().effective();
+        let distance = |pin: &&Pin| {
+            let (theirs, ours) = (pin.knobs.num_workers, knobs.num_workers);
+            ((theirs == 0) != (ours == 0), theirs.abs_diff(ours), pin.knobs != knobs)
+        };
+        match self.pins.iter().min_by_key(distance) {
+            Some(pin) if pin.knobs == knobs && loader.cache == self.loader().cache => pin.images_per_s,
+            Some(pin) => (pin.correction * self.modelled(loader)).min(self.ceiling),
+            None => self.modelled(loader),
+        }
+    }
+
+    fn modelled(&self, loader: &LoaderFacts) -> f64 {
         let most_workers = loader.processes.and_then(|it| it.most_workers).unwrap_or(usize::MAX);
         let loader = &loader.with_workers(loader.policy.workers.min(most_workers));
         let both_inline = [loader, &self.costs.loader].iter().all(|it| it.policy.workers == 0);
-        let is_alone = loader.policy.workers == 0 && loader.cache == self.loader().cache;
-        if is_alone && let Some(measured_alone) = loader.alone_images_per_s() {
-            measured_alone
-        } else if *loader == self.costs.loader
+        if *loader == self.costs.loader
             || both_inline && loader.with_knobs(self.loader().knobs()) == self.loader()
         {
             self.measured

@@ -1,6 +1,8 @@
 //! A remedy for each cause of idle time that a trace shows.
 
 use super::loading::after_its_cause;
+use super::script::at_the_loader;
+use crate::analysis::Knobs;
 use crate::evidence::{Evidence, Source};
 use crate::finding::Finding;
 use crate::idle::Cause;
@@ -12,9 +14,13 @@ use crate::wall_clock::Part;
 const WORTH_A_CHANGE: f64 = 0.03;
 /// As many as `ADD_WORKERS` has.
 const LEAST_ADVISED_WORKERS: usize = 4;
+/// As deep as `RIDE_OUT` has it.
+const DEEP_PREFETCH: usize = 8;
 const MUCH_COMMUNICATION: f64 = 0.1;
 
 const ADD_WORKERS: &str =
+    "DataLoader(dataset, batch_size, num_workers=4,\n           persistent_workers=True)";
+const ADD_WORKERS_AND_PIN: &str =
     "DataLoader(dataset, batch_size, num_workers=4,\n           pin_memory=True, persistent_workers=True)";
 const MORE_WORKERS: &str =
     "DataLoader(dataset, batch_size, num_workers=2 * workers,\n           persistent_workers=True)";
@@ -38,13 +44,22 @@ pub fn starved(evidence: &Evidence, found: &[Finding]) -> Option<Finding> {
     let (remedy, code, lesson) = if job.advised.is_some() || !can_workers_help(evidence, found) {
         return None;
     } else if job.num_workers == Some(0) {
-        (sentence!(remedy_add_workers), ADD_WORKERS, "starved-gpu")
+        let code = if evidence.lacks_the_gpu() { ADD_WORKERS } else { ADD_WORKERS_AND_PIN };
+        (sentence!(remedy_add_workers), code, "starved-gpu")
     } else if job.is_one_stall {
         (sentence!(remedy_one_stall), RIDE_OUT, "epoch-pause")
     } else {
         (sentence!(remedy_workers_too_slow), MORE_WORKERS, "storage-or-decoding")
     };
     let mut finding = finding(evidence, Cause::Loader, remedy)?.with_code(code).with_lesson(lesson);
+    if let Some((present, origin)) = &job.origin {
+        let knobs = if job.is_one_stall && present.num_workers > 0 {
+            Knobs { persistent_workers: true, prefetch_factor: DEEP_PREFETCH, ..*present }
+        } else {
+            Knobs { num_workers: LEAST_ADVISED_WORKERS.max(2 * present.num_workers), ..*present }
+        };
+        finding = at_the_loader(evidence, finding.with_code(&origin.change(*present, knobs)));
+    }
     if job.sampled.is_some() {
         finding.kind = "loader_settings".into();
     }

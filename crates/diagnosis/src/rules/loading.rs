@@ -52,7 +52,9 @@ pub fn largest_part(evidence: &Evidence) -> Option<Sentence> {
 
 pub fn more_workers_will_not_help(evidence: &Evidence) -> Option<Sentence> {
     let (predictor, workers) = evidence.enough_workers()?;
-    if evidence.remedies.iter().any(|remedy| remedy.change == workers) {
+    // Where settings were tried, the advice says what came of them.
+    let was_tried = evidence.is_starved() && evidence.job.trials.of_settings().count() > 1;
+    if was_tried || evidence.remedies.iter().any(|remedy| remedy.change == workers) {
         return None;
     }
     let Evidence { facts, figures, .. } = evidence;
@@ -89,10 +91,12 @@ pub fn cured_by_settings(evidence: &Evidence, remedy: Sentence, gain: f64, gain_
     Finding { cause: Some(Cause::Loader), ..finding }.gaining(gain, gain_is)
 }
 
-/// Workers would only hide a cause that has been named, so that comes first if it is most of the waiting.
+/// Workers would only hide the causes that have been named, so the largest comes first if they are most of the waiting.
 pub fn after_its_cause(settings: Finding, found: &[Finding]) -> Finding {
-    match found.iter().find(|finding| finding.cause == Some(Cause::Loader)) {
-        Some(cause) if (settings.share / 2.0..settings.share).contains(&cause.share) => {
+    let causes = || found.iter().filter(|finding| finding.cause == Some(Cause::Loader));
+    let named_share: f64 = causes().map(|cause| cause.share).sum();
+    match causes().next() {
+        Some(cause) if 2.0 * named_share >= settings.share && cause.share < settings.share => {
             Finding { share: cause.share, ms: cause.ms, name: sentence!(cause_loader_settings), ..settings }
         }
         _ => settings,

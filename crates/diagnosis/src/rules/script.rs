@@ -9,30 +9,47 @@ use crate::text::{duration, fixed};
 
 pub fn better_loader(evidence: &Evidence, found: &[Finding]) -> Option<Finding> {
     let advised = evidence.job.advised.as_ref().filter(|advised| advised.gains())?;
-    let (speed, gain) = (fixed(advised.images_per_s, 0), fixed(advised.whole_gain, 2));
     // What was measured among too many threads says nothing of the job once it has fewer.
     if found.iter().any(|finding| finding.kind == "too_many_threads" || finding.kind == "affinity") {
         return None;
     }
-    let finding = |remedy| {
-        let settings = cured_by_settings(evidence, remedy, advised.whole_gain, advised.gain_is);
-        after_its_cause(settings.with_code(&advised.line), found)
+    let (speed, gain) = (fixed(advised.images_per_s, 0), advised.gain);
+    let remedy = if advised.gain_is == GainIs::Measured {
+        sentence!(advice_measured_settings, speed, gain = gain.text())
+    } else {
+        let predictor = evidence.predictor.as_ref()?;
+        let cores = predictor.cores_used(&predictor.loader().with_knobs(advised.knobs), advised.images_per_s);
+        sentence!(advice_change_loader, speed, gain = fixed(gain.factor, 2), cores = fixed(cores, 1))
     };
-    if advised.gain_is == GainIs::Measured {
-        return Some(finding(sentence!(advice_no_workers_measured, speed)));
+    let mut finding =
+        cured_by_settings(evidence, remedy, gain.factor, advised.gain_is).with_code(&advised.line);
+    finding.gain_spread = gain.spread;
+    if advised.knobs.num_workers > 0 {
+        finding = finding.with_lesson("starved-gpu");
     }
-    let predictor = evidence.predictor.as_ref()?;
-    let cores = predictor.cores_used(&predictor.loader().with_knobs(advised.knobs), advised.images_per_s);
-    let remedy = sentence!(advice_change_loader, speed, gain, cores = fixed(cores, 1));
-    Some(finding(remedy).with_lesson("starved-gpu"))
+    Some(after_its_cause(at_the_loader(evidence, finding), found))
+}
+
+/// For a finding that advises other settings.
+pub fn at_the_loader(evidence: &Evidence, mut finding: Finding) -> Finding {
+    if evidence.job.lacks_main_guard {
+        finding.remedy = Sentence::several(vec![sentence!(advice_main_guard), finding.remedy]);
+    }
+    match &evidence.job.origin {
+        Some((_, origin)) => origin.placing(finding),
+        None => finding,
+    }
 }
 
 pub fn loader_with_no_gain(evidence: &Evidence) -> Option<Sentence> {
     let advised = evidence.job.advised.as_ref().filter(|advised| !advised.gains())?;
-    let advice = if advised.knobs == evidence.facts.loader?.knobs() {
-        sentence!(advice_keep_loader)
-    } else {
-        sentence!(advice_cheaper_loader, speed = fixed(advised.images_per_s, 0))
+    let (speed, trials) = (fixed(advised.images_per_s, 0), &evidence.job.trials);
+    let advice = match advised.gain_is {
+        _ if trials.cannot_tell() => return Some(sentence!(advice_too_unsteady)),
+        GainIs::Measured if !advised.is_as_it_is => sentence!(advice_cheaper_loader_measured, speed),
+        GainIs::Measured if trials.of_settings().count() > 1 => sentence!(advice_keep_loader_measured),
+        _ if advised.is_as_it_is => sentence!(advice_keep_loader),
+        _ => sentence!(advice_cheaper_loader, speed),
     };
     Some(Sentence::several(vec![advice, advised.line.clone().into()]))
 }

@@ -1,6 +1,7 @@
 //! The parts of the wall clock that are not the model's, as far as no single line explains them.
 
 use super::lines::{WORTH_A_FINDING, at_line, over_lines, remedy_of_input};
+use crate::analysis::Knobs;
 use crate::evidence::Evidence;
 use crate::finding::Finding;
 use crate::idle::Cause;
@@ -46,10 +47,18 @@ fn workers_for_validation(sampled: &Sampled) -> Option<(Sentence, String)> {
     let share = crate::ratio(loader.wait_share, sampled.time.validation);
     let workers = (sampled.machine.cores as usize).min(MOST_VALIDATION_WORKERS);
     let workers = workers.min(loader.most_workers.unwrap_or(workers));
-    (share >= STARVED_VALIDATION && workers > loader.num_workers && sampled.machine.cores >= 2.0).then(|| {
-        let line =
-            format!("DataLoader({}, num_workers={workers}, persistent_workers=True)", loader.arguments);
-        (sentence!(remedy_validation_workers, share = percent(share), workers = loader.num_workers), line)
+    let present = loader.knobs;
+    if share < STARVED_VALIDATION || workers <= present.num_workers || sampled.machine.cores < 2.0 {
+        return None;
+    }
+    let knobs = Knobs { num_workers: workers, persistent_workers: true, ..present };
+    let advice = sentence!(remedy_validation_workers, share = percent(share), workers = present.num_workers);
+    Some(match &loader.origin {
+        Some(origin) => {
+            let place = sentence!(advice_validation_loader_at, place = origin.place.label());
+            (Sentence::several(vec![place, advice]), origin.change(present, knobs))
+        }
+        None => (advice, format!("DataLoader({}, {})", loader.arguments, knobs.as_arguments())),
     })
 }
 
@@ -88,11 +97,11 @@ pub fn rest_of_input(evidence: &Evidence, found: &[Finding]) -> Option<Finding> 
     Some(Finding { cause: Some(Cause::Loader), ..over_lines(finding, &lines, sampled) })
 }
 
-/// With a GPU, the profiler's own causes tell this.
+/// Where the profiler has seen the GPU, its own causes tell this.
 pub fn rest_of_host(evidence: &Evidence, found: &[Finding]) -> Option<Finding> {
     let sampled = evidence.job.sampled.as_ref()?;
     let (share, lines) = rest_of(sampled, Part::Host, Cause::HostCode, found);
-    if share < MUCH_HOST_CODE || !evidence.lacks_the_gpu() {
+    if share < MUCH_HOST_CODE || evidence.job.is_profiled {
         return None;
     }
     let remedy = sentence!(remedy_spread_host_code);

@@ -17,7 +17,8 @@ pub fn brief(run: &JobRun, straggler: Option<&Straggler>) -> String {
     }
     lines.push(t!(brief_figures, device, steps = summary.steps, step, busy, wait));
     if run.is_recorded() {
-        lines.extend(run.knobs().map(|knobs| run.loader.line(knobs)));
+        lines.extend(run.knobs().map(|knobs| run.loader.call(knobs)));
+        lines.extend(summary.ceiling());
     }
     for finding in summary.findings() {
         lines.extend(finding.location.iter().map(|place| format!("- {} ({place})", finding.title())));

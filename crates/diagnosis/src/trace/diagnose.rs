@@ -2,23 +2,26 @@
 
 use super::kineto::{LoaderSpans, Marks, Profile};
 use super::own_export::OwnExport;
-use super::probe::Recorded;
+use super::probe::{self, Recorded};
 use super::read::{Contents, without_paths};
 use super::run::{Device, JobRun, Loader};
 use super::{playground, whole_run};
-use crate::analysis::{DeviceFacts, DeviceKind, Facts, Step, Verdict, ratio};
+use crate::analysis::{DeviceFacts, DeviceKind, Facts, Knobs, Predictor, Step, Verdict, ratio};
 use crate::error::{Error, Result};
 use crate::evidence::{Advised, Evidence, Source};
 use crate::finding::GainIs;
 use crate::idle::{Cause, IdleCause, Site};
 use crate::rules::{OF_A_JOB, OF_OUR_TRAINER};
 use crate::summary::{Summary, Unknown};
+use crate::trials::Gain;
 
 const MOST_HELD_STEPS: usize = 20_000;
 const MOST_SITES: usize = 3;
 /// Waiting is one stall if one of at least so many steps has this share of it.
 const STALL_STEPS: usize = 4;
 const STALL_SHARE: f64 = 0.6;
+/// Settings that were not tried are advised only if they are predicted to beat those that were by this factor.
+const WORTH_A_GUESS: f64 = 1.2;
 
 pub fn diagnose(contents: &Contents) -> Result<JobRun> {
     let mut run = match OwnExport::of(contents) {
@@ -135,13 +138,31 @@ fn of_profile(contents: &Contents) -> Result<JobRun> {
 
 fn of_recording(contents: &Contents) -> Result<JobRun> {
     let profile = Profile::of(contents).ok().filter(|it| it.gpu.is_some() && it.marks == Marks::Profiler);
-    let recorded = Recorded::of(contents, profile.as_ref())?;
-    let name = profile.as_ref().and_then(|profile| profile.gpu.as_ref()?.name.clone());
+    let about = probe::about(contents)?;
+    let recorded = Recorded::of(contents, &about, profile.as_ref())?;
+    let mut name = profile.as_ref().and_then(|profile| profile.gpu.as_ref()?.name.clone());
+    if recorded.facts.device.kind == DeviceKind::Gpu {
+        name = name.or(about.device_name.as_deref().map(without_paths));
+    }
     let (mut run, mut evidence) = measured(Source::Probe, recorded.facts, recorded.steps, name)?;
     run.loader = recorded.loader;
     run.notices = recorded.notices;
     evidence.load_parts = recorded.parts;
-    evidence.job.advised = advised(&evidence, &run.loader);
+    let figures = &evidence.figures;
+    let trials = match (about.alone_step, &run.facts.loader) {
+        (Some(seconds), Some(loader)) => {
+            probe::trials::of_one_stretch(loader, figures.images_per_s, 1e3 * seconds)
+        }
+        (_, Some(_)) => about.trials.trials(figures.images_per_s * figures.step_ms / 1e3),
+        // A trial's steps are the loader's batches, which this loop's are not.
+        (_, None) => about.trials.trials(1.0).at_the_speed_of(figures.images_per_s),
+    };
+    let predicted = evidence.predictor.as_ref().map(Predictor::advised);
+    evidence.take_in_trials(trials);
+    evidence.job.advised = advised(&evidence, &run.loader, predicted);
+    evidence.job.origin = run.loader.settings_and_origin();
+    evidence.job.lacks_main_guard = about.lacks_main_guard == Some(true);
+    evidence.job.is_profiled = profile.is_some();
     evidence.job.hung = recorded.hung;
     let playground = playground::settings(&run, &evidence);
     let mut wall_clock = None;
@@ -156,7 +177,10 @@ fn of_recording(contents: &Contents) -> Result<JobRun> {
         // The profiler stretches idle time, so it tells only how the time that was measured without it divides.
         profile.idle.remove(&Cause::Loader);
         let profiled_ms: f64 = profile.idle.values().flatten().map(|site| site.ms).sum();
-        let in_pauses = job.sampled.as_ref().map_or(0.0, |it| it.lost.validation + it.lost.checkpoint);
+        let in_pauses = job
+            .sampled
+            .as_ref()
+            .map_or(0.0, |it| it.lost.validation - it.busy_validating.unwrap_or(0.0) + it.lost.checkpoint);
         let idle_ms = (figures.idle_share - in_pauses).max(0.0) * step_ms;
         job.idle_causes = idle_causes(&profile, profiled_ms, idle_ms, step_ms);
         job.has_launches = profile.has_launches;
@@ -174,25 +198,37 @@ fn of_recording(contents: &Contents) -> Result<JobRun> {
     Ok(run)
 }
 
-/// Where the model is not trusted, a speed that was measured with no workers may still beat the recorded one.
-fn advised(evidence: &Evidence, loader: &Loader) -> Option<Advised> {
-    let present = evidence.facts.loader?;
-    let (knobs, images_per_s, gain, gain_is);
-    if let Some(predictor) = &evidence.predictor {
-        knobs = predictor.advised();
-        images_per_s = predictor.images_per_s(&present.with_knobs(knobs));
-        gain = images_per_s / predictor.images_per_s(&present);
-        gain_is = GainIs::Predicted;
-    } else {
-        knobs = present.with_workers(0).knobs().effective();
-        images_per_s = present.alone_images_per_s()?;
-        gain = images_per_s / evidence.figures.images_per_s;
-        gain_is = GainIs::Measured;
-        if present.policy.workers == 0 || gain <= 1.0 {
-            return None;
-        }
+/// `predicted` is what the model advised before any trial.
+fn advised(evidence: &Evidence, loader: &Loader, predicted: Option<Knobs>) -> Option<Advised> {
+    let trials = &evidence.job.trials;
+    let measured = trials.best().map(|(knobs, trial)| Advised {
+        knobs,
+        line: loader.line(knobs),
+        images_per_s: trial.images_per_s,
+        gain: trial.gain,
+        is_as_it_is: trials.0[0].settings == Some(knobs),
+        gain_is: GainIs::Measured,
+    });
+    let has_tried_others = trials.of_settings().count() > 1;
+    let (Some(predictor), Some(knobs)) = (&evidence.predictor, predicted) else {
+        let is_fed = evidence.job.ceiling.is_some_and(|gain| !gain.is_clear());
+        return if has_tried_others || is_fed { measured } else { None };
+    };
+    let present = predictor.loader();
+    let images_per_s = predictor.images_per_s(&present.with_knobs(knobs));
+    let is_beaten =
+        |measured: &Advised| has_tried_others && images_per_s < WORTH_A_GUESS * measured.images_per_s;
+    if trials.with(knobs).is_some() || measured.as_ref().is_some_and(is_beaten) {
+        return measured;
     }
-    Some(Advised { knobs, line: loader.line(knobs), images_per_s, gain, whole_gain: gain, gain_is })
+    Some(Advised {
+        knobs,
+        line: loader.line(knobs),
+        images_per_s,
+        gain: Gain::of(images_per_s / predictor.images_per_s(&present)),
+        is_as_it_is: knobs == present.knobs(),
+        gain_is: GainIs::Predicted,
+    })
 }
 
 /// The profile's times are scaled, so that `of_ms` there is `to_ms` in a step.

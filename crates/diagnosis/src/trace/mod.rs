@@ -2,6 +2,7 @@
 //! `read/` streams a file into compact slices, a module for each source makes steps of them, and `diagnose.rs`
 //! hands those to the rules. All that runs on a worker, whose code the page fetches on demand.
 
+mod as_tried;
 mod brief;
 mod compare;
 mod diagnose;

@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::evidence::Source;
 use crate::idle::Cause;
 use crate::messages::Sentence;
+use crate::origin::Origin;
 use crate::platform::Bulk;
 use crate::summary::Summary;
 use crate::versioned::as_json;
@@ -101,6 +102,12 @@ pub struct Loader {
     pub arguments: Option<String>,
     /// By which the probe knows it again in another run of the script.
     pub key: Option<String>,
+    #[serde(with = "as_json")]
+    pub origin: Option<Origin>,
+    /// Any more would give nothing, repeat the data, or not fit.
+    pub most_workers: Option<usize>,
+    /// New workers would run the script's training themselves, as they import it.
+    pub lacks_main_guard: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -159,6 +166,7 @@ impl JobRun {
             && shares.iter().all(|share| (0.0..=1.0).contains(share))
             && (1..=MOST_TRAINERS).contains(&trainers)
             && cores != Some(0)
+            && self.summary.trials.of_settings().all(|(knobs, _)| are_possible_knobs(knobs))
             && self.steps.iter().all(|step| step.trainer < trainers && is_possible_step(step));
         if is_possible { Ok(()) } else { Err(Error::file(t!(trace_impossible_figures))) }
     }
@@ -196,28 +204,41 @@ impl JobRun {
 }
 
 impl Loader {
-    /// The call that gives it these settings. PyTorch refuses most of them when there are no workers.
-    pub fn line(&self, knobs: Knobs) -> String {
-        let (knobs, arguments) = (knobs.effective(), self.arguments.as_deref().unwrap_or("dataset"));
-        let mut line = format!("DataLoader({arguments}, num_workers={}", knobs.num_workers);
-        if knobs.prefetch_factor != Knobs::USUAL_PREFETCH {
-            line += &format!(", prefetch_factor={}", knobs.prefetch_factor);
-        }
-        if knobs.persistent_workers {
-            line += ", persistent_workers=True";
-        }
-        if !knobs.in_order {
-            line += ", in_order=False";
-        }
-        line + ")"
+    fn knobs(&self) -> Option<Knobs> {
+        Some(Knobs {
+            num_workers: self.num_workers?,
+            prefetch_factor: self.prefetch_factor.unwrap_or(Knobs::USUAL_PREFETCH),
+            persistent_workers: self.persistent_workers?,
+            in_order: self.in_order?,
+        })
     }
+
+    pub(super) fn settings_and_origin(&self) -> Option<(Knobs, Origin)> {
+        self.knobs().zip(self.origin.clone())
+    }
+
+    /// The whole call that gives it these settings.
+    pub fn call(&self, knobs: Knobs) -> String {
+        format!("DataLoader({}, {})", self.arguments.as_deref().unwrap_or("dataset"), knobs.as_arguments())
+    }
+
+    /// What gives it these settings in the script's own terms, where those are known.
+    pub fn line(&self, knobs: Knobs) -> String {
+        match (self.knobs(), &self.origin) {
+            (Some(present), Some(origin)) => origin.change(present, knobs),
+            _ => self.call(knobs),
+        }
+    }
+}
+
+pub(super) fn are_possible_knobs(knobs: Knobs) -> bool {
+    knobs.num_workers <= MOST_WORKERS && (1..=MOST_PREFETCH).contains(&knobs.prefetch_factor)
 }
 
 fn is_possible_loader(loader: LoaderFacts) -> bool {
     let costs = loader.processes.unwrap_or_default();
     let times = [costs.send_ms, costs.receive_ms, costs.receive_wait_ms, costs.saved_in_process_ms];
-    loader.policy.workers <= MOST_WORKERS
-        && (1..=MOST_PREFETCH).contains(&loader.policy.prefetch_factor)
+    are_possible_knobs(loader.knobs())
         && (1..=MOST_STEPS_IN_FLIGHT).contains(&loader.steps_in_flight)
         && (1..=MOST_COUNTED).contains(&loader.batches.saturating_mul(loader.batch_size))
         && loader.samples.max(loader.straggler_every) <= MOST_COUNTED

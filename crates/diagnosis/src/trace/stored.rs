@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
+use super::probe::trials;
 use super::run::JobRun;
 use crate::evidence::Source;
 use crate::finding::{Finding, GainIs};
@@ -13,7 +14,8 @@ use crate::summary::{Unknown, Wording};
 /// A run's summary has these fields, and no others.
 const OF_A_SUMMARY: &str = "warmup_steps steps step_ms images_per_s gpu_busy_ms gpu_utilization loader_wait_ms \
     gpu_starved_share gpu_idle_share communication_ms cpu_cores_used worker_bytes verdict headline advice findings \
-    idle_causes load_parts what_if advised advised_images_per_s playground source wording time wall_clock";
+    idle_causes load_parts what_if advised advised_images_per_s advised_is ceiling_gain trials \
+    playground source wording time wall_clock";
 /// The fields of a step that every trace gives, and those that take the probe or our own export.
 const OF_ANY_STEP: &str = "step wall_ms loader_wait_ms gpu_wait_ms other_ms gpu_busy_ms gpu_starved_ms gpu_idle_ms \
     start_ms gpu_begin_ms gpu_span_ms";
@@ -122,6 +124,11 @@ pub fn read(stored: Value) -> serde_json::Result<JobRun> {
     if summary["findings"].is_null() {
         add_findings(&mut summary, rest.get("facts").unwrap_or(&Value::Null))?;
     }
+    if summary["advised_is"].is_null() && !summary["advised"].is_null() {
+        let is_measured = summary["what_if"].is_null();
+        summary["advised_is"] = json!(if is_measured { GainIs::Measured } else { GainIs::Predicted });
+    }
+    let alone_step_ms = rest.get("facts").and_then(|it| it["loader"]["processes"]["alone_step_ms"].as_f64());
     let notices = notice_wording.unwrap_or_else(|| notices.into_iter().map(Sentence::from).collect());
     rest.insert("summary".into(), summary);
     rest.insert("notices".into(), json!(notices));
@@ -129,6 +136,9 @@ pub fn read(stored: Value) -> serde_json::Result<JobRun> {
 
     let mut run: JobRun = serde_json::from_value(rest.into())?;
     run.summary.unknown = unknown;
+    if let (Some(step_ms), Some(loader)) = (alone_step_ms, run.facts.loader) {
+        run.summary.trials = trials::of_one_stretch(&loader, run.summary.images_per_s, step_ms);
+    }
     run.summary.migrate(translation.as_ref());
     if let Some(translation) = translation {
         for notice in &mut run.notices {

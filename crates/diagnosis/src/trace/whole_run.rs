@@ -10,19 +10,29 @@ const LEAST_LISTED_SHARE: f64 = 0.01;
 
 /// Gives what is to be shown of the stacks.
 pub fn take_in(evidence: &mut Evidence, mut sampled: Sampled, wall_clock: WallClock) -> WallClock {
-    let time = sampled.time;
-    let in_steps = 1.0 - time.validation - time.checkpoint;
-    let has_gpu_times = !evidence.lacks_the_gpu();
-    let figures = &mut evidence.figures;
-    if has_gpu_times {
+    let (time, of_the_lines) = (sampled.time, sampled.lost);
+    let in_steps = (1.0 - sampled.lost.validation - sampled.lost.checkpoint).max(0.0);
+    let (has_gpu_times, is_profiled) = (!evidence.lacks_the_gpu(), evidence.job.is_profiled);
+    let (figures, lost) = (&mut evidence.figures, &mut sampled.lost);
+    figures.utilization = match sampled.busy_validating {
+        // Between a batch and its update, events cannot tell host code from launches. The profiler's time bounds it.
+        Some(validating) if is_profiled => {
+            let idle = in_steps * (1.0 - figures.utilization);
+            lost.input = lost.input.min(idle);
+            lost.host = lost.host.min(idle - lost.input);
+            in_steps * figures.utilization + validating
+        }
+        Some(validating) => (in_steps - lost.input - lost.host).max(0.0) + validating,
         // A GPU that works behind the host loses less than the host does.
-        sampled.lost.input = time.input.min(in_steps * figures.starved_share);
-        sampled.lost.host = time.host.min(in_steps * figures.idle_share);
-        figures.utilization *= in_steps;
-    } else {
-        figures.utilization = time.model;
-    }
-    figures.starved_share = sampled.lost.input;
+        None if has_gpu_times => {
+            lost.input = time.input.min(in_steps * figures.starved_share);
+            lost.host = time.host.min(in_steps * figures.idle_share);
+            in_steps * figures.utilization
+        }
+        None => time.model,
+    };
+    figures.starved_share = sampled.lost.input.min(1.0);
+    figures.utilization = figures.utilization.min(1.0);
     figures.idle_share = (1.0 - figures.utilization - figures.starved_share).max(0.0);
     let verdict = Verdict::of(figures.starved_share, figures.idle_share);
     // What a short run leaves in doubt is the loader.
@@ -30,10 +40,11 @@ pub fn take_in(evidence: &mut Evidence, mut sampled: Sampled, wall_clock: WallCl
         figures.verdict = verdict;
     }
     if let Some(advised) = &mut evidence.job.advised {
-        advised.whole_gain = 1.0 / (1.0 - in_steps + in_steps / advised.gain);
+        advised.gain = advised.gain.over_the_whole(in_steps);
     }
+    evidence.job.ceiling = evidence.job.ceiling.map(|gain| gain.over_the_whole(in_steps));
     for line in sampled.lines.iter_mut().filter(|line| line.part != Part::Model) {
-        let lost = ratio(sampled.lost.get(line.part), time.get(line.part));
+        let lost = ratio(sampled.lost.get(line.part), of_the_lines.get(line.part));
         let Line { share, storage_share, computing_share, crowded_share, .. } = line;
         for share in [share, storage_share, computing_share, crowded_share] {
             *share *= lost;

@@ -18,9 +18,10 @@ pub struct Batch<'a> {
     pub given_ms: f64,
     pub epoch_began_ms: f64,
     /// Waiting that was elsewhere in time: for the end of the epoch before, or for a loader that is read beside.
-    pub other_wait_ms: f64,
+    pub other_waits: Vec<Interval>,
     /// Until the loop asked again, and what it spent in that time, where it is one stretch on one thread.
     pub loop_ms: f64,
+    pub loop_end_ms: f64,
     pub spent: Option<Spent>,
 }
 
@@ -69,7 +70,7 @@ pub fn batches_of(events: &[Happening], loader: usize) -> Vec<Batch<'_>> {
         events[pass[0]..pass[pass.len() - 1]].iter().chain(after).any(is_update)
     };
     let any_trains = passes.values().any(|pass| trains(pass));
-    let (mut batches, mut closing_ms) = (Vec::new(), 0.0);
+    let (mut batches, mut closing) = (Vec::new(), None);
     for (epoch, pass) in (0..).zip(passes.values().filter(|pass| trains(pass) || !any_trains)) {
         let epoch_began_ms = events[pass[0]].time().start;
         let given = pass
@@ -87,15 +88,16 @@ pub fn batches_of(events: &[Happening], loader: usize) -> Vec<Batch<'_>> {
                 asked_ms,
                 given_ms,
                 epoch_began_ms,
-                other_wait_ms: 0.0,
+                other_waits: Vec::new(),
                 loop_ms: 0.0,
+                loop_end_ms: given_ms,
                 spent: None,
             };
             if index == 0 {
                 if events[pass[0]].kind == Kind::Iter {
                     batch.asked_ms -= events[pass[0]].time().ms();
                 }
-                batch.other_wait_ms = std::mem::take(&mut closing_ms);
+                batch.other_waits.extend(closing.take());
             }
             let following = pass.get(place + 1).copied();
             if let Some(following) = following {
@@ -105,8 +107,11 @@ pub fn batches_of(events: &[Happening], loader: usize) -> Vec<Batch<'_>> {
             let last = following.map_or(Some(position), |it| events[it].load.is_none().then_some(it));
             if let Some(last) = last {
                 let update = events[last + 1..].iter().take_while(|event| is_update(event)).last();
-                batch.loop_ms += update.map_or(0.0, |update| update.time().end - events[last].time().end);
-                closing_ms = if last == position { 0.0 } else { events[last].time().ms() };
+                if let Some(update) = update {
+                    batch.loop_ms += update.time().end - events[last].time().end;
+                    batch.loop_end_ms = update.time().end;
+                }
+                closing = (last != position).then(|| events[last].time());
                 if following.is_none() && update.is_none() {
                     continue;
                 }
@@ -122,23 +127,28 @@ impl Batch<'_> {
         let others = Vec::from_iter(between.iter().filter(|it| {
             it.kind != Kind::Optimizer && it.thread.is_none_or(|thread| Some(thread) == self.next.thread)
         }));
-        self.loop_ms = following.time().start - self.given_ms;
+        self.loop_end_ms = following.time().start;
+        self.loop_ms = self.loop_end_ms - self.given_ms;
         match others[..] {
             [] => self.spent = self.next.to.zip(following.from).map(|(from, to)| from.until(to)),
             [first, .., last] if others.len() > MOST_BESIDE => {
-                self.loop_ms -= last.time().end - first.time().start
+                self.loop_ms -= last.time().end - first.time().start;
+                self.loop_end_ms = first.time().start;
             }
             _ => {
-                let waited_ms: f64 = others.iter().map(|other| other.time().ms()).sum();
-                self.loop_ms -= waited_ms;
-                self.other_wait_ms += waited_ms;
+                self.loop_ms -= others.iter().map(|other| other.time().ms()).sum::<f64>();
+                self.other_waits.extend(others.iter().map(|other| other.time()));
             }
         }
         self.loop_ms = self.loop_ms.max(0.0);
     }
 
+    pub fn other_wait_ms(&self) -> f64 {
+        self.other_waits.iter().fold(0.0, |sum, wait| sum + wait.ms())
+    }
+
     pub fn wait_ms(&self) -> f64 {
-        self.given_ms - self.asked_ms + self.other_wait_ms
+        self.given_ms - self.asked_ms + self.other_wait_ms()
     }
 }
 
@@ -151,7 +161,8 @@ pub fn as_the_loop_got_them<'a>(batches: Vec<Batch<'a>>, updates_ms: &[f64]) -> 
         let (asked_ms, given_ms) = (free_ms, free_ms.max(batch.given_ms));
         let loop_ms = (updates_ms.get(number / each)? - given_ms).max(0.0) / (each - number % each) as f64;
         free_ms = given_ms + loop_ms;
-        Some(Batch { asked_ms, given_ms, loop_ms, other_wait_ms: 0.0, spent: None, ..batch })
+        let (loop_end_ms, other_waits) = (free_ms, Vec::new());
+        Some(Batch { asked_ms, given_ms, loop_ms, loop_end_ms, other_waits, spent: None, ..batch })
     };
     batches.into_iter().enumerate().map_while(retime).collect()
 }

@@ -72,7 +72,7 @@ pub fn process_costs(
         if std::ptr::eq(own, with_workers) { 0.0 } else { collating_ms(settled) - collating_ms(own) };
 
     let firsts = Vec::from_iter(with_workers.iter().filter(|batch| batch.index == 0));
-    let starting_ms = firsts.iter().map(|it| it.load.from.ms() - it.epoch_began_ms + it.other_wait_ms);
+    let starting_ms = firsts.iter().map(|it| it.load.from.ms() - it.epoch_began_ms + it.other_wait_ms());
     // Only the first start is a persistent worker's.
     let starts = Vec::from_iter(starting_ms);
     let start_ms = median(starts.iter().copied().filter(|&ms| 4.0 * ms >= starts[0])) + shutdown_ms;
@@ -81,7 +81,6 @@ pub fn process_costs(
         receive_ms,
         receive_wait_ms: (latency_ms - receive_ms).max(0.0),
         saved_in_process_ms: 0.0,
-        alone_step_ms: None,
         start_ms: start_ms.max(0.0) / workers.max(1) as f64,
         loop_threads: 0.0,
         most_workers: None,

@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::device_clock::DeviceEvent;
 use super::hang::Hang;
-use crate::analysis::Interval;
+use super::trials::Turns;
+use crate::analysis::{Interval, Knobs};
+use crate::origin::Origin;
 use crate::text::shortened;
 use crate::trace::run::Loader;
 
@@ -22,10 +25,21 @@ pub struct About {
     pub worker_bytes: Option<u64>,
     #[serde(default)]
     pub has_gpu: bool,
-    pub trial_error: Option<String>,
+    pub device_name: Option<String>,
+    #[serde(default)]
+    pub device_events: Vec<DeviceEvent>,
+    /// Otherwise the profiler's steps are updates of the weights.
+    #[serde(default)]
+    pub is_profiled_by_batches: bool,
+    #[serde(default)]
+    pub trials: Turns,
+    /// The phase after the timing in which the script failed or hung.
+    pub cut_in: Option<String>,
+    pub lacks_main_guard: Option<bool>,
     #[serde(default)]
     pub trial_shutdown: f64,
-    /// A step of the script's own loop with no workers and no timing, where steps are quick.
+    /// These two are of traces from before there were trials: an exception in a worker, and a step with no workers.
+    pub trial_error: Option<String>,
     pub alone_step: Option<f64>,
     /// The loop went on, but the optimizer's hook was no longer called.
     #[serde(default)]
@@ -67,7 +81,8 @@ pub struct LoaderAbout {
     /// A framework has made it, and has no way to set it.
     #[serde(default)]
     pub is_hidden: bool,
-    /// A copy with a worker, which the probe made of a loader that has none.
+    pub origin: Option<Origin>,
+    /// A trial's copy of the training loader, with workers if that has none, and with none if it has some.
     pub is_trial: bool,
 }
 
@@ -135,7 +150,14 @@ impl About {
             ((USABLE_SHARED_MEMORY * bytes as f64) as u64).checked_div(loader.queue_bytes(1))?.try_into().ok()
         });
         let for_the_data = loader.shards.or(would_repeat.then_some(1));
-        Some(for_the_data.into_iter().chain(that_fit).min()?.max(loader.num_workers))
+        Some(
+            for_the_data
+                .into_iter()
+                .chain(that_fit)
+                .chain(self.trials.most_workers())
+                .min()?
+                .max(loader.num_workers),
+        )
     }
 }
 
@@ -160,7 +182,15 @@ impl LoaderAbout {
             iterable: Some(self.iterable),
             arguments: Some(self.arguments()),
             key: Some(shortened(&self.key, 1000)),
+            origin: self.origin.clone(),
+            most_workers: None,
+            lacks_main_guard: None,
         }
+    }
+
+    pub fn knobs(&self) -> Knobs {
+        let Self { num_workers, prefetch_factor, persistent_workers, in_order, .. } = *self;
+        Knobs { num_workers, prefetch_factor, persistent_workers, in_order }
     }
 }
 

@@ -1,14 +1,16 @@
 //! Steps from the probe's recording: one for each batch of the training loader, or else for each update of the weights.
-//! They were timed without the profiler. Where it then saw a GPU, each is given the GPU's time from there.
+//! They were timed without the profiler. Device events tell what the GPU lost in each, and the profiler divides the rest.
 
 mod batches;
 mod clocks;
 mod costs;
+mod device_clock;
 mod events;
 mod hang;
 mod notices;
 mod stacks;
 mod steps;
+pub mod trials;
 mod updates;
 
 use std::collections::BTreeMap;
@@ -16,19 +18,19 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use self::batches::{as_the_loop_got_them, batches_of, training_loader};
+use self::device_clock::DeviceClock;
 use self::events::{About, Event, Happening, Kind};
 pub use self::hang::Hang;
 use self::stacks::{Sampling, Training};
 use self::steps::TrainingLoop;
 use super::kineto::Profile;
-use super::read::{Contents, without_paths};
+use super::read::Contents;
 use super::run::{Loader, MOST_BATCH_SIZE};
 use crate::analysis::{Facts, ProcessCosts, Step, ratio};
 use crate::error::{Error, Result};
 use crate::evidence::{Hung, LoadPart};
 use crate::messages::Sentence;
 use crate::sampled::{Sampled, SampledLoader};
-use crate::text::fixed;
 use crate::wall_clock::WallClock;
 
 const VERSION: u32 = 1;
@@ -61,30 +63,49 @@ struct Job<'a> {
     /// In the order of their ends.
     events: &'a [Happening],
     training: Training,
-    sampling: Option<&'a Sampling>,
-    /// For each update.
+    sampling: Option<&'a Sampling<'a>>,
+    clock: Option<&'a DeviceClock>,
+    /// For each of the profiler's steps.
     gpu_ms: Option<f64>,
+}
+
+pub fn about(contents: &Contents) -> Result<About> {
+    let about = About::deserialize(&contents.headers["loaderlab"])
+        .map_err(|cause| Error::file(t!(trace_damaged, cause = cause.to_string())))?;
+    if about.version > VERSION {
+        return Err(Error::file(t!(file_too_new, version = about.version, newest = VERSION)));
+    }
+    Ok(about)
+}
+
+/// A job that was killed, or that hung, has its last steps with no device events. Those are left out.
+fn device_clock(about: &About, events: &mut Vec<Happening>, is_profiled: bool) -> Option<DeviceClock> {
+    let clock = DeviceClock::of(&about.device_events, is_profiled)?;
+    let is_a_trials = |event: &Happening| event.loader.is_some_and(|index| !about.is_the_scripts(index));
+    let is_known = |event: &Happening| is_a_trials(event) || event.time().start <= clock.known_until_ms();
+    if 2 * events.iter().filter(|event| is_known(event)).count() < events.len() {
+        return None;
+    }
+    events.retain(is_known);
+    Some(clock)
 }
 
 impl Recorded {
     /// `profile` is of the steps that the profiler saw, if it saw a GPU.
-    pub fn of(contents: &Contents, profile: Option<&Profile>) -> Result<Self> {
-        let about = About::deserialize(&contents.headers["loaderlab"])
-            .map_err(|cause| Error::file(t!(trace_damaged, cause = cause.to_string())))?;
-        if about.version > VERSION {
-            return Err(Error::file(t!(file_too_new, version = about.version, newest = VERSION)));
-        }
+    pub fn of(contents: &Contents, about: &About, profile: Option<&Profile>) -> Result<Self> {
         let mut events = Vec::from_iter(contents.own_events::<Event>().map(|event| event.args));
         events.retain(|event| event.loader.is_none_or(|index| index < about.loaders.len()));
         events.sort_by(|a, b| a.time().end.total_cmp(&b.time().end));
+        let clock = device_clock(about, &mut events, profile.is_some());
+        let clock = clock.as_ref();
         let loader = training_loader(&events, |index| about.is_the_scripts(index));
         // The few that were heard of would make the rest look like accumulation, or like validation.
         if about.updates_stopped {
             events.retain(|event| event.kind != Kind::Optimizer);
         }
-        let training = Training { loader, steps_by_batches: are_batches_the_steps(&about, &events, loader) };
+        let training = Training { loader, steps_by_batches: are_batches_the_steps(about, &events, loader) };
         let stacks = contents.headers.get("loaderlabStacks");
-        let sampling = stacks.and_then(|stacks| Sampling::of(stacks, &events, &about, training));
+        let sampling = stacks.and_then(|stacks| Sampling::of(stacks, &events, about, training, clock));
         for index in 0..about.loaders.len() {
             clocks::spread_ticks(&mut events, index);
         }
@@ -92,7 +113,7 @@ impl Recorded {
 
         let gpu_ms = profile
             .map(|it| it.steps.iter().map(|step| step.gpu_busy_ms).sum::<f64>() / it.steps.len() as f64);
-        let job = Job { about: &about, events: &events, training, sampling: sampling.as_ref(), gpu_ms };
+        let job = Job { about, events: &events, training, sampling: sampling.as_ref(), clock, gpu_ms };
         let mut recorded = match (loader, &sampling) {
             (_, Some(sampling)) if !training.steps_by_batches || job.is_loading_unseen() => {
                 job.by_updates(sampling)
@@ -108,9 +129,11 @@ impl Recorded {
             notices.push(hang.notice(rank));
             recorded.hung = Some(hang.evidence(rank));
         }
-        notices.extend(notices::of_the_job(&about, &events, loader, recorded.steps.len()));
+        notices.extend(notices::of_the_job(about, &events, loader, recorded.steps.len()));
         recorded.notices.splice(..0, notices);
+        recorded.loader.lacks_main_guard = about.lacks_main_guard;
         let sampled_loader = job.sampled_loader();
+        recorded.loader.most_workers = sampled_loader.as_ref().and_then(|it| it.most_workers);
         if let Some(Sampling { sampled, wall_clock, are_lines_rough, .. }) = sampling {
             if are_lines_rough {
                 recorded.notices.push(sentence!(notice_rough_lines));
@@ -142,6 +165,14 @@ fn are_batches_the_steps(about: &About, events: &[Happening], training: Option<u
 impl Job<'_> {
     fn cores(&self) -> f64 {
         (self.about.cores / self.about.local_ranks.max(1) as f64).round().clamp(1.0, MOST_CORES)
+    }
+
+    fn updates_in_a_batch(&self) -> f64 {
+        ratio(self.updates().len() as f64, self.given().count() as f64)
+    }
+
+    fn device_notice(&self) -> Sentence {
+        notices::of_the_device(self.about, self.clock.is_some(), self.gpu_ms.is_some())
     }
 
     fn given(&self) -> impl Iterator<Item = &Happening> {
@@ -193,19 +224,21 @@ impl Job<'_> {
             _ if updates.is_empty() => (self.given().collect(), 0),
             _ => (updates, about.step_samples),
         };
-        let steps = updates::steps(&ends, sampling, samples.min(MOST_BATCH_SIZE), self.gpu_ms);
+        let updates_each = if about.is_profiled_by_batches { self.updates_in_a_batch() } else { 1.0 };
+        let gpu_ms = self.gpu_ms.map(|ms| ratio(ms, updates_each));
+        let steps = updates::steps(&ends, sampling, samples.min(MOST_BATCH_SIZE), gpu_ms);
         if steps.is_empty() {
             return Err(Error::file(t!(record_no_whole_step)));
         }
         let why = if loader.is_some() { sentence!(notice_own_batches) } else { sentence!(notice_no_loader) };
         Ok(Recorded {
-            facts: updates::facts(self.cores(), self.gpu_ms.is_some()),
+            facts: updates::facts(self.cores(), gpu_ms.is_some() || self.clock.is_some()),
             loader: loader.map_or_else(Loader::default, |it| it.settings(it.batch_size)),
             steps,
             parts: Vec::new(),
             worker_bytes: about.worker_bytes,
             epoch_pause_ms: None,
-            notices: vec![why, notices::of_the_device(about, self.gpu_ms.is_some())],
+            notices: vec![why, self.device_notice()],
             sampled: None,
             hung: None,
         })
@@ -214,10 +247,11 @@ impl Job<'_> {
     fn by_batches(&self, training: usize) -> Result<Recorded> {
         let (about, events, updates) = (self.about, self.events, self.updates());
         let (loader, own) = (&about.loaders[training], batches_of(events, training));
-        let trial = about.loaders.iter().position(|it| it.is_trial).map(|index| batches_of(events, index));
-        let trial = trial.unwrap_or_default();
+        let copy = about.loaders.iter().position(|it| it.is_trial);
+        let trial = copy.map(|index| batches_of(events, index)).unwrap_or_default();
+        let trials_workers = copy.map_or(1, |index| about.loaders[index].num_workers);
         let processes = match loader.num_workers {
-            0 => costs::process_costs(&own, &trial, 1, 1e3 * about.trial_shutdown),
+            0 => costs::process_costs(&own, &trial, trials_workers, 1e3 * about.trial_shutdown),
             workers => costs::process_costs(&own, &own, workers, 0.0).map(|it| ProcessCosts {
                 saved_in_process_ms: costs::saved_in_process_ms(&own, &trial),
                 ..it
@@ -235,40 +269,33 @@ impl Job<'_> {
         }
 
         let updates_each = updates.len() as f64 / batches.len() as f64;
-        let time = self.sampling.map(|it| it.sampled.time);
         let looping = TrainingLoop {
             batches: &batches,
             loader,
             cores: self.cores(),
             is_in_background,
-            model_share: time.map_or(1.0, |it| ratio(it.model, it.model + it.host)),
+            sampling: self.sampling,
+            clock: self.clock,
             rows_of_a_sample: if loader.is_unbatched { about.step_samples.max(1) } else { 1 },
         };
-        let gpu_ms = self.gpu_ms.map(|ms| updates_each * ms);
+        let gpu_ms = self.gpu_ms.map(|ms| if about.is_profiled_by_batches { ms } else { updates_each * ms });
         let settled = &batches[batches.len() / 4..];
         let load_ms =
             settled.iter().map(|batch| batch.load.spent().wall_ms).sum::<f64>() / settled.len() as f64;
         let can_predict = processes.is_some() || load_ms >= HEAVY_LOAD_MS;
-        let alone_step_ms = about.alone_step.map(|seconds| 1e3 * seconds);
         let most_workers = about.most_workers(loader);
-        let mut facts = looping
-            .facts(gpu_ms, ProcessCosts { alone_step_ms, most_workers, ..processes.unwrap_or_default() });
+        let mut facts = looping.facts(gpu_ms, ProcessCosts { most_workers, ..processes.unwrap_or_default() });
 
         let remarks = [
             (!updates.is_empty() && updates_each < ACCUMULATING, sentence!(notice_accumulation)),
             (is_in_background, sentence!(notice_background_loader)),
             (loader.iterable, sentence!(notice_iterable)),
-            (true, notices::of_the_device(about, gpu_ms.is_some())),
+            (true, self.device_notice()),
             (processes.is_none() && can_predict, sentence!(notice_no_trial)),
             (!can_predict, sentence!(notice_no_trial_no_predictions)),
         ];
-        let mut notices =
+        let notices =
             Vec::from_iter(remarks.into_iter().filter_map(|(applies, text)| applies.then_some(text)));
-        if let Some(error) = &about.trial_error {
-            notices.push(sentence!(notice_trial_failed, error = without_paths(error)));
-        }
-        let alone = facts.loader.and_then(|loader| loader.alone_images_per_s());
-        notices.extend(alone.map(|speed| sentence!(notice_left_alone, speed = fixed(speed, 0))));
         if !can_predict {
             log::info!(
                 "A batch loads in {load_ms:.1} ms and no worker was tried, so the cores are left unknown."

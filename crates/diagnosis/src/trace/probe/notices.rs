@@ -28,11 +28,28 @@ pub fn of_the_job(
     } else if !events.iter().any(Happening::is_update) {
         notices.push(sentence!(notice_no_optimizer));
     }
+    notices.extend(about.trials.notice());
+    if let Some(error) = &about.trial_error {
+        notices.push(sentence!(
+            notice_trial_raised,
+            settings = "num_workers=1",
+            error = without_paths(error)
+        ));
+    }
+    match about.cut_in.as_deref() {
+        Some("trials") => notices.push(sentence!(notice_cut_in_trials)),
+        Some("profiling") => notices.push(sentence!(notice_cut_in_profiling)),
+        _ => {}
+    }
     notices
 }
 
-pub fn of_the_device(about: &About, has_gpu_times: bool) -> Sentence {
-    if has_gpu_times {
+pub fn of_the_device(about: &About, has_events: bool, is_profiled: bool) -> Sentence {
+    if has_events && is_profiled {
+        sentence!(notice_gpu_from_events_and_profile)
+    } else if has_events {
+        sentence!(notice_gpu_from_events)
+    } else if is_profiled {
         sentence!(notice_gpu_from_profile)
     } else if about.has_gpu {
         sentence!(notice_gpu_not_traced)

@@ -2,8 +2,12 @@
 
 use super::batches::Batch;
 use super::costs;
+use super::device_clock::DeviceClock;
 use super::events::LoaderAbout;
-use crate::analysis::{Cache, DeviceFacts, DeviceKind, Facts, LoaderFacts, ProcessCosts, Span, Stage, Step};
+use super::stacks::Sampling;
+use crate::analysis::{
+    Cache, DeviceFacts, DeviceKind, Facts, Interval, LoaderFacts, ProcessCosts, Span, Stage, Step, ratio,
+};
 use crate::scheduler::Policy;
 use crate::trace::run::{MOST_BATCH_BYTES, MOST_BATCH_SIZE};
 
@@ -13,6 +17,8 @@ const MOST_SAMPLES: u64 = 1 << 30;
 const FULL_CORES: f64 = 0.85;
 /// A loop that takes less than this share of its GPU's time cannot be waiting for it.
 const AHEAD: f64 = 0.9;
+/// Nor can one whose GPU is behind by more than this share of the loop's time when a step ends.
+const BEHIND: f64 = 0.1;
 
 pub struct TrainingLoop<'a> {
     /// There is at least one.
@@ -20,10 +26,19 @@ pub struct TrainingLoop<'a> {
     pub loader: &'a LoaderAbout,
     pub cores: f64,
     pub is_in_background: bool,
-    /// Of the loop's time between batches. The rest is other host code.
-    pub model_share: f64,
+    pub sampling: Option<&'a Sampling<'a>>,
+    pub clock: Option<&'a DeviceClock>,
     /// More than 1 where what the loader takes for a sample is a whole batch.
     pub rows_of_a_sample: usize,
+}
+
+/// A step as the device had it: its wait for the batch, how long after the host it began, and its length.
+#[derive(Clone, Copy)]
+struct Lane {
+    starved_ms: f64,
+    late_ms: f64,
+    span_ms: f64,
+    busy_ms: f64,
 }
 
 impl TrainingLoop<'_> {
@@ -49,7 +64,65 @@ impl TrainingLoop<'_> {
     }
 
     fn runs_ahead(&self, gpu_ms: Option<f64>) -> bool {
-        gpu_ms.is_some_and(|gpu_ms| self.mean(|batch| batch.loop_ms) < AHEAD * gpu_ms)
+        match self.clock {
+            Some(clock) => {
+                self.mean(|batch| clock.lag_ms(batch.loop_end_ms)) > BEHIND * self.mean(|batch| batch.loop_ms)
+            }
+            None => gpu_ms.is_some_and(|gpu_ms| self.mean(|batch| batch.loop_ms) < AHEAD * gpu_ms),
+        }
+    }
+
+    fn measured_lanes(&self, clock: &DeviceClock, gpu_ms: Option<f64>) -> Vec<Lane> {
+        let mut lanes = Vec::new();
+        for batch in self.batches {
+            let own_wait = Interval { start: batch.asked_ms, end: batch.given_ms };
+            let starved_ms: f64 =
+                batch.other_waits.iter().chain([&own_wait]).map(|it| clock.dry_ms(*it)).sum();
+            let gained_ms = clock.lag_ms(batch.loop_end_ms) - clock.lag_ms(batch.asked_ms);
+            let span_ms = (batch.wait_ms() + batch.loop_ms + gained_ms - starved_ms).max(0.0);
+            let in_the_loop = Interval { start: batch.given_ms, end: batch.loop_end_ms };
+            let lost = self.sampling.and_then(|it| it.lost_during(in_the_loop)).unwrap_or_default();
+            let idle_ms = if gpu_ms.is_some() { 0.0 } else { (lost.host + lost.checkpoint).min(span_ms) };
+            lanes.push(Lane {
+                starved_ms,
+                late_ms: clock.lag_ms(batch.given_ms),
+                span_ms,
+                busy_ms: span_ms - idle_ms,
+            });
+        }
+        // Only the profiler sees the gaps between kernels.
+        if let Some(gpu_ms) = gpu_ms {
+            let settled = &lanes[lanes.len() / 4..];
+            let busy_share = ratio(gpu_ms * settled.len() as f64, settled.iter().map(|it| it.span_ms).sum());
+            for lane in &mut lanes {
+                lane.busy_ms *= busy_share.min(1.0);
+            }
+        }
+        lanes
+    }
+
+    /// From the host's times alone, and the GPU's mean time if the profiler has told it.
+    fn estimated_lanes(&self, gpu_ms: Option<f64>) -> Vec<Lane> {
+        let runs_ahead = self.runs_ahead(gpu_ms);
+        // The profiler's steps were not these, and the GPU cannot have been busy for longer than these took.
+        let gpu_ms = gpu_ms.map(|ms| ms.min(self.mean(|batch| batch.wait_ms() + batch.loop_ms)));
+        let time = self.sampling.map(|it| it.sampled.time);
+        let model_share = time.map_or(1.0, |it| ratio(it.model, it.model + it.host));
+        // How far the device's lane is behind the host's.
+        let (mut lanes, mut lag_ms) = (Vec::new(), 0.0_f64);
+        for batch in self.batches {
+            let (wait_ms, loop_ms) = (batch.wait_ms(), batch.loop_ms);
+            let busy_ms = match gpu_ms {
+                Some(ms) if runs_ahead => ms,
+                Some(ms) => ms.min(loop_ms),
+                None => model_share * loop_ms,
+            };
+            let (starved_ms, late_ms) = ((wait_ms - lag_ms).max(0.0), (lag_ms - wait_ms).max(0.0));
+            let span_ms = busy_ms.max(loop_ms - late_ms);
+            lag_ms = late_ms + span_ms - loop_ms;
+            lanes.push(Lane { starved_ms, late_ms, span_ms, busy_ms });
+        }
+        lanes
     }
 
     pub fn facts(&self, gpu_ms: Option<f64>, processes: ProcessCosts) -> Facts {
@@ -73,7 +146,7 @@ impl TrainingLoop<'_> {
             prefetch_factor: loader.prefetch_factor,
             in_order: loader.in_order,
         };
-        let kind = if gpu_ms.is_some() { DeviceKind::Gpu } else { DeviceKind::Cpu };
+        let kind = if gpu_ms.is_some() || self.clock.is_some() { DeviceKind::Gpu } else { DeviceKind::Cpu };
         Facts {
             device: DeviceFacts {
                 kind,
@@ -104,23 +177,16 @@ impl TrainingLoop<'_> {
 
     pub fn steps(&self, gpu_ms: Option<f64>) -> Vec<Step> {
         let (runs_ahead, cores_are_full) = (self.runs_ahead(gpu_ms), self.are_cores_full());
-        // The profiler's steps were not these, and the GPU cannot have been busy for longer than these took.
-        let gpu_ms = gpu_ms.map(|ms| ms.min(self.mean(|batch| batch.wait_ms() + batch.loop_ms)));
+        let lanes = match self.clock {
+            Some(clock) => self.measured_lanes(clock, gpu_ms),
+            None => self.estimated_lanes(gpu_ms),
+        };
         let queue = self.loader.num_workers.saturating_mul(self.loader.prefetch_factor);
         let origin_ms = self.batches[0].epoch_began_ms.min(self.batches[0].asked_ms);
-        // How far the device's lane is behind the host's.
-        let mut lag_ms: f64 = 0.0;
         let mut started = std::collections::BTreeSet::new();
         let step = |(number, batch): (usize, &Batch)| {
             let (wait_ms, loop_ms) = (batch.wait_ms(), batch.loop_ms);
-            let busy_ms = match gpu_ms {
-                Some(ms) if runs_ahead => ms,
-                Some(ms) => ms.min(loop_ms),
-                None => self.model_share * loop_ms,
-            };
-            let (starved_ms, late_ms) = ((wait_ms - lag_ms).max(0.0), (lag_ms - wait_ms).max(0.0));
-            let span_ms = busy_ms.max(loop_ms - late_ms);
-            lag_ms = late_ms + span_ms - loop_ms;
+            let Lane { starved_ms, late_ms, span_ms, busy_ms } = lanes[number];
             let mut load = costs::spans(batch.load, cores_are_full);
             let handed_out = self.batches[number.saturating_sub(queue)].given_ms;
             load.queued_ms = (if batch.index < queue { batch.epoch_began_ms } else { handed_out })
@@ -146,7 +212,7 @@ impl TrainingLoop<'_> {
                 start_ms: batch.given_ms - wait_ms,
                 gpu_begin_ms: batch.given_ms + late_ms,
                 gpu_span_ms: span_ms,
-                estimated: gpu_ms.is_some(),
+                estimated: gpu_ms.is_some() && self.clock.is_none(),
                 process_cpu_ms: Self::cpu_ms(batch),
                 load,
                 ..Step::default()

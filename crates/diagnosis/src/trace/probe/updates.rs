@@ -29,10 +29,18 @@ pub fn steps(ends: &[&Happening], sampling: &Sampling, samples: usize, gpu_ms: O
         }
         let parts = sampling.parts_during(time);
         let wall_ms = parts.input + parts.model + parts.host;
-        let busy_ms = gpu_ms.map_or(parts.model, |ms| ms.min(wall_ms));
-        let hidden_ms = lag_ms.min(wall_ms - busy_ms).min(parts.input);
-        let starved_ms = (parts.input - hidden_ms).min(wall_ms - busy_ms);
-        lag_ms = (busy_ms - parts.model).max(0.0);
+        let (lane_ms, busy_ms, starved_ms);
+        if let (Some(clock), Some(lost)) = (sampling.clock, sampling.lost_during(time)) {
+            lane_ms = (wall_ms + clock.lag_ms(time.end) - clock.lag_ms(time.start)).max(0.0);
+            busy_ms = gpu_ms.unwrap_or(lane_ms - lost.input - lost.host).clamp(0.0, lane_ms);
+            starved_ms = lost.input.min(lane_ms - busy_ms);
+        } else {
+            lane_ms = wall_ms;
+            busy_ms = gpu_ms.map_or(parts.model, |ms| ms.min(wall_ms));
+            let hidden_ms = lag_ms.min(wall_ms - busy_ms).min(parts.input);
+            starved_ms = (parts.input - hidden_ms).min(wall_ms - busy_ms);
+            lag_ms = (busy_ms - parts.model).max(0.0);
+        }
         let cpu_ms = pair[0].to.zip(pair[1].to).map(|(from, to)| from.until(to).process_ms);
         let mut step = Step {
             step: steps.len() as u64,
@@ -43,7 +51,7 @@ pub fn steps(ends: &[&Happening], sampling: &Sampling, samples: usize, gpu_ms: O
             other_ms: parts.host,
             gpu_busy_ms: busy_ms,
             gpu_starved_ms: starved_ms,
-            gpu_idle_ms: (wall_ms - busy_ms - starved_ms).max(0.0),
+            gpu_idle_ms: (lane_ms - busy_ms - starved_ms).max(0.0),
             start_ms: time.end - wall_ms,
             gpu_begin_ms: time.end - busy_ms,
             gpu_span_ms: busy_ms,

@@ -65,8 +65,9 @@ impl<'a> Ledger<'a> {
         let window = self.timeline.window;
         let circumstances = Circumstances::of(self.stacks, &self.stacks.processes[0], window);
         let (mut costs, mut whole_ms, mut passed_on_ms) = (Costs::new(), 0.0, 0.0);
-        for Moment { sample, ms, is_waiting, .. } in moments.iter().filter(|moment| moment.part == part) {
-            whole_ms += ms;
+        for moment in moments.iter().filter(|moment| moment.part == part) {
+            let (Moment { sample, is_waiting, .. }, ms) = (moment, moment.lost_share * moment.ms);
+            whole_ms += moment.ms;
             if *is_waiting && helpers.is_some_and(|it| it.were_busy_at(sample)) {
                 passed_on_ms += ms;
                 continue;
@@ -76,7 +77,7 @@ impl<'a> Ledger<'a> {
                 let third = ((3.0 * (sample.at_ms - window.start) / window.ms()) as usize).min(2);
                 cost.thirds_ms[third] = own_ms(self.stacks, sample);
             }
-            costs.entry(self.blame(part, sample)).or_default().add(&cost, ratio(*ms, sample.ms));
+            costs.entry(self.blame(part, sample)).or_default().add(&cost, ratio(ms, sample.ms));
         }
         if let Some(helpers) = helpers {
             // Training's workers load all through its steps.
@@ -113,7 +114,7 @@ impl<'a> Ledger<'a> {
         let blame = self.blames.entry((sample.stack, part)).or_insert_with(|| {
             let frames = self.stacks.frames_of(sample.stack);
             let depth = self.looping.depth_in(&frames);
-            match (part, frames.iter().position(|frame| frame.trains())) {
+            match (part, self.looping.model_in(&frames)) {
                 (Part::Input, _) => Blame::of(&frames, depth, self.batches),
                 // To run the model is what a validation is for, so no line inside it is at fault.
                 (Part::Validation, Some(model)) => Blame {

@@ -24,6 +24,7 @@ use self::lines::Ledger;
 use self::moments::Moment;
 use self::parts::Loop;
 use self::timeline::Timeline;
+use super::device_clock::DeviceClock;
 use super::events::{About, Happening, LoaderAbout};
 use crate::analysis::{Interval, median};
 use crate::sampled::{Growth, Sampled, ValidationLoader};
@@ -43,12 +44,13 @@ const GROWN: f64 = 1.3;
 /// From this share of the time on, it is worth saying that the workers' lines are rough.
 const WORTH_A_NOTICE: f64 = 0.05;
 
-pub struct Sampling {
+pub struct Sampling<'a> {
     pub sampled: Sampled,
     /// Its lines are left for when it is known what the device lost by them.
     pub wall_clock: WallClock,
     pub off_core: OffCore,
     pub are_lines_rough: bool,
+    pub clock: Option<&'a DeviceClock>,
     timeline: Timeline,
     moments: Vec<Moment>,
 }
@@ -60,15 +62,21 @@ pub struct Training {
     pub steps_by_batches: bool,
 }
 
-impl Sampling {
+impl<'a> Sampling<'a> {
     /// `None` if the stacks are damaged, or too few.
-    pub fn of(header: &Value, events: &[Happening], about: &About, training: Training) -> Option<Self> {
+    pub fn of(
+        header: &Value,
+        events: &[Happening],
+        about: &About,
+        training: Training,
+        clock: Option<&'a DeviceClock>,
+    ) -> Option<Self> {
         let stacks = Stacks::read(header)?;
         let stepping = if training.steps_by_batches { training.loader } else { None };
         let timeline =
             Timeline::of(events, about, training.loader, stepping, stacks.of_the_loop().last()?.at_ms)?;
         let looping = Loop::of(&stacks, events.iter().any(Happening::is_update), about.has_gpu);
-        let (moments, window) = (moments::of(&stacks, &timeline, &looping), timeline.window);
+        let (moments, window) = (moments::of(&stacks, &timeline, &looping, clock), timeline.window);
         if moments.len() < LEAST_SAMPLES {
             return None;
         }
@@ -89,9 +97,10 @@ impl Sampling {
 
         let shares_during = |during| moments::parts_during(&moments, &timeline, during).shares();
         let time = shares_during(window);
-        let sampled = Sampled {
+        let mut sampled = Sampled {
             time,
             lost: Parts { model: 0.0, ..time },
+            busy_validating: None,
             step_ms: window.ms() / timeline.steps_in(window).len().max(1) as f64,
             lines: ledger.lines,
             growth: growth(&timeline),
@@ -100,6 +109,9 @@ impl Sampling {
             loader: None,
             machine: machine::of(&stacks, about, training.loader, window),
         };
+        if let Some(clock) = clock {
+            count_what_the_gpu_lost(&mut sampled, &moments, &timeline, clock);
+        }
         let stretches = (window.ms() / (STEPS_IN_A_STRETCH * timeline.usual_step_ms)) as usize;
         let wall_clock = WallClock {
             seconds: window.ms() / 1e3,
@@ -109,7 +121,7 @@ impl Sampling {
             worker_flames: flames::of(&stacks, busy.into_iter()),
         };
         let off_core = OffCore::of(&stacks, window);
-        Some(Self { sampled, wall_clock, off_core, are_lines_rough, timeline, moments })
+        Some(Self { sampled, wall_clock, off_core, are_lines_rough, clock, timeline, moments })
     }
 
     pub fn window(&self) -> Interval {
@@ -119,6 +131,28 @@ impl Sampling {
     pub fn parts_during(&self, during: Interval) -> Parts {
         moments::parts_during(&self.moments, &self.timeline, during)
     }
+
+    /// `None` without device events.
+    pub fn lost_during(&self, during: Interval) -> Option<Parts> {
+        Some(moments::lost_during(&self.moments, &self.timeline, self.clock?, during))
+    }
+}
+
+fn count_what_the_gpu_lost(
+    sampled: &mut Sampled,
+    moments: &[Moment],
+    timeline: &Timeline,
+    clock: &DeviceClock,
+) {
+    let window = timeline.window;
+    let idle = moments::lost_during(moments, timeline, clock, window);
+    // Training loses all of a validation, but for its own work that the GPU finishes meanwhile.
+    let validations = timeline.known_times(Part::Validation, window);
+    let hidden_ms: f64 = validations.map(|it| clock.lag_ms(it.start) - clock.lag_ms(it.end)).sum();
+    let validation = (sampled.time.validation - hidden_ms / window.ms()).max(0.0);
+    let [input, checkpoint, host] = [idle.input, idle.checkpoint, idle.host].map(|ms| ms / window.ms());
+    sampled.lost = Parts { input, model: 0.0, validation, checkpoint, host };
+    sampled.busy_validating = Some((validation - idle.validation / window.ms()).max(0.0));
 }
 
 fn shape_of(loader: &LoaderAbout, events: &[Happening]) -> BatchShape {
@@ -144,7 +178,8 @@ fn validation_loader(timeline: &Timeline, about: &About) -> Option<ValidationLoa
     let loader = &about.loaders[*timeline.validation_loaders.last()?];
     (!loader.is_hidden).then(|| ValidationLoader {
         wait_share: timeline.validation_wait_ms / timeline.window.ms(),
-        num_workers: loader.num_workers,
+        knobs: loader.knobs(),
+        origin: loader.origin.clone(),
         most_workers: about.most_workers(loader),
         arguments: loader.arguments(),
     })

@@ -8,6 +8,7 @@ use super::helpers::waits_for_another;
 use super::parts::Loop;
 use super::timeline::Timeline;
 use crate::analysis::{Interval, ratio};
+use crate::trace::probe::device_clock::DeviceClock;
 use crate::wall_clock::{Part, Parts};
 
 /// A line that ordinary steps spend this share in is no sign of a validation.
@@ -25,10 +26,13 @@ pub struct Moment {
     pub ms: f64,
     /// It is for another thread or process to go on.
     pub is_waiting: bool,
+    /// The share of it that counts. A GPU that works behind the host hides the rest.
+    pub lost_share: f64,
+    runs_the_model: bool,
     is_known: bool,
 }
 
-pub fn of(stacks: &Stacks, timeline: &Timeline, looping: &Loop) -> Vec<Moment> {
+pub fn of(stacks: &Stacks, timeline: &Timeline, looping: &Loop, clock: Option<&DeviceClock>) -> Vec<Moment> {
     let mut part_of_stack = BTreeMap::new();
     let rivals = Rivals::of(stacks, timeline.window);
     let mut moments = Vec::new();
@@ -36,7 +40,7 @@ pub fn of(stacks: &Stacks, timeline: &Timeline, looping: &Loop) -> Vec<Moment> {
         let by_stack = *part_of_stack.entry(sample.stack).or_insert_with(|| {
             looping.part_of(&stacks.frames_of(sample.stack), stacks.stacks[sample.stack].is_waiting)
         });
-        let known = timeline.known_part_at(sample.at_ms);
+        let known = timeline.known_at(sample.at_ms).map(|(_, part)| part);
         let is_collecting_in_the_model = sample.has_collected && by_stack == Part::Model;
         let part = known.unwrap_or(if is_collecting_in_the_model { Part::Host } else { by_stack });
         let waits_for_the_gil =
@@ -44,11 +48,23 @@ pub fn of(stacks: &Stacks, timeline: &Timeline, looping: &Loop) -> Vec<Moment> {
         let part = if waits_for_the_gil && part != Part::Validation { Part::Input } else { part };
         let is_waiting = waits_for_the_gil || waits_for_another(stacks, &sample);
         let ms = timeline.window.overlap_ms(sample.time());
-        moments.push(Moment { sample, part, ms, is_waiting, is_known: known.is_some() });
+        let runs_the_model = by_stack == Part::Model && matches!(part, Part::Model | Part::Validation);
+        let is_known = known.is_some();
+        moments.push(Moment { sample, part, ms, is_waiting, lost_share: 1.0, runs_the_model, is_known });
     }
     let mut moments = with_late_wakings(moments, stacks, &rivals);
     find_validations(&mut moments, stacks, timeline, looping);
     fit_to_events(&mut moments, timeline);
+    if let Some(clock) = clock {
+        for moment in moments.iter_mut().filter(|it| !it.runs_the_model) {
+            moment.lost_share = match timeline.known_at(moment.sample.at_ms) {
+                // Any line of a load shortens the wait as much as any other.
+                Some((wait, Part::Input)) => ratio(clock.dry_ms(wait), wait.ms()),
+                _ if clock.is_dry_at(moment.sample.at_ms) => 1.0,
+                _ => 0.0,
+            };
+        }
+    }
     moments
 }
 
@@ -98,7 +114,14 @@ fn with_late_wakings(moments: Vec<Moment>, stacks: &Stacks, rivals: &Rivals) -> 
         let asleep = Sample { at_ms: sample.at_ms - late_ms, ms: sample.ms - late_ms, ..sample };
         let awake = Sample { ms: late_ms, ..sample };
         divided.push(Moment { sample: asleep, ms: moment.ms - late_ms, ..moment });
-        divided.push(Moment { sample: awake, ms: late_ms, part: Part::Input, is_waiting: true, ..moment });
+        divided.push(Moment {
+            sample: awake,
+            ms: late_ms,
+            part: Part::Input,
+            is_waiting: true,
+            runs_the_model: false,
+            ..moment
+        });
     }
     divided
 }
@@ -153,12 +176,29 @@ fn fit_to_events(moments: &mut [Moment], timeline: &Timeline) {
     fit(&|moment| !moment.is_known, left_ms.max(0.0));
 }
 
+fn within(moments: &[Moment], during: Interval) -> impl Iterator<Item = &Moment> {
+    let first = moments.partition_point(|it| it.sample.at_ms <= during.start);
+    moments[first..].iter().take_while(move |it| it.sample.time().start < during.end)
+}
+
+/// The milliseconds of each part for which the GPU stood idle.
+pub fn lost_during(moments: &[Moment], timeline: &Timeline, clock: &DeviceClock, during: Interval) -> Parts {
+    let input = timeline.known_times(Part::Input, during).fold(0.0, |sum, wait| sum + clock.dry_ms(wait));
+    let mut lost = Parts { input, ..Parts::default() };
+    for moment in within(moments, during) {
+        let is_a_wait = moment.is_known && moment.part == Part::Input;
+        if !is_a_wait && !moment.runs_the_model {
+            let share_within = ratio(during.overlap_ms(moment.sample.time()), moment.sample.ms);
+            *lost.get_mut(moment.part) += share_within * moment.lost_share * moment.ms;
+        }
+    }
+    lost
+}
+
 /// In milliseconds. What events tell is exact, and samples divide the rest.
 pub fn parts_during(moments: &[Moment], timeline: &Timeline, during: Interval) -> Parts {
-    let first = moments.partition_point(|it| it.sample.at_ms <= during.start);
-    let within = moments[first..].iter().take_while(|it| it.sample.time().start < during.end);
     let mut sampled = Parts::default();
-    for moment in within.filter(|it| !it.is_known) {
+    for moment in within(moments, during).filter(|it| !it.is_known) {
         *sampled.get_mut(moment.part) += during.overlap_ms(moment.sample.time());
     }
     if sampled.total() == 0.0 {

@@ -79,7 +79,8 @@ impl<'a> Loop<'a> {
         let stands_for_the_device = innermost.sleeps()
             && is_before_the_update
             && order_of(frames, &self.forward_with_a_sleep).is_ge();
-        let waits_for_the_device = self.has_gpu && innermost.may_wait_for_the_device();
+        let waits_for_the_device = self.has_gpu
+            && (innermost.may_wait_for_the_device() || called.iter().any(|it| it.function == "synchronize"));
         if has(Mark::MakesInput) && !waits_for_the_device {
             Part::Input
         } else if has(Mark::MakesLoss) || stands_for_the_device || waits_for_the_device {
@@ -91,6 +92,15 @@ impl<'a> Loop<'a> {
         } else {
             Part::Host
         }
+    }
+
+    /// How many of these frames lead to the model, or to waiting for the GPU that runs it.
+    pub fn model_in(&self, frames: &[&Frame]) -> Option<usize> {
+        let is_the_model =
+            |frame: &&Frame| frame.trains() || (self.has_gpu && frame.function == "synchronize");
+        let waits =
+            self.has_gpu && frames.last().is_some_and(|innermost| innermost.may_wait_for_the_device());
+        frames.iter().position(is_the_model).or(waits.then_some(frames.len()))
     }
 
     /// Whether the loop was off its core with no other reason in sight. With a GPU, that is always one.

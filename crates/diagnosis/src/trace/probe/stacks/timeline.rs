@@ -98,15 +98,24 @@ impl Timeline {
         }
     }
 
-    pub fn known_part_at(&self, ms: f64) -> Option<Part> {
-        let (time, part) = self.known.get(self.known.partition_point(|(time, _)| time.end < ms))?;
-        time.contains(ms).then_some(*part)
+    pub fn known_at(&self, ms: f64) -> Option<(Interval, Part)> {
+        let (time, part) = *self.known.get(self.known.partition_point(|(time, _)| time.end < ms))?;
+        time.contains(ms).then_some((time, part))
+    }
+
+    /// Each is cut to `during`.
+    pub fn known_times(&self, part: Part, during: Interval) -> impl Iterator<Item = Interval> {
+        let first = self.known.partition_point(|(time, _)| time.end < during.start);
+        let within = self.known[first..].iter().take_while(move |(time, _)| time.start < during.end);
+        let cut = move |time: Interval| Interval {
+            start: time.start.max(during.start),
+            end: time.end.min(during.end),
+        };
+        within.filter(move |(_, its)| *its == part).map(move |(time, _)| cut(*time))
     }
 
     pub fn known_ms(&self, part: Part, during: Interval) -> f64 {
-        let first = self.known.partition_point(|(time, _)| time.end < during.start);
-        let within = self.known[first..].iter().take_while(|(time, _)| time.start < during.end);
-        within.filter(|(_, its)| *its == part).map(|(time, _)| during.overlap_ms(*time)).sum()
+        self.known_times(part, during).map(Interval::ms).sum()
     }
 
     /// The number of the step, if it is one with a pause in it.

@@ -8,7 +8,7 @@ import linecache
 import warnings
 from collections.abc import Iterator
 
-from ..protocol import Json
+from .protocol import Json
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 WITHOUT_GRADIENTS = {"no_grad", "inference_mode"}
@@ -76,6 +76,28 @@ def enclosing(tree: ast.AST, line: int) -> list[ast.AST]:
     while inner := next((each for each in statements_in(nodes[-1]) if covers(each, line)), None):
         nodes = [inner] if isinstance(inner, FUNCTIONS) else [*nodes, inner]
     return nodes
+
+
+def call_with_most_arguments(frame: Json) -> ast.Call | None:
+    """Of the calls at the frame's place, which before Python 3.11 is a whole statement."""
+    tree = tree_of(frame["path"])
+    if tree is None:
+        return None
+    statement = enclosing(tree, frame["line"])[-1]
+    parts = [each for each in ast.iter_child_nodes(statement) if isinstance(each, (ast.expr, ast.withitem))]
+    calls = [each for part in parts for each in ast.walk(part) if isinstance(each, ast.Call)]
+    if span := frame["span"]:
+        calls = [each for each in calls if [each.end_lineno, each.end_col_offset] == span[2:]] or calls
+    return max(calls, key=lambda call: len(call.keywords), default=None)
+
+
+def runs_on_import(path: str, line: int) -> bool:
+    """Whether a line of a module's own is under no `if __name__ == "__main__"`."""
+    tree = tree_of(path)
+    if tree is None or not tree.body:
+        return False
+    tests = [each.test for each in enclosing(tree, line) if isinstance(each, ast.If)]
+    return not any(dotted(part) == ["__name__"] for test in tests for part in ast.walk(test))
 
 
 class Statement:
