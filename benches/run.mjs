@@ -13,8 +13,9 @@ import * as page from "./suites/page.mjs";
 import * as profiler from "./suites/profiler.mjs";
 import * as soak from "./suites/soak.mjs";
 import * as speed from "./suites/speed.mjs";
+import * as trials from "./suites/trials.mjs";
 
-const SUITES = Object.assign({}, ...[speed, page, profiler, fast, advice, jobs, libraries, opening, lessons, soak].map(({ suites }) => suites));
+const SUITES = Object.assign({}, ...[speed, page, profiler, fast, advice, jobs, trials, libraries, opening, lessons, soak].map(({ suites }) => suites));
 const OPTIONS = {
   rounds: { type: "string", default: "3" },
   list: { type: "boolean" },

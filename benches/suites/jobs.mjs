@@ -1,7 +1,7 @@
-// Other people's jobs: how fast their traces open, and whether a recording's predictions hold on real PyTorch.
+// Other people's jobs: how fast their traces open, and what the probe and its guard cost them.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { exposeMemory } from "../../tests/browser/harness/memory.mjs";
@@ -72,19 +72,6 @@ async function traces(bench) {
   return table(["Trace, MB", "Natively, s", "Peak memory, MB", "In Chromium, s", "Wasm memory, MB", "Holistic Trace Analysis, s", "Ratio", "Targets"], rows);
 }
 
-const WORKERS = [0, 2, 4, 8];
-/** Flags of tests/python/job.py, the workers of the recording, and the target in percent. An epoch with no workers takes about 5 s.
- * A loader with no workers cannot be persistent, so the predictions from it are for workers that are not. */
-const SCRIPTS = [
-  ["--wait-ms 10 --step-ms 8 --samples 400", 0, 10],
-  ["--wait-ms 10 --step-ms 8 --samples 400", 2, 10],
-  ["--hashes 1000 --step-ms 8 --samples 480", 0, 15],
-  ["--hashes 1000 --step-ms 8 --samples 480 --persistent", 4, 15],
-  ["--photos photos --batch-size 16 --step-ms 8", 0, 15],
-  ["--photos photos --batch-size 8 --step-ms 15 --shape augmented", 0, 15],
-  ["--shape tensors --batch-size 32 --step-ms 0 --samples 60000", 0],
-  ["--shape tensors --batch-size 32 --step-ms 0 --samples 60000", 4],
-];
 const WRITE_PHOTOS = `
 from PIL import Image, ImageFilter
 for index in range(480):
@@ -109,41 +96,6 @@ class Scripts {
     const { stdout } = await execute(program, words, this.options);
     return median([...stdout.matchAll(/^images\/s (\S+)/gm)].slice(1).map(([, speed]) => Number(speed)));
   }
-
-  async loaderlab(command, flags) {
-    await execute(PROGRAM, [command, "--report", "report.json", "--", ...this.command(`${flags} --epochs 1000`)], this.options);
-    return JSON.parse(readFileSync(join(this.options.cwd, "report.json")));
-  }
-}
-
-async function recordings(bench) {
-  const [scripts, measured, rows] = [new Scripts(bench), new Map(), []];
-  await scripts.writePhotos();
-  for (const [flags, recordedWith, target] of SCRIPTS) {
-    console.error(`  ${flags}`);
-    const speed = async (workers) => {
-      const all = `${flags} --workers ${workers} --epochs ${workers ? 1 + 2 * bench.rounds : 1 + bench.rounds}`;
-      return measured.get(all) ?? measured.set(all, await scripts.speed(all)).get(all);
-    };
-    const { runs, best } = await scripts.loaderlab("tune", `${flags} --workers ${recordedWith}`);
-    const { what_if, advised, advised_images_per_s, advice, load_parts } = runs[0].summary;
-    if (!advised) {
-      rows.push([`\`${flags}\``, recordedWith, `**withheld**: ${advice[0]}`]);
-      continue;
-    }
-    const ratios = [];
-    for (const workers of what_if ? WORKERS : []) ratios.push(what_if.find((row) => row.num_workers === workers).images_per_s / (await speed(workers)));
-    const pasted = `${flags}${advised.persistent_workers ? " --persistent" : ""} --workers ${advised.num_workers} --epochs 4`;
-    const worst = 100 * Math.max(...ratios.map((ratio) => Math.abs(ratio - 1)));
-    rows.push([
-      ...[`\`${flags}\``, recordedWith, ...WORKERS.map((_, index) => ratios[index]?.toFixed(2) ?? "withheld"), target ? under(worst, target) : ""],
-      load_parts.toSorted((a, b) => b.ms - a.ms)[0].name,
-      `${advised.num_workers}: ${(advised_images_per_s / (await scripts.speed(pasted))).toFixed(2)}`,
-      `${best.num_workers}, in ${runs.length}`,
-    ]);
-  }
-  bench.setUp.add(`PyTorch ${(await execute(PYTHON, ["-c", "import torch; print(torch.__version__)"])).stdout.trim()} on the CPU`);
-  return table(["Script: predicted over measured", "Recorded with", ...WORKERS.map((workers) => `${workers} workers`), "Target", "Largest part", "Advised", "Tune's answer, in runs"], rows);
 }
 
 async function overhead(bench) {
@@ -232,7 +184,6 @@ async function guard(bench) {
 
 export const suites = {
   traces: { title: "Opening large traces", needs: ["cli", "site", "chromium", "hta"], run: traces },
-  recordings: { title: "One recording against runs with other workers", needs: ["cli", "pytorch-cpu"], run: recordings },
   probe: { title: "What the probe costs", needs: ["cli", "pytorch-cpu"], run: overhead },
   guard: { title: "What the guard costs", needs: ["cli", "pytorch-cpu"], run: guard },
 };

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ROOT } from "../../tests/browser/harness/server.mjs";
 import { execute, PROGRAM } from "../bench.mjs";
-import { table, under } from "../figures.mjs";
+import { median, table, under } from "../figures.mjs";
 
 const PYTHON = process.env.LOADERLAB_LIBRARIES_PYTHON;
 const SECONDS = "5";
@@ -26,7 +26,8 @@ function topOf(folded) {
   const samples = new Map();
   for (const line of folded.trim().split("\n").filter((line) => !line.includes("importlib"))) {
     const [, frame, count] = /([^;]*) (\d+)$/.exec(line);
-    samples.set(frame, (samples.get(frame) ?? 0) + Number(count));
+    // A process with no frame yet has only its name.
+    if (!frame.startsWith("process ")) samples.set(frame, (samples.get(frame) ?? 0) + Number(count));
   }
   return [...samples].toSorted((a, b) => b[1] - a[1])[0][0];
 }
@@ -37,11 +38,17 @@ async function libraries(bench) {
   for (const [name, verdict, kind, line] of JOBS) {
     console.error(`  ${name}`);
     const command = [PYTHON, join(ROOT, "benches/libraries", `${name}.py`)];
-    // The plain run comes first, as it writes the data.
-    const { stdout } = await execute(PYTHON, command.slice(1), options({ TIMER_SECONDS: SECONDS }));
-    const timed = Number(/^input share (\S+)/m.exec(stdout)[1]);
-    await execute(PROGRAM, ["record", "--report", "report.json", "--", ...command], options());
-    const { summary } = JSON.parse(readFileSync(join(cwd, "report.json"))).runs[0];
+    const [recorded, plain] = [[], []];
+    while (plain.length < bench.rounds) {
+      // The plain run comes first, as it writes the data.
+      const { stdout } = await execute(PYTHON, command.slice(1), options({ TIMER_SECONDS: SECONDS }));
+      plain.push(Number(/^input share (\S+)/m.exec(stdout)[1]));
+      await execute(PROGRAM, ["record", "--report", "report.json", "--", ...command], options());
+      recorded.push(JSON.parse(readFileSync(join(cwd, "report.json"))).runs[0].summary);
+    }
+    const [summary, input, timed] = [recorded[0], median(recorded.map((it) => it.time.input)), median(plain)];
+    const isTried = summary.advised_is === "measured";
+    const advice = isTried ? `${summary.advised.num_workers}: ${(summary.advised_images_per_s / summary.trials[0].images_per_s).toFixed(2)}` : "";
     const spying = ["record", "--subprocesses", "--nonblocking", "--rate", "25", "--format", "raw", "--output", `${name}.txt`, "--", ...command];
     // py-spy fails if the job has ended before it asks for the status, with its file written all the same.
     await execute(join(dirname(PYTHON), "py-spy"), spying, options({ TIMER_SECONDS: SECONDS })).catch(() => {});
@@ -52,12 +59,14 @@ async function libraries(bench) {
       marked(summary.verdict, summary.verdict === verdict),
       marked(`\`${first?.kind}\``, kind.test(first?.kind)),
       marked(`\`${costliest}\``, line.test(costliest)),
-      ...[summary.time.input, timed].map((share) => share.toFixed(2)),
-      under(Math.abs(summary.time.input - timed), 0.05),
+      ...[input, timed].map((share) => share.toFixed(2)),
+      under(Math.abs(input - timed), 0.05),
+      ...[summary.ceiling_gain?.toFixed(1) ?? "", advice],
       `\`${topOf(readFileSync(join(cwd, `${name}.txt`), "utf8"))}\``,
     ]);
+    console.error(`    ${rows.at(-1).join(" | ")}`);
   }
-  return table(["Job", "Verdict", "First finding", "Costliest line", "Input", "By its own timer", "Target", "py-spy's costliest line"], rows);
+  return table(["Job", "Verdict", "First finding", "Costliest line", "Input", "By its own timer", "Target", "Ceiling", "Advised workers: gain", "py-spy's costliest line"], rows);
 }
 
 export const suites = {
