@@ -40,6 +40,9 @@ def new_loader():
         for batch in DataLoader(Rows(10), num_workers=1, persistent_workers=True):
             step(batch)
         gc.collect()
+        # A sample that is being taken holds the loop's frames for that moment.
+        for worker in multiprocessing.active_children():
+            worker.join(2)
         print("live workers:", len(multiprocessing.active_children()), flush=True)
 
 

@@ -92,8 +92,7 @@ class Sampler:
         """Gives the time for which threads other than the loop's have computed."""
         frames, moment = sys._current_frames(), now()
         del frames[threading.get_ident()]
-        stacks = {thread: self.table.look_up(frame) for thread, frame in frames.items()}
-        frames.clear()
+        stacks = self.table.look_up(frames)
         seconds, self.last_tick = moment - self.last_tick, moment
         process_seconds, collections = time.process_time(), full_collections()
         # A collection holds the GIL, so this tick has waited for all of it.

@@ -31,6 +31,11 @@ class Stack(NamedTuple):
     is_waiting: bool
 
 
+class Call(NamedTuple):
+    code: CodeType
+    module: str
+
+
 def position_in(code: CodeType, offset: int) -> tuple[int, list[int] | None]:
     """The instruction's line, and from Python 3.11 on where its expression begins and ends."""
     if hasattr(code, "co_positions"):
@@ -50,8 +55,17 @@ class StackTable:
         self.new_frames: list[Json] = []
         self.new_stacks: list[Json] = []
 
-    def look_up(self, innermost: FrameType) -> Stack:
-        """The script stands still meanwhile, so a stack that is known costs as little as it can."""
+    def look_up(self, frames: dict[int, FrameType]) -> dict[int, Stack]:
+        """Takes each thread's innermost frame out of `frames`, and gives its stack.
+
+        A frame keeps the script's variables alive, so all are let go before the slow part.
+        """
+        seen = {thread: self.glance_at(frame) for thread, frame in frames.items()}
+        frames.clear()
+        return {thread: self.stacks.get(key) or self.add(key, calls) for thread, (key, calls) in seen.items()}
+
+    def glance_at(self, innermost: FrameType) -> tuple[tuple[int, ...], list[Call]]:
+        """The script stands still meanwhile, so the calls are read only of a stack that is new."""
         frames: list[FrameType] = []
         key: list[int] = []
         frame: FrameType | None = innermost
@@ -59,14 +73,13 @@ class StackTable:
             frames.append(frame)
             key += (id(frame.f_code), frame.f_lasti)
             frame = frame.f_back
-        return self.stacks.get(tuple(key)) or self.add(tuple(key), frames)
+        if tuple(key) in self.stacks:
+            return tuple(key), []
+        return tuple(key), [Call(frame.f_code, module_of(frame)) for frame in frames]
 
-    def add(self, key: tuple[int, ...], frames: list[FrameType]) -> Stack:
-        is_waiting = frames[0].f_code.co_name in WAITS.get(module_of(frames[0]), ())
-        # A frame holds the script's variables, so all are let go before the slow part.
-        places = [(frame.f_code, module_of(frame)) for frame in frames]
-        frames.clear()
-        numbers = [self.frame_number(*place, offset) for place, offset in zip(places, key[1::2])]
+    def add(self, key: tuple[int, ...], calls: list[Call]) -> Stack:
+        is_waiting = calls[0].code.co_name in WAITS.get(calls[0].module, ())
+        numbers = [self.frame_number(*call, offset) for call, offset in zip(calls, key[1::2])]
         self.stacks[key] = Stack(len(self.stacks), is_waiting)
         self.new_stacks.append({"frames": numbers[::-1], "is_waiting": is_waiting})
         return self.stacks[key]
@@ -104,5 +117,5 @@ def module_of(frame: FrameType) -> str:
 def stack_from(frame: FrameType) -> Json:
     """One stack by itself, with its frames."""
     table = StackTable()
-    table.look_up(frame)
+    table.look_up({0: frame})
     return table.take_new()
