@@ -48,7 +48,9 @@ def fails_in_a_worker():
 
 
 def dies_in_a_trial():
-    train(DataLoader(Rows(lambda: get_worker_info() and os.kill(os.getppid(), 9)), 4))
+    # A later worker's parent is the launcher, which adopts it once the script is dead.
+    script = os.getpid()
+    train(DataLoader(Rows(lambda: get_worker_info() and os.kill(script, 9)), 4))
 
 
 def workers_do_not_help():
