@@ -17,6 +17,7 @@ pub struct Helpers<'a> {
     /// What they did, as well as that is known.
     pub busy: Vec<(Sample, &'a Process)>,
     pub is_rough: bool,
+    mostly_compute: bool,
     /// In order, and apart.
     busy_times: Vec<Interval>,
 }
@@ -60,16 +61,22 @@ impl<'a> Helpers<'a> {
             }
         }
         let busy_times = joined(busy_times);
-        if close.iter().map(|(sample, _)| sample.ms).sum::<f64>() >= LEAST_CLOSE_MS {
-            return Self { busy: close, is_rough: false, busy_times };
-        }
+        let is_close = close.iter().map(|(sample, _)| sample.ms).sum::<f64>() >= LEAST_CLOSE_MS;
+        let busy = if is_close { close } else { timed };
+        let mostly_compute = 2 * busy.iter().filter(|(sample, _)| sample.is_computing()).count() > busy.len();
         // Only code that holds the GIL is hard to catch at its line.
-        let computing = timed.iter().filter(|(sample, _)| sample.is_computing()).count();
-        Self { is_rough: 2 * computing > timed.len(), busy: timed, busy_times }
+        Self { is_rough: mostly_compute && !is_close, mostly_compute, busy, busy_times }
+    }
+
+    /// Whether the loop's waiting in this sample is for what they were doing.
+    pub fn held_up(&self, stacks: &Stacks, sample: &Sample) -> bool {
+        // A batch that has arrived is fetched from a thread of the worker's, which only the GIL can delay.
+        let is_fetching = stacks.frames_of(sample.stack).iter().any(|it| it.function == "rebuild_storage_fd");
+        (self.mostly_compute || !is_fetching) && self.were_busy_at(sample)
     }
 
     /// `sample` is the loop's. Its process's CPU time tells of threads that no sample has caught.
-    pub fn were_busy_at(&self, sample: &Sample) -> bool {
+    fn were_busy_at(&self, sample: &Sample) -> bool {
         let next = self.busy_times.partition_point(|time| time.end < sample.at_ms);
         let were_seen = self.busy_times.get(next).is_some_and(|time| time.contains(sample.at_ms));
         !self.busy.is_empty() && (were_seen || 2.0 * sample.crowded_ms() > sample.ms)

@@ -68,7 +68,7 @@ impl<'a> Ledger<'a> {
         for moment in moments.iter().filter(|moment| moment.part == part) {
             let (Moment { sample, is_waiting, .. }, ms) = (moment, moment.lost_share * moment.ms);
             whole_ms += moment.ms;
-            if *is_waiting && helpers.is_some_and(|it| it.were_busy_at(sample)) {
+            if *is_waiting && helpers.is_some_and(|it| it.held_up(self.stacks, sample)) {
                 passed_on_ms += ms;
                 continue;
             }
