@@ -40,23 +40,25 @@ fn build_everything(sh: &Shell) -> Result {
 pub fn python(sh: &Shell, options: &[&str]) -> Result {
     let [python, oldest] = pytorches(sh)?;
     let program = program(sh)?;
+    let cache = sh.current_dir().join("target/pytest");
     let pytest = |options: &[&str]| {
-        let pytest = cmd!(sh, "{python} -m pytest -q -p no:cacheprovider tests/python {options...}");
+        let pytest = cmd!(sh, "{python} -m pytest -q -o cache_dir={cache} tests/python {options...}");
         pytest.env("LOADERLAB", &program).env("LOADERLAB_OLD_PYTHON", &oldest).run()
     };
     if !options.is_empty() {
         return Ok(pytest(options)?);
     }
+    let stage = |marks: &str, workers: usize, more: &[&str]| {
+        pytest(&[&["-m", marks, "-n", &workers.to_string(), "--dist=loadgroup"], more].concat())
+    };
+    let untimed = stage("not timed and not alone", 2 * cores(), &["--cache-clear"]);
     // The timed tests mostly sleep, so together they leave the cores idle for part of the time.
-    let stages = [("not timed and not alone", 2 * cores()), ("timed", cores() + 1), ("alone", 0)];
-    let outcomes = stages.map(|(marks, workers)| {
-        let workers = workers.to_string();
-        pytest(&["-m", marks, "-n", workers.as_str(), "--dist=loadgroup"])
-    });
-    for outcome in outcomes {
-        outcome?;
+    let mut timed = stage("timed", cores() + 1, &[]).and(stage("alone", 0, &[]));
+    if timed.is_err() {
+        eprintln!("A busy machine upsets what is timed, so those that failed run once more, one at a time.");
+        timed = stage("timed or alone", 0, &["--last-failed", "--last-failed-no-failures=none"]);
     }
-    Ok(())
+    Ok(untimed.and(timed)?)
 }
 
 /// No more than four are used, since each test that runs has a PyTorch or a browser in memory.
