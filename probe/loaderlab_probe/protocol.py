@@ -20,6 +20,8 @@ from typing import Any
 Json = dict[str, Any]
 
 FOLDER_VARIABLE = "LOADERLAB_PROBE"
+# The same for a job that is watched. `historian/__init__.py` says how its processes talk.
+WATCH_VARIABLE = "LOADERLAB_WATCH"
 # Set only where the system does not report the script's writes, so that each Python has to report its own.
 GUARD_VARIABLE = "LOADERLAB_GUARD"
 
@@ -50,6 +52,9 @@ class Folder:
         self.stacks = self.path / "stacks"
         self.leftovers = self.path / "leftovers"
         self.scratch = self.path / "scratch"
+        # A watched job writes into the first, and its front writes the second.
+        self.pieces = self.path / "pieces"
+        self.gpus = self.path / "gpus.json"
 
     @classmethod
     def of_this_process(cls) -> Folder:

@@ -47,9 +47,15 @@ def stepped(name: str) -> None:
     watch.stepped(name)
 
 
+def is_of_a_probe(path: str) -> bool:
+    folder = Folder(os.path.dirname(path))
+    return path == str(folder.python) and os.path.isfile(folder.options)
+
+
 def run_the_users_sitecustomize() -> None:
-    ours = os.path.dirname(sys.modules["sitecustomize"].__file__ or "")
-    spec = importlib.machinery.PathFinder.find_spec("sitecustomize", [it for it in sys.path if it != ours])
+    # A watched job may itself run loaderlab, and then there are two of ours.
+    paths = [path for path in sys.path if not is_of_a_probe(path)]
+    spec = importlib.machinery.PathFinder.find_spec("sitecustomize", paths)
     if spec and spec.loader:
         sys.modules["sitecustomize"] = module = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(module)

@@ -96,6 +96,7 @@ class Collector:
         ended = now()
         if key not in self.watched:
             about = facts.describe(loader)
+            about.update(batches=facts.length(loader, loader), samples=facts.length(loader, loader.dataset))
             about.update(origin=self.origins.get(key), is_trial=key == TRIAL_KEY)
             tally = Tally(about["batches"], about["num_workers"] * about["prefetch_factor"])
             self.watched[key] = Watched(len(self.watched), tally)

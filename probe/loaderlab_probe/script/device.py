@@ -7,15 +7,13 @@ from __future__ import annotations
 
 import contextlib
 from collections import deque
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-from ..records import Writer
 from . import torch_adapter
 from .timing import now
 from .torch_adapter import torch
 
 WRITE_SECONDS = 0.1
-MOST_EVENTS = 80_000
 
 
 class Device:
@@ -50,6 +48,12 @@ class Device:
         ask = getattr(self.backend, "get_device_name", None)
         return str(ask(*self.index)) if ask else None
 
+    def uuid(self) -> str | None:
+        """By which NVML knows it. An old torch does not tell."""
+        with contextlib.suppress(Exception):
+            return str(self.backend.get_device_properties(self.index[0] if self.index else None).uuid)
+        return None
+
     def follow_the_current_stream(self) -> None:
         """Not at every event, since a prefetcher may ask for its batches on a stream of its own."""
         if self.index and not self.is_capturing():
@@ -81,11 +85,17 @@ class Mark(NamedTuple):
     event: Any
 
 
+class Writer(Protocol):
+    def about(self, **facts: Any) -> None: ...
+
+    def append(self, kind: str, content: Any) -> None: ...
+
+
 class DeviceEvents:
     """Records an event at each mark, and reads it once the GPU has passed it. So nothing waits."""
 
-    def __init__(self, writer: Writer) -> None:
-        self.writer = writer
+    def __init__(self, writer: Writer, most_events: float) -> None:
+        self.writer, self.most_events = writer, most_events
         self.device: Device | None = None
         self.unread: deque[Mark] = deque()
         self.last_read: Mark | None = None
@@ -94,7 +104,7 @@ class DeviceEvents:
 
     def mark(self, kind: str, *, may_search: bool, is_on_its_stream: bool) -> None:
         """The kind is `asked` or `given` for a batch, `updated`, or `called` for the model."""
-        if self.has_failed or self.count >= MOST_EVENTS:
+        if self.has_failed or self.count >= self.most_events:
             return
         try:
             if self.device is None and may_search and (found := Device.find()):

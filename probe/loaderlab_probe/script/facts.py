@@ -15,7 +15,7 @@ from . import torch_adapter
 from .timing import name_of
 from .torch_adapter import torch
 
-PROBE_FOLDER = os.path.dirname(__file__)
+PROBE_FOLDER = os.path.dirname(os.path.dirname(__file__))
 MOST_WRAPPERS = 4
 
 # Whether anything in this process has asked which worker it is, as a stream must to share its data out.
@@ -87,8 +87,6 @@ def describe(loader: Any) -> Json:
     }
     return {
         "dataset": name_of(loader.dataset),
-        "batches": length(loader, loader),
-        "samples": length(loader, loader.dataset),
         "iterable": is_iterable(loader),
         **settings_of(loader),
         "pin_memory": bool(loader.pin_memory),

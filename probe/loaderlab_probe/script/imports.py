@@ -60,3 +60,11 @@ def patch_on_import(patches: Mapping[str, Patch]) -> None:
             apply(patch, sys.modules[name])
         else:
             patcher.patches.setdefault(name, []).append(patch)
+
+
+def forget(name: str, patch: Patch) -> None:
+    """For a patch whose module has not been imported after all."""
+    if patch in patcher.patches.get(name, []):
+        patcher.patches[name].remove(patch)
+    if not any(patcher.patches.values()) and patcher in sys.meta_path:
+        sys.meta_path.remove(patcher)

@@ -22,6 +22,7 @@ from .torch_adapter import torch
 from .trials import Trials
 
 BEAT_SECONDS = 0.25
+MOST_DEVICE_EVENTS = 80_000
 # After so many optimizer steps with no batch asked for, that thread reads no loader.
 UNFED_UPDATES = 3
 
@@ -31,7 +32,7 @@ class Recorder:
         self.folder, self.pid, self.options = folder, os.getpid(), folder.read_options()
         self.writer = Writer(folder.records(self.pid))
         self.collector = Collector(self.writer)
-        self.device_events = DeviceEvents(self.writer)
+        self.device_events = DeviceEvents(self.writer, MOST_DEVICE_EVENTS)
         self.progress = Progress(self.options.get("steps"), self.options.get("seconds"))
         self.ranks = ranks.Ranks(self.options.get("outputs", []))
         self.phase = Phase.STARTING
@@ -74,7 +75,7 @@ class Recorder:
         if self.sampler is None:
             self.folder.set_pace(self.pid, Pace.TIMED)
             self.sampler = sampler.sample(self.pid)
-            self.sampler.loop_thread = threading.get_ident()
+            self.sampler.ticks.loop_thread = threading.get_ident()
 
     def training(self) -> Watched | None:
         found = (each for each in self.collector.watched.values() if each.tally is self.progress.training)
@@ -160,7 +161,7 @@ class Recorder:
     def study_a_first_step(self) -> None:
         self.begin_sampling()
         if self.sampler:
-            self.sampler.loop_thread = threading.get_ident()
+            self.sampler.ticks.loop_thread = threading.get_ident()
         # Where two optimizers take turns, the step ends with the one that is further down.
         stack = stack_from(sys._getframe())
         lines = [stack["frames"][number]["line"] for number in stack["stacks"][0]["frames"]]

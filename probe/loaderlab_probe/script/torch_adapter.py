@@ -140,9 +140,23 @@ def wrap_making_an_iterator(before: Callable[[Any, Any], None]) -> None:
     loaders._BaseDataLoaderIter.__init__ = tell_and_make
 
 
-def after_each_optimizer_step(hook: Callable[[Any], None]) -> None:
+def after_each_optimizer_step(hook: Callable[[Any], None]) -> Callable[[], None]:
+    """Gives what takes the hook away again."""
     optimizers = importlib.import_module("torch.optim.optimizer")
-    optimizers.register_optimizer_step_post_hook(lambda optimizer, *_: hook(optimizer))
+    is_compiling = getattr(getattr(torch, "compiler", None), "is_compiling", bool)
+
+    def after_step(optimizer: Any, *_: Any) -> None:
+        # The compiler follows hooks too, and the probe's would break the graph of a compiled step.
+        if not is_compiling():
+            hook(optimizer)
+
+    return optimizers.register_optimizer_step_post_hook(after_step).remove
+
+
+def methods_of_iteration() -> list[tuple[Any, str]]:
+    """Those that `wrap_iteration` and `wrap_making_an_iterator` replace."""
+    iterator = loaders._BaseDataLoaderIter
+    return [(loaders.DataLoader, "__iter__"), (iterator, "__next__"), (iterator, "__init__")]
 
 
 def worker_pids(iterator: Any) -> list[int]:
