@@ -7,7 +7,7 @@ import signal
 import sys
 import time
 
-import torch
+from quick_torch import torch
 from torch.utils.data import DataLoader, Dataset, IterableDataset
 
 model = torch.nn.Linear(4, 1)

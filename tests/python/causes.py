@@ -8,7 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import torch
+from quick_torch import torch
 from torch.utils.data import DataLoader, Dataset, IterableDataset, TensorDataset, get_worker_info
 
 model = torch.nn.Linear(8, 2)
@@ -179,6 +179,7 @@ def validation():
 
 
 def collects():
+    gc.unfreeze()
     train(DataLoader(Made(row), 8), lambda: gc.collect())  # a collection
 
 

@@ -5,7 +5,7 @@ import sys
 import time
 from pathlib import Path
 
-import torch
+from quick_torch import torch
 
 framework, steps = sys.argv[1], int(sys.argv[2])
 samples = [{"x": torch.full((4,), index / 40)} for index in range(40)]

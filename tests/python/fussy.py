@@ -5,7 +5,7 @@ import os
 import sys
 import time
 
-import torch
+from quick_torch import torch
 from torch.utils.data import DataLoader, Dataset, IterableDataset, get_worker_info
 
 model = torch.nn.Linear(4, 1)

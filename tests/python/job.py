@@ -7,7 +7,7 @@ import queue
 import threading
 import time
 
-import torch
+from quick_torch import torch
 from torch.utils.data import DataLoader, Dataset, IterableDataset, TensorDataset, get_worker_info
 
 BLOCK = bytes(4096)
