@@ -37,12 +37,16 @@ def run_for_a_front(task: str, folder: str, command: list[str]) -> None:
 
     if task == "--launch-in":
         run.launch(Folder(folder), command)
+    elif task == "--keep-history-in":
+        from loaderlab_probe.historian.run import keep_history
+
+        keep_history(Folder(folder))
     else:
         print(json.dumps(outcome.printable(outcome.summary(recovery.put_right()))))
 
 
 def main() -> int:
-    if len(sys.argv) > 2 and sys.argv[1] in ("--launch-in", "--put-right-in"):
+    if len(sys.argv) > 2 and sys.argv[1] in ("--launch-in", "--keep-history-in", "--put-right-in"):
         run_for_a_front(sys.argv[1], sys.argv[2], sys.argv[3:])
         # A thread that started the command may still wait for the guard, and would hold up a normal exit.
         sys.stdout.flush()

@@ -7,6 +7,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use super::print::{self, line};
 use super::progress::Progress;
 use super::{answer, files, signals};
+use crate::app::App;
 use crate::data::{self, Entry};
 use crate::diagnosis::DeviceKind;
 use crate::error::{Error, Result};
@@ -23,6 +24,7 @@ pub fn command() -> Command {
             .num_args(1..)
             .value_parser(value_parser!(PathBuf)),
         files::flag("report", t!(help_diagnosis_report)),
+        files::flag("html", t!(help_html)),
         files::flag("csv", t!(help_causes_csv)),
         files::flag("stacks", t!(help_stacks)),
         Arg::new("rank").long("rank").value_name("N").value_parser(value_parser!(u32)).help(t!(help_rank)),
@@ -32,7 +34,7 @@ pub fn command() -> Command {
 }
 
 pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
-    let outputs = ["report", "csv", "stacks"];
+    let outputs = ["report", "html", "csv", "stacks"];
     files::check_outputs(matches, &outputs)?;
     let paths = Vec::from_iter(matches.get_many::<PathBuf>("files").into_iter().flatten());
     paths.iter().try_for_each(|path| files::check_spared(matches, &outputs, Some(path)))?;
@@ -49,12 +51,26 @@ pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
         found.ok_or_else(|| Error::settings(t!(cli_no_such_rank, rank)))
     });
     let shown = chosen.transpose()?.unwrap_or_else(|| opened.first_to_show());
+    files::write(matches, "html", || {
+        let mut opened = opened.clone();
+        opened.choices.run = Some(shown);
+        opened.choices.compares_anyway |= matches.get_flag("compare");
+        Ok(html(opened))
+    })?;
     if matches.get_flag("brief") {
         line(opened.briefs[shown].trim_end());
     } else {
         print_all(&opened, shown, matches.get_flag("compare"));
     }
     Ok(files::write(matches, "stacks", || opened.runs[shown].folded_stacks())?)
+}
+
+/// A file's name may tell of its owner, so the page has none.
+pub fn html(mut opened: Opened) -> Vec<u8> {
+    if opened.straggler.is_none() {
+        opened.names.fill(t!(trace_unnamed));
+    }
+    App::showing_job(opened).document().into_bytes()
 }
 
 pub fn entries(paths: &[impl AsRef<Path>]) -> Result<Vec<Entry>> {
@@ -121,11 +137,13 @@ fn figures(run: &JobRun) -> Vec<Vec<String>> {
     if let Some(name) = &run.device.name {
         rows.push(vec![t!(row_adapter), name.clone()]);
     }
-    let step = t!(cli_step_over, time = duration(summary.step_ms), steps = summary.steps);
-    rows.push(vec![t!(label_step_time), step]);
+    let step =
+        summary.known_step_ms().map(|ms| t!(cli_step_over, time = duration(ms), steps = summary.steps));
+    rows.push(vec![t!(label_step_time), step.unwrap_or_else(|| t!(word_unknown))]);
     if run.device.kind == DeviceKind::Gpu {
         let (time, share) = (duration(summary.gpu_busy_ms), percent(summary.gpu_utilization));
-        rows.push(vec![t!(ink_busy, device = "GPU"), t!(cli_time_and_share, time, share)]);
+        let busy = if summary.unknown.steps { share } else { t!(cli_time_and_share, time, share) };
+        rows.push(vec![t!(ink_busy, device = "GPU"), busy]);
     }
     if let Some(ms) = summary.communication_ms {
         rows.push(vec![t!(label_communication), duration(ms)]);

@@ -110,6 +110,7 @@ fn is_output_of(flag: &str, file: &Path) -> bool {
             [export::CSV_OPENING, trace::CSV_OPENING, classroom::CSV_OPENING].into_iter().any(begins_with)
         }
         "trace" => begins_with(export::TRACE_OPENING),
+        "html" => begins_with("<!doctype html>\n<!-- loaderlab -->"),
         "stacks" => begins_with("loop;"),
         "output" => begins_with("\"\"\"A loaderlab experiment"),
         "save" => kind_at(file) == Some(Kind::Weights),

@@ -17,6 +17,7 @@ mod print;
 mod progress;
 mod report;
 mod results;
+mod running;
 mod script;
 mod signals;
 mod study;
@@ -64,6 +65,8 @@ fn command() -> Command {
         .args(language::flags())
         .args_conflicts_with_subcommands(true)
         .subcommand(script::record_command())
+        .subcommand(running::watch_command())
+        .subcommand(running::attach_command())
         .subcommand(diagnose::command())
         .subcommand(script::probe_command())
         .subcommand(train::command())
@@ -83,6 +86,8 @@ fn command() -> Command {
 async fn dispatch(matches: &ArgMatches) -> Result<(), Halt> {
     match matches.subcommand() {
         Some(("record", matches)) => script::record(matches).await,
+        Some(("watch", matches)) => running::watch(matches).await,
+        Some(("attach", matches)) => running::attach(matches).await,
         Some(("diagnose", matches)) => diagnose::run(matches).await,
         Some(("probe", matches)) => script::probe(matches),
         Some(("train", matches)) => train::run(matches).await,

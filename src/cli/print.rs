@@ -1,6 +1,7 @@
 //! Writing to the terminal. Names from files reach it here, so control characters are taken out.
 
 use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use comfy_table::{CellAlignment, Table, presets};
 use unicode_width::UnicodeWidthStr;
@@ -12,8 +13,18 @@ use crate::train::Halt;
 const LINE_WIDTH: usize = 96;
 const MOST_CELL_CHARACTERS: usize = 160;
 
+static IS_STDOUT_TAKEN: AtomicBool = AtomicBool::new(false);
+
+/// From here on, all goes to stderr.
+pub fn leave_stdout_to_the_job() {
+    IS_STDOUT_TAKEN.store(true, Ordering::Relaxed);
+}
+
 /// Unlike `println!`, this does not panic when a pipe such as `| head` has closed.
 pub fn line(text: impl AsRef<str>) {
+    if IS_STDOUT_TAKEN.load(Ordering::Relaxed) {
+        return to_stderr(text.as_ref());
+    }
     let _ = writeln!(std::io::stdout(), "{}", plain(text.as_ref()));
 }
 

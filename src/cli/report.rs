@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Arg, ArgMatches, Command, value_parser};
 
 use super::{files, mark, print, results, train};
+use crate::app::App;
 use crate::classroom::{HandIn, Marker, Request};
 use crate::error::Error;
 use crate::lab::FileKind;
@@ -20,13 +21,14 @@ pub fn command() -> Command {
             .required(true)
             .num_args(1..)
             .value_parser(value_parser!(PathBuf)),
+        files::flag("html", t!(help_html)),
         files::flag("csv", t!(help_csv)),
         files::flag("trace", t!(help_trace)),
     ])
 }
 
 pub fn run(matches: &ArgMatches) -> Result<(), Halt> {
-    let outputs = ["csv", "trace"];
+    let outputs = ["html", "csv", "trace"];
     files::check_outputs(matches, &outputs)?;
     let mut all = Study::default();
     for path in matches.get_many::<PathBuf>("files").into_iter().flatten() {
@@ -48,6 +50,12 @@ pub fn run(matches: &ArgMatches) -> Result<(), Halt> {
         all.runs.extend(study.runs);
         all.repeats.extend(study.repeats);
     }
+    files::write(matches, "html", || {
+        if all.runs.is_empty() {
+            return Err(Error::settings(t!(cli_html_needs_a_run)));
+        }
+        Ok(App::showing_study(t!(trace_unnamed), all.clone())?.document().into_bytes())
+    })?;
     if let [report] = &all.runs[..] {
         results::beginning(report);
         results::outcome(report);

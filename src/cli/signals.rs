@@ -32,17 +32,19 @@ pub fn on_stop(stop: impl Fn() + Send + Sync + 'static) {
     });
 }
 
+/// `nohup` has the program ignore SIGHUP, so that it outlives its terminal.
+#[cfg(unix)]
+pub fn is_heeded(&signal: &i32) -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it in.
+    unsafe {
+        let mut current: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut current);
+        current.sa_sigaction != libc::SIG_IGN
+    }
+}
+
 #[cfg(unix)]
 fn on_termination(stop: Arc<impl Fn() + Send + Sync + 'static>) {
-    // `nohup` has the program ignore SIGHUP, so that it outlives its terminal.
-    let is_heeded = |&signal: &i32| {
-        // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it in.
-        unsafe {
-            let mut current: libc::sigaction = std::mem::zeroed();
-            libc::sigaction(signal, std::ptr::null(), &mut current);
-            current.sa_sigaction != libc::SIG_IGN
-        }
-    };
     if let Ok(mut signals) =
         signal_hook::iterator::Signals::new([libc::SIGTERM, libc::SIGHUP].into_iter().filter(is_heeded))
     {

@@ -135,7 +135,7 @@ impl Screen<'_> {
         );
         self.controls(ui, self.app.trainer_choice().as_slice());
         match self.app.before_caption() {
-            None => self.plot(ui, &Chart::Steps),
+            None => self.plot(ui, &self.app.main_chart()),
             Some(before) => ui.columns(2, |sides| {
                 for (ui, (caption, chart)) in
                     sides.iter_mut().zip([(before, Chart::Before), (t!(label_after), Chart::Steps)])

@@ -7,7 +7,6 @@ use crate::train::Halt;
 pub(super) const CLOSE_ENOUGH: f64 = 0.95;
 /// With less starvation than this, no loader can be noticeably faster.
 const FED: f64 = 0.02;
-const DEEP_PREFETCH: usize = 8;
 /// How far a measurement may be from its prediction, and still confirm it.
 const CONFIRMED: f64 = 0.12;
 
@@ -46,7 +45,7 @@ impl<T: Tunable> Search<'_, T> {
         // If it is still starved, batches may be uneven, which a deeper queue cures.
         let best = self.best();
         if !self.is_fed(best) {
-            self.measure(Knobs { prefetch_factor: DEEP_PREFETCH, ..best }).await?;
+            self.measure(Knobs { prefetch_factor: Knobs::DEEP_PREFETCH, ..best }).await?;
         }
         self.trim().await
     }

@@ -31,7 +31,11 @@ impl OpenTrace {
     pub(super) fn stats(&self) -> Vec<Stat> {
         let summary = &self.run().summary;
         let mut stats = answer::stats(Some(summary), self.run().device.kind);
-        stats.push(Stat::if_known(t!(label_step_time), Some(format::number(summary.step_ms)), "ms".into()));
+        stats.push(Stat::if_known(
+            t!(label_step_time),
+            summary.known_step_ms().map(format::number),
+            "ms".into(),
+        ));
         stats.push(match summary.communication_ms {
             Some(ms) => Stat::if_known(t!(label_communication), Some(format::number(ms)), t!(unit_ms_a_step)),
             None => {
@@ -47,7 +51,9 @@ impl OpenTrace {
         let mut parts = Vec::from_iter(run.device.name.as_deref().map(|name| format::shortened(name, 120)));
         parts.extend(run.facts.cores.map(|cores| t!(equipment_cores, cores)));
         parts.extend(run.loader.num_workers.map(|workers| format!("num_workers={workers}")));
-        parts.push(t!(job_steps, steps = run.summary.steps));
+        if !run.summary.unknown.steps {
+            parts.push(t!(job_steps, steps = run.summary.steps));
+        }
         parts.join(" · ")
     }
 }

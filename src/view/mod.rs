@@ -5,6 +5,8 @@ mod answer;
 mod blocks;
 mod charts;
 mod controls;
+#[cfg(not(target_arch = "wasm32"))]
+mod document;
 mod figure;
 mod format;
 mod job;

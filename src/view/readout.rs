@@ -343,7 +343,7 @@ impl App {
     pub fn picture(&self, download: Download) -> NamedFile {
         let (name, chart) = match download {
             Download::Timeline => ("loaderlab-timeline.svg", Chart::Timeline),
-            _ => ("loaderlab-chart.svg", Chart::Steps),
+            _ => ("loaderlab-chart.svg", self.main_chart()),
         };
         let mut captions = vec![self.headline().sentence, self.equipment()];
         captions.extend(self.notices());

@@ -191,7 +191,7 @@ fn stage() -> AnyView {
             {controls(watch(|app| Vec::from_iter(app.trainer_choice())))}
             <div class="pair">
                 {before}
-                <div><p class="note">{move || caption.read().is_some().then(|| t!(label_after))}</p>{plot::plot(memo(|| Chart::Steps))}</div>
+                <div><p class="note">{move || caption.read().is_some().then(|| t!(label_after))}</p>{plot::plot(watch(App::main_chart))}</div>
             </div>
             <div class="knobs">{main_controls(true)}</div>
             {blocks::stats(watch(App::stats))}

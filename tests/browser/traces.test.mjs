@@ -39,6 +39,20 @@ test("from the first screen a trace opens with no WebGPU and no sample, its read
   await text(lab, "Showing after.json");
 });
 
+test("a watched job shows its whole run, and one that was attached to shows what is unknown", async (t) => {
+  const lab = await open(t, { diagnose: true }, { webgpu: false });
+  await lab.chooseFile("Open trace", "watched.json.gz", readFileSync(join(ROOT, "tests/fixtures/v2/watched.json.gz")));
+  await text(lab, "At 6 s, a step went from");
+  await text(lab, "% of the wall clock");
+  await lab.page.getByRole("heading", { name: "Throughput" }).waitFor();
+  assert.deepEqual(await lab.accessibilityViolations(), []);
+  await lab.chooseFile("Open trace", "attached.json.gz", readFileSync(join(ROOT, "tests/fixtures/v2/attached.json.gz")));
+  await text(lab, "the two cannot be compared");
+  await lab.page.reload();
+  await text(lab, "read from outside");
+  assert.equal(await lab.page.locator(".hero .stats dd", { hasText: "unknown" }).count(), 4);
+});
+
 test("ranks, the sample, and a recording's knobs", async (t) => {
   const lab = await open(t, { diagnose: true }, { width: 390, colorScheme: "dark" });
   assert.deepEqual(await lab.accessibilityViolations(), []);

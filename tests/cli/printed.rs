@@ -10,19 +10,22 @@ const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
 fn stored_files_are_printed_as_they_were() {
     let folder = Folder::new();
     for (command, file) in [
-        ("report", "report.json"),
-        ("report", "study.json"),
-        ("report --lang zh", "report-in-chinese.json"),
-        ("diagnose", "diagnosis.json"),
-        ("diagnose", "probe-trace.json.gz"),
-        ("diagnose", "probe-trace-with-stacks.json.gz"),
-        ("diagnose", "probe-trace-with-trials.json.gz"),
-        ("diagnose", "trace.json.gz"),
-        ("diagnose --lang zh", "diagnosis-in-chinese.json"),
+        ("report", "v1/report.json"),
+        ("report", "v1/study.json"),
+        ("report --lang zh", "v1/report-in-chinese.json"),
+        ("diagnose", "v1/diagnosis.json"),
+        ("diagnose", "v1/probe-trace.json.gz"),
+        ("diagnose", "v1/probe-trace-with-stacks.json.gz"),
+        ("diagnose", "v1/probe-trace-with-trials.json.gz"),
+        ("diagnose", "v2/watched.json.gz"),
+        ("diagnose", "v2/attached.json.gz"),
+        ("diagnose", "v1/trace.json.gz"),
+        ("diagnose --lang zh", "v1/diagnosis-in-chinese.json"),
     ] {
-        let output = folder.command(command).arg(format!("{FIXTURES}/v1/{file}")).output().unwrap();
+        let output = folder.command(command).arg(format!("{FIXTURES}/{file}")).output().unwrap();
         let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-        let pinned = format!("{FIXTURES}/printed/{}.txt", file.split('.').next().unwrap());
+        let name = file.rsplit('/').next().unwrap().split('.').next().unwrap();
+        let pinned = format!("{FIXTURES}/printed/{name}.txt");
         if std::env::var_os("UPDATE_DOCS").is_some() {
             fs::write(&pinned, &printed).unwrap();
         }

@@ -32,9 +32,37 @@ fn a_name_from_a_trace_cannot_steer_the_terminal() {
 }
 
 #[test]
+fn any_diagnosis_or_report_makes_a_page_that_stands_alone_with_names_as_text() {
+    let folder = Folder::new();
+    let events = r#"{"ph":"X","cat":"kernel","name":"k","pid":0,"ts":0,"dur":5}"#;
+    let trace = format!(r#"{{"deviceProperties":[{{"name":"<script>x"}}],"traceEvents":[{events}]}}"#);
+    folder.write("secret.json", trace.as_bytes());
+    folder.write("watched.json.gz", include_bytes!("../fixtures/v2/watched.json.gz"));
+    folder.write("report.json", include_bytes!("../fixtures/v1/report.json"));
+    folder.write("study.json", include_bytes!("../fixtures/v1/study.json"));
+    for (command, expected) in [
+        ("diagnose secret.json", "&lt;script&gt;x"),
+        ("diagnose watched.json.gz", "Flame graph of the loop"),
+        ("diagnose --lang zh watched.json.gz", "<html lang=\"zh-CN\">"),
+        ("report report.json", "<h2>Loss</h2>"),
+        ("report study.json", "<h2>Throughput</h2>"),
+    ] {
+        folder.run(&format!("{command} --html page.html"));
+        let page = folder.text("page.html");
+        assert!(page.contains(expected) && page.contains("<svg"), "{command}");
+        assert!(
+            ["<script", "<link", "<button", " src=", "secret."].iter().all(|it| !page.contains(it)),
+            "{command}"
+        );
+    }
+    folder.fails("diagnose secret.json --html secret.json", 2, &["secret.json"]);
+}
+
+#[test]
 fn a_command_that_cannot_be_recorded_is_refused_with_the_way_out() {
     let folder = Folder::new();
     folder.fails("record -- no-such-python train.py", 1, &["Cannot run no-such-python"]);
+    folder.fails("watch -- no-such-python train.py", 1, &["Cannot run no-such-python"]);
     folder.fails("sweep --vary lr=0.1,0.2 -- python train.py", 2, &["lr cannot be set from outside"]);
     folder.fails("tune --batch-size 8 -- python train.py", 2, &["--batch-size is for loaderlab's own model"]);
     assert!(!folder.run("tune --help").contains("--lr"));

@@ -9,7 +9,7 @@ import os
 import time
 from collections import Counter
 
-from quick_torch import torch
+import torch
 from torch.utils.data import DataLoader, Dataset
 
 clock = time.perf_counter

@@ -21,6 +21,8 @@ STARVED, FED = "--wait-ms 10", "--step-ms 60"
 
 
 def pytest_configure(config):
+    # A shell has its background commands ignore SIGINT, and the tests' own would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # xtask/src/test.rs runs the unmarked tests several to a core, and then each of these kinds by itself.
     config.addinivalue_line("markers", "timed: it mostly sleeps, and heavy work beside it would upset it")
     config.addinivalue_line("markers", "alone: no other test may run beside it")
@@ -114,6 +116,14 @@ def snapshot(folder="out"):
             found[str(path)] = (oct(status.st_mode), status.st_mtime_ns, content)
     assert found
     return found
+
+
+@pytest.fixture(autouse=True)
+def no_test_hangs():
+    signal.signal(signal.SIGALRM, lambda *_: pytest.fail("the test has hung"))
+    signal.alarm(400)
+    yield
+    signal.alarm(0)
 
 
 @pytest.fixture(autouse=True)

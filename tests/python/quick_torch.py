@@ -1,6 +1,7 @@
 """Torch for the tests' own jobs, which starts in less than half the time. The tests launch hundreds of them.
 
-The planted jobs, the wheel's and those on other libraries import torch as it is.
+The planted jobs, the wheel's and those on other libraries import torch as it is. So does `behind.py`,
+in whose books the profiler would otherwise import the compiler.
 """
 
 import gc

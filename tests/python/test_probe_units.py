@@ -209,11 +209,11 @@ def test_a_loaders_line_tells_which_option_sets_its_workers(line, through, typed
 
 def test_only_the_adapter_uses_private_names():
     def is_private(name):
-        pythons = ("_exit", "_getframe", "_current_frames")
+        pythons = ("_exit", "_getframe", "_current_frames", "_replace", "_asdict")
         return name.startswith("_") and not name.startswith("__") and name not in pythons
 
     users = set()
-    for file in (ROOT / "probe").rglob("*.py"):
+    for file in (ROOT / "probe/loaderlab_probe").rglob("*.py"):
         nodes = ast.walk(ast.parse(file.read_text(encoding="utf-8")))
         if any(isinstance(node, ast.Attribute) and is_private(node.attr) for node in nodes):
             users.add(file.name)

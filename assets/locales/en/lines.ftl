@@ -87,10 +87,10 @@ flame_own = your code
 flame_library = libraries
 job_lines_note = A worker's line counts for what the loop lost by it.
 job_largest_line = The largest loss, { $share } of the time, is at { $place }.
-job_no_source = A line's source can hold a secret, so this file has none. "record --with-source" keeps it.
-help_with_source = Put the sampled lines' source into the trace and the report, which otherwise only the terminal shows
+job_no_source = A line's source can hold a secret, so this file has none. "--with-source" keeps it.
+help_with_source = Put the sampled lines' source into the files that are written, which otherwise only the terminal shows
 help_stacks = Write the sampled stacks as folded text, which speedscope opens
-no_stacks = This diagnosis has no sampled stacks. Only "loaderlab record" and the probe sample them.
+no_stacks = This diagnosis has no sampled stacks. Only "record", "watch", "attach" and the probe sample them.
 button_save_stacks = { $verb ->
         [download] Download
        *[save] Save

@@ -227,14 +227,14 @@ job_send_on = This text and the report hold no paths from the trace.
 
 ## The command line
 
-help_diagnose = Say why a job's GPU is idle, from torch.profiler traces or the probe's
+help_diagnose = For a file: say why a job's GPU is idle, from torch.profiler's traces or loaderlab's own
 help_diagnosis_report = Write the diagnosis as JSON, which "diagnose" and the page open again
 help_causes_csv = Write the causes of idle time as CSV
 help_rank = Show this rank in detail, rather than the straggler
 help_brief = Print only a few lines, for a bug report
 help_compare = Set two traces against each other, even if they seem to be of different jobs
 help_verbose = Say which loader was chosen, and why a prediction was withheld
-help_record = Run a PyTorch script briefly, unedited, and diagnose it
+help_record = Before a long run: run a PyTorch script briefly, diagnose it, and try other loader settings
 help_record_after = The script really runs, and is stopped before its end. Its changes to files are then undone.
 help_keep_writes = Let the script change files and reach its trackers, with nothing undone afterwards
 help_patience = Call it a hang after so long with no step [default: 600 until the first steps are over, then 30]

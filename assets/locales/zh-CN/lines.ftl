@@ -81,10 +81,10 @@ flame_own = 你的代码
 flame_library = 库
 job_lines_note = 工作进程里的一行，按训练循环因它损失的时间计。
 job_largest_line = 最大的损失占 { $share } 的时间，位于 { $place }。
-job_no_source = 源代码可能含有机密，所以这个文件里没有。用 "record --with-source" 可以保留。
-help_with_source = 把采样到的源代码行写入跟踪文件和报告；否则只在终端显示
+job_no_source = 源代码可能含有机密，所以这个文件里没有。用 "--with-source" 可以保留。
+help_with_source = 把采样到的代码行的源码写入输出文件；否则只在终端显示
 help_stacks = 把采样的调用栈写成 speedscope 能打开的折叠文本
-no_stacks = 这份诊断没有采样的调用栈。只有 "loaderlab record" 和探针会采样。
+no_stacks = 这份诊断没有采样的调用栈。只有 "record"、"watch"、"attach" 和探针才会采样。
 button_save_stacks = { $verb ->
         [download] 下载
        *[save] 保存

@@ -198,14 +198,14 @@ job_send_on = 这段文本和报告都不含 trace 中的路径。
 
 ## The command line
 
-help_diagnose = 根据 torch.profiler 或探针的 trace，说明任务的 GPU 为什么空闲
+help_diagnose = 已有文件时：根据 torch.profiler 或 loaderlab 的 trace 说明 GPU 为何空闲
 help_diagnosis_report = 将诊断写为 JSON，可再用“diagnose”或网页版打开
 help_causes_csv = 将空闲时间的原因写为 CSV
 help_rank = 详细显示此 rank，而不是最慢的那个
 help_brief = 只输出几行，用于问题反馈
 help_compare = 即使两份 trace 似乎来自不同任务，也进行比较
 help_verbose = 说明选中了哪个加载器，以及为何不给出预测
-help_record = 不作改动地短暂运行 PyTorch 脚本，并给出诊断
+help_record = 长时间训练之前：短暂运行 PyTorch 脚本，给出诊断并实测其他加载器设置
 help_record_after = 脚本会真正运行，并在结束前被停止。随后它对文件的改动会被撤销。
 help_keep_writes = 允许脚本改动文件并连接实验跟踪服务，事后不作撤销
 help_patience = 多久没有新的一步就视为卡死 [默认：最初几步完成前为 600，之后为 30]

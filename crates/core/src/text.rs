@@ -95,6 +95,21 @@ pub fn duration(ms: f64) -> String {
     }
 }
 
+/// For times that may be days.
+pub fn long_duration(seconds: f64) -> String {
+    let (unit_seconds, unit) = unit_for(seconds);
+    format!("{} {unit}", fixed(seconds / unit_seconds, usize::from(unit_seconds > 1.0)))
+}
+
+/// The unit that suits so many seconds, with its own length in them.
+pub fn unit_for(seconds: f64) -> (f64, &'static str) {
+    match seconds {
+        ..180.0 => (1.0, "s"),
+        ..10_800.0 => (60.0, "min"),
+        _ => (3600.0, "h"),
+    }
+}
+
 /// A sentence on how long a run will take, no finer than an estimate deserves.
 pub fn estimate(seconds: f64) -> String {
     let (amount, unit) = match seconds {

@@ -10,7 +10,7 @@ use crate::finding::{GainIs, Place};
 use crate::idle::IdleCause;
 use crate::messages::Sentence;
 use crate::origin::Origin;
-use crate::sampled::Sampled;
+use crate::sampled::{Growth, Line, Sampled};
 use crate::trials::{Gain, Trials};
 
 pub struct Evidence {
@@ -37,6 +37,8 @@ pub enum Source {
     Trainer,
     Profiler,
     Probe,
+    Watch,
+    Attach,
 }
 
 /// What a trace tells of a user's job, besides its steps.
@@ -65,6 +67,25 @@ pub struct JobEvidence {
     /// `None` unless the probe has sampled the job's stacks.
     pub sampled: Option<Sampled>,
     pub hung: Option<Hung>,
+    pub shift: Option<Shift>,
+    pub gpu: Gpu,
+}
+
+/// From a moment of a watched job on, its steps have had another length.
+pub struct Shift {
+    pub at_s: f64,
+    pub steps: Growth,
+    /// The line that explains most of it, with its cost in the quicker steps and in the slower.
+    pub line: Option<(Line, Growth)>,
+}
+
+/// Shares of the time, where NVML has told them.
+#[derive(Default)]
+pub struct Gpu {
+    /// Other processes were on it.
+    pub shared_share: Option<f64>,
+    /// It was slowed for its heat or its power supply.
+    pub throttled_share: Option<f64>,
 }
 
 /// The loop took no step for this long, and was ended.
@@ -121,20 +142,27 @@ impl Evidence {
             }
             (Some(costs), _) => Some(Predictor::new(costs, figures.images_per_s)),
         };
-        let mut evidence = Self {
-            source: Source::Trainer,
-            load_parts: load_parts(&facts, &figures),
-            predictions: predictor.as_ref().map(|it| it.predictions(&it.loader())),
-            facts,
-            figures,
-            doubt,
-            has_failed: false,
-            predictor,
-            remedies: Vec::new(),
-            job: JobEvidence::default(),
-        };
+        let predictions = predictor.as_ref().map(|it| it.predictions(&it.loader()));
+        let mut evidence =
+            Self { doubt, predictor, predictions, ..Self::of_figures(Source::Trainer, facts, figures) };
         evidence.find_remedies();
         Some(evidence)
+    }
+
+    /// With no steps to go by, nothing is predicted.
+    pub fn of_figures(source: Source, facts: Facts, figures: Figures) -> Self {
+        Self {
+            source,
+            load_parts: load_parts(&facts, &figures),
+            facts,
+            figures,
+            doubt: None,
+            has_failed: false,
+            predictor: None,
+            predictions: None,
+            remedies: Vec::new(),
+            job: JobEvidence::default(),
+        }
     }
 
     fn find_remedies(&mut self) {

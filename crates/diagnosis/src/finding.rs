@@ -104,6 +104,8 @@ impl Finding {
     pub fn title(&self) -> String {
         if self.ms > 0.0 {
             t!(finding_title, cause = self.name, time = duration(self.ms), share = percent(self.share))
+        } else if self.gain.is_some() {
+            t!(finding_title_with_no_steps, cause = self.name, share = percent(self.share))
         } else {
             self.name.to_string()
         }
@@ -143,7 +145,11 @@ impl Finding {
 
 /// What a loss costs, and where most of it is.
 pub fn cost(cause: &Sentence, ms: f64, share: f64, sites: &[Site]) -> Vec<Sentence> {
-    let mut parts = vec![sentence!(advice_cause, cause, time = duration(ms), share = percent(share))];
+    let mut parts = vec![if ms > 0.0 {
+        sentence!(advice_cause, cause, time = duration(ms), share = percent(share))
+    } else {
+        sentence!(advice_cause_with_no_steps, cause, share = percent(share))
+    }];
     parts.extend(sites.first().map(|site| sentence!(advice_place, place = site.label())));
     parts
 }

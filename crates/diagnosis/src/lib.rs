@@ -31,4 +31,4 @@ use loaderlab_core::{error, kind, messages, platform, text, versioned};
 pub use rules::OF_OUR_TRAINER;
 pub use summary::Summary;
 pub use trials::{Gain, Trial, Trials};
-pub use wall_clock::{CostlyLine, Flame, Part, Parts, WallClock};
+pub use wall_clock::{CostlyLine, Flame, Part, Parts, Reading, WallClock};

@@ -108,6 +108,8 @@ pub struct Machine {
     /// The share of their busy time for which the workers waited for a core.
     pub workers_queued_share: f64,
     pub shared_memory_bytes: Option<u64>,
+    /// In shared memory, where the loader itself is unknown.
+    pub seen_batch_bytes: Option<u64>,
     /// If it grew steadily.
     pub memory_bytes_per_s: Option<f64>,
 }

@@ -136,6 +136,9 @@ pub struct Unknown {
     pub speed: bool,
     pub loader_wait: bool,
     pub cpu: bool,
+    /// With them goes every time of one step, also a finding's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub steps: bool,
 }
 
 #[doc(hidden)]
@@ -276,7 +279,11 @@ impl Summary {
     }
 
     pub fn wait_ms(&self) -> Option<f64> {
-        (!self.unknown.loader_wait).then_some(self.loader_wait_ms)
+        (!self.unknown.loader_wait && !self.unknown.steps).then_some(self.loader_wait_ms)
+    }
+
+    pub fn known_step_ms(&self) -> Option<f64> {
+        (!self.unknown.steps).then_some(self.step_ms)
     }
 
     pub fn starved_share(&self) -> Option<f64> {

@@ -41,6 +41,27 @@ pub struct WallClock {
     pub loop_flames: Vec<Flame>,
     /// Of the workers and threads that load, while they are busy.
     pub worker_flames: Vec<Flame>,
+    /// These two are of a job that was watched or attached to.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub readings: Vec<Reading>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changed_at_s: Option<f64>,
+}
+
+/// Means over the time since the reading before. `None` is unknown.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reading {
+    pub until_s: f64,
+    pub steps_per_s: Option<f64>,
+    pub samples_per_s: Option<f64>,
+    pub cores: Option<f64>,
+    pub memory_bytes: Option<f64>,
+    pub worker_bytes: Option<f64>,
+    /// The share of the time in which this rank cannot have been waiting for another.
+    pub own_share: f64,
+    pub gpu_utilization: Option<f64>,
+    pub gpu_throttled_share: Option<f64>,
+    pub gpu_memory_bytes: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,6 +84,10 @@ pub struct Flame {
 
 impl Part {
     pub const ALL: [Self; 5] = [Self::Input, Self::Model, Self::Validation, Self::Checkpoint, Self::Host];
+
+    pub fn is_in_a_step(self) -> bool {
+        !matches!(self, Self::Validation | Self::Checkpoint)
+    }
 
     pub fn label(self) -> Sentence {
         match self {
@@ -92,6 +117,10 @@ impl Parts {
 
     pub fn total(self) -> f64 {
         Part::ALL.into_iter().map(|part| self.get(part)).sum()
+    }
+
+    pub fn in_steps(self) -> f64 {
+        self.input + self.model + self.host
     }
 
     pub fn shares(mut self) -> Self {

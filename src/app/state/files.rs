@@ -6,6 +6,7 @@ use super::App;
 use crate::app::action::{Choice, Download, Effect, Tab};
 use crate::app::queue::{Errand, Purpose};
 use crate::app::run::{Origin, Run};
+use crate::app::visit::Kept;
 use crate::data::Source;
 use crate::error::{Error, Result};
 use crate::lab::{Asked, FileKind, NamedFile, Recognised, Sample, StartFrom, Task};
@@ -135,6 +136,19 @@ impl App {
     }
 
     /// Of a study, the last run goes on show, so that the headline is never another file's.
+    /// With nothing else to show.
+    pub fn showing_study(name: String, study: Study) -> Result<Self> {
+        let mut app = Self::open("", Kept::default());
+        app.open_study(name, study)?;
+        Ok(app)
+    }
+
+    pub fn showing_job(opened: trace::Opened) -> Self {
+        let mut app = Self::open("diagnose=true", Kept::default());
+        app.traces.take(opened);
+        app
+    }
+
     fn open_study(&mut self, name: String, study: Study) -> Result<()> {
         let last = study.runs.last().cloned().ok_or_else(|| Error::file(t!(study_is_empty, name)))?;
         self.alerts.clear();

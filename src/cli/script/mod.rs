@@ -3,7 +3,7 @@
 mod launch;
 mod outcome;
 mod plans;
-mod python;
+pub mod python;
 mod recovery;
 mod relaunch;
 mod study;
@@ -46,12 +46,17 @@ pub fn command_args() -> [Arg; 4] {
     ]
 }
 
+pub fn source_flag() -> Arg {
+    Arg::new("with-source").long("with-source").action(ArgAction::SetTrue).help(t!(help_with_source))
+}
+
 pub fn record_command() -> Command {
     let flags = [
         files::flag("report", t!(help_diagnosis_report)),
+        files::flag("html", t!(help_html)),
         files::flag("trace", t!(help_record_trace)),
         files::flag("stacks", t!(help_stacks)),
-        Arg::new("with-source").long("with-source").action(ArgAction::SetTrue).help(t!(help_with_source)),
+        source_flag(),
         Arg::new("steps").long("steps").value_name("N").help(t!(help_record_steps)),
         Arg::new("seconds").long("seconds").value_name("X").help(t!(help_record_seconds)),
     ];
@@ -71,12 +76,13 @@ pub fn probe(matches: &ArgMatches) -> Result<(), Halt> {
 }
 
 pub async fn record(matches: &ArgMatches) -> Result<(), Halt> {
-    let script = Script::new(matches, &["report", "trace", "stacks"])?;
+    let script = Script::new(matches, &["report", "html", "trace", "stacks"])?;
     let launched = script.launch(json!({"with_source": matches.get_flag("with-source")}), Aim::Check).await?;
     let saved = files::path(matches, "trace").map_or(Ok(()), |path| save_traces(&launched, path));
     let (opened, outcome) = script.read(&launched).await;
     let outcome = files::worst(outcome, saved);
     let Some(mut opened) = opened else { return outcome };
+    let html = save(matches, &launched, "html", || Ok(diagnose::html(opened.clone())));
     // The report's JSON is made already, so this reaches only the terminal.
     for run in &mut opened.runs {
         run.summary.add_source(&launched.outcome.lines);
@@ -86,7 +92,7 @@ pub async fn record(matches: &ArgMatches) -> Result<(), Halt> {
     diagnose::print_all(&opened, shown, false);
     let report = save(matches, &launched, "report", || Ok(opened.json.0.clone()));
     let stacks = save(matches, &launched, "stacks", || opened.runs[shown].folded_stacks());
-    files::worst(outcome, report.and(stacks))
+    files::worst(outcome, report.and(html).and(stacks))
 }
 
 fn save(
@@ -118,7 +124,7 @@ fn is_shared(launched: &Launched, output: &Path) -> bool {
     std::path::absolute(output).is_ok_and(|path| launched.outcome.shared_outputs.contains(&path))
 }
 
-fn of_rank(path: &Path, rank: u32) -> PathBuf {
+pub fn of_rank(path: &Path, rank: u32) -> PathBuf {
     let extension = path.extension().map_or("json".into(), |it| it.to_string_lossy());
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     path.with_file_name(format!("{stem}-rank-{rank}.{extension}"))
@@ -140,11 +146,7 @@ impl Script {
         {
             return Err(Error::settings(t!(record_own_setting, flag = name.replace('_', "-"))));
         }
-        let command = Vec::from_iter(matches.get_many::<OsString>("command").into_iter().flatten().cloned());
-        files::check_outputs(matches, outputs)?;
-        for input in command.iter().filter(|word| Path::new(word).is_file()) {
-            files::check_spared(matches, outputs, Some(input))?;
-        }
+        let (command, program) = checked_command(matches, outputs)?;
         let length = args::config_over(Config::default(), matches)?;
         let paths = outputs.iter().filter_map(|flag| std::path::absolute(files::path(matches, flag)?).ok());
         let options = json!({
@@ -156,10 +158,6 @@ impl Script {
             "has_a_planner": true,
             "outputs": Vec::from_iter(paths.map(|path| path.to_string_lossy().into_owned())),
         });
-        let program = which::which(&command[0]).map_err(|_| {
-            let program = command[0].to_string_lossy();
-            Error::file(t!(record_cannot_start, program, cause = t!(record_no_such_program)))
-        })?;
         let python = python::find(python::near(&program))?;
         let stop = Arc::<AtomicBool>::default();
         let stopper = stop.clone();
@@ -214,6 +212,20 @@ impl Script {
     }
 }
 
+/// The words after `--`, and the program that the first names. No output may replace a file among them.
+pub fn checked_command(matches: &ArgMatches, outputs: &[&str]) -> Result<(Vec<OsString>, PathBuf)> {
+    let command = Vec::from_iter(matches.get_many::<OsString>("command").into_iter().flatten().cloned());
+    files::check_outputs(matches, outputs)?;
+    for input in command.iter().filter(|word| Path::new(word).is_file()) {
+        files::check_spared(matches, outputs, Some(input))?;
+    }
+    let program = which::which(&command[0]).map_err(|_| {
+        let program = command[0].to_string_lossy();
+        Error::file(t!(record_cannot_start, program, cause = t!(record_no_such_program)))
+    })?;
+    Ok((command, program))
+}
+
 fn patience(matches: &ArgMatches) -> Result<Option<f64>> {
     let Some(given) = matches.get_one::<String>("patience") else { return Ok(None) };
     let seconds = given.trim().parse().ok().filter(|seconds: &f64| seconds.is_finite() && *seconds > 0.0);
@@ -229,7 +241,7 @@ async fn open(launched: &Launched) -> Result<Opened> {
     open_traces(&traces).await
 }
 
-async fn open_traces(traces: &[PathBuf]) -> Result<Opened> {
+pub async fn open_traces(traces: &[PathBuf]) -> Result<Opened> {
     let mut entries = diagnose::entries(traces)?;
     for entry in &mut entries {
         entry.path = t!(record_name);

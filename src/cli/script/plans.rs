@@ -13,9 +13,10 @@ const TUNING_PLANS: usize = 3;
 const QUICK: Duration = Duration::from_secs(6);
 /// Settings within this factor of the loaded batches leave nothing to gain.
 const FED: f64 = 1.03;
+/// A gain whose spread is less than this share of it needs no more turns.
 const SETTLED: f64 = 0.025;
+/// One plan has at most this many times the workers of the best so far.
 const MOST_GROWTH: f64 = 3.0;
-const DEEP_PREFETCH: usize = 8;
 
 pub enum Aim<'a> {
     /// The advice, and what else is likely to be faster.
@@ -123,7 +124,7 @@ fn neighbours(trials: &Trials, in_all_settings: bool) -> Vec<Knobs> {
     let mut wanted = Vec::from(counts.map(|num_workers| Knobs { num_workers, ..best }));
     if in_all_settings && headroom(trials, trial.gain.factor) >= NOTICEABLE {
         wanted.push(Knobs { persistent_workers: true, ..best });
-        wanted.push(Knobs { prefetch_factor: best.prefetch_factor.max(DEEP_PREFETCH), ..best });
+        wanted.push(Knobs { prefetch_factor: best.prefetch_factor.max(Knobs::DEEP_PREFETCH), ..best });
     }
     wanted
 }

@@ -40,7 +40,7 @@ impl Chart {
             Self::Bars(bars) => bars.title.clone(),
             Self::Sequence(sequence) => t!(chart_sequence, device = sequence.device_name),
             Self::Confusion(_) => t!(chart_confusion),
-            Self::OverTime(_) => t!(card_over_time),
+            Self::OverTime(_) => t!(chart_over_time),
             Self::Flames(flames) => flames.title.clone(),
         }
     }
@@ -56,6 +56,12 @@ impl Chart {
 }
 
 impl App {
+    /// A job that was watched or attached to has no single steps.
+    pub fn main_chart(&self) -> Chart {
+        let without_steps = self.trace().map(|open| open.run()).filter(|run| run.steps.is_empty());
+        without_steps.and_then(|run| OverTime::of(&run.summary)).map_or(Chart::Steps, Chart::OverTime)
+    }
+
     /// `pointer` is where the mouse is, if it is over the chart.
     pub fn figure(&self, chart: &Chart, width: f64, pointer: Option<Point>) -> Figure {
         let width = width.max(LEAST_WIDTH);

@@ -8,3 +8,5 @@ mod svg;
 pub use axis::{Scale, round_up};
 pub use ink::{Ink, Theme};
 pub use shapes::*;
+#[cfg(not(target_arch = "wasm32"))]
+pub use svg::escaped;

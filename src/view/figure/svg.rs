@@ -10,8 +10,13 @@ const FONT: &str = "system-ui, -apple-system, 'Segoe UI', Roboto, Inter, sans-se
 impl Figure {
     /// To be shown on paper of the same theme.
     pub fn svg(&self, theme: Theme) -> String {
+        self.numbered_svg(theme, 0)
+    }
+
+    /// A figure that may be hidden needs a number of its own, or others could not use the patterns that it defines.
+    pub fn numbered_svg(&self, theme: Theme, number: usize) -> String {
         let mut svg = self.opening(0.0, self.height);
-        self.write_shapes(&mut svg, theme).expect("a string takes any text");
+        self.write_shapes(&mut svg, theme, number).expect("a string takes any text");
         svg + "</svg>"
     }
 
@@ -26,7 +31,7 @@ impl Figure {
         }
         let mut svg = self.opening(MARGIN, bottom);
         svg += &format!(r#"<rect x="-{MARGIN}" y="-{MARGIN}" width="100%" height="100%" fill="white"/>"#);
-        page.write_shapes(&mut svg, Theme::Light).expect("a string takes any text");
+        page.write_shapes(&mut svg, Theme::Light, 0).expect("a string takes any text");
         svg + "</svg>\n"
     }
 
@@ -38,7 +43,7 @@ impl Figure {
         )
     }
 
-    fn write_shapes(&self, svg: &mut String, theme: Theme) -> fmt::Result {
+    fn write_shapes(&self, svg: &mut String, theme: Theme, number: usize) -> fmt::Result {
         let mut hatches = BTreeSet::new();
         for shape in &self.shapes {
             match shape {
@@ -46,7 +51,7 @@ impl Figure {
                     let mut fill = ink.hex(theme);
                     if ink.hatched() {
                         // Named by its colour, so that figures which share a page may each define it.
-                        let id = format!("hatch-{}", &fill[1..]);
+                        let id = format!("hatch-{number}-{}", &fill[1..]);
                         if hatches.insert(*ink) {
                             write_hatch(svg, &id, &fill, &Ink::Paper.hex(theme))?;
                         }
@@ -103,6 +108,6 @@ fn short(pixels: f64) -> f64 {
 }
 
 /// Labels hold text from links and files, which must stay text. XML has no control characters.
-fn escaped(text: &str) -> String {
+pub fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace(char::is_control, " ")
 }

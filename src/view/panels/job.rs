@@ -58,6 +58,10 @@ pub fn leading_cards(traces: &Traces) -> Vec<Card> {
 
 pub fn cards(app: &App) -> Vec<Card> {
     let Some(open) = &app.traces.open else { return ways_in() };
+    [diagnosis_cards(app, open), vec![to_send(open)], ways_in()].concat()
+}
+
+pub fn diagnosis_cards(app: &App, open: &OpenTrace) -> Vec<Card> {
     let run = open.run();
     let mut cards = Vec::from_iter(comparison(&app.traces, open));
     cards.extend(run.summary.findings().iter().map(answer::finding_card));
@@ -66,7 +70,8 @@ pub fn cards(app: &App) -> Vec<Card> {
     let mut advice = vec![Block::List(run.summary.remarks())];
     advice.extend(playground(open));
     match run.summary.idle_causes.len() {
-        _ if run.is_recorded() && run.summary.load_parts.is_empty() => {
+        _ if run.steps.is_empty() && run.summary.remarks().is_empty() => {}
+        _ if run.steps.is_empty() || (run.is_recorded() && run.summary.load_parts.is_empty()) => {
             cards.push(Card::new(t!(card_advice), 3, advice));
         }
         _ if run.is_recorded() => cards.extend([load_parts(run), Card::new(t!(card_advice), 2, advice)]),
@@ -78,9 +83,9 @@ pub fn cards(app: &App) -> Vec<Card> {
     }
     cards.extend((run.is_recorded() && run.summary.idle_causes.len() > 1).then(|| causes(run, 3)));
     cards.extend(wall_clock::flame_cards(&run.summary));
-    cards.extend(timeline::cards(app));
-    cards.push(to_send(open));
-    cards.extend(ways_in());
+    if !run.steps.is_empty() {
+        cards.extend(timeline::cards(app));
+    }
     cards
 }
 
@@ -220,11 +225,13 @@ fn what_if(run: &JobRun, knobs: Knobs, predictor: &Predictor) -> [Card; 2] {
 }
 
 fn to_send(open: &OpenTrace) -> Card {
-    let downloads =
-        [Download::Brief, Download::Csv, Download::Chart, Download::Timeline].map(Button::download);
+    let mut downloads = Vec::from([Download::Brief, Download::Csv, Download::Chart].map(Button::download));
+    if !open.run().steps.is_empty() {
+        downloads.push(Button::download(Download::Timeline));
+    }
     Card::new(
         t!(card_send_on),
         3,
-        vec![Block::Note(t!(job_send_on)), Block::code(open.brief()), Block::Buttons(downloads.into())],
+        vec![Block::Note(t!(job_send_on)), Block::code(open.brief()), Block::Buttons(downloads)],
     )
 }

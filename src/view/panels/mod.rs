@@ -10,6 +10,7 @@ mod lesson;
 mod model;
 mod overview;
 mod pytorch;
+mod readings;
 mod speedrun;
 mod step;
 mod sweep;
@@ -64,6 +65,15 @@ impl App {
     /// Those above the chart.
     pub fn leading_cards(&self) -> Vec<Card> {
         if self.mode() == Mode::Diagnose { job::leading_cards(&self.traces) } else { self.lesson_cards() }
+    }
+
+    /// Those that say something of the open job or run, for a file that stands alone.
+    pub fn telling_cards(&self) -> Vec<Card> {
+        match &self.traces.open {
+            Some(open) => job::diagnosis_cards(self, open),
+            None if self.tab() == Tab::Sweep => sweep::result_cards(self),
+            None => overview::cards(self),
+        }
     }
 
     /// The open tab's.

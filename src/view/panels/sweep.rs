@@ -12,7 +12,12 @@ use crate::view::{Block, Button, Card, Chart, Control, Table, Widget, format};
 type Measured<'a> = (&'a Report, &'a Summary);
 
 pub fn cards(app: &App) -> Vec<Card> {
-    let mut cards = vec![Card::new(t!(tab_sweep), 2, form(app)), Card::new(t!(button_tune), 1, tune(app))];
+    let forms = vec![Card::new(t!(tab_sweep), 2, form(app)), Card::new(t!(button_tune), 1, tune(app))];
+    [forms, result_cards(app)].concat()
+}
+
+pub fn result_cards(app: &App) -> Vec<Card> {
+    let mut cards = Vec::new();
     let Some(study) = app.studies.study() else { return cards };
     let runs: Vec<_> = study.runs.iter().filter_map(|report| Some((report, report.summary()?))).collect();
     if runs.is_empty() {

@@ -7,12 +7,13 @@ use crate::view::{Block, Button, Card, Chart, Table, format};
 
 pub fn cards(summary: &Summary) -> Vec<Card> {
     let (Some(time), Some(wall_clock)) = (summary.time, &summary.wall_clock) else { return Vec::new() };
-    let over_time =
-        OverTime { seconds: wall_clock.seconds, whole: time, stretches: wall_clock.over_time.clone() };
-    let mut cards = vec![
-        Card::new(t!(card_wall_clock), 1, vec![Block::Chart(Chart::Bars(bars(time)))]),
-        Card::new(t!(card_over_time), 2, vec![Block::Chart(Chart::OverTime(over_time))]),
-    ];
+    let mut cards = vec![Card::new(t!(card_wall_clock), 1, vec![Block::Chart(Chart::Bars(bars(time)))])];
+    // Where there are readings, the parts over time are the main chart.
+    if wall_clock.readings.is_empty() {
+        let chart = OverTime::of(summary).map(|it| Block::Chart(Chart::OverTime(it)));
+        cards.push(Card::new(t!(card_over_time), 2, chart.into_iter().collect()));
+    }
+    cards.extend(super::readings::cards(wall_clock));
     if !wall_clock.lines.is_empty() {
         cards.push(lines(wall_clock));
     }

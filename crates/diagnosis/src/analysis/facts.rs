@@ -114,6 +114,8 @@ impl DeviceKind {
 impl Knobs {
     /// PyTorch's default.
     pub const USUAL_PREFETCH: usize = 2;
+    /// Enough to ride out a slow batch.
+    pub const DEEP_PREFETCH: usize = 8;
 
     /// With no workers the others do nothing, so they are as PyTorch's defaults.
     pub fn effective(self) -> Self {

@@ -14,7 +14,7 @@ pub const STARVED: f64 = 0.05;
 /// From this share on, a loss of time decides the verdict.
 const DOMINANT: f64 = 0.2;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Figures {
     pub warmup_steps: usize,
     /// The steps that are counted, of all trainers, and the time that they took.

@@ -14,8 +14,6 @@ use crate::wall_clock::Part;
 const WORTH_A_CHANGE: f64 = 0.03;
 /// As many as `ADD_WORKERS` has.
 const LEAST_ADVISED_WORKERS: usize = 4;
-/// As deep as `RIDE_OUT` has it.
-const DEEP_PREFETCH: usize = 8;
 const MUCH_COMMUNICATION: f64 = 0.1;
 
 const ADD_WORKERS: &str =
@@ -54,7 +52,7 @@ pub fn starved(evidence: &Evidence, found: &[Finding]) -> Option<Finding> {
     let mut finding = finding(evidence, Cause::Loader, remedy)?.with_code(code).with_lesson(lesson);
     if let Some((present, origin)) = &job.origin {
         let knobs = if job.is_one_stall && present.num_workers > 0 {
-            Knobs { persistent_workers: true, prefetch_factor: DEEP_PREFETCH, ..*present }
+            Knobs { persistent_workers: true, prefetch_factor: Knobs::DEEP_PREFETCH, ..*present }
         } else {
             Knobs { num_workers: LEAST_ADVISED_WORKERS.max(2 * present.num_workers), ..*present }
         };

@@ -61,6 +61,11 @@ pub fn over_lines(finding: Finding, lines: &[&Line], sampled: &Sampled) -> Findi
     match lines {
         [] => finding,
         [largest, ..] if largest.share >= 0.8 * finding.share => at_line(finding, largest),
+        // A site is told by its time in a step, which is unknown from outside. So one line is named, with its call.
+        [largest, ..] if sampled.step_ms == 0.0 => {
+            let is_telling = |line: &&&Line| line.is_direct && line.through.is_some();
+            at_line(finding, lines.iter().take(MOST_SITES).find(is_telling).unwrap_or(largest))
+        }
         [largest, ..] => {
             let site = |line: &&Line| Site {
                 operator: line.through.as_ref().map(|call| match &call.package {

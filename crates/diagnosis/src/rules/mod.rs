@@ -6,6 +6,7 @@ mod idle;
 mod lines;
 mod loading;
 mod machine;
+mod over_time;
 mod script;
 mod settings;
 mod wall_clock;
@@ -34,6 +35,8 @@ pub const OF_A_JOB: Rules = Rules {
         machine::too_many_threads,
         machine::shared_memory,
         machine::memory_growth,
+        over_time::shared_gpu,
+        over_time::throttled_gpu,
         waste::large_batches,
         waste::row_by_row,
         waste::garbage_collection,
@@ -55,6 +58,7 @@ pub const OF_A_JOB: Rules = Rules {
         idle::host_code,
         wall_clock::rest_of_input,
         wall_clock::rest_of_host,
+        over_time::slower_since,
         wall_clock::slowing_down,
     ],
     remarks: &[
@@ -70,6 +74,8 @@ pub const OF_A_JOB: Rules = Rules {
         script::handing_over,
         script::epoch_pause,
         wall_clock::no_round_seen,
+        over_time::quicker_since,
+        over_time::nothing_was_tried,
     ],
 };
 

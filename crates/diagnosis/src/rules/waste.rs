@@ -33,9 +33,11 @@ fn finding(
 
 pub fn large_batches(evidence: &Evidence) -> Option<Finding> {
     let sampled = evidence.job.sampled.as_ref().filter(|it| it.oversized_pool().is_none())?;
-    let (loader, name) = (sampled.loader.as_ref()?, sentence!(cause_large_batches));
-    let size = bytes(loader.batch_bytes);
-    if loader.is_of_float_pictures {
+    let (loader, name) = (sampled.loader.as_ref(), sentence!(cause_large_batches));
+    let size = bytes(loader.map(|it| it.batch_bytes).or(sampled.machine.seen_batch_bytes)?);
+    let makes_floats =
+        || sampled.lines_of(Nature::MovingBytes).any(|it| it.goes_into("float div div_ to_tensor"));
+    if loader.map_or_else(makes_floats, |it| it.is_of_float_pictures) {
         let remedy = sentence!(remedy_float_batches, size);
         Some(finding(sampled, Nature::MovingBytes, "large_batches", name, remedy)?.with_code(KEEP_BYTES))
     } else {

@@ -15,7 +15,9 @@ pub fn brief(run: &JobRun, straggler: Option<&Straggler>) -> String {
     if let (Some(straggler), Some(rank)) = (straggler, run.rank) {
         lines.extend([straggler.sentence.clone(), t!(brief_of_rank, rank)]);
     }
-    lines.push(t!(brief_figures, device, steps = summary.steps, step, busy, wait));
+    if !summary.unknown.steps {
+        lines.push(t!(brief_figures, device, steps = summary.steps, step, busy, wait));
+    }
     if run.is_recorded() {
         lines.extend(run.knobs().map(|knobs| run.loader.call(knobs)));
         lines.extend(summary.ceiling());

@@ -7,10 +7,12 @@ use super::sample::SIMULATED_DEVICE;
 use crate::analysis::{DeviceKind, ratio};
 use crate::idle::Cause;
 use crate::summary::Summary;
-use crate::text::{duration, fixed, number, percent, sentences};
+use crate::text::{duration, fixed, long_duration, number, percent, sentences};
 
 /// Ranks that differ by less of a step than this keep pace with each other.
 const STRAGGLING: f64 = 0.05;
+/// The same where only samples tell, which are rougher.
+const STRAGGLING_BY_SAMPLES: f64 = 0.15;
 /// The ranks of one job begin their traces within this many seconds, even if their clocks are a little off.
 const TOGETHER_S: f64 = 120.0;
 
@@ -25,17 +27,10 @@ pub fn overview(runs: &[JobRun], names: &[String]) -> Vec<Vec<String>> {
     ];
     let row = |(run, name): (&JobRun, &String)| {
         let summary = &run.summary;
-        let [wait, with_ranks] = [summary.wait_ms(), summary.with_ranks_ms()]
+        let [step, wait, with_ranks] = [summary.known_step_ms(), summary.wait_ms(), summary.with_ranks_ms()]
             .map(|ms| ms.map_or_else(|| t!(word_unknown), duration));
         let verdict = run.verdict_label();
-        vec![
-            name.clone(),
-            duration(summary.step_ms),
-            percent(summary.gpu_utilization),
-            wait,
-            with_ranks,
-            verdict,
-        ]
+        vec![name.clone(), step, percent(summary.gpu_utilization), wait, with_ranks, verdict]
     };
     [head].into_iter().chain(runs.iter().zip(names).map(row)).collect()
 }
@@ -52,7 +47,9 @@ pub fn are_ranks<'a>(runs: impl IntoIterator<Item = &'a JobRun>) -> bool {
 
 /// Why one run is no "before" for the other, if it is not. Each comes with its name.
 pub fn why_unlike((before, first): (&str, &JobRun), (after, second): (&str, &JobRun)) -> Option<String> {
-    if first.is_the_sample() != second.is_the_sample() {
+    if first.summary.unknown.steps || second.summary.unknown.steps {
+        Some(t!(unlike_no_steps))
+    } else if first.is_the_sample() != second.is_the_sample() {
         Some(t!(unlike_sample, before, after))
     } else if !first.has_the_device_of(second) {
         Some(t!(unlike_device, before, after))
@@ -73,6 +70,15 @@ pub(super) fn straggler(runs: &[JobRun]) -> Option<Straggler> {
     if !are_ranks(runs) {
         return None;
     }
+    let mut straggler = by_own_work(runs).or_else(|| by_steps(runs))?;
+    if let Some(ranks) = runs[straggler.index].world_size.filter(|&ranks| ranks as usize > runs.len()) {
+        straggler.sentence =
+            sentences(&[straggler.sentence, t!(straggler_of_some, shown = runs.len(), ranks)]);
+    }
+    Some(straggler)
+}
+
+fn by_steps(runs: &[JobRun]) -> Option<Straggler> {
     // The run with the most, and by how much it leads the one with the least.
     let last_by = |ms: fn(&Summary) -> Option<f64>| {
         let all = runs.iter().map(|run| ms(&run.summary)).collect::<Option<Vec<_>>>()?;
@@ -84,7 +90,7 @@ pub(super) fn straggler(runs: &[JobRun]) -> Option<Straggler> {
     let by_loader = last_by(Summary::wait_ms);
     let by_steps = last_by(|summary| Some(summary.step_ms));
     let is_clear = |&(index, ms): &(usize, f64)| ms >= STRAGGLING * runs[index].summary.step_ms;
-    let (index, mut sentence) = if let Some((index, ms)) = by_collectives.filter(is_clear) {
+    let (index, sentence) = if let Some((index, ms)) = by_collectives.filter(is_clear) {
         (index, t!(straggler_by_collectives, rank = runs[index].rank?, time = duration(ms)))
     } else if let Some((index, ms)) = by_loader.filter(is_clear) {
         (index, t!(straggler_by_loader, rank = runs[index].rank?, time = duration(ms)))
@@ -92,12 +98,33 @@ pub(super) fn straggler(runs: &[JobRun]) -> Option<Straggler> {
         (index, t!(straggler_by_steps, rank = runs[index].rank?, time = duration(ms)))
     } else {
         let (index, ms) = by_collectives.or(by_loader).or(by_steps)?;
-        (index, t!(straggler_none, ranks = runs.len(), rank = runs[index].rank?, time = duration(ms)))
+        let sentence = t!(straggler_none, ranks = runs.len(), rank = runs[index].rank?, time = duration(ms));
+        return Some(Straggler { index, sentence, is_clear: false });
     };
-    if let Some(ranks) = runs[index].world_size.filter(|&ranks| ranks as usize > runs.len()) {
-        sentence = sentences(&[sentence, t!(straggler_of_some, shown = runs.len(), ranks)]);
+    Some(Straggler { index, sentence, is_clear: true })
+}
+
+/// For ranks that were watched or attached to. If one of them has changed, only the time since then counts.
+fn by_own_work(runs: &[JobRun]) -> Option<Straggler> {
+    let clocks = runs.iter().map(|run| run.summary.wall_clock.as_ref()).collect::<Option<Vec<_>>>()?;
+    let since_s = clocks.iter().filter_map(|it| it.changed_at_s).reduce(f64::min);
+    let mut shares = Vec::new();
+    for clock in clocks {
+        let counted = Vec::from_iter(clock.readings.iter().filter(|it| it.until_s > since_s.unwrap_or(0.0)));
+        if counted.is_empty() {
+            return None;
+        }
+        shares.push(counted.iter().map(|it| it.own_share).sum::<f64>() / counted.len() as f64);
     }
-    Some(Straggler { index, sentence })
+    let (index, most) = shares.iter().copied().enumerate().max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let (rank, lead) = (runs[index].rank?, most - shares.iter().copied().fold(most, f64::min));
+    let is_clear = lead >= STRAGGLING_BY_SAMPLES;
+    let sentence = match since_s {
+        _ if !is_clear => t!(straggler_none_by_samples, ranks = runs.len()),
+        Some(seconds) => t!(straggler_since, rank, at = long_duration(seconds), share = percent(lead)),
+        None => t!(straggler_by_own_work, rank, share = percent(lead)),
+    };
+    Some(Straggler { index, sentence, is_clear })
 }
 
 /// A part that moved by less than this share of a step is not worth naming.
@@ -105,6 +132,9 @@ const LEAST_MOVE: f64 = 0.01;
 
 /// A sentence on what moved, and the table.
 pub fn before_and_after(before: &JobRun, after: &JobRun) -> (String, Vec<Vec<String>>) {
+    if before.summary.unknown.steps || after.summary.unknown.steps {
+        return (t!(unlike_no_steps), Vec::new());
+    }
     let mut rows = vec![vec![t!(column_ms_a_step), t!(column_before), t!(column_after), t!(column_change)]];
     // Adds a row, and gives its name with how far it moved.
     let mut row = |label: String, ms: &dyn Fn(&JobRun) -> Option<f64>| {

@@ -2,9 +2,10 @@
 
 use super::kineto::{LoaderSpans, Marks, Profile};
 use super::own_export::OwnExport;
+use super::probe::history::Watched;
 use super::probe::{self, Recorded};
 use super::read::{Contents, without_paths};
-use super::run::{Device, JobRun, Loader};
+use super::run::{JobRun, Loader};
 use super::{playground, whole_run};
 use crate::analysis::{DeviceFacts, DeviceKind, Facts, Knobs, Predictor, Step, Verdict, ratio};
 use crate::error::{Error, Result};
@@ -12,7 +13,7 @@ use crate::evidence::{Advised, Evidence, Source};
 use crate::finding::GainIs;
 use crate::idle::{Cause, IdleCause, Site};
 use crate::rules::{OF_A_JOB, OF_OUR_TRAINER};
-use crate::summary::{Summary, Unknown};
+use crate::summary::Summary;
 use crate::trials::Gain;
 
 const MOST_HELD_STEPS: usize = 20_000;
@@ -26,18 +27,20 @@ const WORTH_A_GUESS: f64 = 1.2;
 pub fn diagnose(contents: &Contents) -> Result<JobRun> {
     let mut run = match OwnExport::of(contents) {
         Some(export) => of_own_export(export)?,
+        None if ["loaderlab", "loaderlabHistory"].iter().all(|key| contents.headers.contains_key(*key)) => {
+            of_history(contents)?
+        }
         None if contents.headers.contains_key("loaderlab") => of_recording(contents)?,
         None => of_profile(contents)?,
     };
-    run.summary.unknown = Unknown {
-        speed: run.summary.images_per_s <= 0.0,
-        loader_wait: !run.facts.knows_loader_wait,
-        cpu: run.steps.iter().all(|step| step.process_cpu_ms.is_none()),
-    };
+    let unknown = &mut run.summary.unknown;
+    unknown.speed = run.summary.images_per_s <= 0.0;
+    unknown.loader_wait = !run.facts.knows_loader_wait;
+    unknown.cpu |= !run.steps.is_empty() && run.steps.iter().all(|step| step.process_cpu_ms.is_none());
     let distributed = |key: &str| contents.headers.get("distributedInfo")?[key].as_u64()?.try_into().ok();
     run.rank = distributed("rank");
     run.world_size = distributed("world_size");
-    run.began_s = contents.began_s();
+    run.began_s = run.began_s.or(contents.began_s());
     if contents.damaged_events > 0 {
         run.notices.insert(0, sentence!(notice_damaged_events, events = contents.damaged_events));
     }
@@ -56,19 +59,7 @@ fn measured(
     name: Option<String>,
 ) -> Result<(JobRun, Evidence)> {
     log::info!("The trace has {} steps, from the source {source:?}.", steps.len());
-    let run = JobRun {
-        rank: None,
-        world_size: None,
-        began_s: None,
-        device: Device { kind: facts.device.kind, name },
-        loader: Loader::default(),
-        summary: Summary::default(),
-        notices: Vec::new(),
-        facts,
-        steps,
-        omitted_steps: 0,
-        timeline: Vec::new(),
-    };
+    let run = JobRun { steps, ..JobRun::on(facts, name) };
     run.check()?;
     let mut evidence = Evidence::of(&run.recording()).ok_or_else(|| Error::file(t!(trace_has_no_steps)))?;
     let starved_ms = || run.steps.iter().map(|step| step.gpu_starved_ms);
@@ -195,6 +186,30 @@ fn of_recording(contents: &Contents) -> Result<JobRun> {
     run.summary.worker_bytes = recorded.worker_bytes;
     run.summary.wall_clock = wall_clock;
     run.summary.playground = playground;
+    Ok(run)
+}
+
+fn of_history(contents: &Contents) -> Result<JobRun> {
+    let about = probe::about(contents)?;
+    let Watched { mut evidence, sampled, wall_clock, loader, notices, began_s, knows_cpu } =
+        Watched::of(contents, &about)?;
+    let wall_clock = whole_run::take_in(&mut evidence, sampled, wall_clock);
+    let (step_ms, figures) = (evidence.whole_step_ms(), &mut evidence.figures);
+    figures.busy_ms = (figures.utilization * step_ms).min(figures.step_ms);
+    if figures.starved_share * step_ms > 0.0 {
+        evidence.job.idle_causes =
+            vec![IdleCause::new(Cause::Loader, figures.starved_share * step_ms, step_ms)];
+    }
+    evidence.job.num_workers = loader.num_workers;
+    evidence.job.origin = loader.settings_and_origin();
+
+    let mut summary = Summary::of(&evidence, &OF_A_JOB);
+    summary.wall_clock = Some(wall_clock);
+    summary.unknown.cpu = !knows_cpu;
+    summary.unknown.steps = summary.steps == 0;
+    let name = about.device_name.as_deref().map(without_paths);
+    let run = JobRun { summary, loader, notices, began_s: Some(began_s), ..JobRun::on(evidence.facts, name) };
+    run.check()?;
     Ok(run)
 }
 

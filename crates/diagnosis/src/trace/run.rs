@@ -56,6 +56,8 @@ pub struct Straggler {
     /// Among the runs.
     pub index: usize,
     pub sentence: String,
+    /// If not, the ranks keep pace, and this is only the last of them.
+    pub is_clear: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -158,6 +160,23 @@ impl Opened {
 }
 
 impl JobRun {
+    /// Nothing else is known of it yet.
+    pub(super) fn on(facts: Facts, device_name: Option<String>) -> Self {
+        Self {
+            rank: None,
+            world_size: None,
+            began_s: None,
+            device: Device { kind: facts.device.kind, name: device_name },
+            loader: Loader::default(),
+            summary: Summary::default(),
+            notices: Vec::new(),
+            facts,
+            steps: Vec::new(),
+            omitted_steps: 0,
+            timeline: Vec::new(),
+        }
+    }
+
     /// A file may have been edited, so nothing that sizes a lane or a loop is taken on trust.
     pub(super) fn check(&self) -> Result<()> {
         let Facts { trainers, loader, cores, .. } = self.facts;

@@ -51,6 +51,16 @@ fn written_summary(run: &JobRun) -> Value {
     written["loader_wait_ms"] = json!(summary.wait_ms());
     written["gpu_starved_share"] = json!(summary.starved_share());
     written["cpu_cores_used"] = json!(summary.cores_used());
+    if summary.unknown.steps {
+        for name in ["warmup_steps", "steps", "step_ms", "gpu_busy_ms"] {
+            written[name] = Value::Null;
+        }
+        for finding in
+            written["findings"].as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut)
+        {
+            finding.remove("ms");
+        }
+    }
     written["playground"] = json!(summary.playground);
     if summary.what_if.is_empty() {
         written["what_if"] = Value::Null;
@@ -117,7 +127,8 @@ pub fn read(stored: Value) -> serde_json::Result<JobRun> {
     let lacks = |name| !summary.contains_key(name);
     let unknown = Unknown {
         speed: lacks("images_per_s"),
-        loader_wait: lacks("loader_wait_ms"),
+        loader_wait: lacks("gpu_starved_share"),
+        steps: lacks("step_ms"),
         cpu: lacks("cpu_cores_used"),
     };
     let mut summary = Value::Object(summary);

@@ -58,6 +58,11 @@ impl DeviceClock {
         (!lags.is_empty() && (is_in_use || was_behind)).then_some(Self { lags, dry })
     }
 
+    /// For a watched job, whose historian has worked these out.
+    pub fn of_dry_times(dry: Vec<Interval>) -> Self {
+        Self { lags: Vec::new(), dry }
+    }
+
     pub fn known_until_ms(&self) -> f64 {
         self.lags[self.lags.len() - 1].start + ADJACENT_MS
     }

@@ -9,11 +9,13 @@ use super::hang::Hang;
 use super::trials::Turns;
 use crate::analysis::{Interval, Knobs};
 use crate::origin::Origin;
+use crate::sampled::SampledLoader;
 use crate::text::shortened;
 use crate::trace::run::Loader;
 
 /// Workers are advised only while their batches fit into this share of shared memory.
 const USABLE_SHARED_MEMORY: f64 = 0.75;
+const MOST_CORES: f64 = 4096.0;
 
 #[derive(Deserialize)]
 pub struct About {
@@ -51,6 +53,8 @@ pub struct About {
     /// The cores that the command was started with, which it may have narrowed.
     pub granted_cores: Option<f64>,
     pub shared_memory_bytes: Option<u64>,
+    /// From outside, the largest tensor that a worker was seen to hand over.
+    pub seen_batch_bytes: Option<u64>,
     /// Whether the script's code has called `get_worker_info`, as a stream must to share its data out.
     pub has_asked_for_worker: Option<bool>,
 }
@@ -138,6 +142,10 @@ pub struct Spent {
 }
 
 impl About {
+    pub fn cores_of_a_rank(&self) -> f64 {
+        (self.cores / self.local_ranks.max(1) as f64).round().clamp(1.0, MOST_CORES)
+    }
+
     pub fn is_the_scripts(&self, loader: usize) -> bool {
         self.loaders.get(loader).is_some_and(|loader| !loader.is_trial)
     }
@@ -158,6 +166,20 @@ impl About {
                 .min()?
                 .max(loader.num_workers),
         )
+    }
+}
+
+impl SampledLoader {
+    pub(super) fn of(loader: &LoaderAbout, about: &About, giving_workers: Option<usize>) -> Self {
+        Self {
+            num_workers: loader.num_workers,
+            giving_workers,
+            most_workers: about.most_workers(loader),
+            shards: loader.shards,
+            batch_bytes: loader.batch_bytes,
+            is_of_float_pictures: loader.picture_bytes > loader.batch_bytes / 2,
+            queue_bytes: loader.queue_bytes(loader.num_workers),
+        }
     }
 }
 

@@ -7,6 +7,7 @@ mod costs;
 mod device_clock;
 mod events;
 mod hang;
+pub mod history;
 mod notices;
 mod stacks;
 mod steps;
@@ -33,14 +34,14 @@ use crate::messages::Sentence;
 use crate::sampled::{Sampled, SampledLoader};
 use crate::wall_clock::WallClock;
 
-const VERSION: u32 = 1;
+/// Only a history needs the second.
+const VERSION: u32 = 2;
 /// From this load on, what it costs to hand a batch over hardly changes a prediction.
 const HEAVY_LOAD_MS: f64 = 20.0;
 /// With fewer optimizer steps for a batch than the first, gradients are accumulated. With more than the second, the
 /// batch may be split.
 const ACCUMULATING: f64 = 0.75;
 const SPLITTING: f64 = 1.5;
-const MOST_CORES: f64 = 4096.0;
 /// A worker with less than this share of an even number of batches gives next to nothing.
 const GIVING: f64 = 0.1;
 
@@ -163,10 +164,6 @@ fn are_batches_the_steps(about: &About, events: &[Happening], training: Option<u
 }
 
 impl Job<'_> {
-    fn cores(&self) -> f64 {
-        (self.about.cores / self.about.local_ranks.max(1) as f64).round().clamp(1.0, MOST_CORES)
-    }
-
     fn updates_in_a_batch(&self) -> f64 {
         ratio(self.updates().len() as f64, self.given().count() as f64)
     }
@@ -191,15 +188,7 @@ impl Job<'_> {
 
     fn sampled_loader(&self) -> Option<SampledLoader> {
         let loader = Some(&self.about.loaders[self.training.loader?]).filter(|it| !it.is_hidden)?;
-        Some(SampledLoader {
-            num_workers: loader.num_workers,
-            giving_workers: self.giving_workers(),
-            most_workers: self.about.most_workers(loader),
-            shards: loader.shards,
-            batch_bytes: loader.batch_bytes,
-            is_of_float_pictures: loader.picture_bytes > loader.batch_bytes / 2,
-            queue_bytes: loader.queue_bytes(loader.num_workers),
-        })
+        Some(SampledLoader::of(loader, self.about, self.giving_workers()))
     }
 
     /// Only a stream's workers can be left with nothing, and that shows once all have had a few turns.
@@ -232,7 +221,7 @@ impl Job<'_> {
         }
         let why = if loader.is_some() { sentence!(notice_own_batches) } else { sentence!(notice_no_loader) };
         Ok(Recorded {
-            facts: updates::facts(self.cores(), gpu_ms.is_some() || self.clock.is_some()),
+            facts: updates::facts(about.cores_of_a_rank(), gpu_ms.is_some() || self.clock.is_some()),
             loader: loader.map_or_else(Loader::default, |it| it.settings(it.batch_size)),
             steps,
             parts: Vec::new(),
@@ -272,7 +261,7 @@ impl Job<'_> {
         let looping = TrainingLoop {
             batches: &batches,
             loader,
-            cores: self.cores(),
+            cores: about.cores_of_a_rank(),
             is_in_background,
             sampling: self.sampling,
             clock: self.clock,

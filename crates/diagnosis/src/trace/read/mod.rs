@@ -21,7 +21,7 @@ use crate::kind::Kind;
 use crate::platform::Yielder;
 
 /// What is read of a trace's top level, besides its events.
-const HEADERS: [&str; 9] = [
+const HEADERS: [&str; 10] = [
     "baseTimeNanoseconds",
     "distributedInfo",
     "deviceProperties",
@@ -29,6 +29,7 @@ const HEADERS: [&str; 9] = [
     "otherData",
     "loaderlab",
     "loaderlabStacks",
+    "loaderlabHistory",
     "with_stack",
     "record_shapes",
 ];

@@ -96,7 +96,7 @@ fn the_straggler_is_the_rank_that_waits_least_in_collectives() {
     let traces = [rank(2, 1.0, 31.0), rank(0, 1.0, 31.0), rank(1, 30.0, 2.0)];
     let opened = open_all(&traces.each_ref().map(|trace| ("logs/trace.json", trace.as_bytes()))).unwrap();
     assert_eq!(Vec::from_iter(opened.runs.iter().map(|run| run.rank.unwrap())), [0, 1, 2]);
-    let Straggler { sentence, index } = opened.straggler.unwrap();
+    let Straggler { sentence, index, .. } = opened.straggler.unwrap();
     assert!(index == 1 && sentence.starts_with("Rank 1 is the straggler"), "{sentence}");
     assert_near(opened.runs[0].summary.communication_ms.unwrap(), 31.0, 0.01);
     let even = open_all(&[("a.json", traces[0].as_bytes()), ("b.json", traces[1].as_bytes())]).unwrap();

@@ -2,6 +2,7 @@
 
 mod causes;
 mod files;
+mod histories;
 mod imagined;
 mod recordings;
 mod stacks;

@@ -60,6 +60,9 @@ pub struct Sample {
     pub has_collected: bool,
     /// It is of the closer look, which comes after the timing.
     pub is_close: bool,
+    /// How many it stands for, if it is a sum.
+    #[serde(skip)]
+    pub merged: usize,
 }
 
 impl Stacks {

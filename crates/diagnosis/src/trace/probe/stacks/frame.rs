@@ -157,7 +157,11 @@ impl Frame {
 
     /// It counts only for a function that ordinary steps do not call.
     pub fn may_validate(&self) -> bool {
-        self.has(Mark::NoGrad) || (self.has_word(VALIDATING) && !self.is_in("pandas numpy sklearn"))
+        self.has(Mark::NoGrad) || self.is_named_as_validating()
+    }
+
+    pub fn is_named_as_validating(&self) -> bool {
+        self.has_word(VALIDATING) && !self.is_in("pandas numpy sklearn")
     }
 
     /// These four are asked of an innermost frame.

@@ -60,10 +60,17 @@ impl<'a> Helpers<'a> {
                 }
             }
         }
-        let busy_times = joined(busy_times);
+        // Merged samples do not tell when a helper was busy, so it may have been at any time.
+        let busy_times =
+            if timeline.step_starts_ms.is_some() { joined(busy_times) } else { vec![timeline.window] };
         let is_close = close.iter().map(|(sample, _)| sample.ms).sum::<f64>() >= LEAST_CLOSE_MS;
         let busy = if is_close { close } else { timed };
-        let mostly_compute = 2 * busy.iter().filter(|(sample, _)| sample.is_computing()).count() > busy.len();
+        let (mut all_ms, mut computing_ms) = (0.0, 0.0);
+        for (sample, _) in &busy {
+            all_ms += sample.ms;
+            computing_ms += if sample.is_computing() { sample.ms } else { 0.0 };
+        }
+        let mostly_compute = 2.0 * computing_ms > all_ms;
         // Only code that holds the GIL is hard to catch at its line.
         Self { is_rough: mostly_compute && !is_close, mostly_compute, busy, busy_times }
     }

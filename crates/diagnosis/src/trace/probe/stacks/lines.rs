@@ -165,8 +165,12 @@ fn by_line(costs: Costs) -> Vec<(Blame, Cost)> {
 impl Cost {
     fn of(stacks: &Stacks, sample: &Sample, circumstances: Circumstances) -> Self {
         let waiting_ms = circumstances.share_not_queued * sample.off_core_ms().unwrap_or(0.0);
-        let mut cost =
-            Self { samples: 1, ms: sample.ms, computing_ms: sample.ms - waiting_ms, ..Self::default() };
+        let mut cost = Self {
+            samples: sample.merged.max(1),
+            ms: sample.ms,
+            computing_ms: sample.ms - waiting_ms,
+            ..Self::default()
+        };
         match stacks.frames_of(sample.stack).last() {
             Some(innermost) if innermost.sleeps() || waits_for_another(stacks, sample) => {}
             Some(innermost) if is_storage(innermost, circumstances.reads_a_disk) => {
@@ -211,7 +215,7 @@ impl Cost {
     }
 
     fn growth(&self, timeline: &Timeline) -> Option<Growth> {
-        let steps = Vec::from_iter(timeline.window.split(3).map(|third| timeline.steps_in(third).len()));
+        let steps = Vec::from_iter(timeline.window.split(3).map(|third| timeline.steps_in(third)));
         let [from_ms, middle_ms, to_ms] = [0, 1, 2].map(|third| self.thirds_ms[third] / steps[third] as f64);
         let first_step_ms = timeline.window.ms() / 3.0 / steps[0] as f64;
         let has_grown = steps.iter().all(|&steps| steps >= LEAST_STEPS_OF_A_THIRD)

@@ -36,6 +36,7 @@ pub fn of(stacks: &Stacks, about: &About, training: Option<usize>, window: Inter
         worker_cpus: (!cpus.is_empty()).then_some(cpus.len()),
         workers_queued_share: ratio(queued_ms, busy_ms).clamp(0.0, 1.0),
         shared_memory_bytes: about.shared_memory_bytes,
+        seen_batch_bytes: about.seen_batch_bytes,
         memory_bytes_per_s: growing.reduce(|sum, each| sum + each),
     }
 }

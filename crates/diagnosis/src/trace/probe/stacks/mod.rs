@@ -10,6 +10,7 @@ mod frame;
 mod helpers;
 mod lines;
 mod machine;
+mod merged;
 mod moments;
 mod parts;
 mod timeline;
@@ -21,12 +22,13 @@ use self::format::Stacks;
 use self::helpers::Helpers;
 pub use self::helpers::OffCore;
 use self::lines::Ledger;
+pub use self::merged::{Merged, MergedSample};
 use self::moments::Moment;
 use self::parts::Loop;
 use self::timeline::Timeline;
 use super::device_clock::DeviceClock;
 use super::events::{About, Happening, LoaderAbout};
-use crate::analysis::{Interval, median};
+use crate::analysis::{Interval, median, ratio};
 use crate::sampled::{Growth, Sampled, ValidationLoader};
 use crate::wall_clock::{Part, Parts, WallClock};
 
@@ -62,6 +64,16 @@ pub struct Training {
     pub steps_by_batches: bool,
 }
 
+/// What is known of the loop besides its samples.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub about: &'a About,
+    /// The training loader, and the samples in one of its batches.
+    pub training: Option<usize>,
+    pub rows: usize,
+    pub has_updates: bool,
+}
+
 impl<'a> Sampling<'a> {
     /// `None` if the stacks are damaged, or too few.
     pub fn of(
@@ -75,18 +87,32 @@ impl<'a> Sampling<'a> {
         let stepping = if training.steps_by_batches { training.loader } else { None };
         let timeline =
             Timeline::of(events, about, training.loader, stepping, stacks.of_the_loop().last()?.at_ms)?;
-        let looping = Loop::of(&stacks, events.iter().any(Happening::is_update), about.has_gpu);
-        let (moments, window) = (moments::of(&stacks, &timeline, &looping, clock), timeline.window);
-        if moments.len() < LEAST_SAMPLES {
+        let rows = events.iter().find_map(|event| event.load.as_ref()).map_or(0, |load| load.samples);
+        let has_updates = events.iter().any(Happening::is_update);
+        Self::over(&stacks, timeline, Setting { about, training: training.loader, rows, has_updates }, clock)
+    }
+
+    fn over(
+        stacks: &Stacks,
+        timeline: Timeline,
+        Setting { about, training, rows, has_updates }: Setting,
+        clock: Option<&'a DeviceClock>,
+    ) -> Option<Self> {
+        let looping = Loop::of(stacks, has_updates, about.has_gpu);
+        let (moments, window) = (moments::of(stacks, &timeline, &looping, clock), timeline.window);
+        if moments.iter().map(|it| it.sample.merged.max(1)).sum::<usize>() < LEAST_SAMPLES {
             return None;
         }
 
-        let shape =
-            training.loader.map_or(BatchShape::Other, |index| shape_of(&about.loaders[index], events));
-        let mut ledger = Ledger::new(&stacks, &timeline, &looping, shape);
+        let shape = match training {
+            Some(index) => shape_of(&about.loaders[index], rows),
+            None if about.seen_batch_bytes >= Some(LARGE_BATCH_BYTES) => BatchShape::Large,
+            None => BatchShape::Other,
+        };
+        let mut ledger = Ledger::new(stacks, &timeline, &looping, shape);
         let (mut busy, mut are_lines_rough) = (Vec::new(), false);
         for part in [Part::Input, Part::Validation] {
-            let helpers = Helpers::of(part, &stacks, &timeline, &moments);
+            let helpers = Helpers::of(part, stacks, &timeline, &moments);
             let passed_on_ms = ledger.enter_part(part, &moments, Some(&helpers));
             are_lines_rough |= helpers.is_rough && passed_on_ms >= WORTH_A_NOTICE * window.ms();
             busy.extend(helpers.busy.iter().map(|(sample, _)| (sample.stack, sample.ms)));
@@ -101,13 +127,13 @@ impl<'a> Sampling<'a> {
             time,
             lost: Parts { model: 0.0, ..time },
             busy_validating: None,
-            step_ms: window.ms() / timeline.steps_in(window).len().max(1) as f64,
+            step_ms: window.ms() / timeline.steps_in(window).max(1) as f64,
             lines: ledger.lines,
-            growth: growth(&timeline),
+            growth: steady_growth(window, |fifth| usual_step_ms(&timeline, fifth)),
             has_seen_a_round: timeline.has_seen_a_round,
             validation_loader: validation_loader(&timeline, about),
             loader: None,
-            machine: machine::of(&stacks, about, training.loader, window),
+            machine: machine::of(stacks, about, training, window),
         };
         if let Some(clock) = clock {
             count_what_the_gpu_lost(&mut sampled, &moments, &timeline, clock);
@@ -116,11 +142,11 @@ impl<'a> Sampling<'a> {
         let wall_clock = WallClock {
             seconds: window.ms() / 1e3,
             over_time: window.split(stretches.clamp(1, MOST_STRETCHES)).map(shares_during).collect(),
-            lines: Vec::new(),
-            loop_flames: flames::of(&stacks, moments.iter().map(|it| (it.sample.stack, it.ms))),
-            worker_flames: flames::of(&stacks, busy.into_iter()),
+            loop_flames: flames::of(stacks, moments.iter().map(|it| (it.sample.stack, it.ms))),
+            worker_flames: flames::of(stacks, busy.into_iter()),
+            ..WallClock::default()
         };
-        let off_core = OffCore::of(&stacks, window);
+        let off_core = OffCore::of(stacks, window);
         Some(Self { sampled, wall_clock, off_core, are_lines_rough, clock, timeline, moments })
     }
 
@@ -130,6 +156,16 @@ impl<'a> Sampling<'a> {
 
     pub fn parts_during(&self, during: Interval) -> Parts {
         moments::parts_during(&self.moments, &self.timeline, during)
+    }
+
+    /// The time for which the loop was off its core in the backward pass or in a collective.
+    pub fn with_ranks_ms(&self, merged: &Merged, during: Interval) -> f64 {
+        let joins_others = |moment: &&Moment| {
+            let frames = merged.stacks.frames_of(moment.sample.stack);
+            frames.iter().any(|frame| frame.is_in("torch.distributed torch.autograd torch.nn.parallel"))
+        };
+        let waits = moments::within(&self.moments, during).filter(joins_others);
+        waits.map(|it| it.ms * ratio(it.sample.off_core_ms().unwrap_or(it.sample.ms), it.sample.ms)).sum()
     }
 
     /// `None` without device events.
@@ -155,20 +191,22 @@ fn count_what_the_gpu_lost(
     sampled.busy_validating = Some((validation - idle.validation / window.ms()).max(0.0));
 }
 
-fn shape_of(loader: &LoaderAbout, events: &[Happening]) -> BatchShape {
-    let rows = events.iter().find_map(|event| event.load.as_ref()).map_or(0, |load| load.samples) as u64;
+fn shape_of(loader: &LoaderAbout, rows: usize) -> BatchShape {
     if loader.batch_bytes >= LARGE_BATCH_BYTES {
         BatchShape::Large
-    } else if loader.batch_bytes / rows.max(1) <= SMALL_ROW_BYTES && !loader.is_unbatched {
+    } else if loader.batch_bytes / rows.max(1) as u64 <= SMALL_ROW_BYTES && !loader.is_unbatched {
         BatchShape::OfSmallRows
     } else {
         BatchShape::Other
     }
 }
 
-fn growth(timeline: &Timeline) -> Option<Growth> {
-    let step_ms = |fifth| median(timeline.steps_in(fifth).windows(2).map(|pair| pair[1] - pair[0]));
-    let fifths_ms = Vec::from_iter(timeline.window.split(5).map(step_ms));
+fn usual_step_ms(timeline: &Timeline, during: Interval) -> f64 {
+    median(timeline.step_starts_in(during).windows(2).map(|pair| pair[1] - pair[0]))
+}
+
+pub fn steady_growth(window: Interval, step_ms_during: impl Fn(Interval) -> f64) -> Option<Growth> {
+    let fifths_ms = Vec::from_iter(window.split(5).map(step_ms_during));
     let (from_ms, to_ms) = (fifths_ms[0], fifths_ms[4]);
     let is_steady = fifths_ms.windows(2).all(|pair| pair[1] > GROWING_FIFTH * pair[0]);
     (from_ms > 0.0 && is_steady && to_ms > GROWN * from_ms).then_some(Growth { from_ms, to_ms })

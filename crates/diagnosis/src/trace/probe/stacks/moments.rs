@@ -176,7 +176,7 @@ fn fit_to_events(moments: &mut [Moment], timeline: &Timeline) {
     fit(&|moment| !moment.is_known, left_ms.max(0.0));
 }
 
-fn within(moments: &[Moment], during: Interval) -> impl Iterator<Item = &Moment> {
+pub fn within(moments: &[Moment], during: Interval) -> impl Iterator<Item = &Moment> {
     let first = moments.partition_point(|it| it.sample.at_ms <= during.start);
     moments[first..].iter().take_while(move |it| it.sample.time().start < during.end)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::analysis::{Interval, median};
+use crate::analysis::{Interval, median, ratio};
 use crate::trace::probe::batches::MOST_BESIDE;
 use crate::trace::probe::events::{About, Happening, Kind};
 use crate::wall_clock::Part;
@@ -13,10 +13,16 @@ const WARMUP_STEPS: usize = 3;
 const PAUSE_FACTOR: f64 = 3.0;
 const PAUSE_MS: f64 = 30.0;
 
+#[derive(Clone, Default)]
 pub struct Timeline {
     /// What is counted: from the end of the warm-up, and whole epochs if there are any.
     pub window: Interval,
-    pub step_starts_ms: Vec<f64>,
+    /// `None` where samples were merged, and so have no order within their stretch.
+    pub step_starts_ms: Option<Vec<f64>>,
+    /// For merged samples, each stretch with the number of its steps.
+    pub counted_steps: Vec<(Interval, f64)>,
+    /// In order, and apart. Each is a step that took far longer than usual.
+    pub pauses: Vec<Interval>,
     /// In order, and apart. Each is of input or validation.
     pub known: Vec<(Interval, Part)>,
     /// The loaders that validate, and the loop's waiting for them.
@@ -65,10 +71,14 @@ impl Timeline {
         let trains = |event: &Happening| event.pass.is_none_or(|pass| training_passes.contains(&pass));
         let epoch_starts_ms = epoch_starts_ms(&events, about, training, &training_passes);
 
+        let usual_step_ms = median(step_starts_ms.windows(2).map(|pair| pair[1] - pair[0]));
+        let counted = in_whole_epochs(window, &epoch_starts_ms);
         let mut timeline = Self {
-            window: in_whole_epochs(window, &epoch_starts_ms),
-            usual_step_ms: median(step_starts_ms.windows(2).map(|pair| pair[1] - pair[0])),
-            step_starts_ms,
+            window: counted,
+            usual_step_ms,
+            pauses: pauses(&step_starts_ms, counted.end, usual_step_ms),
+            step_starts_ms: Some(step_starts_ms),
+            counted_steps: Vec::new(),
             known: Vec::new(),
             validation_loaders: BTreeSet::new(),
             validation_wait_ms: 0.0,
@@ -118,18 +128,30 @@ impl Timeline {
         self.known_times(part, during).map(Interval::ms).sum()
     }
 
-    /// The number of the step, if it is one with a pause in it.
+    /// The number of the pause, if there is one.
     pub fn pause_at(&self, ms: f64) -> Option<usize> {
-        let next = self.step_starts_ms.partition_point(|&start| start < ms);
-        let start = *self.step_starts_ms.get(next.checked_sub(1)?)?;
-        let step_ms = self.step_starts_ms.get(next).unwrap_or(&self.window.end) - start;
-        (step_ms > (PAUSE_FACTOR * self.usual_step_ms).max(self.usual_step_ms + PAUSE_MS)).then_some(next)
+        let number = self.pauses.partition_point(|pause| pause.end < ms);
+        (self.pauses.get(number)?.start < ms).then_some(number)
     }
 
-    pub fn steps_in(&self, during: Interval) -> &[f64] {
-        let until = |ms: f64| self.step_starts_ms.partition_point(|&start| start < ms);
-        &self.step_starts_ms[until(during.start)..until(during.end).max(until(during.start))]
+    /// Empty where samples were merged.
+    pub fn step_starts_in(&self, during: Interval) -> &[f64] {
+        let starts_ms = self.step_starts_ms.as_deref().unwrap_or_default();
+        let until = |ms: f64| starts_ms.partition_point(|&start| start < ms);
+        &starts_ms[until(during.start)..until(during.end).max(until(during.start))]
     }
+
+    pub fn steps_in(&self, during: Interval) -> usize {
+        let within = |(time, steps): &(Interval, f64)| steps * ratio(during.overlap_ms(*time), time.ms());
+        self.step_starts_in(during).len()
+            + self.counted_steps.iter().map(within).sum::<f64>().round() as usize
+    }
+}
+
+fn pauses(step_starts_ms: &[f64], end_ms: f64, usual_step_ms: f64) -> Vec<Interval> {
+    let ends_ms = step_starts_ms.iter().skip(1).chain([&end_ms]);
+    let steps = step_starts_ms.iter().zip(ends_ms).map(|(&start, &end)| Interval { start, end });
+    steps.filter(|step| step.ms() > (PAUSE_FACTOR * usual_step_ms).max(usual_step_ms + PAUSE_MS)).collect()
 }
 
 /// The training loader may be read for a validation too. Its last pass may have been cut off before any update.
