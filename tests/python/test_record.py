@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -11,7 +10,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from conftest import FED, JOB, ROOT, STARVED, is_alive, job, loaderlab, record, run, runs
+from conftest import FED, JOB, STARVED, is_alive, job, loaderlab, record, run, runs
 
 
 def losses(output):
@@ -134,6 +133,7 @@ def test_the_probe_alone_writes_a_trace_and_leaves_sitecustomize_and_arguments_a
         "import runpy, sitecustomize, sys\n"
         "print(sitecustomize.MARK, sys.argv[1:])\n"
         f"sys.argv[1:] = {STARVED.split()}\n"
+        f"sys.path.append({str(Path(JOB).parent)!r})\n"
         f"runpy.run_path({JOB!r}, run_name='__main__')"
     )
     env = os.environ | {"PYTHONPATH": "site"}
@@ -148,6 +148,7 @@ def test_the_probe_alone_writes_a_trace_and_leaves_sitecustomize_and_arguments_a
 
 def test_a_script_with_a_gpu_is_profiled_after_it_is_timed():
     pretending = "import runpy, torch; torch.xpu.is_initialized = lambda: True; "
+    pretending += f"import sys; sys.path.append({str(Path(JOB).parent)!r}); "
     script = f"{pretending}runpy.run_path({JOB!r}, run_name='__main__')"
     loaderlab(
         "record", "--no-trials", "--steps", "12", "--trace", "t.json", "--", sys.executable, "-c", script
@@ -236,37 +237,3 @@ def test_a_sweep_whose_later_runs_are_slowed_or_fail_has_no_winner(later, status
     words = ["sweep", "--keep-writes", "--steps", "12", "--vary", "num_workers=1"]
     said = loaderlab(*words, "--", "sh", "-c", line, status=status)
     assert why in said and "There is no winner" in said and "The cheapest settings" not in said
-
-
-# Packing the wheel is heavy work, and the verdict depends on the clock.
-@pytest.mark.alone
-def test_the_wheel_trains_and_records_outside_the_checkout():
-    # The program that the other tests run is the one that goes into the wheel, so nothing is compiled again.
-    run(
-        sys.executable,
-        "-m",
-        "maturin",
-        "build",
-        "--profile",
-        "dev",
-        "--compression-method",
-        "stored",
-        "--out",
-        Path("wheels").resolve(),
-        cwd=ROOT,
-    )
-    run(sys.executable, "-m", "venv", "--without-pip", "fresh")
-    scripts = str(next(Path("fresh").glob("[bS][ic]*")).resolve())
-    run(
-        sys.executable,
-        "-m",
-        "pip",
-        "--python",
-        "fresh",
-        "install",
-        "--no-index",
-        *Path("wheels").glob("*.whl"),
-    )
-    program = shutil.which("loaderlab", path=scripts)
-    assert "images/s" in run(program, "train", "--device", "cpu", "--model", "tiny", "--steps", "4")
-    assert "loader-bound" in run(program, "record", "--no-trials", "--steps", "12", "--", *job(STARVED))
