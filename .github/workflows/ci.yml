@@ -55,16 +55,44 @@ jobs:
   wheels:
     if: github.ref == 'refs/heads/main'
     strategy:
+      fail-fast: false
       matrix:
-        os: [ubuntu-24.04, macos-15, windows-2025]
+        include:
+          - { os: ubuntu-24.04, container: quay.io/pypa/manylinux_2_28_x86_64 }
+          - { os: ubuntu-24.04-arm, container: quay.io/pypa/manylinux_2_28_aarch64 }
+          - { os: macos-15 }
+          - { os: windows-2025, features: --features static-dxc }
     runs-on: ${{ matrix.os }}
+    timeout-minutes: 90
+    defaults:
+      run:
+        shell: bash
     steps:
       - uses: actions/checkout@v6
-      - uses: PyO3/maturin-action@v1
+      - uses: actions/setup-python@v6
         with:
-          args: --release --strip --out wheels
-          manylinux: 2_28
-      - uses: actions/upload-artifact@v5
+          python-version: "3.12"
+      # Built in an old Linux, a wheel runs on a cluster's.
+      - if: matrix.container
+        run: |
+          docker run --rm --volume "$PWD:/source" --workdir /source ${{ matrix.container }} bash -ec '
+            curl --proto =https --silent --fail https://sh.rustup.rs | sh -s -- -y --profile minimal
+            . ~/.cargo/env
+            pipx run maturin build --release --strip --compatibility manylinux_2_28 --out wheels'
+      - if: ${{ !matrix.container }}
+        run: |
+          rustup toolchain install stable --profile minimal
+          pipx run maturin build --release --strip --out wheels ${{ matrix.features }}
+      - name: Install the wheel, and record and watch a script with it
+        run: |
+          python -m pip install wheels/*.whl torch numpy psutil
+          cd "$RUNNER_TEMP"
+          loaderlab record --no-trials -- python "$GITHUB_WORKSPACE/tests/python/job.py" --wait-ms 10 2>&1 | tee said
+          grep loader-bound said
+          loaderlab watch -- python "$GITHUB_WORKSPACE/tests/python/long_job.py" on_a_gpu 2>&1 | tee said
+          grep loader-bound said
+          python -c "import loaderlab; loaderlab.watch"
+      - uses: actions/upload-artifact@v6
         with:
           name: wheel-${{ matrix.os }}
           path: wheels
