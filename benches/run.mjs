@@ -11,11 +11,12 @@ import * as libraries from "./suites/libraries.mjs";
 import * as opening from "./suites/opening.mjs";
 import * as page from "./suites/page.mjs";
 import * as profiler from "./suites/profiler.mjs";
+import * as running from "./suites/running.mjs";
 import * as soak from "./suites/soak.mjs";
 import * as speed from "./suites/speed.mjs";
 import * as trials from "./suites/trials.mjs";
 
-const SUITES = Object.assign({}, ...[speed, page, profiler, fast, advice, jobs, trials, libraries, opening, lessons, soak].map(({ suites }) => suites));
+const SUITES = Object.assign({}, ...[speed, page, profiler, fast, advice, jobs, trials, running, libraries, opening, lessons, soak].map(({ suites }) => suites));
 const OPTIONS = {
   rounds: { type: "string", default: "3" },
   list: { type: "boolean" },
