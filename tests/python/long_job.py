@@ -145,7 +145,9 @@ def timed():
     for number in range(steps):
         step(next(batches), gpu_ms=gpu_ms)
         if (number + 1) % (steps // 10) == 0:
-            memory.append(psutil.Process().memory_info().rss / 1e6)
+            # The pages of libraries come and go with what else the machine does.
+            held = psutil.Process().memory_info()
+            memory.append((held.rss - getattr(held, "shared", 0)) / 1e6)
     print(json.dumps({"step_ms": 1e3 * seconds() / steps, "memory_mb": memory}))
 
 

@@ -6,7 +6,6 @@ use super::App;
 use crate::app::action::{Choice, Download, Effect, Tab};
 use crate::app::queue::{Errand, Purpose};
 use crate::app::run::{Origin, Run};
-use crate::app::visit::Kept;
 use crate::data::Source;
 use crate::error::{Error, Result};
 use crate::lab::{Asked, FileKind, NamedFile, Recognised, Sample, StartFrom, Task};
@@ -137,14 +136,16 @@ impl App {
 
     /// Of a study, the last run goes on show, so that the headline is never another file's.
     /// With nothing else to show.
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn showing_study(name: String, study: Study) -> Result<Self> {
-        let mut app = Self::open("", Kept::default());
+        let mut app = Self::open("", Default::default());
         app.open_study(name, study)?;
         Ok(app)
     }
 
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn showing_job(opened: trace::Opened) -> Self {
-        let mut app = Self::open("diagnose=true", Kept::default());
+        let mut app = Self::open("diagnose=true", Default::default());
         app.traces.take(opened);
         app
     }

@@ -68,6 +68,7 @@ impl App {
     }
 
     /// Those that say something of the open job or run, for a file that stands alone.
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn telling_cards(&self) -> Vec<Card> {
         match &self.traces.open {
             Some(open) => job::diagnosis_cards(self, open),
