@@ -64,7 +64,7 @@ def test_a_million_steps_keep_their_totals_and_their_shares_in_a_small_file():
         ("/usr/lib64/python3.9/multiprocessing/connection.py", "multiprocessing.connection"),
         ("C:\\Python\\Lib\\threading.py", "threading"),
         ("<frozen importlib._bootstrap>", "importlib._bootstrap"),
-        ("/work/train.py", "__main__"),
+        ("/project/train.py", "__main__"),
     ],
 )
 def test_a_frame_seen_from_outside_gets_its_module(path, module):
