@@ -41,10 +41,12 @@ pub fn python(sh: &Shell, options: &[&str]) -> Result {
     let [python, oldest] = pytorches(sh)?;
     let program = program(sh)?;
     let cache = sh.current_dir().join("target/pytest");
-    let pytest = |options: &[&str]| {
-        let pytest = cmd!(sh, "{python} -m pytest -q -o cache_dir={cache} tests/python {options...}");
+    let pytest_on = |tests: &[&str], options: &[&str]| {
+        let pytest =
+            cmd!(sh, "{python} -m pytest -q --rootdir . -o cache_dir={cache} {tests...} {options...}");
         pytest.env("LOADERLAB", &program).env("LOADERLAB_OLD_PYTHON", &oldest).run()
     };
+    let pytest = |options: &[&str]| pytest_on(&["tests/python"], options);
     if !options.is_empty() {
         return Ok(pytest(options)?);
     }
@@ -56,9 +58,19 @@ pub fn python(sh: &Shell, options: &[&str]) -> Result {
     let mut timed = stage("timed", cores() + 1, &[]).and(stage("alone", 0, &[]));
     if timed.is_err() {
         eprintln!("A busy machine upsets what is timed, so those that failed run once more, one at a time.");
-        timed = stage("timed or alone", 0, &["--last-failed", "--last-failed-no-failures=none"]);
+        let failed = failed_tests(&sh.read_file(cache.join("v/cache/lastfailed"))?);
+        // With none named, it was pytest itself that failed.
+        if !failed.is_empty() {
+            timed = pytest_on(&Vec::from_iter(failed.iter().map(String::as_str)), &[]);
+        }
     }
     Ok(untimed.and(timed)?)
+}
+
+/// pytest lists them as the keys of a JSON object, one to a line. xdist adds `@GROUP` to the name of a grouped one.
+fn failed_tests(listed: &str) -> Vec<String> {
+    let names = listed.lines().filter_map(|line| line.trim().strip_prefix('"')?.rsplit_once("\": "));
+    names.map(|(name, _)| name.split('@').next().unwrap_or(name).to_owned()).collect()
 }
 
 /// No more than four are used, since each test that runs has a PyTorch or a browser in memory.
