@@ -30,7 +30,7 @@ class History:
         self.frames: dict[Frame, Frame] = {}
         self.cell_names: dict[str, str] = {}
         self.validation_pids: list[int] = []
-        # The helpers' samples since the loop's last piece, and the latest piece of each without those.
+        # The helpers' samples since the loop's last piece, and each helper's latest memory.
         self.of_helpers = Stretch()
         self.helpers: dict[int, Json] = {}
         self.thread_facts: dict[str, Json] = {}
@@ -93,7 +93,7 @@ class History:
         self.helpers[piece["pid"]] = {"seen": self.pieces, "bytes": piece["memory_bytes"]}
         if piece["is_last"]:
             del self.helpers[piece["pid"]]
-        stretch.count({name: counts[name] for name in ["cpu_seconds"] if name in counts})
+        stretch.count({"cpu_seconds": counts["cpu_seconds"]})
         if piece["samples"] and place == "worker":
             self.thread_facts[place] = piece["facts"]
             self.facts["worker_cpus"] = sorted({*self.facts.get("worker_cpus", []), *piece["facts"]["cpus"]})

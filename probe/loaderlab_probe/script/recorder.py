@@ -16,7 +16,7 @@ from .device import DeviceEvents
 from .experiments import Experiments
 from .one_step import OneStep
 from .phases import STARTING_STEPS, CloserLook, Phase, Progress, Tally
-from .stack_table import stack_from
+from .stack_table import lines_of, stack_from
 from .timing import clocks, now
 from .torch_adapter import torch
 from .trials import Trials
@@ -164,7 +164,7 @@ class Recorder:
             self.sampler.ticks.loop_thread = threading.get_ident()
         # Where two optimizers take turns, the step ends with the one that is further down.
         stack = stack_from(sys._getframe())
-        lines = [stack["frames"][number]["line"] for number in stack["stacks"][0]["frames"]]
+        lines = lines_of(stack)
         if lines > self.update_lines:
             self.update_lines = lines
             self.writer.about(update_stack=stack)

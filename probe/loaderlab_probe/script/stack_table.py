@@ -119,3 +119,7 @@ def stack_from(frame: FrameType) -> Json:
     table = StackTable()
     table.look_up({0: frame})
     return table.take_new()
+
+
+def lines_of(stack: Json) -> list[int]:
+    return [stack["frames"][number]["line"] for number in stack["stacks"][0]["frames"]]

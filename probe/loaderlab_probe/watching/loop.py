@@ -17,7 +17,7 @@ from ..script import facts, origins, process_facts, ranks, torch_adapter
 from ..script.device import DeviceEvents
 from ..script.one_step import OneStep
 from ..script.phases import LEAST_STEPS, STARTING_STEPS
-from ..script.stack_table import stack_from
+from ..script.stack_table import lines_of, stack_from
 from ..script.timing import name_of, now
 from ..script.torch_adapter import torch
 
@@ -223,7 +223,3 @@ class Loop:
     def stop_studying(self) -> None:
         if self.one_step:
             self.one_step.finish()
-
-
-def lines_of(stack: Json) -> list[int]:
-    return [stack["frames"][number]["line"] for number in stack["stacks"][0]["frames"]]
