@@ -19,6 +19,8 @@ pub struct Stretch {
     pub busy_ms: f64,
     pub starved_ms: f64,
     pub idle_ms: f64,
+    /// The parts of that which went on host work and on pauses.
+    pub interlude_ms: [f64; 2],
     pub loader_wait_ms: f64,
     /// Of its first and its last step.
     pub epochs: [u32; 2],
@@ -78,6 +80,7 @@ impl Stretch {
             busy_ms: timed(step.gpu_busy_ms),
             starved_ms: timed(step.gpu_starved_ms),
             idle_ms: timed(step.gpu_idle_ms),
+            interlude_ms: step.idle_in_interlude_ms().map(timed),
             loader_wait_ms: timed(step.loader_wait_ms),
             epochs: [step.epoch; 2],
             away: step.away,
@@ -104,6 +107,7 @@ impl Stretch {
             busy_ms: self.busy_ms + later.busy_ms,
             starved_ms: self.starved_ms + later.starved_ms,
             idle_ms: self.idle_ms + later.idle_ms,
+            interlude_ms: [0, 1].map(|part| self.interlude_ms[part] + later.interlude_ms[part]),
             samples: self.samples + later.samples,
             loss: self.loss + later.loss,
             losses: self.losses + later.losses,
@@ -119,6 +123,10 @@ impl Stretch {
     pub fn means_ms(&self) -> [f64; 4] {
         [self.busy_ms, self.starved_ms, self.idle_ms, self.loader_wait_ms]
             .map(|ms| ms / self.timed_steps.max(1) as f64)
+    }
+
+    pub fn mean_interlude_ms(&self) -> [f64; 2] {
+        self.interlude_ms.map(|ms| ms / self.timed_steps.max(1) as f64)
     }
 
     pub fn end_step(&self) -> u64 {

@@ -56,14 +56,21 @@ fn heading(text: &str) {
 fn lanes(summary: &Summary, device: &str) {
     let share = |lane, part, share: f64| vec![lane, part, duration(share * summary.step_ms), percent(share)];
     let time = |lane, part, ms: f64| vec![lane, part, duration(ms)];
-    let rows = [
+    let mut rows = vec![
         share(device.into(), t!(cli_busy), summary.gpu_utilization),
         share(String::new(), t!(cli_starved), summary.gpu_starved_share),
         share(String::new(), t!(ink_idle), summary.gpu_idle_share),
+    ];
+    for (part, of_idle) in
+        [(t!(ink_host_work), summary.host_work_share), (t!(ink_pause), summary.pause_share)]
+    {
+        rows.extend((of_idle > 0.0).then(|| share(String::new(), format!("  {part}"), of_idle)));
+    }
+    rows.extend([
         time(t!(lane_trainer), t!(ink_loader_wait), summary.loader_wait_ms),
         time(String::new(), t!(cli_own_time), summary.trainer_ms),
         time(String::new(), t!(cli_device_wait, device), summary.gpu_wait_ms),
-    ];
+    ]);
     print::columns(&rows, 2);
 }
 
@@ -93,6 +100,9 @@ fn figures(report: &Report, summary: &Summary) -> Vec<Vec<String>> {
     rows.extend(
         summary.test_accuracy.map(|accuracy| vec![t!(label_test_accuracy), fixed(100.0 * accuracy, 1) + "%"]),
     );
+    if let Some(share) = summary.evaluation_share.map(percent) {
+        rows.push(vec![t!(label_evaluation), t!(cli_share_of_wall_clock, share)]);
+    }
     rows
 }
 

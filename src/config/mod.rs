@@ -17,7 +17,7 @@ pub use value::{Kind, flag};
 
 use crate::diagnosis::Knobs;
 use crate::error::{Error, Result};
-use crate::scheduler::Policy;
+use crate::scheduler::{Interludes, Policy};
 
 const WATCHABLE_SECONDS: f64 = 10.0;
 
@@ -167,12 +167,19 @@ impl Config {
         Policy { workers: self.workers(), prefetch_factor: self.prefetch_factor, in_order: self.in_order }
     }
 
+    pub(crate) fn interludes(&self) -> Interludes {
+        Interludes { host_work_ms: self.host_work_ms, pause_every: self.pause_every, pause_ms: self.pause_ms }
+    }
+
     /// The simulated costs that are in force, to label wherever the run is shown.
     pub(crate) fn simulated(&self) -> Vec<String> {
         let costs = [
             ("read_latency_ms", self.read_latency_ms, self.cache == Cache::None),
             ("cpu_work_ms", self.cpu_work_ms, self.cache != Cache::Gpu),
             ("worker_start_ms", self.worker_start_ms, self.workers() > 0),
+            ("host_work_ms", self.host_work_ms, true),
+            ("pause_every", self.pause_every as f64, self.pause_ms > 0.0),
+            ("pause_ms", self.pause_ms, self.pause_every > 0),
             ("gpu_step_ms", self.gpu_step_ms, true),
         ];
         let paid = costs.iter().filter(|&&(_, ms, applies)| applies && ms > 0.0);

@@ -113,6 +113,12 @@ settings! {
         slow_factor: f64 = 5.0, Number(1.0, 10_000.0), [Workers];
         /// Simulated start-up: extra time that each new worker takes.
         worker_start_ms: f64 = 0.0, Number(0.0, 600_000.0), [Workers];
+        /// Simulated host code: the loop's own work after each step, such as a metric, takes this long.
+        host_work_ms: f64 = 0.0, Number(0.0, 600_000.0), [];
+        /// Simulated checkpoints: after every Nth step the loop drains the device and pauses; 0 is never.
+        pause_every: usize = 0, Whole(0, 1_000_000), [];
+        /// How long each of those pauses lasts.
+        pause_ms: f64 = 0.0, Number(0.0, 600_000.0), [];
         /// Simulated GPU: with dry_run, each step takes this long, beside the host; 0 is off.
         gpu_step_ms: f64 = 0.0, Number(0.0, 600_000.0), [Backend];
     }

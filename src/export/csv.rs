@@ -31,7 +31,8 @@ pub fn csv(report: &Report) -> String {
         ("gpu_times_estimated", |step| u8::from(step.estimated).to_string()),
         ("away", |step| u8::from(step.away.is_some()).to_string()),
     ];
-    let columns = [&identity[..], &optional, &times, &loading].concat();
+    let interlude: [Column; 2] = columns!(host_work_ms pause_ms);
+    let columns = [&identity[..], &optional, &times, &loading, &interlude].concat();
     let line =
         |cell: &dyn Fn(&Column) -> String| columns.iter().map(cell).collect::<Vec<_>>().join(",") + "\n";
     let rows = report.steps.iter().map(|step| line(&|(_, cell)| cell(step)));

@@ -65,7 +65,8 @@ impl Trace {
                 json!({"stage": span.stage}),
             );
         }
-        let mut at_ms = step.start_ms;
+        let interlude = [("host work", step.host_work_ms), ("pause", step.pause_ms)];
+        let mut at_ms = step.start_ms - step.interlude_ms();
         let device_wait = format!("{} wait", self.device);
         let host = [
             ("loader wait", step.loader_wait_ms),
@@ -73,7 +74,7 @@ impl Trace {
             ("submit", step.submit_ms),
             (&device_wait, step.gpu_wait_ms),
         ];
-        for (name, ms) in host {
+        for (name, ms) in interlude.into_iter().filter(|&(_, ms)| ms > 0.0).chain(host) {
             self.slice(step, TRAINER, name, [at_ms, ms], json!({}));
             at_ms += ms;
         }

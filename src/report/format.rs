@@ -8,7 +8,7 @@ use super::notices::Notice;
 use super::setup::{DataInfo, Machine, Setup, facts};
 use crate::config::Config;
 use crate::device::{DeviceInfo, Footprint, KernelProfile};
-use crate::diagnosis::{Facts, Step, Summary};
+use crate::diagnosis::{Facts, Step, Summary, ratio};
 use crate::error::{Error, Result};
 use crate::messages::Translation;
 use crate::versioned::{check_header, read_versioned};
@@ -59,6 +59,9 @@ pub struct Accuracy {
     /// The time that this run had trained for, without its evaluations. Older reports do not say.
     #[serde(default)]
     pub trained_ms: Option<f64>,
+    /// The time that its evaluations had taken, this one included.
+    #[serde(default)]
+    pub evaluating_ms: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -163,6 +166,12 @@ impl Report {
         let latest = |trainer| self.evaluations.iter().rfind(|evaluation| evaluation.trainer == trainer);
         let accuracies: Vec<_> = (0..self.config.trainers).filter_map(latest).map(|at| at.accuracy).collect();
         (!accuracies.is_empty()).then(|| accuracies.iter().sum::<f64>() / accuracies.len() as f64)
+    }
+
+    /// Of the first trainer's wall clock, up to its latest evaluation.
+    pub(crate) fn evaluation_share(&self) -> Option<f64> {
+        let latest = self.evaluations.iter().rfind(|evaluation| evaluation.trainer == 0)?;
+        Some(ratio(latest.evaluating_ms?, latest.evaluating_ms? + latest.trained_ms?))
     }
 
     /// The settings after the last change, which are the ones that the summary is about.

@@ -147,6 +147,7 @@ impl Recorder {
             summary.gpu_bytes = workload.footprint.bytes * trainers;
             summary.dispatches_per_step = workload.footprint.dispatches;
             summary.test_accuracy = report.test_accuracy();
+            summary.evaluation_share = report.evaluation_share();
             summary
         });
 

@@ -118,6 +118,7 @@ pub(super) fn facts(
         samples,
         batches: loader::batches_per_epoch(config, samples),
         straggler_every: if config.slow_factor > 1.0 { config.slow_every } else { 0 },
+        pause_every: if config.interludes().has_pauses() { config.pause_every } else { 0 },
         simulated_start_ms: config.worker_start_ms,
         batch_bytes: (config.batch_size * IMAGE_LEN * value_bytes) as u64,
         decoded_sample_bytes: IMAGE_LEN as u64,

@@ -71,6 +71,8 @@ pub fn simulated_run(config: &Config, imagined: &Imagined) -> (Setup, Vec<Step>)
             .map_or(if is_timed { (3 * config.workers()).max(12) } else { 96 }, |steps| steps as usize),
         worker_start_ms: config.worker_start_ms,
         host_ms: imagined.host_ms,
+        interludes: config.interludes(),
+        first_step: 0,
         cores: imagined.cores as f64,
         device_threads: super::setup::facts(
             config,
@@ -131,7 +133,8 @@ fn step(config: &Config, all: &[Moments], index: usize, cost: Cost) -> Step {
         Span { stage: work, start_ms: read_ms, end_ms: at.load_end_ms },
     ];
     spans.retain(|span| span.ms() > 1e-6);
-    let end_ms = all.get(index + 1).map_or(at.device_end_ms, |next| next.asked_ms);
+    let end_ms =
+        all.get(index + 1).map_or(at.device_end_ms, |next| next.asked_ms - next.host_work_ms - next.pause_ms);
     let queued = all[index + 1..].iter().take(config.workers() * config.prefetch_factor);
     let mut step = Step {
         step: index as u64,
@@ -142,6 +145,9 @@ fn step(config: &Config, all: &[Moments], index: usize, cost: Cost) -> Step {
         loader_wait_ms: at.delivered_ms - at.asked_ms,
         submit_ms: at.submitted_ms - at.delivered_ms,
         gpu_wait_ms: end_ms - at.submitted_ms,
+        other_ms: at.host_work_ms + at.pause_ms,
+        host_work_ms: at.host_work_ms,
+        pause_ms: at.pause_ms,
         gpu_begin_ms: at.device_begin_ms,
         gpu_busy_ms: at.device_end_ms - at.device_begin_ms,
         gpu_span_ms: at.device_end_ms - at.device_begin_ms,

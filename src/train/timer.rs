@@ -18,7 +18,7 @@ pub struct StepTimer {
     boundary_cpu_ms: Option<f64>,
     lap_start_ms: f64,
     restarted: bool,
-    /// The step between its delivery and its submit.
+    /// The step that has yet to be submitted.
     current: Step,
     /// Submitted steps, each with whether the timer restarted before it.
     unfinished: VecDeque<(Step, bool)>,
@@ -39,7 +39,7 @@ impl StepTimer {
         // A long stall before this is then not taken for a sleep in the next step.
         slept_at_ms();
         self.reopen_step();
-        (self.restarted, self.recording_us) = (true, 0.0);
+        (self.restarted, self.recording_us, self.current) = (true, 0.0, Step::default());
     }
 
     pub fn next_revision(&mut self) -> usize {
@@ -56,11 +56,24 @@ impl StepTimer {
         self.lap_ms();
     }
 
+    pub fn did_host_work(&mut self) {
+        self.current.host_work_ms = self.lap_ms();
+    }
+
+    pub fn paused(&mut self) {
+        self.current.pause_ms = self.lap_ms();
+    }
+
     pub fn delivered(&mut self, step: u64, samples: usize, origin: BatchOrigin) {
         let BatchOrigin { epoch, index, worker, load, ready_batches } = origin;
         let (start_ms, loader_wait_ms) = (self.lap_start_ms, self.lap_ms());
-        let identity =
-            Step { trainer: self.trainer, revision: self.revision, step, epoch, ..Step::default() };
+        let identity = Step {
+            trainer: self.trainer,
+            revision: self.revision,
+            step,
+            epoch,
+            ..std::mem::take(&mut self.current)
+        };
         self.current =
             Step { batch: index, samples, worker, load, ready_batches, start_ms, loader_wait_ms, ..identity };
     }
@@ -137,7 +150,9 @@ fn add_device_lane(step: &mut Step, finished: &Finished, restarted: bool, splitt
     let gap_ms = match finished.gap_ms.filter(|_| !restarted) {
         Some(gap_ms) => gap_ms.max(0.0),
         // The clocks are aligned only roughly, but a step cannot begin before it is handed over.
-        None => (finished.begin_ms - step.start_ms).max(step.loader_wait_ms + hand_over_ms),
+        None => {
+            step.interlude_ms() + (finished.begin_ms - step.start_ms).max(step.loader_wait_ms + hand_over_ms)
+        }
     };
     step.gpu_begin_ms = finished.begin_ms;
     step.gpu_busy_ms = finished.busy_ms;

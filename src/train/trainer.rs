@@ -47,6 +47,8 @@ pub struct Trainer<'a> {
     evaluated_at_step: Option<u64>,
     /// `trained_ms` at the last evaluation.
     evaluated_ms: f64,
+    /// The wall time of all evaluations so far.
+    evaluating_ms: f64,
     reported_ms: f64,
     previewed_ms: f64,
     saved_ms: f64,
@@ -76,7 +78,8 @@ impl Trainer<'_> {
         self.timer.submitted();
         self.preview(&batch)?;
         self.step += 1;
-        self.device.wait(self.most_in_flight() - 1).await?; // loss.item()
+        let in_flight = self.config.interludes().in_flight_before(self.step, self.most_in_flight());
+        self.device.wait(in_flight).await?; // loss.item()
         self.timer.close_step();
         Ok(self.report_if_due()?)
     }
@@ -162,17 +165,21 @@ impl Trainer<'_> {
         }
         self.synchronize().await?;
         self.evaluated_ms = self.trained_ms;
+        let began_ms = platform::now_ms();
         let at = Accuracy {
             trainer: self.context.index,
             step: self.step,
             accuracy: 0.0,
             trained_ms: Some(self.trained_ms),
+            evaluating_ms: None,
         };
         let progress = |done| self.context.outputs.working(&t!(working_evaluating), Some(done));
         let test = &self.context.data.dataset.test;
         let views = if self.config.tta && self.is_done() { AUGMENTED } else { PLAIN };
         let evaluation = evaluate(&mut *self.device, test, self.config.batch_size, views, at, &progress);
-        let evaluation = commands.unless_stopped(evaluation).await?;
+        let mut evaluation = commands.unless_stopped(evaluation).await?;
+        self.evaluating_ms += platform::now_ms() - began_ms;
+        evaluation.accuracy.evaluating_ms = Some(self.evaluating_ms);
         self.emit(Event::Evaluated(Box::new(evaluation)));
         self.timer.restart();
         Ok(())

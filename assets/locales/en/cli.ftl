@@ -109,3 +109,4 @@ help_lesson_name = A lesson's name, or a .toml file of your own
 help_lesson_report = Write the outcome, with every run's report, as JSON
 help_export = Print the same experiment as a PyTorch script
 help_completions = Print a completion script for your shell
+cli_share_of_wall_clock = { $share } of the wall clock, which no other figure counts

@@ -84,3 +84,10 @@ notice_rounded_cores = Safari tells a page of 4 or 8 cores, whatever there are. 
 notice_own_pipeline = These figures are for loaderlab's own decoder and model, on images brought to 32 × 32. A PyTorch job on the same files loads differently, and may need many more workers.
 notice_page_cache = Opening the data has just read its files, so reads come from the system's page cache, as far as they fit in it. Storage that is cold is slower: read_latency_ms simulates that.
 notice_classes_left_out = train_limit={ $limit } takes the first images, and some classes are not among them. balanced=true takes as many of each class.
+headline_pauses = The { $device } has data, but stands still in pauses { $share } of the time.
+headline_host_work = The { $device } has data, but waits for the loop's own code { $share } of the time.
+cause_pauses = Pauses, as for checkpoints
+remedy_host_work = The loop's own code, which host_work_ms simulates, holds up the next step. In a real job, work out a metric once an epoch.
+remedy_pauses = The loop stops for the pauses that pause_ms simulates. In a real job, save or validate less often, or write in the background.
+finding_waits_for_slow_batches = Most of the waiting is for a few batches that take far longer than the rest.
+finding_waits_for_new_workers = Most of the waiting is at the start of an epoch, while new workers start.

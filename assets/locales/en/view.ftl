@@ -345,6 +345,7 @@ moment_numbered = { $number } of { $of }. { $sentence }
 moment_submitted = The trainer queues a step with batch { $batch } on the { $device }. { $then ->
         [goes_on] It goes on without waiting.
         [last] It waits for the last results.
+        [drains] A pause is due, so it waits for every step.
         [item] It waits for the loss, as loss.item() does.
        *[full] { $steps } steps are now unfinished, so it waits.
     }
@@ -519,3 +520,11 @@ button_estimate = Estimate the time
 chart_accuracy = Accuracy against time
 axis_training_seconds = seconds of training
 line_recipe_target = The paper's 94%
+ink_host_work = the loop's own code
+ink_pause = pause
+label_evaluation = Evaluation
+overview_evaluation_share = Evaluation took { $share } of the wall clock. It is in no step, so the chart and the other figures leave it out.
+moment_host_work = The loop runs its own code, such as a metric. Until that is done it queues no step.
+moment_pause = The loop stands still, as for a checkpoint. Workers load on until their queue is full.
+sequence_terms_host_work = The loop's own code takes { $steps } steps' time.
+sequence_terms_pause = A pause takes { $steps } steps' time, and here comes after every { $every }.

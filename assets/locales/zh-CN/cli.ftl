@@ -77,3 +77,4 @@ help_lesson_name = 课程名称，或你自己的 .toml 文件
 help_lesson_report = 将结果（含每次运行的报告）写为 JSON
 help_export = 将同一实验输出为 PyTorch 脚本
 help_completions = 输出 shell 补全脚本
+cli_share_of_wall_clock = 占总耗时的 { $share }，其他数字都不包含这部分

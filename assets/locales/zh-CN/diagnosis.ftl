@@ -73,3 +73,10 @@ notice_rounded_cores = 无论实际有多少核，Safari 都只向网页报告 4
 notice_own_pipeline = 这些数字来自 loaderlab 自己的解码器和模型，图片已缩放到 32 × 32。PyTorch 任务加载同样文件的方式不同，可能需要多得多的 worker。
 notice_page_cache = 打开数据时刚读过这些文件，只要放得下，读取就会命中系统的页缓存。冷存储更慢，可用 read_latency_ms 模拟。
 notice_classes_left_out = train_limit={ $limit } 只取最前面的图片，其中缺少部分类别。balanced=true 会从每类取同样多的图片。
+headline_pauses = { $device } 有数据可用，却有 { $share } 的时间停在暂停中。
+headline_host_work = { $device } 有数据可用，却有 { $share } 的时间在等循环自身的代码。
+cause_pauses = 暂停（如保存检查点）
+remedy_host_work = 循环自身的代码（由 host_work_ms 模拟）拖住了下一步。在真实任务中，指标可以每个 epoch 只算一次。
+remedy_pauses = 循环因 pause_ms 模拟的暂停而停下。在真实任务中，可以少保存、少验证，或在后台写入。
+finding_waits_for_slow_batches = 等待主要花在少数几个远比其他慢的 batch 上。
+finding_waits_for_new_workers = 等待主要发生在 epoch 开始时，那时新的 worker 正在启动。

@@ -24,6 +24,9 @@ help_of_cpu_work_ms = 模拟数据变换：每张图片做一段运算，在空�
 help_of_slow_every = 模拟慢 batch：epoch 中每 N 个 batch 有一个是慢的；0 表示没有。
 help_of_slow_factor = 慢 batch 的 read_latency_ms 和 cpu_work_ms 是平时的多少倍。
 help_of_worker_start_ms = 模拟启动开销：每个新 worker 额外花费的时间。
+help_of_host_work_ms = 模拟主机代码：每步之后循环自身的工作（如计算指标）需要这么久。
+help_of_pause_every = 模拟保存检查点：每 N 步之后，循环等设备做完，然后暂停；0 表示从不。
+help_of_pause_ms = 每次这样的暂停持续多久。
 help_of_gpu_step_ms = 模拟 GPU：配合 dry_run，每步耗时这么久，与主机并行；0 表示关闭。
 
 help_of_model = 预设名或层列表。auto 即 classic，在软件适配器或浏览器的 CPU 上则为 tiny。

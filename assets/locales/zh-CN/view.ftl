@@ -319,6 +319,7 @@ moment_numbered = { $number }/{ $of }：{ $sentence }
 moment_submitted = 训练器把 batch { $batch } 的训练步加入 { $device } 队列。{ $then ->
         [goes_on] 它不等结果，继续往下执行。
         [last] 它等待最后的结果。
+        [drains] 该暂停了，所以它等待所有训练步完成。
         [item] 它等待 loss，就像 loss.item() 那样。
        *[full] 现在已有 { $steps } 步未完成，它只能等待。
     }
@@ -466,3 +467,11 @@ button_estimate = 估计用时
 chart_accuracy = 准确率随时间的变化
 axis_training_seconds = 训练秒数
 line_recipe_target = 论文中的 94%
+ink_host_work = 循环自身的代码
+ink_pause = 暂停
+label_evaluation = 评估
+overview_evaluation_share = 评估占总耗时的 { $share }。它不属于任何一步，所以图表和其他数字都不包含它。
+moment_host_work = 循环运行自身的代码，比如计算指标。在此期间它不会提交新的一步。
+moment_pause = 循环停下来，就像保存检查点时那样。worker 继续加载，直到队列排满。
+sequence_terms_host_work = 循环自身的代码耗时相当于 { $steps } 步。
+sequence_terms_pause = 一次暂停耗时相当于 { $steps } 步，这里每 { $every } 步暂停一次。

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis::{
     Cache, Change, Costs, DeviceKind, Doubt, Facts, Figures, Knobs, Predictions, Predictor, Recording,
-    Remedy, STARVED, Stage, Verdict,
+    Remedy, STARVED, Stage, StarvedBy, Verdict,
 };
 use crate::finding::{GainIs, Place};
 use crate::idle::IdleCause;
@@ -26,6 +26,8 @@ pub struct Evidence {
     /// The changes that are predicted to be noticeably faster, the best first.
     pub remedies: Vec<Remedy>,
     pub load_parts: Vec<LoadPart>,
+    /// `None` unless the device is starved, and the steps tell by what.
+    pub starved_by: Option<StarvedBy>,
     pub job: JobEvidence,
 }
 
@@ -146,6 +148,9 @@ impl Evidence {
         let mut evidence =
             Self { doubt, predictor, predictions, ..Self::of_figures(Source::Trainer, facts, figures) };
         evidence.find_remedies();
+        if evidence.is_starved() {
+            evidence.starved_by = StarvedBy::of(recording);
+        }
         Some(evidence)
     }
 
@@ -161,6 +166,7 @@ impl Evidence {
             predictor: None,
             predictions: None,
             remedies: Vec::new(),
+            starved_by: None,
             job: JobEvidence::default(),
         }
     }

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::{CpuSource, DeviceKind, Doubt, Knobs, NOTICEABLE, Prediction, Stage, Verdict};
+use crate::analysis::{
+    CpuSource, DeviceKind, Doubt, Knobs, NOTICEABLE, Prediction, Stage, StarvedBy, Verdict,
+};
 use crate::evidence::{Evidence, LoadPart, Source};
 use crate::finding::{Finding, GainIs, Place};
 use crate::idle::IdleCause;
@@ -35,6 +37,12 @@ pub struct Summary {
     /// The share of the time in which the device waited for data.
     pub gpu_starved_share: f64,
     pub gpu_idle_share: f64,
+    /// The parts of that which went on `host_work_ms` and on `pause_ms`.
+    pub host_work_share: f64,
+    pub pause_share: f64,
+    pub starved_by: Option<StarvedBy>,
+    /// Of the whole run's wall clock, up to the latest evaluation. No other figure counts that time.
+    pub evaluation_share: Option<f64>,
     /// Means for one step.
     pub step_ms: f64,
     pub gpu_busy_ms: f64,
@@ -154,6 +162,9 @@ impl Summary {
             gpu_utilization: figures.utilization,
             gpu_starved_share: figures.starved_share,
             gpu_idle_share: figures.idle_share,
+            host_work_share: figures.host_work_share,
+            pause_share: figures.pause_share,
+            starved_by: evidence.starved_by,
             step_ms: figures.step_ms,
             gpu_busy_ms: figures.busy_ms,
             loader_wait_ms: figures.loader_wait_ms,

@@ -16,6 +16,7 @@ fn facts(workers: usize, cores: usize) -> Facts {
         samples: 1000 * BATCH,
         batches: 1000,
         straggler_every: 0,
+        pause_every: 0,
         simulated_start_ms: 0.0,
         batch_bytes: 1000,
         decoded_sample_bytes: 1,

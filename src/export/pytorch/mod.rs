@@ -110,6 +110,7 @@ fn variables(config: &Config) -> Vec<Variable> {
         flag("pays_cpu_work", &["cpu_work_ms"], pays_cpu_work),
         flag("pays_costs", &["read_latency_ms", "cpu_work_ms"], pays_costs),
         flag("pays_start", &["worker_start_ms"], pays_start),
+        flag("pauses", &["pause_every", "pause_ms"], config.interludes().has_pauses()),
         flag("stragglers", &["slow_every"], pays_costs && config.slow_every > 0),
         flag("timed", &["seconds", "steps"], config.seconds > 0.0 && config.steps.is_none()),
         flag("queued", &["steps_in_flight"], config.steps_in_flight > 1 && !config.dry_run),

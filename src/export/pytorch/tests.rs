@@ -131,6 +131,8 @@ fn the_simulator_predicts_the_loader_wait_that_exported_scripts_measured() {
             steps_in_flight: 1,
             batches_per_epoch: batches_per_epoch(&config, 50_000),
             first_batch: 0,
+            first_step: 0,
+            interludes: Default::default(),
             steps: config.steps.unwrap() as usize,
             worker_start_ms: 0.0,
             host_ms: 0.0,

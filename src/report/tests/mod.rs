@@ -62,6 +62,7 @@ fn evaluations_are_bounded_and_each_trainers_first_and_latest_stay() {
     let mut recorder = Recorder::new(&simulated_run(&Config::with("trainers=2 steps=1"), &REAL_GPU).0);
     (0..20_000).for_each(|number| {
         recorder.evaluated(Accuracy {
+            evaluating_ms: None,
             trainer: number % 2,
             step: number as u64 / 2,
             accuracy: 0.5,

@@ -19,7 +19,7 @@ macro_rules! metrics {
 
 static METRICS: &[Metric] = metrics! {
     speed: images_per_s, images_per_s_spread, gpu_ceiling_images_per_s, loader_ceiling_images_per_s;
-    percent: gpu_utilization, gpu_starved_share, gpu_idle_share;
+    percent: gpu_utilization, gpu_starved_share, gpu_idle_share, host_work_share, pause_share, evaluation_share;
     accuracy: test_accuracy;
     cores: cpu_cores_used;
     duration: step_ms, gpu_busy_ms, loader_wait_ms, gpu_wait_ms, trainer_ms, load_ms;

@@ -1,4 +1,4 @@
-//! Obeying commands. They are taken between steps, while the trainer waits for a batch.
+//! Obeying commands. They are taken between steps, during a simulated cost or a wait for a batch.
 
 use std::pin::pin;
 
@@ -8,6 +8,7 @@ use super::Trainer;
 use crate::config::Config;
 use crate::error::ErrorKind;
 use crate::loader::{Batch, BatchOrigin};
+use crate::platform;
 use crate::train::commands::{Command, Commands, Halt};
 use crate::train::event::Event;
 
@@ -17,7 +18,17 @@ impl Trainer<'_> {
         commands: &mut Commands<'_>,
     ) -> Result<(Batch, BatchOrigin), Halt> {
         loop {
-            let command = match select(pin!(commands.next()), pin!(self.loader.next())).await {
+            let batch = async {
+                let interludes = self.config.interludes();
+                if stand_still(interludes.host_work_before(self.step)).await {
+                    self.timer.did_host_work();
+                }
+                if stand_still(interludes.pause_before(self.step)).await {
+                    self.timer.paused();
+                }
+                self.loader.next().await
+            };
+            let command = match select(pin!(commands.next()), pin!(batch)).await {
                 Either::Left((command, _)) => command,
                 Either::Right((delivery, _)) => return Ok(delivery?),
             };
@@ -56,4 +67,15 @@ impl Trainer<'_> {
             outcome => outcome,
         }
     }
+}
+
+/// Says whether it took any time.
+async fn stand_still(ms: f64) -> bool {
+    if ms > 0.0 {
+        let end_ms = platform::exact_now_ms() + ms;
+        // A short sleep blocks the thread, and a browser sends a step to the GPU only when the task ends.
+        platform::yield_now().await;
+        platform::sleep_exactly(end_ms - platform::exact_now_ms()).await;
+    }
+    ms > 0.0
 }

@@ -39,6 +39,7 @@ impl<'a> Trainer<'a> {
             trained_ms: if matches!(config.length(), Length::Seconds(_)) { progress.timed_ms } else { 0.0 },
             evaluated_at_step: None,
             evaluated_ms: 0.0,
+            evaluating_ms: 0.0,
             reported_ms: f64::NEG_INFINITY,
             previewed_ms: f64::NEG_INFINITY,
             saved_ms: platform::now_ms(),

@@ -5,8 +5,9 @@ use crate::config::{Cache, Config, DeviceChoice};
 use crate::device::DeviceKind;
 use crate::diagnosis::Stage;
 use crate::loader;
-use crate::scheduler::Policy;
 use crate::scheduler::simulate::{Cost, Moments, Scenario, simulate};
+use crate::scheduler::{Interludes, Policy};
+use crate::text::sentences;
 use crate::view::Table;
 use crate::view::figure::{Align, Figure, Ink, Rect, Swatch};
 
@@ -15,6 +16,10 @@ const MOST_WORKERS: usize = 8;
 const LOAD: f64 = 2.5;
 const CACHED_LOAD: f64 = 0.4;
 const HAND_OVER: f64 = 0.2;
+const HOST_WORK: f64 = 1.5;
+const PAUSE: f64 = 3.0;
+/// So that the picture has a pause in it.
+const MOST_STEPS_TO_A_PAUSE: usize = 4;
 const MOST_SLOWDOWN: f64 = 4.0;
 const INSTANT: f64 = 1e-6;
 
@@ -68,6 +73,12 @@ impl Sequence {
             steps,
             worker_start_ms: 0.0,
             host_ms: HAND_OVER,
+            interludes: Interludes {
+                host_work_ms: if config.host_work_ms > 0.0 { HOST_WORK } else { 0.0 },
+                pause_every: config.pause_every.min(MOST_STEPS_TO_A_PAUSE),
+                pause_ms: if config.pause_ms > 0.0 { PAUSE } else { 0.0 },
+            },
+            first_step: 0,
             cores: f64::INFINITY,
             device_threads: 0.0,
         };
@@ -94,7 +105,10 @@ impl Sequence {
         // Stable sorting then puts a cause before its effect at the same instant.
         (0..steps.len()).for_each(|step| sequence.add_ends(&steps, step));
         (0..steps.len()).for_each(|step| sequence.add_hand_over(&steps, step, steps_in_flight));
-        steps.iter().for_each(|step| sequence.add_load(step));
+        for step in &steps {
+            sequence.add_interlude(step);
+            sequence.add_load(step);
+        }
         tiny_sort::stable::sort_by_key(&mut sequence.events, |event| (event.time / INSTANT).round() as u64);
         sequence.moment = moment.map(|moment| moment.min(sequence.moments() - 1));
         sequence
@@ -118,6 +132,18 @@ impl Sequence {
         self.events.push(Event { time, lanes, sentence });
     }
 
+    fn add_interlude(&mut self, step: &Moments) {
+        let (trainer, pause_from) = (self.trainer(), step.asked_ms - step.pause_ms);
+        if step.host_work_ms > 0.0 {
+            self.bar(trainer, [pause_from - step.host_work_ms, pause_from], Ink::HostWork, None);
+            self.event(pause_from - step.host_work_ms, [trainer; 2], t!(moment_host_work));
+        }
+        if step.pause_ms > 0.0 {
+            self.bar(trainer, [pause_from, step.asked_ms], Ink::Pause, None);
+            self.event(pause_from, [trainer; 2], t!(moment_pause));
+        }
+    }
+
     fn add_load(&mut self, step: &Moments) {
         let (batch, lane) = (step.batch, step.worker.unwrap_or(self.trainer()));
         self.bar(lane, [step.load_begin_ms, step.load_end_ms], LOADING, Some(batch));
@@ -139,12 +165,14 @@ impl Sequence {
             self.event(step.load_end_ms, [worker; 2], sentence);
         }
         let free_since = index.checked_sub(1).map_or(0.0, |before| steps[before].device_end_ms);
-        self.bar(device, [free_since, step.delivered_ms], Ink::Starved, None);
+        self.bar(device, [free_since, step.asked_ms], Ink::Idle, None);
+        self.bar(device, [free_since.max(step.asked_ms), step.delivered_ms], Ink::Starved, None);
         self.bar(device, [free_since.max(step.delivered_ms), step.device_begin_ms], Ink::Idle, None);
         self.bar(device, [step.device_begin_ms, step.device_end_ms], Ink::Busy, Some(batch));
         let then = match steps.get(index + 1) {
             None => "last",
             Some(next) if next.device_begin_ms - step.device_end_ms < INSTANT => "queued",
+            Some(next) if next.asked_ms - step.device_end_ms > INSTANT => "idles",
             Some(next) if next.delivered_ms - step.device_end_ms > INSTANT => "starves",
             Some(_) => "idles",
         };
@@ -166,11 +194,14 @@ impl Sequence {
             self.event(step.delivered_ms, [worker, trainer], sentence);
         }
         self.bar(trainer, [step.delivered_ms, step.submitted_ms], Ink::Trainer, None);
-        let free_at = steps.get(index + 1).map_or(step.device_end_ms, |next| next.asked_ms);
+        let next = steps.get(index + 1);
+        let free_at =
+            next.map_or(step.device_end_ms, |next| next.asked_ms - next.pause_ms - next.host_work_ms);
         self.bar(trainer, [step.submitted_ms, free_at], Ink::DeviceWait, None);
         let then = match steps_in_flight {
             _ if free_at - step.submitted_ms < INSTANT => "goes_on",
             _ if index + 1 == steps.len() => "last",
+            _ if next.is_some_and(|next| next.pause_ms > 0.0) => "drains",
             1 => "item",
             _ => "full",
         };
@@ -202,6 +233,8 @@ impl Sequence {
             (LOADING, t!(lane_loading)),
             (Ink::LoaderWait, t!(ink_loader_wait)),
             (Ink::Trainer, t!(ink_trainer)),
+            (Ink::HostWork, t!(ink_host_work)),
+            (Ink::Pause, t!(ink_pause)),
             (Ink::DeviceWait, t!(ink_device_wait, device = self.device_name)),
             (Ink::Busy, t!(ink_busy, device = self.device_name)),
             (Ink::Starved, t!(ink_starved)),
@@ -270,8 +303,17 @@ fn terms(config: &Config, load: f64) -> String {
     let followed = ["num_workers", "prefetch_factor", "in_order", "steps_in_flight", "cache", "slow_every"];
     let followed = followed.map(|name| format!("{name}={}", config.get(name).unwrap_or_default()));
     let (load, settings) = (load.to_string(), followed.join(", "));
-    match config.workers() > MOST_WORKERS {
-        true => t!(sequence_terms_fewer_workers, load, settings, workers = MOST_WORKERS),
-        false => t!(sequence_terms, load, settings),
+    let mut terms = vec![if config.workers() > MOST_WORKERS {
+        t!(sequence_terms_fewer_workers, load, settings, workers = MOST_WORKERS)
+    } else {
+        t!(sequence_terms, load, settings)
+    }];
+    if config.host_work_ms > 0.0 {
+        terms.push(t!(sequence_terms_host_work, steps = HOST_WORK.to_string()));
     }
+    if config.interludes().has_pauses() {
+        let every = config.pause_every.min(MOST_STEPS_TO_A_PAUSE);
+        terms.push(t!(sequence_terms_pause, steps = PAUSE.to_string(), every));
+    }
+    sentences(&terms)
 }

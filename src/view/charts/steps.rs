@@ -42,7 +42,8 @@ impl Layout {
 
         let mut figure = Figure::new(width, HEIGHT);
         let spikes = (steps_per_bar > 1).then(|| (Swatch::Line(Ink::Muted), t!(ink_slowest)));
-        let top = figure.legend(&Vec::from_iter(legend(run).into_iter().flatten().chain(spikes)));
+        let entries = legend(run).into_iter().chain(interlude_legend(run)).flatten().chain(spikes);
+        let top = figure.legend(&Vec::from_iter(entries));
         let plot = Rect::new(across, [top + 28.0, HEIGHT - 62.0]);
         let strip = Rect::new(across, [HEIGHT - 20.0, HEIGHT - 2.0]);
         let end_bar = run.focus.end_step.map_or(whole.end, |end| end.min(whole.end)).div_ceil(steps_per_bar);
@@ -102,9 +103,13 @@ impl Layout {
             let heights = [bar.slowest_ms, mean_lane_ms(bar)].map(|ms| self.y.pixel(ms));
             self.figure.rect(Ink::Muted, Rect::new([middle - 1.0, middle + 0.5], heights));
         }
-        for (part, ink) in [Ink::Busy, Ink::Starved, Ink::Idle].into_iter().enumerate() {
+        for (part, ink) in
+            [Ink::Busy, Ink::Starved, Ink::HostWork, Ink::Pause, Ink::Idle].into_iter().enumerate()
+        {
             for bar in &timed {
-                let parts = bar.means_ms();
+                let ([busy, starved, idle, _], [host_work, pause]) =
+                    (bar.means_ms(), bar.mean_interlude_ms());
+                let parts = [busy, starved, host_work, pause, idle - host_work - pause];
                 let below: f64 = parts[..part].iter().sum();
                 let [left, right] = self.slot(bar.first_step).map(f64::round);
                 let heights = [below + parts[part], below].map(|ms| self.y.pixel(ms));
@@ -212,8 +217,23 @@ fn legend(run: &Charted) -> [Option<(Swatch, String)>; 4] {
     ]
 }
 
-fn tip_rows(run: &Charted, times_ms: [f64; 4]) -> Vec<(Option<Swatch>, String, String)> {
-    let rows = legend(run).into_iter().zip(times_ms);
+/// The two simulated parts of idle, in a run that has had them.
+fn interlude_legend(run: &Charted) -> [Option<(Swatch, String)>; 2] {
+    let has = |part: usize| run.trend().stretches().iter().any(|stretch| stretch.interlude_ms[part] > 0.0);
+    [
+        has(0).then(|| (Swatch::Area(Ink::HostWork), t!(ink_host_work))),
+        has(1).then(|| (Swatch::Area(Ink::Pause), t!(ink_pause))),
+    ]
+}
+
+fn tip_rows(
+    run: &Charted,
+    mut times_ms: [f64; 4],
+    interlude_ms: [f64; 2],
+) -> Vec<(Option<Swatch>, String, String)> {
+    times_ms[2] -= interlude_ms[0] + interlude_ms[1];
+    let rows =
+        legend(run).into_iter().zip(times_ms).chain(interlude_legend(run).into_iter().zip(interlude_ms));
     rows.filter_map(|(entry, ms)| entry.map(|(swatch, label)| (Some(swatch), label, format::ms(ms))))
         .collect()
 }
@@ -291,7 +311,7 @@ pub fn figure(run: &Charted, beside: Option<&Charted>, width: f64, pointer: Opti
 }
 
 fn bar_tip(run: &Charted, bar: &Stretch) -> Tip {
-    let mut rows = tip_rows(run, bar.means_ms());
+    let mut rows = tip_rows(run, bar.means_ms(), bar.mean_interlude_ms());
     rows.push((
         Some(Swatch::Line(Ink::Muted)),
         t!(tip_slowest, number = bar.slowest_step),
@@ -304,7 +324,7 @@ fn bar_tip(run: &Charted, bar: &Stretch) -> Tip {
 
 fn step_tip(run: &Charted, step: &Step) -> Tip {
     let times = [step.gpu_busy_ms, step.gpu_starved_ms, step.gpu_idle_ms, step.loader_wait_ms];
-    let mut rows = tip_rows(run, times);
+    let mut rows = tip_rows(run, times, step.idle_in_interlude_ms());
     if run.job.is_some() {
         return Tip { title: t!(tip_step_alone, number = step.step), rows };
     }

@@ -87,9 +87,17 @@ fn legs(run: &Charted, step: &Step) -> Vec<Leg> {
         (Ink::DeviceWait, step.gpu_wait_ms),
     ];
     in_a_row(Lane::Trainer, step.start_ms, &host);
+    let interlude = [(Ink::HostWork, step.host_work_ms), (Ink::Pause, step.pause_ms)];
+    let interlude = Vec::from_iter(interlude.into_iter().filter(|&(_, ms)| ms > 0.0));
+    in_a_row(Lane::Trainer, step.start_ms - step.interlude_ms(), &interlude);
     // The gaps between an eager step's submits are not placed, so they are drawn with the gap before it.
-    let device =
-        [(Ink::Starved, step.gpu_starved_ms), (Ink::Idle, step.gpu_idle_ms), (Ink::Busy, step.gpu_busy_ms)];
+    let idle_first_ms: f64 = step.idle_in_interlude_ms().iter().sum();
+    let device = [
+        (Ink::Idle, idle_first_ms),
+        (Ink::Starved, step.gpu_starved_ms),
+        (Ink::Idle, step.gpu_idle_ms - idle_first_ms),
+        (Ink::Busy, step.gpu_busy_ms),
+    ];
     in_a_row(Lane::Device, step.gpu_end_ms() - step.device_lane_ms(), &device);
     legs
 }
@@ -106,6 +114,8 @@ fn name(ink: Ink, run: &Charted) -> String {
         Ink::LoaderWait => t!(ink_loader_wait),
         Ink::Trainer => t!(ink_trainer),
         Ink::DeviceWait => t!(ink_device_wait, device),
+        Ink::HostWork => t!(ink_host_work),
+        Ink::Pause => t!(ink_pause),
         Ink::Starved => t!(ink_starved),
         Ink::Idle => t!(ink_idle),
         _ => t!(ink_busy, device),
@@ -165,12 +175,14 @@ impl Window {
         let of_trainer = |trainer| {
             let [_, later] = run.split_steps(trainer, |step| ends_ms(step) < self.ms[0]);
             // A step's batch may have begun to load as many steps earlier as the queue is long.
-            let mut ahead = run.workers * run.prefetch_factor + 1;
+            let mut ahead = run.workers * run.prefetch_factor + 2;
             let in_reach = later.take_while(move |step| {
                 ahead -= usize::from(step.start_ms > self.ms[1]);
                 ahead > 0
             });
-            in_reach.filter(|step| begins_ms(step) <= self.ms[1]).take(MOST_DRAWN_STEPS / run.trainers())
+            in_reach
+                .filter(|step| begins_ms(step).min(step.start_ms - step.interlude_ms()) <= self.ms[1])
+                .take(MOST_DRAWN_STEPS / run.trainers())
         };
         (0..run.trainers()).flat_map(of_trainer).collect()
     }
@@ -199,7 +211,9 @@ impl<'a> Layout<'a> {
             used.extend(legs.iter().map(|leg| (step.trainer, leg.lane)));
             used.extend(step.worker.map(|_| (step.trainer, Lane::Queue)));
             inks.extend(
-                legs.iter().map(|leg| leg.ink).filter(|ink| matches!(ink, Ink::Loading(_) | Ink::Series(_))),
+                legs.iter().map(|leg| leg.ink).filter(|ink| {
+                    matches!(ink, Ink::Loading(_) | Ink::Series(_) | Ink::HostWork | Ink::Pause)
+                }),
             );
         }
         for trainer in 0..run.trainers() {

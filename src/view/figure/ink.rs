@@ -26,6 +26,9 @@ pub enum Ink {
     DeviceWait,
     /// The trainer's own work.
     Trainer,
+    /// The loop's simulated costs, and the device's idling through them.
+    HostWork,
+    Pause,
     Ready,
     Loading(Stage),
     /// The nth of several lines that stand for none of the above.
@@ -60,6 +63,8 @@ impl Ink {
             Self::LoaderWait => (0xad1a68, 0xff8cc6),
             Self::DeviceWait => (0xc2daf2, 0x2b4766),
             Self::Trainer => (0x2c3542, 0xd5dae2),
+            Self::HostWork => (0x7d8c1c, 0xb9c95a),
+            Self::Pause => (0xd0452f, 0xf0705c),
             Self::Ready => (0xa9b4c4, 0x66738a),
             Self::Loading(Stage::Starting) => (0x8d7b68, 0x9c8b78),
             Self::Loading(Stage::Reading | Stage::SimulatedRead) => (0x72c7b4, 0x7ad4c0),

@@ -34,6 +34,7 @@ fn of_any_run(app: &App) -> Vec<Card> {
         Card::new(t!(card_loading), 1, measured(&answer::loading)),
         Card::new(t!(label_cpu_load), 1, measured(&|summary| cpu_load(run, summary))),
         Card::new(t!(card_memory), 1, measured(&|summary| memory(run, summary))),
+        Card::new(t!(card_wall_clock), 3, measured(&|summary| wall_clock(run, summary))),
     ];
     if let Some(preview) = &run.preview {
         let name = |label: &u32| run.report().data.classes.get(*label as usize).cloned().unwrap_or_default();
@@ -107,6 +108,29 @@ fn loss(run: &Run) -> Vec<Block> {
     tests.reverse();
     let note = (!tests.is_empty()).then(|| Block::Note(t!(overview_accuracies, list = tests.join(", "))));
     [Block::Chart(Chart::Lines(chart))].into_iter().chain(note).collect()
+}
+
+fn wall_clock(run: &Run, summary: &Summary) -> Vec<Block> {
+    let evaluating = summary.evaluation_share.unwrap_or(0.0);
+    let launching = summary.gpu_idle_share - summary.host_work_share - summary.pause_share;
+    let of_steps = [
+        (t!(ink_busy, device = run.device_name()), Ink::Busy, summary.gpu_utilization),
+        (t!(ink_starved), Ink::Starved, summary.gpu_starved_share),
+        (t!(ink_host_work), Ink::HostWork, summary.host_work_share),
+        (t!(ink_pause), Ink::Pause, summary.pause_share),
+        (t!(ink_idle), Ink::Idle, launching.max(0.0)),
+    ];
+    let parts = of_steps.into_iter().map(|(label, ink, share)| (label, ink, share * (1.0 - evaluating)));
+    let mut bars = Vec::new();
+    for (label, ink, value) in parts.chain([(t!(label_evaluation), Ink::Series(1), evaluating)]) {
+        if value > 0.0 || matches!(ink, Ink::Busy | Ink::Starved | Ink::Idle) {
+            bars.push(Bar { label, ink, value, text: format::percent(value) });
+        }
+    }
+    let note =
+        summary.evaluation_share.map(|share| t!(overview_evaluation_share, share = format::percent(share)));
+    let chart = Block::Chart(Chart::Bars(Bars { title: t!(card_wall_clock), full: 1.0, bars }));
+    [chart].into_iter().chain(note.map(Block::Note)).collect()
 }
 
 fn cpu_load(run: &Run, summary: &Summary) -> Vec<Block> {

@@ -8,6 +8,7 @@ use super::recording::Recording;
 use super::span::Stage;
 use super::step::Step;
 use super::totals::ratio;
+use crate::scheduler::Interludes;
 
 /// With less computing than this, a thread that was merely woken late could pass for one that was crowded out.
 const LEAST_DEMAND_MS: f64 = 200.0;
@@ -28,6 +29,7 @@ pub struct Costs {
     /// What the trainer spends between two steps, and what the device loses between two queued ones.
     pub host_ms: f64,
     pub launch_ms: f64,
+    pub interludes: Interludes,
     /// What it takes the trainer to fetch a batch that is ready, and a worker to get from one batch to the next.
     pub fetch_ms: f64,
     pub fetch_wait_ms: f64,
@@ -102,6 +104,11 @@ impl Costs {
             last_device_ms: device_ms(last_samples, steady, &counted, &contention),
             host_ms,
             launch_ms,
+            interludes: Interludes {
+                host_work_ms: mean(counted.iter().map(|step| step.host_work_ms)),
+                pause_every: loader.pause_every,
+                pause_ms: recording.mean_pause_ms(),
+            },
             fetch_ms: median(counted.iter().filter(was_ready).map(|step| step.loader_wait_ms)),
             fetch_wait_ms: 0.0,
             pickup_ms: pickup_ms(&recent, &contention),
@@ -222,7 +229,11 @@ fn device_ms(samples: usize, steady: &[&Step], counted: &[&Step], contention: &C
 
 /// The trainer's time in a step, and the device's loss at a launch.
 fn overheads_ms(steps: &[&Step], contention: &Contention, waits_for_each: bool) -> (f64, f64) {
-    let gap_ms = |step: &Step| step.gpu_idle_ms - (step.gpu_span_ms - step.gpu_busy_ms);
+    let gap_ms = |step: &Step| {
+        step.gpu_idle_ms
+            - (step.gpu_span_ms - step.gpu_busy_ms)
+            - step.idle_in_interlude_ms().iter().sum::<f64>()
+    };
     // Only the hand-over is known to have competed for a core.
     let stretch_ms =
         |step: &Step| (step.upload_ms + step.submit_ms) * (1.0 - contention.trainers_share(step));

@@ -51,10 +51,13 @@ impl Doubt {
             } else {
                 least.div_ceil(batches).max(2) * batches
             };
+            let steps = steps.max(3 * loader.pause_every);
             Some(Self::TooShort { steps, ms: steps as f64 * step_ms })
         };
         let misses_stragglers = loader.has_stragglers() && recording.steps() < loader.straggler_every;
-        if counted.len() < LEAST_STEPS || figures.elapsed_ms < LEAST_MS || misses_stragglers {
+        let misses_pauses = recording.steps() <= loader.pause_every;
+        if counted.len() < LEAST_STEPS || figures.elapsed_ms < LEAST_MS || misses_stragglers || misses_pauses
+        {
             return too_short();
         }
 
@@ -62,7 +65,9 @@ impl Doubt {
         let modelled = ratio(images, costs.replay_ms(&run, warmup, is_whole));
         let measured = ratio(images, counted.iter().map(|step| step.device_lane_ms()).sum());
         let counted_steps = recording.steps() - figures.warmup_steps;
-        let is_fair = if counted_steps.is_multiple_of(rhythm.epoch) && figures.warmup_steps > 0 {
+        let has_whole_periods =
+            [rhythm.epoch, rhythm.pause].iter().all(|&it| counted_steps.is_multiple_of(it));
+        let is_fair = if has_whole_periods && figures.warmup_steps > 0 {
             true
         } else if is_whole {
             are_within(FAIR, modelled, steady)

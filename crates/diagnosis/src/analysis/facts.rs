@@ -48,6 +48,9 @@ pub struct LoaderFacts {
     pub batches: usize,
     /// Every nth batch of an epoch is known to be slow; 0 is none.
     pub straggler_every: usize,
+    /// The loop is known to pause after every nth step; 0 is never.
+    #[serde(default)]
+    pub pause_every: usize,
     /// What is added to each worker's start on purpose.
     pub simulated_start_ms: f64,
     /// What a loaded batch takes in memory, and a sample in the cache.

@@ -28,6 +28,9 @@ pub struct Figures {
     pub utilization: f64,
     pub starved_share: f64,
     pub idle_share: f64,
+    /// The parts of idle that went on simulated host work and pauses.
+    pub host_work_share: f64,
+    pub pause_share: f64,
     /// Means for one step.
     pub step_ms: f64,
     pub busy_ms: f64,
@@ -114,6 +117,7 @@ impl Figures {
         let idle_share = 1.0 - utilization - starved_share;
 
         let per_step = |total: f64| total / totals.steps as f64;
+        let trainer_ms = totals.own_ms + totals.interlude_ms;
         let mut load_ms = totals.stage_ms.clone();
         for ms in load_ms.values_mut() {
             *ms = per_step(*ms);
@@ -133,11 +137,13 @@ impl Figures {
             utilization,
             starved_share,
             idle_share,
+            host_work_share: idle_share * ratio(totals.idle_in_host_work_ms, totals.idle_ms),
+            pause_share: idle_share * ratio(totals.idle_in_pauses_ms, totals.idle_ms),
             step_ms: per_step(lanes_ms),
             busy_ms: per_step(totals.busy_ms),
             loader_wait_ms: per_step(totals.loader_wait_ms),
-            device_wait_ms: per_step(totals.wall_ms - totals.loader_wait_ms - totals.own_ms).max(0.0),
-            trainer_ms: per_step(totals.own_ms),
+            device_wait_ms: per_step(totals.wall_ms - totals.loader_wait_ms - trainer_ms).max(0.0),
+            trainer_ms: per_step(trainer_ms),
             recording_us: per_step(totals.recording_us),
             load_ms,
             cores_used,
@@ -150,6 +156,11 @@ impl Figures {
                 verdict => verdict,
             },
         })
+    }
+
+    /// The rest of idle, which goes on launching and synchronising.
+    pub fn launch_share(&self) -> f64 {
+        self.idle_share - self.host_work_share - self.pause_share
     }
 
     /// The mean time of a batch in the stages of loading that `counts`.

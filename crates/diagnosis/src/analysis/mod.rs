@@ -14,6 +14,7 @@ mod recording;
 mod remedies;
 mod rhythm;
 mod span;
+mod starvation;
 mod step;
 mod totals;
 
@@ -26,5 +27,6 @@ pub use predict::{MOST_WORKERS, Prediction, Predictions, Predictor};
 pub use recording::Recording;
 pub use remedies::{Change, NOTICEABLE, Obstacle, Remedy};
 pub use span::{Interval, Load, Span, Stage};
+pub use starvation::StarvedBy;
 pub use step::{Away, Step};
 pub use totals::ratio;

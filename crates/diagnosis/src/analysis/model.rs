@@ -8,14 +8,16 @@ use super::facts::{Cache, LoaderFacts, is_straggler};
 use super::rhythm::Rhythm;
 use super::step::Step;
 use super::totals::ratio;
-use crate::scheduler::Policy;
 use crate::scheduler::simulate::{Cost, Scenario, simulate};
+use crate::scheduler::{Interludes, Policy};
 
 /// Short epochs are repeated to about the least length. Of long ones, the middle is simulated only in part.
 const LEAST_SIMULATED_STEPS: usize = 128;
 const MOST_SIMULATED_STEPS: usize = 2048;
 /// The end of the epoch before, which is still in flight when one begins.
 const LEAD_IN_STEPS: usize = 8;
+/// After this many steps, a loader has made up for a pause.
+const STEPS_BETWEEN_PAUSES: usize = 64;
 
 /// An epoch in a long run of them.
 #[derive(Clone, Copy)]
@@ -61,8 +63,13 @@ impl Costs {
         ];
         let costs: Vec<_> =
             ends.windows(2).flat_map(|ends| self.sampled(loader, ends[0]..ends[1], batch_at)).collect();
-        let scenario =
-            Scenario { first_batch: ends[0], steps: costs.len(), ..self.scenario(loader, batches) };
+        let interludes = Interludes { pause_every: 0, ..self.interludes };
+        let scenario = Scenario {
+            first_batch: ends[0],
+            steps: costs.len(),
+            interludes,
+            ..self.scenario(loader, batches)
+        };
         let steps = simulate(&scenario, |epoch, batch| {
             costs.get(epoch * batches + batch - ends[0]).copied().unwrap_or_default()
         });
@@ -71,7 +78,28 @@ impl Costs {
         let middle_step_ms = (end_ms(middle.end) - end_ms(middle.start)) / middle.len() as f64;
         let simulated_ms = (end_ms(epochs * batches) - end_ms(0)) / epochs as f64;
         let ms = simulated_ms + (whole - batches) as f64 * middle_step_ms;
-        Epoch { ms: ms.max(self.least_epoch_ms(loader)), middle_step_ms }
+        let pauses_ms = self.pauses_ms_a_step(loader);
+        Epoch {
+            ms: (ms + whole as f64 * pauses_ms).max(self.least_epoch_ms(loader)),
+            middle_step_ms: middle_step_ms + pauses_ms,
+        }
+    }
+
+    /// Pauses have a period of their own, so they are simulated by themselves. Workers load on through one, so it can
+    /// cost less than it lasts.
+    fn pauses_ms_a_step(&self, loader: &LoaderFacts) -> f64 {
+        const PAUSES: usize = 3;
+        if !self.interludes.has_pauses() {
+            return 0.0;
+        }
+        let every = self.interludes.pause_every.min(STEPS_BETWEEN_PAUSES);
+        let (steps, cost) = ((PAUSES + 1) * every, self.cost(loader, 0, self.mean_loads().usual));
+        let [with_ms, without_ms] = [every, 0].map(|pause_every| {
+            let interludes = Interludes { pause_every, ..self.interludes };
+            let scenario = Scenario { steps, interludes, ..self.scenario(loader, steps) };
+            simulate(&scenario, |_, _| cost)[steps - 1].device_end_ms
+        });
+        (with_ms - without_ms).max(0.0) / (PAUSES * self.interludes.pause_every) as f64
     }
 
     /// The time that the scheduler gives the steps of `run` after its `warmup`. They are one trainer's, in a row.
@@ -81,6 +109,7 @@ impl Costs {
         let batches = loader.batches.max(1);
         let scenario = Scenario {
             first_batch: first_batches.min().unwrap_or(0).min(batches - 1),
+            first_step: run[0].step,
             steps: run.len(),
             worker_start_ms: if begins_the_run || !loader.persistent_workers {
                 self.start_ms(loader)
@@ -101,12 +130,15 @@ impl Costs {
             - warmup.checked_sub(1).map_or(0.0, |last| steps[last].device_end_ms)
     }
 
-    /// What no schedule can beat: the slowest of the device, the workers and the cores.
+    /// What no schedule can beat: the slowest of the loop with its device, the workers and the cores.
     pub fn least_epoch_ms(&self, loader: &LoaderFacts) -> f64 {
         let total = self.epoch_total(loader);
         let loading_ms =
             (total.wait_ms + total.work_ms) / loader.policy.workers.clamp(1, loader.batches.max(1)) as f64;
-        total.device_ms.max(loading_ms).max(self.core_ms(loader) / self.cores)
+        let Interludes { host_work_ms, pause_every, pause_ms } = self.interludes;
+        let (batches, pause_ms) = (loader.batches as f64, ratio(pause_ms, pause_every as f64));
+        let training_ms = total.device_ms.max(batches * host_work_ms) + batches * pause_ms;
+        training_ms.max(loading_ms).max(self.core_ms(loader) / self.cores)
     }
 
     /// The time on a core that one trainer's epoch takes.
@@ -208,6 +240,8 @@ impl Costs {
             steps: 0,
             worker_start_ms: self.start_ms(loader),
             host_ms: self.host_ms + if workers > 0 { self.fetch_ms } else { 0.0 },
+            interludes: self.interludes,
+            first_step: 0,
             cores: self.cores,
             device_threads: self.device_threads,
         }

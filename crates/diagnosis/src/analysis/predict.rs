@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::costs::{Costs, SampleLoad};
 use super::facts::{Knobs, LoaderFacts};
 use super::totals::ratio;
+use crate::scheduler::Interludes;
 
 /// The share of the best throughput that the advised workers must reach.
 const CLOSE_ENOUGH: f64 = 0.95;
@@ -160,9 +161,10 @@ impl Predictor {
             host_ms: 0.0,
             fetch_ms: 0.0,
             fetch_wait_ms: 0.0,
+            interludes: Interludes::default(),
             ..costs.clone()
         };
-        let no_loader = costs.with_load(SampleLoad::default());
+        let no_loader = Costs { interludes: Interludes::default(), ..costs.with_load(SampleLoad::default()) };
 
         let mut what_if = Vec::from(ALWAYS_LISTED.map(predict));
         let present = loader.policy.workers;

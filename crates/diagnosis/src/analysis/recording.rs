@@ -7,7 +7,7 @@ use super::pace::Pace;
 use super::rhythm::Rhythm;
 use super::span::Stage;
 use super::step::Step;
-use super::totals::{RunningTotals, Totals};
+use super::totals::{RunningTotals, Totals, ratio};
 
 /// Costs come from the latest steps: those of this long, but no fewer and no more than this many.
 const RECENT_MS: f64 = 5000.0;
@@ -22,6 +22,9 @@ pub struct Recording {
     is_whole: bool,
     /// How long the latest workers took to start.
     starts_ms: VecDeque<f64>,
+    /// Pauses may be too far apart for one to be among the recent steps.
+    pauses: usize,
+    paused_ms: f64,
     totals: RunningTotals,
     pace: Pace,
 }
@@ -36,6 +39,8 @@ impl Recording {
             recent: VecDeque::new(),
             is_whole: true,
             starts_ms: VecDeque::new(),
+            pauses: 0,
+            paused_ms: 0.0,
             totals,
             pace: Pace::new(),
         }
@@ -50,6 +55,8 @@ impl Recording {
             self.starts_ms.truncate(RECENT_STARTS - 1);
             self.starts_ms.push_front(start.ms());
         }
+        self.pauses += usize::from(step.pause_ms > 0.0);
+        self.paused_ms += step.pause_ms;
         let is_old = self.recent.front().is_some_and(|oldest| oldest.start_ms < step.start_ms - RECENT_MS);
         let most = if is_old { LEAST_RECENT_STEPS } else { MOST_RECENT_STEPS };
         if self.recent.len() >= most {
@@ -109,6 +116,11 @@ impl Recording {
         }
         steps.reverse();
         steps
+    }
+
+    /// 0 until there has been one.
+    pub(super) fn mean_pause_ms(&self) -> f64 {
+        ratio(self.paused_ms, self.pauses as f64)
     }
 
     pub(super) fn worker_starts_ms(&self) -> impl Iterator<Item = f64> {

@@ -37,6 +37,8 @@ pub enum Change {
     Fuse,
     BatchSize(usize),
     Steps(usize),
+    NoHostWork,
+    PauseEvery(usize),
 }
 
 /// Why more workers would not help a starved job.
@@ -66,6 +68,8 @@ impl Change {
             Self::Fuse => ("fuse", "true".into()),
             Self::BatchSize(samples) => ("batch_size", samples.to_string()),
             Self::Steps(steps) => ("steps", steps.to_string()),
+            Self::NoHostWork => ("host_work_ms", "0".into()),
+            Self::PauseEvery(steps) => ("pause_every", steps.to_string()),
         }
     }
 
@@ -77,8 +81,8 @@ impl Change {
             Self::OutOfOrder => loader.policy.in_order = false,
             Self::StepsInFlight(steps) => loader.steps_in_flight = steps,
             Self::CacheInMemory => loader.cache = Cache::Memory,
-            // The first two alter what a step costs, which no recording tells.
-            Self::Fuse | Self::BatchSize(_) | Self::Steps(_) => {}
+            // These are offered with no prediction. The first two alter what a step costs, which no recording tells.
+            Self::Fuse | Self::BatchSize(_) | Self::Steps(_) | Self::NoHostWork | Self::PauseEvery(_) => {}
         }
         loader
     }

@@ -20,6 +20,8 @@ pub struct Rhythm {
     /// Until the same worker has the same kind of batch again.
     pub round: usize,
     workers: usize,
+    /// From one of the loop's own pauses to the next.
+    pub pause: usize,
     /// The batches that may be loaded ahead.
     pub queue: usize,
     pub is_warm: bool,
@@ -28,7 +30,7 @@ pub struct Rhythm {
 impl Rhythm {
     pub fn of(loader: Option<&LoaderFacts>) -> Self {
         let Some(loader) = loader else {
-            return Self { epoch: 1, round: 1, workers: 1, queue: 0, is_warm: false };
+            return Self { epoch: 1, round: 1, workers: 1, pause: 1, queue: 0, is_warm: false };
         };
         let workers = loader.policy.workers.max(1);
         let every = if loader.has_stragglers() { loader.straggler_every } else { 1 };
@@ -39,14 +41,20 @@ impl Rhythm {
             epoch: if has_epochs { loader.batches.max(1) } else { 1 },
             round: round.unwrap_or(workers),
             workers,
+            pause: loader.pause_every.max(1),
             queue: loader.policy.workers * loader.policy.prefetch_factor,
             is_warm: false,
         }
     }
 
-    /// The longest first. Rounds start again with each epoch.
+    /// The longest first. Rounds start again with each epoch. Where there are pauses, those that hold whole pauses lead.
     pub fn periods(self) -> impl Iterator<Item = usize> {
-        [self.epoch, self.round, self.workers, 1].into_iter().filter(move |&period| period <= self.epoch)
+        let of_the_loader =
+            [self.epoch, self.round, self.workers, 1].into_iter().filter(move |&it| it <= self.epoch);
+        let with_pauses =
+            move |period| (1..=period).map(|times| times * self.pause).find(|it| it.is_multiple_of(period));
+        let paused = (self.pause > 1).then(|| of_the_loader.clone().filter_map(with_pauses));
+        paused.into_iter().flatten().chain(of_the_loader)
     }
 
     /// How many of `steps` to leave out, of which the first `settling` came within `SETTLING_MS`.

@@ -25,6 +25,9 @@ pub struct Step {
     pub submit_ms: f64,
     pub gpu_wait_ms: f64,
     pub other_ms: f64,
+    /// The parts of `other_ms` that the settings of these names simulate. They end, in this order, at `start_ms`.
+    pub host_work_ms: f64,
+    pub pause_ms: f64,
 
     pub gpu_busy_ms: f64,
     pub gpu_starved_ms: f64,
@@ -98,9 +101,20 @@ impl Step {
         Interval { start, end: start + self.upload_ms + self.submit_ms }
     }
 
-    /// The trainer's own time, when it neither waits nor loads.
+    /// The trainer's own time, when it neither waits, loads nor simulates a cost.
     pub fn own_ms(&self) -> f64 {
-        self.upload_ms + self.submit_ms + self.other_ms
+        self.upload_ms + self.submit_ms + (self.other_ms - self.interlude_ms()).max(0.0)
+    }
+
+    pub fn interlude_ms(&self) -> f64 {
+        self.host_work_ms + self.pause_ms
+    }
+
+    /// The parts of `gpu_idle_ms` that went on host work and on a pause. Work beside a busy device is in neither.
+    pub fn idle_in_interlude_ms(&self) -> [f64; 2] {
+        let gap_ms = (self.gpu_idle_ms - (self.gpu_span_ms - self.gpu_busy_ms)).max(0.0);
+        let pause_ms = self.pause_ms.min(gap_ms);
+        [self.host_work_ms.min(gap_ms - pause_ms), pause_ms]
     }
 
     /// Counts moments from `origin_ms` and rounds to microseconds, keeping the host's sum exact.
@@ -116,6 +130,8 @@ impl Step {
             &mut self.submit_ms,
             &mut self.gpu_wait_ms,
             &mut self.other_ms,
+            &mut self.host_work_ms,
+            &mut self.pause_ms,
             &mut self.gpu_busy_ms,
             &mut self.gpu_starved_ms,
             &mut self.gpu_idle_ms,
@@ -124,7 +140,9 @@ impl Step {
         ]) {
             *duration = rounded(*duration);
         }
-        self.wall_ms = rounded(self.loader_wait_ms + self.gpu_wait_ms + self.own_ms());
+        self.wall_ms = rounded(
+            self.loader_wait_ms + self.gpu_wait_ms + (self.upload_ms + self.submit_ms + self.other_ms),
+        );
     }
 }
 

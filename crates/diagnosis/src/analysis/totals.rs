@@ -32,10 +32,14 @@ pub struct Totals {
     pub wall_ms: f64,
     pub loader_wait_ms: f64,
     pub own_ms: f64,
+    pub interlude_ms: f64,
     pub busy_ms: f64,
     pub span_ms: f64,
     pub starved_ms: f64,
     pub idle_ms: f64,
+    /// Parts of that.
+    pub idle_in_host_work_ms: f64,
+    pub idle_in_pauses_ms: f64,
     pub recording_us: f64,
     pub process_cpu_ms: Option<f64>,
     pub most_ready_batches: usize,
@@ -102,6 +106,10 @@ impl Totals {
         self.span_ms += step.gpu_span_ms;
         self.starved_ms += step.gpu_starved_ms;
         self.idle_ms += step.gpu_idle_ms;
+        let [in_host_work_ms, in_pause_ms] = step.idle_in_interlude_ms();
+        self.idle_in_host_work_ms += in_host_work_ms;
+        self.idle_in_pauses_ms += in_pause_ms;
+        self.interlude_ms += step.interlude_ms();
         self.recording_us += step.recording_us;
         self.most_ready_batches = self.most_ready_batches.max(step.ready_batches);
         if let Some(cpu_ms) = step.process_cpu_ms {

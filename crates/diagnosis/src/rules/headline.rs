@@ -31,6 +31,14 @@ pub fn headline(evidence: &Evidence) -> Sentence {
             sentence!(headline_loop_waits, starved)
         }
         Verdict::LoaderBound => sentence!(headline_loader_bound, device, starved),
+        Verdict::OverheadBound
+            if figures.pause_share > figures.host_work_share.max(figures.launch_share()) =>
+        {
+            sentence!(headline_pauses, device, share = percent(figures.pause_share))
+        }
+        Verdict::OverheadBound if figures.host_work_share > figures.launch_share() => {
+            sentence!(headline_host_work, device, share = percent(figures.host_work_share))
+        }
         Verdict::OverheadBound => sentence!(headline_overhead_bound, device, idle),
         Verdict::Mixed => sentence!(headline_mixed, device, starved),
         Verdict::GpuBound => sentence!(headline_device_bound, device, busy),

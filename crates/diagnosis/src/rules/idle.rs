@@ -81,34 +81,34 @@ fn can_workers_help(evidence: &Evidence, found: &[Finding]) -> bool {
 
 pub fn synchronisation(evidence: &Evidence) -> Option<Finding> {
     let found = finding(evidence, Cause::Synchronisation, sentence!(remedy_synchronisation))?;
-    Some(found.with_code(DEFER).with_lesson("loss-item"))
+    Some(found.with_code(DEFER))
 }
 
 pub fn blocking_copy(evidence: &Evidence) -> Option<Finding> {
     let found = finding(evidence, Cause::BlockingCopy, sentence!(remedy_blocking_copy))?;
-    Some(found.with_code(COPY_BESIDE).with_lesson("loss-item"))
+    Some(found.with_code(COPY_BESIDE))
 }
 
 pub fn launching(evidence: &Evidence) -> Option<Finding> {
     let found = finding(evidence, Cause::Launching, sentence!(remedy_launching))?;
-    Some(found.with_code(FUSE).with_lesson("small-batches"))
+    Some(found.with_code(FUSE))
 }
 
 pub fn host_code(evidence: &Evidence, found: &[Finding]) -> Option<Finding> {
     if found.iter().any(|finding| finding.cause == Some(Cause::HostCode)) {
         return None;
     }
-    let (remedy, lesson) = if evidence.facts.knows_loader_wait {
-        (sentence!(remedy_host_code), "work-on-gpu")
+    let remedy = if evidence.facts.knows_loader_wait {
+        sentence!(remedy_host_code)
     } else {
-        (sentence!(remedy_host_code_or_loader), "starved-gpu")
+        sentence!(remedy_host_code_or_loader)
     };
-    Some(finding(evidence, Cause::HostCode, remedy)?.with_code(MARK).with_lesson(lesson))
+    Some(finding(evidence, Cause::HostCode, remedy)?.with_code(MARK))
 }
 
 pub fn other_ranks(evidence: &Evidence) -> Option<Finding> {
     let found = finding(evidence, Cause::OtherRanks, sentence!(remedy_other_ranks))?;
-    Some(found.with_code(SKIP_SYNC).with_lesson("slow-batch"))
+    Some(found.with_code(SKIP_SYNC))
 }
 
 pub fn unexplained(evidence: &Evidence) -> Option<Finding> {

@@ -13,6 +13,8 @@ pub const WORTH_A_FINDING: f64 = 0.08;
 const MOST_LINES: usize = 4;
 const MOST_SITES: usize = 3;
 
+const DECODERS: &str = "PIL cv2 imread imdecode decode_image decode_jpeg read_image";
+
 const FROM_ARRAYS: &str = "batch = torch.from_numpy(np.stack(arrays))";
 const FROM_COLUMNS: &str = "self.rows = table[columns].to_numpy()  # once, in __init__";
 
@@ -44,7 +46,8 @@ fn of_line(sampled: &Sampled, line: &Line) -> Finding {
     };
     let share = own_share(sampled, line);
     let finding = at_line(Finding::new(kind, name, share, sampled.step_ms, remedy), line);
-    Finding { code: code.map(String::from), ..finding }
+    let decodes = kind == "slow_input" && line.goes_into(DECODERS);
+    Finding { code: code.map(String::from), lesson: decodes.then(|| "decode-once".into()), ..finding }
 }
 
 pub fn at_line(finding: Finding, line: &Line) -> Finding {
@@ -94,7 +97,7 @@ pub fn remedy_of_input(line: &Line) -> (Sentence, Option<&'static str>) {
         (sentence!(remedy_deep_copy), None)
     } else if tokenises || line.goes_into("tokenizers transformers sentencepiece tiktoken") {
         (sentence!(remedy_tokenising), None)
-    } else if line.goes_into("PIL cv2 imread imdecode decode_image decode_jpeg read_image") {
+    } else if line.goes_into(DECODERS) {
         (sentence!(remedy_pictures), None)
     } else if line.goes_into("torchvision albumentations monai timm") {
         (sentence!(remedy_transforms), None)

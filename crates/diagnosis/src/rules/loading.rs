@@ -1,6 +1,6 @@
 //! What loading costs, and how far the predictions about it can be trusted. These suit any source.
 
-use crate::analysis::{Doubt, Obstacle, Stage, ratio};
+use crate::analysis::{Doubt, Obstacle, Stage, StarvedBy, ratio};
 use crate::evidence::{Advised, Evidence, LoadPart, Source};
 use crate::finding::{Finding, GainIs};
 use crate::idle::Cause;
@@ -40,6 +40,15 @@ pub fn slow_input(evidence: &Evidence) -> Option<Finding> {
     let (figures, remedy) = (&evidence.figures, Sentence::several(vec![cost, remedy]));
     let finding = Finding::new(kind, Cause::Loader.label(), figures.starved_share, figures.step_ms, remedy);
     Some(Finding { cause: Some(Cause::Loader), ..finding })
+}
+
+/// The mean cost of a batch hides a loss that comes all at once.
+pub fn uneven_waiting(evidence: &Evidence) -> Option<Sentence> {
+    match evidence.starved_by? {
+        StarvedBy::SlowBatches => Some(sentence!(finding_waits_for_slow_batches)),
+        StarvedBy::StartingWorkers => Some(sentence!(finding_waits_for_new_workers)),
+        StarvedBy::Reading | StarvedBy::Computing => None,
+    }
 }
 
 /// Where a setting is the finding, what loading costs is a remark.

@@ -3,6 +3,8 @@
 
 mod headline;
 mod idle;
+mod interludes;
+mod lessons;
 mod lines;
 mod loading;
 mod machine;
@@ -19,11 +21,18 @@ use crate::messages::Sentence;
 use crate::summary::Wording;
 
 pub const OF_OUR_TRAINER: Rules = Rules {
-    leading: &[loading::doubt, loading::largest_part],
-    findings: &[settings::better_settings, loading::slow_input, settings::launch_overhead],
+    leading: &[loading::doubt, loading::uneven_waiting, loading::largest_part],
+    findings: &[
+        interludes::host_work,
+        interludes::pauses,
+        settings::better_settings,
+        loading::slow_input,
+        settings::launch_overhead,
+    ],
     several: &[],
     for_the_rest: &[],
     remarks: &[loading::more_workers_will_not_help, settings::spare_workers],
+    lesson: |_, _| None,
 };
 
 pub const OF_A_JOB: Rules = Rules {
@@ -77,6 +86,7 @@ pub const OF_A_JOB: Rules = Rules {
         over_time::quicker_since,
         over_time::nothing_was_tried,
     ],
+    lesson: lessons::fitting,
 };
 
 /// It is given what the rules before it have found.
@@ -89,6 +99,7 @@ pub struct Rules {
     several: &'static [fn(&Evidence) -> Vec<Finding>],
     for_the_rest: &'static [RuleForTheRest],
     remarks: &'static [fn(&Evidence) -> Option<Sentence>],
+    lesson: fn(&Evidence, &Finding) -> Option<&'static str>,
 }
 
 impl Rules {
@@ -102,6 +113,9 @@ impl Rules {
             if let Some(finding) = rule(evidence, &findings) {
                 insert_by_share(&mut findings, finding);
             }
+        }
+        for finding in findings.iter_mut().filter(|finding| finding.lesson.is_none()) {
+            finding.lesson = (self.lesson)(evidence, finding).map(String::from);
         }
         let wording = Wording {
             headline: headline::headline(evidence),

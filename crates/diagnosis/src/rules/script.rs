@@ -1,5 +1,6 @@
 //! The loader of a script that the probe has recorded.
 
+use super::lessons;
 use super::loading::{after_its_cause, cured_by_settings};
 use crate::analysis::{Change, NOTICEABLE, Stage};
 use crate::evidence::Evidence;
@@ -24,9 +25,10 @@ pub fn better_loader(evidence: &Evidence, found: &[Finding]) -> Option<Finding> 
     let mut finding =
         cured_by_settings(evidence, remedy, gain.factor, advised.gain_is).with_code(&advised.line);
     finding.gain_spread = gain.spread;
-    if advised.knobs.num_workers > 0 {
-        finding = finding.with_lesson("starved-gpu");
-    }
+    let present = evidence.job.trials.0.first().and_then(|trial| trial.settings);
+    let present = present.or(evidence.facts.loader.map(|loader| loader.knobs()));
+    finding.lesson =
+        present.and_then(|present| lessons::of_settings(present, advised.knobs)).map(String::from);
     Some(after_its_cause(at_the_loader(evidence, finding), found))
 }
 

@@ -1,5 +1,6 @@
 //! The settings of our own trainer that are worth changing.
 
+use super::interludes;
 use super::loading::cured_by_settings;
 use crate::analysis::{Change, Doubt, Remedy, Verdict};
 use crate::evidence::Evidence;
@@ -24,7 +25,7 @@ pub fn better_settings(evidence: &Evidence) -> Option<Finding> {
 
 pub fn launch_overhead(evidence: &Evidence) -> Option<Finding> {
     let (change, figures) = (cure_for_overhead(evidence)?, &evidence.figures);
-    let time = duration(figures.idle_share * figures.step_ms);
+    let time = duration(figures.launch_share() * figures.step_ms);
     let remedy = match change {
         Change::Fuse => {
             sentence!(finding_many_submits, time, submits = evidence.facts.device.submits_per_step)
@@ -32,7 +33,7 @@ pub fn launch_overhead(evidence: &Evidence) -> Option<Finding> {
         _ => sentence!(finding_small_batches, time),
     };
     let cause = Cause::Launching;
-    let finding = Finding::new(cause.word(), cause.label(), figures.idle_share, figures.step_ms, remedy);
+    let finding = Finding::new(cause.word(), cause.label(), figures.launch_share(), figures.step_ms, remedy);
     // No recording tells what a fused step or a larger batch would cost.
     Some(Finding { cause: Some(cause), ..finding }.without_gain())
 }
@@ -43,18 +44,19 @@ pub fn spare_workers(evidence: &Evidence) -> Option<Sentence> {
     Some(Sentence::several(vec![sentence!(finding_spare_workers, workers, speed), price(&remedy)]))
 }
 
-/// The one change to offer: a longer run, else a predicted gain, else a cure for overhead, else a saving.
+/// The one change to offer: a longer run, else a cure for the largest loss, else a cure for overhead, else a saving.
 pub fn suggestion(evidence: &Evidence) -> Option<Change> {
     if let Some(Doubt::TooShort { steps, .. }) = evidence.doubt {
         return Some(Change::Steps(steps));
     }
-    let gain = evidence.remedies.first().map(|remedy| remedy.change);
+    let gain = interludes::cure(evidence).or(evidence.remedies.first().map(|remedy| remedy.change));
     gain.or_else(|| cure_for_overhead(evidence)).or_else(|| Some(fewer_workers(evidence)?.change))
 }
 
 fn cure_for_overhead(evidence: &Evidence) -> Option<Change> {
     let device = evidence.facts.device;
-    if evidence.figures.verdict != Verdict::OverheadBound || !device.trains {
+    let is_mostly_launches = 2.0 * evidence.figures.launch_share() >= evidence.figures.idle_share;
+    if evidence.figures.verdict != Verdict::OverheadBound || !is_mostly_launches || !device.trains {
         return None;
     }
     if device.submits_per_step > 1 {

@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use super::interludes::Interludes;
 use super::schedule::{Assignment, Policy, Scheduler};
 
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +18,9 @@ pub struct Scenario {
     pub worker_start_ms: f64,
     /// The trainer's own time in a step: upload, submit and the rest.
     pub host_ms: f64,
+    pub interludes: Interludes,
+    /// The number of the run's first step, by which its pauses fall.
+    pub first_step: u64,
     pub cores: f64,
     /// The cores that the device takes while it works: none for a real GPU.
     pub device_threads: f64,
@@ -38,6 +42,9 @@ pub struct Moments {
     pub worker: Option<usize>,
     pub load_begin_ms: f64,
     pub load_end_ms: f64,
+    /// These two are lengths, and end when the trainer asks.
+    pub host_work_ms: f64,
+    pub pause_ms: f64,
     pub asked_ms: f64,
     pub delivered_ms: f64,
     pub submitted_ms: f64,
@@ -64,6 +71,7 @@ pub fn simulate_trainers(
         scheduler: Scheduler::new(scenario.policy, []),
         loads: BTreeMap::new(),
         asked_ms: None,
+        has_had_interlude: false,
         steps: Vec::with_capacity(scenario.steps),
         finished_steps: 0,
     };
@@ -140,6 +148,8 @@ struct Trainer<'a> {
     loads: BTreeMap<usize, (f64, f64)>,
     /// Since when the trainer has been waiting for a batch.
     asked_ms: Option<f64>,
+    /// Before the next step.
+    has_had_interlude: bool,
     steps: Vec<Moments>,
     finished_steps: usize,
 }
@@ -148,10 +158,15 @@ impl Trainer<'_> {
     /// The training loop's part: ask for a batch, and submit a step once it is there.
     fn run_loop(&mut self) {
         let (scenario, step) = (self.scenario, self.steps.len());
-        let in_flight = step - self.finished_steps;
-        if step == scenario.steps || in_flight >= scenario.steps_in_flight || !self.lanes[TRAINER].is_empty()
-        {
+        let (interludes, number) = (scenario.interludes, scenario.first_step + step as u64);
+        let must_wait =
+            step - self.finished_steps > interludes.in_flight_before(number, scenario.steps_in_flight);
+        if step == scenario.steps || must_wait || !self.lanes[TRAINER].is_empty() {
             return;
+        }
+        let (host_work_ms, pause_ms) = (interludes.host_work_before(number), interludes.pause_before(number));
+        if host_work_ms + pause_ms > 0.0 && !std::mem::replace(&mut self.has_had_interlude, true) {
+            return self.queue(TRAINER, host_work_ms + pause_ms, 0.0, Outcome::Nothing);
         }
         let (epoch, index) =
             (self.epoch_of(step), (scenario.first_batch + step) % scenario.batches_per_epoch);
@@ -172,8 +187,8 @@ impl Trainer<'_> {
         };
         let (load_begin_ms, load_end_ms) = self.loads.remove(&batch).unwrap_or_default();
         let loaded = Moments { batch, worker, load_begin_ms, load_end_ms, ..Moments::default() };
-        self.steps.push(Moments { asked_ms, delivered_ms: self.now_ms, ..loaded });
-        self.asked_ms = None;
+        self.steps.push(Moments { host_work_ms, pause_ms, asked_ms, delivered_ms: self.now_ms, ..loaded });
+        (self.asked_ms, self.has_had_interlude) = (None, false);
         self.queue(TRAINER, scenario.host_ms, 1.0, Outcome::Submitted(step));
     }
 

@@ -121,7 +121,7 @@ fn of_profile(contents: &Contents) -> Result<JobRun> {
     run.summary = Summary::of(&evidence, &OF_A_JOB);
     run.notices = profile.notices(run.summary.gpu_idle_share);
     if profile.marks != Marks::None {
-        run.summary.playground = playground::settings(&run, &evidence);
+        run.summary.playground = playground::settings(&run, &evidence, playground::loading(&run, &evidence));
     }
     run.timeline = profile.timeline;
     Ok(run)
@@ -155,7 +155,7 @@ fn of_recording(contents: &Contents) -> Result<JobRun> {
     evidence.job.lacks_main_guard = about.lacks_main_guard == Some(true);
     evidence.job.is_profiled = profile.is_some();
     evidence.job.hung = recorded.hung;
-    let playground = playground::settings(&run, &evidence);
+    let loading = playground::loading(&run, &evidence);
     let mut wall_clock = None;
     if let Some((sampled, shown)) = recorded.sampled {
         wall_clock = Some(whole_run::take_in(&mut evidence, sampled, shown));
@@ -185,7 +185,7 @@ fn of_recording(contents: &Contents) -> Result<JobRun> {
     run.summary = Summary::of(&evidence, &OF_A_JOB);
     run.summary.worker_bytes = recorded.worker_bytes;
     run.summary.wall_clock = wall_clock;
-    run.summary.playground = playground;
+    run.summary.playground = playground::settings(&run, &evidence, loading);
     Ok(run)
 }
 

@@ -95,6 +95,8 @@ impl OwnExport {
                 (TRAINER, "loader wait") => (step.start_ms, step.loader_wait_ms) = (start_ms, ms),
                 (TRAINER, "upload") => step.upload_ms = ms,
                 (TRAINER, "submit") => step.submit_ms = ms,
+                (TRAINER, "host work") => step.host_work_ms = ms,
+                (TRAINER, "pause") => step.pause_ms = ms,
                 (TRAINER, _) => step.gpu_wait_ms = ms,
                 (DEVICE, _) => {
                     let mut step = unfinished.remove(&(trainer, args.step)).unwrap_or_default();

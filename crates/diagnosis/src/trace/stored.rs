@@ -19,8 +19,7 @@ const OF_A_SUMMARY: &str = "warmup_steps steps step_ms images_per_s gpu_busy_ms 
 /// The fields of a step that every trace gives, and those that take the probe or our own export.
 const OF_ANY_STEP: &str = "step wall_ms loader_wait_ms gpu_wait_ms other_ms gpu_busy_ms gpu_starved_ms gpu_idle_ms \
     start_ms gpu_begin_ms gpu_span_ms";
-const OF_A_BATCH: &str =
-    "trainer epoch batch samples worker upload_ms submit_ms estimated process_cpu_ms load";
+const OF_A_BATCH: &str = "trainer epoch batch samples worker upload_ms submit_ms host_work_ms pause_ms estimated process_cpu_ms load";
 
 #[derive(Serialize)]
 pub struct Written<'a> {

@@ -19,6 +19,8 @@ fn run(load_ms: f64, device_ms: f64, words: &str) -> Vec<Moments> {
         steps_in_flight: 1,
         batches_per_epoch: number("train_limit", 10_000),
         first_batch: 0,
+        first_step: 0,
+        interludes: Default::default(),
         steps: 96,
         worker_start_ms: number("worker_start_ms", 0) as f64,
         host_ms: 0.0,

@@ -11,6 +11,8 @@ fn step_ms(trainers: usize, device_threads: f64, cost: Cost) -> f64 {
         steps_in_flight: 1,
         batches_per_epoch: 50,
         first_batch: 0,
+        first_step: 0,
+        interludes: Default::default(),
         steps: 50,
         worker_start_ms: 0.0,
         host_ms: 0.0,

@@ -165,6 +165,7 @@ impl TrainingLoop<'_> {
                 samples: samples as usize,
                 batches: batches as usize,
                 straggler_every: 0,
+                pause_every: 0,
                 simulated_start_ms: 0.0,
                 batch_bytes: loader.batch_bytes.min(MOST_BATCH_BYTES),
                 decoded_sample_bytes: 0,
