@@ -1,6 +1,7 @@
-//! Packs the probe, and sets `LOADERLAB_BUILD`, by which a page and its workers notice that they come from
+//! Packs the probe and the lessons, and sets `LOADERLAB_BUILD`, by which a page and its workers notice that they come from
 //! different builds. For the web that is a hash of the sources, so it changes when they do.
 
+mod lessons;
 mod probe;
 
 use std::hash::{DefaultHasher, Hasher};
@@ -15,8 +16,12 @@ fn main() -> io::Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR").expect("cargo sets it"));
     println!("cargo::rerun-if-changed=probe");
     fs::write(out.join("loaderlab_probe.py"), probe::one_file()?)?;
+    println!("cargo::rerun-if-changed=assets/lessons");
+    lessons::write_as_json(&out)?;
     let mut build = env!("CARGO_PKG_VERSION").to_owned();
     if env::var_os("CARGO_FEATURE_WEB").is_some() {
+        // The tool that cuts the page into chunks has to know what refers to what.
+        println!("cargo::rustc-link-arg-bin=page=--emit-relocs");
         let mut hasher = DefaultHasher::new();
         for source in SOURCES {
             println!("cargo::rerun-if-changed={source}");

@@ -47,7 +47,7 @@ mod web;
 
 pub use config::Config;
 pub use error::{Error, ErrorKind, Result};
-use loaderlab_core::{error, kind, messages, platform, text, versioned};
+use loaderlab_core::{error, kind, messages, on_demand, platform, text, versioned};
 use loaderlab_data as data;
 use loaderlab_diagnosis::{self as diagnosis, scheduler, trace};
 pub use report::{Report, Summary};

@@ -4,7 +4,7 @@ window.loaderlabWorkOffline = async (build) => {
   const isBusy = () => ["loading", "running"].includes(document.body.dataset.state);
   for (let idle = 0; idle < 2; idle = isBusy() ? 0 : idle + 1) await new Promise((wake) => setTimeout(wake, 500));
   try {
-    const [page] = /page-\w+(?=\.js)/.exec(document.querySelector("link[rel=modulepreload]").href);
+    const page = document.querySelector("meta[name=loaderlab-files]").content;
     const registration = await navigator.serviceWorker.register(`service-worker.js?${new URLSearchParams({ v: build, page })}`);
     navigator.serviceWorker.addEventListener("message", () => (document.body.dataset.offline = "ready"));
     navigator.serviceWorker.startMessages();

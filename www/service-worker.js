@@ -8,11 +8,12 @@ const CACHE = PREFIX + own.search;
 /** On a network that is this slow to answer, the stored page is the better one. */
 const PATIENCE_MS = 4000;
 
-const [build, page] = ["v", "page"].map((name) => own.searchParams.get(name));
+const build = own.searchParams.get("v");
+/** The page's own code, whose names hold a hash. */
+const PAGE = own.searchParams.get("page").split(" ");
 const VERSIONED = ["worker.js", "traces.js", "traces_bg.wasm", "reader.js", "reader_bg.wasm", "sample.bin"];
 const FILES = [
-  `${page}.js`,
-  `${page}_bg.wasm`,
+  ...PAGE,
   ...VERSIONED.map((name) => `${name}?v=${build}`),
   ...["icon.svg", "icon.png", "manifest.json", "loaderlab_probe.py"],
 ];
@@ -27,7 +28,7 @@ async function install() {
   const cache = await caches.open(CACHE);
   await cache.addAll(FILES);
   const index = await fetch(scope, { cache: "no-cache" });
-  if (!(await index.clone().text()).includes(page)) throw new Error("the site changed while it was being stored");
+  if (!(await index.clone().text()).includes(PAGE[0])) throw new Error("the site changed while it was being stored");
   await cache.put(scope, index);
 }
 

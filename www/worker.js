@@ -1,4 +1,4 @@
-// Starts one of loaderlab's wasm workers. The parent's side is src/platform/web/worker.rs.
+// Starts one of loaderlab's wasm workers. The parent's side is crates/core/src/platform/web/worker.rs.
 
 // A parent sees nothing when its worker rejects a promise or closes itself, so tell it.
 const reportDeath = (cause) => self.postMessage(String(cause?.message ?? cause));
@@ -9,8 +9,9 @@ self.close = () => {
   closeNow();
 };
 
-self.onmessage = async ({ data: [script, module, build, lagMs, language, messages] }) => {
+self.onmessage = async ({ data: [script, module, chunks, build, lagMs, language, messages] }) => {
   const requests = [];
+  self.loaderlabChunks = chunks;
   self.loaderlabParent = { build, lagMs, language, messages, requests };
   self.onmessage = ({ data }) => requests.push(data);
   try {

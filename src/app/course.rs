@@ -11,6 +11,13 @@ use crate::versioned::parse;
 
 const MOST_FILES: usize = 16;
 
+on_demand! {
+    pub(super) ReadLesson in Views: fn(&str, &[u8]) -> Result<Lesson> = Lesson::from_file;
+    /// Says whether what was stored could be read.
+    pub(super) ResumeAttempt in Views: fn(&mut Attempt, &[u8]) -> bool =
+        |attempt, stored| parse(stored).map(|so_far| attempt.resume(so_far)).is_ok();
+}
+
 #[derive(Default)]
 pub struct Course {
     /// The names and titles of the built-in lessons, read when lessons are first shown.
@@ -112,7 +119,7 @@ impl Course {
         let lesson = match self.name.as_deref()? {
             "" => Lesson::named(&self.syllabus[0].0),
             name if let Some(file) = self.files.iter().find(|file| file.name == name) => {
-                Lesson::from_file(name, &file.bytes.0)
+                ReadLesson::get().and_then(|read| read(name, &file.bytes.0))
             }
             path if Lesson::is_path(path) && is_beside_the_site(path) => return Some(path.into()),
             path if Lesson::is_path(path) => Err(Error::settings(t!(lesson_not_beside_the_site))),
@@ -131,9 +138,9 @@ impl Course {
         self.attempt = lesson.ok().map(Attempt::new);
         if let (Some(attempt), Some(unfinished), None) =
             (&mut self.attempt, self.unfinished.take(), &self.problem)
-            && let Ok(so_far) = parse(&unfinished.so_far)
+            && let Ok(resume) = ResumeAttempt::get()
+            && resume(attempt, &unfinished.so_far)
         {
-            attempt.resume(so_far);
             attempt.prediction = unfinished.prediction.filter(|&index| index < attempt.lesson.choices.len());
         }
     }

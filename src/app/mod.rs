@@ -37,3 +37,11 @@ pub use studies::NOTHING;
 pub use traces::{OpenTrace, Traces};
 pub use trend::Stretch;
 pub use visit::{Changes, Files, Kept, Visit};
+
+#[cfg(target_arch = "wasm32")]
+pub fn provide() {
+    course::ReadLesson::provide();
+    course::ResumeAttempt::provide();
+    state::actions::CarryOn::provide();
+    state::actions::SaveFile::provide();
+}

@@ -1,7 +1,7 @@
 //! The owners side by side, and what can be read off them together. Only the modules under this one change
 //! them: `actions` for the user, `replies` for the lab.
 
-mod actions;
+pub(super) mod actions;
 mod classroom;
 mod errands;
 mod experiment;
@@ -119,14 +119,37 @@ impl Phase {
 }
 
 impl App {
-    #[cfg(test)]
+    /// Opens on the settings of a link's query.
     pub fn new(query: &str) -> Self {
-        Self::open(query, Kept::default())
+        let link = Link::parse(query);
+        let mut app = Self::with_settings_of(&link);
+        app.go_to(link.lesson.clone());
+        app.follow(link);
+        app
     }
 
-    /// Opens on the settings of a link's query, with what was stored.
+    /// The same, with what was stored.
     pub fn open(query: &str, Kept { history, progress, mut visit }: Kept) -> Self {
-        let Link { config, given, lesson, page, autostart, diagnose, mut errors } = Link::parse(query);
+        let mut link = Link::parse(query);
+        let mut app = Self::with_settings_of(&link);
+        for (what, stored) in [(Stored::History, history), (Stored::Progress, progress)] {
+            if let Some(stored) = stored {
+                app.restore_stored(what, &stored);
+            }
+        }
+        let mut problems = visit.as_mut().map(|visit| app.take_back(visit)).unwrap_or_default();
+        app.go_to(link.lesson.clone());
+        if app.course.name().is_none() {
+            app.course.unfinished = None;
+        }
+        problems.extend(visit.map(|visit| app.take_back_runs(visit)).unwrap_or_default());
+        link.errors.extend(problems.first().map(|cause| t!(visit_unreadable, cause)));
+        app.follow(link);
+        app
+    }
+
+    fn with_settings_of(link: &Link) -> Self {
+        let Link { config, given, page, .. } = link.clone();
         let screen = Screen {
             page,
             tab: Tab::Overview,
@@ -136,7 +159,7 @@ impl App {
             came_by_history: false,
             explored_lesson: None,
         };
-        let mut app = Self {
+        Self {
             data: Data::new(Source::from_setting(config.data.as_deref())),
             form: Form::new(config, given),
             runs: Runs::default(),
@@ -158,35 +181,26 @@ impl App {
             screen,
             clock: Clock::default(),
             effects: Vec::new(),
-        };
-        for (what, stored) in [(Stored::History, history), (Stored::Progress, progress)] {
-            if let Some(stored) = stored {
-                app.restore_stored(what, &stored);
-            }
         }
-        let mut problems = visit.as_mut().map(|visit| app.take_back(visit)).unwrap_or_default();
-        app.go_to(lesson);
-        if app.course.name().is_none() {
-            app.course.unfinished = None;
-        }
-        problems.extend(visit.map(|visit| app.take_back_runs(visit)).unwrap_or_default());
-        errors.extend(problems.first().map(|cause| t!(visit_unreadable, cause)));
+    }
+
+    /// Does the rest of what the link asks for, once its lesson or the playground is open.
+    fn follow(&mut self, Link { autostart, diagnose, errors, .. }: Link) {
         if diagnose {
-            app.show_traces();
+            self.show_traces();
         } else {
-            app.prepare();
+            self.prepare();
         }
-        app.screen.address = app.query();
-        app.alerts.refuse(errors);
-        match app.mode() {
-            Mode::Lessons if autostart && app.can_launch() => {
-                app.course.autostart();
-                app.continue_lesson();
+        self.screen.address = self.query();
+        self.alerts.refuse(errors);
+        match self.mode() {
+            Mode::Lessons if autostart && self.can_launch() => {
+                self.course.autostart();
+                self.continue_lesson();
             }
-            Mode::Playground if autostart => app.act(Action::Start),
+            Mode::Playground if autostart => self.act(Action::Start),
             _ => {}
         }
-        app
     }
 
     /// To be called about ten times a second. Says whether anything on screen has changed.

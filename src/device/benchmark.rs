@@ -15,8 +15,11 @@ pub struct Benchmark {
     pub driver: String,
     pub matmul_side: usize,
     pub matmul: Vec<MatmulRate>,
-    /// Of `MODEL` at `BATCH_SIZE`, with tuned kernels.
+    /// Of `MODEL` at `BATCH_SIZE`.
     pub step_ms: f64,
+    /// `None` for tuned ones, which it has unless they failed.
+    #[serde(default)]
+    pub step_kernels: Option<Kernels>,
     /// Each kernel's arithmetic or its memory traffic, whichever takes longer at the profile's peaks.
     pub least_step_ms: f64,
     pub kernel_profile: KernelProfile,
@@ -26,8 +29,11 @@ pub struct Benchmark {
 pub struct MatmulRate {
     pub kernels: Kernels,
     pub precision: Precision,
-    /// `None` if the adapter cannot run these kernels.
+    /// `None` if the adapter does not offer these kernels, or they failed.
     pub gflops: Option<f64>,
+    /// Why they failed: they do not compile, or their result is wrong.
+    #[serde(default)]
+    pub fault: Option<String>,
 }
 
 impl MatmulRate {
@@ -36,8 +42,11 @@ impl MatmulRate {
     }
 
     pub fn text(&self) -> String {
-        self.gflops
-            .map_or_else(|| t!(benchmark_not_offered), |gflops| format!("{} GFLOP/s", fixed(gflops, 1)))
+        match (self.gflops, &self.fault) {
+            (Some(gflops), _) => format!("{} GFLOP/s", fixed(gflops, 1)),
+            (None, Some(_)) => t!(benchmark_failed),
+            (None, None) => t!(benchmark_not_offered),
+        }
     }
 }
 
@@ -50,7 +59,7 @@ impl Benchmark {
         driver: String,
         matmul_side: usize,
         matmul: Vec<MatmulRate>,
-        step_ms: f64,
+        (step_kernels, step_ms): (Kernels, f64),
         kernel_profile: KernelProfile,
     ) -> Self {
         let KernelProfile { kernels, peak_gflops, peak_gb_per_s, .. } = &kernel_profile;
@@ -65,6 +74,7 @@ impl Benchmark {
             matmul_side,
             matmul,
             step_ms,
+            step_kernels: (step_kernels != Kernels::Tuned).then_some(step_kernels),
             kernel_profile,
         }
     }
@@ -86,10 +96,10 @@ impl Benchmark {
         lines
     }
 
-    /// The limits, and how near a step comes.
-    pub fn conclusion(&self) -> [String; 2] {
+    /// The limits, how near a step comes, and what has failed.
+    pub fn conclusion(&self) -> Vec<String> {
         let KernelProfile { peak_gflops, peak_gb_per_s, .. } = self.kernel_profile;
-        [
+        let mut lines = vec![
             t!(benchmark_peaks, gflops = fixed(peak_gflops, 1), bandwidth = fixed(peak_gb_per_s, 1)),
             t!(
                 benchmark_step,
@@ -98,7 +108,12 @@ impl Benchmark {
                 time = duration(self.step_ms),
                 share = percent(self.least_step_ms / self.step_ms),
             ),
-        ]
+        ];
+        lines.extend(self.step_kernels.map(|kernels| t!(benchmark_other_step, kernels = kernels.word())));
+        for rate in &self.matmul {
+            lines.extend(rate.fault.as_ref().map(|error| t!(error_within, subject = rate.label(), error)));
+        }
+        lines
     }
 
     pub fn lines(&self) -> Vec<String> {

@@ -3,7 +3,6 @@
 pub mod benchmark;
 mod clock;
 pub mod cpu;
-mod dropout;
 mod dry_run;
 #[cfg(test)]
 mod goldens;
@@ -14,6 +13,7 @@ pub mod schedule;
 pub use self::gpu::host::{adapter_names, choose_adapter};
 pub use dry_run::DryRun;
 use futures::future::LocalBoxFuture;
+use loaderlab_cpu::dropout;
 use serde::{Deserialize, Serialize};
 
 use crate::config::{Kernels, Optimizer, Precision};

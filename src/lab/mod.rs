@@ -15,3 +15,10 @@ pub use protocol::*;
 pub use service::LabService;
 #[cfg(not(target_arch = "wasm32"))]
 pub use tasks::Lab;
+
+#[cfg(target_arch = "wasm32")]
+pub fn provide() {
+    service::Answer::provide();
+    service::ReadStart::provide();
+    tasks::OpenFiles::provide();
+}

@@ -1,6 +1,7 @@
 //! The lab on a worker: requests in, replies out.
 
 use bytes::Bytes;
+use futures::future::LocalBoxFuture;
 use futures::{StreamExt, future};
 
 use super::protocol::{Classified, Hardware, Reply, Request, StartFrom, Task};
@@ -8,9 +9,10 @@ use super::tasks::Lab;
 use crate::config::Config;
 use crate::data::{ArrivingSample, Record, Source};
 use crate::error::Result;
+use crate::on_demand::Chunk;
 use crate::platform::{Bulk, Inbox, Service};
 use crate::report::Machine;
-use crate::train::{Checkpoint, Commands, Halt, Outputs, Start};
+use crate::train::{Checkpoint, Commands, Event, Halt, Outputs, Start};
 
 /// Reading a large model back takes a while, and on a fast GPU epochs can be very short.
 const SAVE_EVERY_MS: f64 = 5000.0;
@@ -37,6 +39,13 @@ impl Service for LabService {
     }
 }
 
+on_demand! {
+    pub(super) Answer in Tasks: for<'a> fn(&'a mut Lab, Task, &'a dyn Fn(Event)) -> LocalBoxFuture<'a, Result<Reply>> =
+        |lab, task, emit| Box::pin(answer(lab, task, emit));
+    pub(super) ReadStart in Tasks: for<'a> fn(&'a mut Lab, &'a Config, StartFrom) -> LocalBoxFuture<'a, Result<Start>> =
+        |lab, config, from| Box::pin(read_start(lab, config, from));
+}
+
 async fn work(
     lab: &mut Lab,
     task: Task,
@@ -51,10 +60,11 @@ async fn work(
             commands.unless_stopped(lab.wait_for_sample(ArrivingSample::IMAGES, outputs)).await?;
             let start = match from {
                 StartFrom::Fresh => Start::Fresh,
-                StartFrom::Weights(file) => {
-                    Start::Weights(commands.unless_stopped(lab.weights(&config, &file)).await?)
+                file => {
+                    commands
+                        .unless_stopped(async { ReadStart::load().await?(lab, &config, file).await })
+                        .await?
                 }
-                StartFrom::Checkpoint(file) => Start::Checkpoint(Box::new(file.checkpoint()?)),
             };
             let save = |checkpoint: Checkpoint| {
                 reply(Reply::Checkpoint {
@@ -79,25 +89,38 @@ async fn work(
             }
             Reply::Opened(overview)
         }
-        Task::TimeKernels(config) => {
-            Reply::KernelTimes(commands.unless_stopped(lab.time_kernels(&config)).await?)
-        }
-        Task::Benchmark(config) => {
-            Reply::Benchmarked(Box::new(commands.unless_stopped(lab.benchmark(&config, &emit)).await?))
-        }
-        Task::Estimate(config) => {
-            Reply::Estimated(commands.unless_stopped(lab.estimate_seconds(&config)).await?)
-        }
-        Task::Classify(trained, picture) => {
-            let pixels = Bytes::copy_from_slice(&crate::data::pixels_of(&picture)?);
-            let trained = trained.checkpoint()?;
-            let classes =
-                commands.unless_stopped(lab.classify(&trained, Record::raw(pixels.clone()))).await?;
-            Reply::Classified(Classified { name: picture.path, pixels, classes })
+        question => {
+            commands.unless_stopped(async { Answer::load().await?(lab, question, &emit).await }).await?
         }
     };
     reply(answer);
     Ok(())
+}
+
+async fn read_start(lab: &mut Lab, config: &Config, from: StartFrom) -> Result<Start> {
+    Ok(match from {
+        StartFrom::Fresh => Start::Fresh,
+        StartFrom::Weights(file) => Start::Weights(lab.weights(config, &file).await?),
+        StartFrom::Checkpoint(file) => Start::Checkpoint(Box::new(file.checkpoint()?)),
+    })
+}
+
+/// For the tasks that change nothing, and have one reply.
+async fn answer(lab: &mut Lab, task: Task, emit: &dyn Fn(Event)) -> Result<Reply> {
+    Ok(match task {
+        Task::TimeKernels(config) => Reply::KernelTimes(lab.time_kernels(&config).await?),
+        Task::Benchmark(config) => Reply::Benchmarked(Box::new(lab.benchmark(&config, emit).await?)),
+        Task::Estimate(config) => Reply::Estimated(lab.estimate_seconds(&config).await?),
+        Task::Classify(trained, picture) => {
+            Chunk::Pictures.load().await?;
+            let pixels = Bytes::copy_from_slice(&crate::data::pixels_of(&picture)?);
+            let classes = lab.classify(&trained.checkpoint()?, Record::raw(pixels.clone())).await?;
+            Reply::Classified(Classified { name: picture.path, pixels, classes })
+        }
+        Task::Train(..) | Task::Study(_) | Task::FindHardware(_) | Task::Open(..) => {
+            unreachable!("`work` does these itself")
+        }
+    })
 }
 
 async fn hardware(lab: &mut Lab, config: &Config) -> Result<Hardware> {

@@ -2,20 +2,29 @@
 
 use std::cell::RefCell;
 
+use futures::future::LocalBoxFuture;
+
 use super::protocol::NamedFile;
 use crate::config::{Config, Part};
-use crate::data::{self, ArrivingSample, Record, Source};
+use crate::data::{self, ArrivingSample, Dataset, Progress, Record, Source};
 use crate::device::benchmark::Benchmark;
 use crate::device::{Feed, KernelProfile};
 use crate::error::{Error, Result};
 use crate::loader::DatasetCache;
 use crate::model::Weights;
+use crate::on_demand::Chunk;
 use crate::report::{Recorder, Report};
 use crate::study::{self, Plan, Study, StudyEvent};
 use crate::train::{self, Backend, Checkpoint, Commands, Event, Halt, Outputs, Start};
 
 /// Enough for the thumbnails, and for a lesson to calibrate itself.
 const FIRST_SAMPLE_IMAGES: usize = 40;
+
+on_demand! {
+    pub(super) OpenFiles in Tasks:
+        for<'a> fn(&'a Source, &'a str, &'a dyn Fn(Progress)) -> LocalBoxFuture<'a, Result<Dataset>> =
+        |source, labels, progress| Box::pin(data::open(source, labels, progress));
+}
 
 #[derive(Default)]
 pub struct Lab {
@@ -36,11 +45,14 @@ impl Lab {
         labels: &str,
         emit: &dyn Fn(Event),
     ) -> Result<&DatasetCache> {
-        let progress = |step: data::Progress| emit(Event::Working { done: step.share(), doing: step.doing });
+        let progress = |step: Progress| emit(Event::Working { done: step.share(), doing: step.doing });
         let mut arriving = (*source == Source::Sample).then(ArrivingSample::default);
         let dataset = match &mut arriving {
             Some(sample) => sample.with_first(FIRST_SAMPLE_IMAGES, &|_| {}).await?,
-            None => data::open(source, labels, progress).await?,
+            None => {
+                Chunk::Pictures.load().await?;
+                OpenFiles::load().await?(source, labels, &progress).await?
+            }
         };
         (self.data_setting, self.labels, self.arriving) = (source.setting(), Some(labels.into()), arriving);
         Ok(self.data.insert(DatasetCache::new(dataset)))

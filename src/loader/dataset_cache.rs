@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::sampler::{batches_per_epoch, samples_in_use};
 use crate::config::{Cache, Config, Encoding};
-use crate::data::{self, Dataset, Record, Split};
+use crate::data::{self, Dataset, Format, Record, Reencode, Split};
 use crate::error::{Error, Result};
 use crate::model::IMAGE_LEN;
+use crate::on_demand::Chunk;
 use crate::platform::{IN_BROWSER, Yielder};
 
 /// The most that re-encoded or cached images may take.
@@ -75,6 +76,9 @@ impl DatasetCache {
 
     pub async fn training_set(&mut self, config: &Config, progress: OnProgress<'_>) -> Result<TrainingSet> {
         self.check(config)?;
+        if self.dataset.format != Format::Sample || config.encoding != Encoding::Stored {
+            Chunk::Pictures.load().await?;
+        }
         let train = &self.dataset.train;
         let samples = samples_in_use(config, train.len());
         let form = Form {
@@ -109,9 +113,9 @@ impl DatasetCache {
 }
 
 async fn reencode(records: &[Record], form: Form, progress: OnProgress<'_>) -> Result<Vec<Record>> {
-    let mut reencoded = Vec::with_capacity(records.len());
+    let (reencode, mut reencoded) = (Reencode::get()?, Vec::with_capacity(records.len()));
     each_image(records, &t!(working_reencoding), progress, |pixels| {
-        reencoded.push(data::reencode(pixels, form.encoding, form.stored_size)?);
+        reencoded.push(reencode(pixels, form.encoding, form.stored_size)?);
         Ok(())
     })
     .await?;

@@ -9,6 +9,7 @@ use crate::data::Record;
 use crate::diagnosis::{Load, Span, Stage};
 use crate::error::Result;
 use crate::model::IMAGE_LEN;
+use crate::on_demand::Chunk;
 use crate::platform::{self, Bulk, Inbox, Service, Yielder};
 
 /// Files are read this much at a time, so that a batch of large photos is never held whole.
@@ -118,7 +119,7 @@ pub struct LoaderService;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum LoaderRequest {
-    Start { spawned_ms: f64, extra_ms: f64 },
+    Start { spawned_ms: f64, extra_ms: f64, needs_pictures: bool },
     Load { batch: usize, order: Order },
 }
 
@@ -131,7 +132,11 @@ impl Service for LoaderService {
         let (mut starting, mut yielder) = (None, Yielder::start());
         while let Ok(request) = requests.recv().await {
             match request {
-                LoaderRequest::Start { spawned_ms, extra_ms } => {
+                LoaderRequest::Start { spawned_ms, extra_ms, needs_pictures } => {
+                    if needs_pictures {
+                        // If this fails, the first batch that needs the chunk says so.
+                        _ = Chunk::Pictures.load().await;
+                    }
                     if extra_ms > 0.0 {
                         platform::sleep_exactly(extra_ms).await;
                     }

@@ -11,6 +11,7 @@ use super::order::{LoaderRequest, LoaderService, Order};
 use crate::config::Config;
 use crate::diagnosis::Load;
 use crate::error::{Error, Result};
+use crate::on_demand::Chunk;
 use crate::platform::{self, Inbox, Service, Worker};
 use crate::scheduler::{Assignment, Policy, Scheduler};
 
@@ -34,7 +35,8 @@ impl Pool {
             let (arrive, spawned_ms) = (arrive.clone(), platform::now_ms());
             let worker =
                 platform::spawn::<LoaderService>(move |reply| drop(arrive.unbounded_send((index, reply))))?;
-            worker.send(LoaderRequest::Start { spawned_ms, extra_ms: config.worker_start_ms });
+            let (extra_ms, needs_pictures) = (config.worker_start_ms, Chunk::Pictures.is_loaded());
+            worker.send(LoaderRequest::Start { spawned_ms, extra_ms, needs_pictures });
             Ok(worker)
         };
         let policy = config.policy();

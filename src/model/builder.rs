@@ -3,8 +3,9 @@
 
 use std::collections::BTreeMap;
 
+use super::Shape;
 use super::layers::{Layer, at_layer, parse};
-use super::network::{Initial, Network, Node, Op, ParamGroup, Shape, TensorSpec};
+use super::network::{IMAGE_SHAPE, Initial, Network, Node, Op, ParamGroup, TensorSpec};
 use super::whitening;
 use crate::error::{Error, Result};
 
@@ -16,7 +17,7 @@ impl Network {
     pub fn new(text: &str, classes: usize) -> Result<Self> {
         let mut builder = Builder {
             classes,
-            shape: Shape::IMAGE,
+            shape: IMAGE_SHAPE,
             flat: false,
             tensors: Vec::new(),
             stored_values: 0,

@@ -11,11 +11,10 @@ mod weights;
 mod whitening;
 
 pub use layers::{PRESETS, parse};
-pub use network::{Initial, Network, Node, Op, ParamGroup, Shape, TensorSpec};
+pub use loaderlab_core::shape::Shape;
+pub use loaderlab_cpu::batch_norm::EPSILON as BATCH_NORM_EPSILON;
+pub use network::{IMAGE_SHAPE, Initial, Network, Node, Op, ParamGroup, TensorSpec};
 pub use weights::Weights;
 pub use whitening::{Covariance, WHITENING_IMAGES};
 
 pub use crate::data::{IMAGE_LEN, IMAGE_SIDE};
-
-/// `BatchNorm2d`'s default.
-pub const BATCH_NORM_EPSILON: f32 = 1e-5;

@@ -1,44 +1,9 @@
 //! A layer list laid out: every layer's name and shapes, and the tensors that it owns.
 
-use std::fmt;
-
-use super::IMAGE_SIDE;
+use super::{IMAGE_SIDE, Shape};
 use crate::error::{Error, Result};
 
-/// One sample's values between two layers. After `flatten` they are all channels, in PyTorch's
-/// order: `[channel][row][column]` of the image before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shape {
-    pub channels: usize,
-    pub height: usize,
-    pub width: usize,
-}
-
-impl Shape {
-    pub const IMAGE: Self = Self { channels: 3, height: IMAGE_SIDE, width: IMAGE_SIDE };
-
-    pub(super) fn flat(features: usize) -> Self {
-        Self { channels: features, height: 1, width: 1 }
-    }
-
-    pub fn pixels(self) -> usize {
-        self.height * self.width
-    }
-
-    /// Values in one sample.
-    pub fn len(self) -> usize {
-        self.channels * self.pixels()
-    }
-}
-
-impl fmt::Display for Shape {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.pixels() {
-            1 => write!(f, "{}", self.channels),
-            _ => write!(f, "{}×{}×{}", self.channels, self.height, self.width),
-        }
-    }
-}
+pub const IMAGE_SHAPE: Shape = Shape { channels: 3, height: IMAGE_SIDE, width: IMAGE_SIDE };
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Network {

@@ -1,5 +1,7 @@
 //! Choosing between the GPU and the CPU, and settling what `auto` means on the one chosen.
 
+use futures::future::LocalBoxFuture;
+
 use crate::config::{AugmentOn, Cache, Config, DeviceChoice, Kernels, Length};
 use crate::data::Source;
 use crate::device::gpu::Gpu;
@@ -7,11 +9,21 @@ use crate::device::{Clock, Device, DeviceInfo, DeviceKind, DryRun, Feed, Spec, S
 use crate::error::Result;
 use crate::loader::TrainingSet;
 use crate::model::Network;
+use crate::on_demand::Chunk;
 use crate::platform::{self, IN_BROWSER};
 
 /// Tuning takes about five seconds, which a gain of a tenth repays in a minute: at two TFLOP/s, this much arithmetic.
 const LONG_RUN_SECONDS: f64 = 60.0;
 const LONG_RUN_FLOPS: f64 = 120e12;
+
+type Work<'a> = LocalBoxFuture<'a, Result<()>>;
+
+on_demand! {
+    pub(super) TuneKernels in Tasks: for<'a> fn(&'a Gpu, &'a Spec, &'a dyn Fn(f64)) -> Work<'a> =
+        |gpu, spec, progress| Box::pin(gpu.tune(spec, progress));
+    pub(super) VerifyKernels in Tasks: for<'a> fn(&'a Gpu, &'a Spec) -> Work<'a> =
+        |gpu, spec| Box::pin(gpu.verify_for_training(spec));
+}
 
 pub enum Backend {
     Gpu(Box<Gpu>),
@@ -27,15 +39,20 @@ impl Backend {
             return Ok(if config.simulates_gpu() { Self::SimulatedGpu } else { Self::DryRun });
         }
         if config.device == DeviceChoice::Cpu {
-            return Ok(Self::Cpu(None));
+            return Self::cpu(None).await;
         }
         match Gpu::open(config.timing, config.adapter.as_deref()).await {
             Ok(gpu) => Ok(Self::Gpu(Box::new(gpu))),
             Err(error) if config.device == DeviceChoice::Auto && config.adapter.is_none() => {
-                Ok(Self::Cpu(Some(error.to_string())))
+                Self::cpu(Some(error.to_string())).await
             }
             Err(error) => Err(error),
         }
+    }
+
+    async fn cpu(no_gpu: Option<String>) -> Result<Self> {
+        Chunk::Cpu.load().await?;
+        Ok(Self::Cpu(no_gpu))
     }
 
     pub fn is_lost(&self) -> bool {
@@ -102,13 +119,14 @@ impl Backend {
     pub fn check(&self, config: &Config, spec: &Spec) -> Result<()> {
         match self {
             Self::Gpu(gpu) => gpu.check(spec),
-            Self::Cpu(_) => cpu::check(spec, self.threads(config)).map(drop),
+            Self::Cpu(_) => cpu::CheckCpu::get()?(spec, self.threads(config)).map(drop),
             Self::DryRun | Self::SimulatedGpu => Ok(()),
         }
     }
 
     /// Tunes the kernels if the settings ask for it, or leave it open and the run is long enough to repay it.
-    pub async fn tune(
+    /// A family that they name has its result checked instead.
+    pub async fn prepare_kernels(
         &self,
         config: &Config,
         spec: &Spec,
@@ -117,7 +135,10 @@ impl Backend {
     ) -> Result<()> {
         match self {
             Self::Gpu(gpu) if config.wants_tuning(&gpu.info(), &spec.network, samples) => {
-                gpu.tune(spec, progress).await
+                TuneKernels::load().await?(gpu, spec, progress).await
+            }
+            Self::Gpu(gpu) if !matches!(config.kernels, Kernels::Auto | Kernels::Tuned) => {
+                VerifyKernels::load().await?(gpu, spec).await
             }
             _ => Ok(()),
         }
@@ -126,7 +147,7 @@ impl Backend {
     pub async fn build(&self, config: &Config, spec: &Spec, state: &State) -> Result<Box<dyn Device>> {
         match self {
             Self::Gpu(gpu) => gpu.build(spec, state).await,
-            Self::Cpu(_) => cpu::build(spec, state, self.threads(config)),
+            Self::Cpu(_) => cpu::BuildCpu::get()?(spec, state, self.threads(config)),
             Self::DryRun | Self::SimulatedGpu => Ok(Box::new(DryRun::new(state.clone(), config.gpu_step_ms))),
         }
     }

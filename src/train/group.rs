@@ -15,7 +15,7 @@ use crate::config::Config;
 use crate::data::Record;
 use crate::error::{Error, Result};
 use crate::loader::{self, DatasetCache};
-use crate::platform::{self, Inbox, Worker};
+use crate::platform::{self, Inbox};
 use crate::report::{DataInfo, Machine, Setup, Workload};
 
 /// Finds out whether [`run`] would refuse these settings, with as little of its work as will tell.
@@ -59,11 +59,14 @@ pub async fn run(
 
     let (reply, replies) = mpsc::unbounded();
     let (first, first_inbox) = mpsc::unbounded();
-    let replicas =
-        (1..config.trainers).map(|index| spawn_replica(index, &config, data, &start, reply.clone()));
+    let mut replicas = Vec::new();
+    for index in 1..config.trainers {
+        let spawn = commands.unless_stopped(SpawnReplica::load()).await?;
+        replicas.push(spawn(index, &config, data, &start, reply.clone())?);
+    }
     let group = TrainerGroup {
         first,
-        replicas: replicas.collect::<Result<_>>()?,
+        replicas,
         status: vec![Status::Working; config.trainers],
         setup: Some(setup(backend, data, &config)),
         early_change: None,
@@ -102,13 +105,22 @@ fn setup(backend: &Backend, data: &DatasetCache, config: &Config) -> Setup {
     }
 }
 
+type Replies = UnboundedSender<(usize, ReplicaReply)>;
+/// Sends a command to a trainer on a worker of its own, which ends when this is dropped.
+type Replica = Box<dyn Fn(Command)>;
+
+on_demand! {
+    pub(super) SpawnReplica in Tasks: fn(usize, &Config, &DatasetCache, &Start, Replies) -> Result<Replica> =
+        spawn_replica;
+}
+
 fn spawn_replica(
     index: usize,
     config: &Config,
     data: &DatasetCache,
     start: &Start,
-    replies: UnboundedSender<(usize, ReplicaReply)>,
-) -> Result<Worker<ReplicaService>> {
+    replies: Replies,
+) -> Result<Replica> {
     let weights = match start {
         Start::Fresh => None,
         Start::Weights(weights) => Some(weights.clone()),
@@ -120,7 +132,7 @@ fn spawn_replica(
     })?;
     let config = Box::new(Config { seed: config.seed + index as u64, ..config.clone() });
     replica.send(ReplicaRequest::Train { index, config, data: data.clone(), weights });
-    Ok(replica)
+    Ok(Box::new(move |command| replica.send(ReplicaRequest::Command(command))))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -132,7 +144,7 @@ enum Status {
 
 struct TrainerGroup<'a> {
     first: UnboundedSender<Command>,
-    replicas: Vec<Worker<ReplicaService>>,
+    replicas: Vec<Replica>,
     status: Vec<Status>,
     /// Taken when the run begins.
     setup: Option<Setup>,
@@ -246,6 +258,8 @@ impl TrainerGroup<'_> {
     fn broadcast(&self, command: &Command) {
         // A trainer that is done no longer listens.
         let _ = self.first.unbounded_send(command.clone());
-        self.replicas.iter().for_each(|replica| replica.send(ReplicaRequest::Command(command.clone())));
+        for send in &self.replicas {
+            send(command.clone());
+        }
     }
 }

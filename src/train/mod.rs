@@ -26,4 +26,12 @@ pub use event::{Event, Outputs};
 pub use group::{check, run};
 pub use preview::Preview;
 #[cfg(target_arch = "wasm32")]
-pub use replica::ReplicaService;
+pub use replica::{ReplicaService, ServeReplica};
+
+#[cfg(target_arch = "wasm32")]
+pub fn provide() {
+    backend::TuneKernels::provide();
+    backend::VerifyKernels::provide();
+    group::SpawnReplica::provide();
+    ServeReplica::provide();
+}

@@ -39,6 +39,11 @@ pub async fn train(
 
 pub struct ReplicaService;
 
+#[cfg(target_arch = "wasm32")]
+on_demand! {
+    pub ServeReplica in Tasks: fn() = crate::platform::serve::<ReplicaService>;
+}
+
 impl Service for ReplicaService {
     const NAME: &'static str = "replica";
     #[cfg(not(target_arch = "wasm32"))]

@@ -24,3 +24,10 @@ pub use table::Table;
 
 /// Steps may come by the thousand each second. Drawing takes a core from the loader, so it is rationed.
 pub const DRAW_EVERY_MS: u32 = 125;
+
+#[cfg(target_arch = "wasm32")]
+pub fn provide() {
+    charts::OtherFigure::provide();
+    panels::AnyCards::provide();
+    panels::OtherLeadingCards::provide();
+}

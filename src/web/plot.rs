@@ -4,8 +4,10 @@ use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use web_sys::{KeyboardEvent, PointerEvent, ResizeObserver, WheelEvent};
 
+use super::later::{MeaningOf, TableOf, with_views};
 use super::reactive::memo;
 use super::{browser, controls, state, table};
+use crate::app::App;
 use crate::view::{Chart, Gesture, KEYBOARD, Point, Theme};
 
 /// A press that moves less than this is a click.
@@ -16,7 +18,13 @@ thread_local! {
 }
 
 pub fn gesture(chart: &Chart, width: f64, gesture: Gesture) {
-    untrack(|| state::read(|app| app.gesture(chart, width, gesture))).into_iter().for_each(state::act);
+    let chart = chart.clone();
+    with_views(move || {
+        let meaning = |app: &App| MeaningOf::get().ok()?(app, &chart, width, gesture);
+        if let Some(action) = untrack(|| state::read(meaning)) {
+            state::act(action);
+        }
+    });
 }
 
 pub fn plot(chart: Memo<Chart>) -> AnyView {
@@ -67,7 +75,8 @@ pub fn plot(chart: Memo<Chart>) -> AnyView {
     let keys_id = controls::unique_id();
     let table_is_open = RwSignal::new(false);
     let table = move || {
-        table_is_open.get().then(|| table::table(memo(move || state::read(|it| it.table(&chart.read())))))
+        let table_of = table_is_open.get().then(TableOf::get)?.ok()?;
+        Some(table::table(memo(move || state::read(|app| table_of(app, &chart.read())))))
     };
     view! {
         <div class="chart">
@@ -81,7 +90,7 @@ pub fn plot(chart: Memo<Chart>) -> AnyView {
                 on:blur=move |_| pointer.set(None)></div>
             <p id=keys_id hidden>{keys}</p>
             <p class="unseen" aria-live="polite">{move || drawn.read().1.clone()}</p>
-            <details on:toggle=move |_| table_is_open.update(|open| *open = !*open)>
+            <details on:toggle=move |_| with_views(move || _ = table_is_open.try_update(|open| *open = !*open))>
                 <summary>{t!(button_table)}</summary>
                 {table}
             </details>

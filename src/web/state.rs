@@ -3,48 +3,49 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use gloo_timers::callback::Interval;
+use gloo_timers::callback::{Interval, Timeout};
 use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
+use super::later::{self, with_views};
 use super::reactive::memo;
-use super::{browser, fetch, storage, visits};
-use crate::app::{Action, App, Effect, Kept, Stored, Visit};
-use crate::classroom::Marker;
+use super::{browser, storage, visits};
+use crate::app::{Action, App, Effect, Stored};
 use crate::data::{self, Download};
 use crate::error::Result;
-use crate::lab::{Door, LabService, NamedFile, Reply, Request};
-use crate::platform::{self, Service, Worker};
-use crate::trace::TraceReader;
+use crate::lab::{LabService, NamedFile, Reply, Request};
+use crate::on_demand::Chunk;
+use crate::platform::{self, Worker};
 use crate::view::DRAW_EVERY_MS;
+
+const FETCH_VIEWS_AFTER_MS: u32 = 5000;
 
 thread_local! {
     static APP: RefCell<App> = panic!("`start` sets it");
     static LAB: RefCell<Option<Rc<Worker<LabService>>>> = RefCell::default();
-    static TRACE_READER: RefCell<Option<Worker<TraceReader>>> = RefCell::default();
-    static MARKER: RefCell<Option<Worker<Marker>>> = RefCell::default();
-    static DOOR: RefCell<Option<Worker<Door>>> = RefCell::default();
     static REDRAW: ArcTrigger = ArcTrigger::new();
+    static LACKS_VIEWS: Cell<bool> = Cell::default();
     static HAS_REPLIES: Cell<bool> = Cell::default();
 }
 
-pub fn start(visit: Option<Result<Visit>>) {
-    let unreadable =
-        visit.as_ref().and_then(|visit| visit.as_ref().err()).map(|cause| t!(visit_unreadable, cause));
-    let (history, progress) = (storage::get(Stored::History), storage::get(Stored::Progress));
-    APP.set(App::open(&browser::query(), Kept { history, progress, visit: visit.and_then(Result::ok) }));
-    update(|app| {
-        if let Some(problem) = unreadable {
-            app.complain(problem);
-        }
-    });
-    browser::listen("storage", || {
-        for what in Stored::ALL {
-            if let Some(stored) = storage::get(what) {
-                update(|app| app.restore_stored(what, &stored));
-            }
-        }
-    });
+/// A first visit needs no more code, unless its link leads to another view.
+pub async fn start() -> Result<()> {
+    let is_coming_back = visits::is_coming_back();
+    let has_stored = Stored::ALL.into_iter().any(|what| storage::get(what).is_some());
+    let app = if is_coming_back || has_stored {
+        later::Reopen::load().await?(is_coming_back).await
+    } else {
+        App::new(&browser::query())
+    };
+    if app.shows_other_views() {
+        Chunk::Views.load().await?;
+    }
+    visits::note_as_open();
+    APP.set(app);
+    update(|_| {});
+    // By then the first run has begun, and later the network may be gone.
+    Timeout::new(FETCH_VIEWS_AFTER_MS, || spawn_local(async { _ = Chunk::Views.load().await })).forget();
+    browser::listen("storage", || with_views(restore_stored));
     browser::listen("pagehide", || {
         APP.with_borrow_mut(App::keep_the_live_run);
         store_the_visit();
@@ -61,6 +62,16 @@ pub fn start(visit: Option<Result<Visit>>) {
         }
     };
     Interval::new(DRAW_EVERY_MS, tick).forget();
+    Ok(())
+}
+
+/// Another tab has stored something.
+fn restore_stored() {
+    for what in Stored::ALL {
+        if let (Some(stored), Ok(restore)) = (storage::get(what), later::RestoreStored::get()) {
+            update(|app| restore(app, what, &stored));
+        }
+    }
 }
 
 /// Looks at the app. A reactive scope that does so runs again when the page is redrawn.
@@ -75,7 +86,11 @@ pub fn watch<T: PartialEq + Send + Sync + 'static>(look: fn(&App) -> T) -> Memo<
 }
 
 pub fn act(action: Action) {
-    update(|app| app.act(action));
+    if later::can_act_at_once(&action) {
+        update(|app| app.act(action));
+    } else {
+        with_views(|| update(|app| app.act(action)));
+    }
 }
 
 pub fn update(change: impl FnOnce(&mut App)) {
@@ -84,6 +99,11 @@ pub fn update(change: impl FnOnce(&mut App)) {
     store_the_visit();
     browser::show_state(APP.with_borrow(App::phase).word());
     REDRAW.with(Notify::notify);
+    // Once for each time that such a view is turned to, so that a failure is not tried again without end.
+    let lacks_views = !Chunk::Views.is_loaded() && APP.with_borrow(App::shows_other_views);
+    if !LACKS_VIEWS.replace(lacks_views) && lacks_views {
+        with_views(|| update(|_| {}));
+    }
 }
 
 fn receive(reply: Result<Reply>) {
@@ -101,32 +121,23 @@ fn carry_out_effects() {
         match effect {
             Effect::Send(request) => send(request),
             Effect::CloseLab => drop(LAB.take()),
-            Effect::ReadTraces(number, request) => {
-                TRACE_READER.set(ask(request, move |app, reply| app.trace_replied(number, reply)));
+            Effect::ReadTraces(..)
+            | Effect::CloseTraceReader
+            | Effect::Mark(..)
+            | Effect::CloseMarker
+            | Effect::Recognise(..)
+            | Effect::CloseDoor
+            | Effect::SavePicture(_)
+            | Effect::Fetch(_) => {
+                with_views(|| _ = later::CarryOut::get().map(|carry_out| carry_out(effect)))
             }
-            Effect::CloseTraceReader => drop(TRACE_READER.take()),
-            Effect::Mark(number, request) => {
-                MARKER.set(ask::<Marker>(request, move |app, reply| {
-                    app.marker_replied(number, reply.flatten())
-                }));
-            }
-            Effect::CloseMarker => drop(MARKER.take()),
-            Effect::Recognise(number, sample) => {
-                DOOR.set(ask::<Door>(sample, move |app, reply| app.door_replied(number, reply.flatten())));
-            }
-            Effect::CloseDoor => drop(DOOR.take()),
             Effect::Save(file) => save(file),
             Effect::Copy(text) => spawn_local(async move {
                 if browser::copy(&text).await.is_err() {
                     update(|app| app.complain(t!(page_cannot_copy)));
                 }
             }),
-            Effect::SavePicture(download) => save(APP.with_borrow(|app| app.picture(download))),
             Effect::CheckDownload { forget } => spawn_local(check_download(forget)),
-            Effect::Fetch(path) => spawn_local(async move {
-                let bytes = fetch::file(&path).await;
-                update(|app| app.lesson_fetched(&path, bytes));
-            }),
             Effect::Reveal(anchor) => {
                 // Replies are otherwise drawn at the next tick, and the card may not be there yet.
                 REDRAW.with(Notify::notify);
@@ -142,25 +153,13 @@ fn carry_out_effects() {
     }
 }
 
-/// Starts a worker for one request.
-fn ask<S: Service>(
-    request: S::Request,
-    take: impl Fn(&mut App, Result<S::Reply>) + Copy + 'static,
-) -> Option<Worker<S>> {
-    // Not from within the worker's own handler, which the reply may drop.
-    let listen = move |reply| spawn_local(async move { update(|app| take(app, reply)) });
-    let worker = platform::spawn::<S>(listen).map_err(|error| listen(Err(error))).ok()?;
-    worker.send(request);
-    Some(worker)
-}
-
 fn store_the_visit() {
     if let Some(changes) = APP.with_borrow_mut(App::changes_to_store) {
         visits::store(changes, || update(App::storing_the_visit_failed));
     }
 }
 
-fn save(NamedFile { name, bytes }: NamedFile) {
+pub fn save(NamedFile { name, bytes }: NamedFile) {
     if let Err(error) = browser::save(&name, &bytes.0) {
         update(|app| app.complain(t!(page_cannot_save, name, cause = platform::describe(&error))));
     }

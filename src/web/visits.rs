@@ -17,7 +17,7 @@ use wasm_bindgen::JsValue;
 use super::{browser, storage};
 use crate::app::{Changes, Files, Visit};
 use crate::error::Result;
-use crate::platform::{DownloadCache, sleep};
+use crate::platform::{DownloadCache, property, sleep};
 
 const DATABASE: &str = "loaderlab";
 /// Each file under `ID/NAME`, and for each id when it was last written.
@@ -65,13 +65,9 @@ async fn open() -> Option<Rc<Database>> {
     }
 }
 
-/// This tab's, if the user has reloaded it or come back to it. A link that is followed starts afresh.
+/// For a user who is coming back, before the page is noted as open.
 pub async fn of_this_tab() -> Option<Result<Visit>> {
     let is_a_copy = storage::note(OPEN_NOTE).is_some();
-    note_as_open();
-    if !is_coming_back()? {
-        return None;
-    }
     let Some(id) = storage::note(ID_NOTE) else { return Some(Visit::read(snapshot().await?)) };
     let mut files = read(&id).await.unwrap_or_default();
     let last: BTreeMap<String, String> =
@@ -85,18 +81,20 @@ pub async fn of_this_tab() -> Option<Result<Visit>> {
     Some(visit)
 }
 
-fn is_coming_back() -> Option<bool> {
-    let navigation = window().performance()?.get_entries_by_type("navigation").get(0);
-    if js_sys::Reflect::get(&navigation, &"type".into()).ok()? != "navigate" {
-        return Some(true);
+/// Whether the user has reloaded this tab or come back to it. A link that is followed starts afresh.
+pub fn is_coming_back() -> bool {
+    let navigation = window().performance().map(|it| it.get_entries_by_type("navigation").get(0));
+    let kind = navigation.and_then(|navigation| property(&navigation, "type").as_string());
+    if kind.is_some_and(|kind| kind != "navigate") {
+        return true;
     }
     // When the page around a frame is reloaded, the frame seems to follow its link anew.
-    let (is_framed, link) = (window().top().ok()? != Some(window()), browser::query());
+    let (is_framed, link) = (window().top().is_ok_and(|top| top != Some(window())), browser::query());
     if is_framed && storage::note(LINK_NOTE).as_ref() == Some(&link) {
-        return Some(true);
+        return true;
     }
     storage::set_note(LINK_NOTE, Some(&link));
-    Some(false)
+    false
 }
 
 async fn read(id: &str) -> Option<Files> {

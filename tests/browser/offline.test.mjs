@@ -19,9 +19,8 @@ function nextRelease(build) {
   const renamed = (text) => text.replaceAll(/page-([0-9a-f]{8,})/g, "page-next$1");
   for (const name of readdirSync(DIST).filter((name) => /\.(wasm|js|html)$/.test(name))) {
     const content = readFileSync(join(DIST, name), "latin1").replaceAll(build, next);
-    const isPage = name === "index.html";
     files[name] = null;
-    files[renamed(name)] = Buffer.from(isPage ? renamed(content).replaceAll(/ integrity="?[^ ">]+"?/g, "") : content, "latin1");
+    files[renamed(name)] = Buffer.from(name.endsWith(".wasm") ? content : renamed(content), "latin1");
   }
   return [files, next];
 }

@@ -15,10 +15,8 @@ pub fn all(sh: &Shell) -> Result {
     tools::node(&scripts)?;
     tools::python_packages(&scripts, "python-lint", "ruff==0.17.8 mypy==2.5.0")?;
 
-    // The binaries that the page links, as the native one does not build for the web.
-    let page = sh.read_file("www/index.html")?;
-    let bins = page.split("data-bin=\"").skip(1).filter_map(|rest| rest.split('"').next());
-    let bins = bins.flat_map(|name| ["--bin", name]);
+    // The native binary does not build for the web.
+    let bins = ["--bin=page", "--bin=reader", "--bin=traces"];
     let checks = [
         cmd!(sh, "cargo fmt --all --check"),
         cmd!(sh, "cargo clippy --locked --workspace --all-targets -- -D warnings"),

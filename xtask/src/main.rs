@@ -3,6 +3,7 @@
 mod bench;
 mod cache;
 mod lint;
+mod page;
 #[path = "../../build/probe.rs"]
 mod probe;
 mod site;
@@ -41,7 +42,7 @@ fn main() -> ExitCode {
         ["serve", ref options @ ..] => site::serve(sh, options),
         ["dist"] => site::build(sh, Build::Full),
         ["dist", "--quick"] => site::build(sh, Build::Quick),
-        ["stage-probe"] => site::stage_probe(sh),
+        ["stage"] => site::stage(sh),
         ["test"] => test::all(sh),
         ["test", "--native", ref filter @ ..] => test::native(sh, filter),
         ["test", "--python", ref options @ ..] => test::python(sh, options),

@@ -50,11 +50,23 @@ pub fn wasm_bindgen(sh: &Shell) -> Result {
     })
 }
 
-pub fn wasm_opt(sh: &Shell) {
+/// It has to understand what `wasm_split_helpers` leaves in the page.
+pub fn wasm_split(sh: &Shell) -> Result {
+    let works = || find(sh, &["wasm-split-cli"]).is_some();
+    let optimised = ["wasmparser", "wasm-encoder", "wasm_split_cli_support"]
+        .map(|name| format!("--config=profile.dev.package.{name}.opt-level=1"));
+    provide(sh, "wasm-split", works, |into| {
+        let install =
+            cmd!(sh, "cargo install wasm_split_cli_support@0.2.4 --features build-binary --root {into}");
+        Ok(install.args(["--debug", "--config=profile.dev.debug=false"]).args(&optimised).run()?)
+    })
+}
+
+pub fn wasm_opt(sh: &Shell) -> Result {
     let works = || output(cmd!(sh, "wasm-opt --version")).is_some();
-    if let Err(error) = provide(sh, "binaryen", works, |into| conda(sh, into, "binaryen>=121")) {
-        eprintln!("{error}. Trunk will download its own wasm-opt.");
-    }
+    provide(sh, "binaryen", works, |into| conda(sh, into, "binaryen>=121")).map_err(|error| {
+        format!("{error}. Put wasm-opt on PATH, from https://github.com/WebAssembly/binaryen/releases").into()
+    })
 }
 
 /// Node.js, and the packages of the package-lock.json in the shell's folder.

@@ -51,3 +51,4 @@ script_of_old_report = This report does not say how its data was stored, so no s
 lesson_not_beside_the_site = A lesson's file must lie beside the site, and be named as in lesson=week-3/mine.toml.
 history_storage_failing = Storage is blocked or full, so these runs last only for this visit. Save a report to keep one.
 history_storage_foreign = The stored runs are damaged or from a newer loaderlab, so they are left alone and new runs last only for this visit. Forget all runs to store afresh.
+page_code_missing = a part of its code did not load

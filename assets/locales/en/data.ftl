@@ -274,3 +274,4 @@ picture_unsupported_kind = this kind of { $format } is not supported ({ $kind })
 picture_twelve_bits = 12 bits a sample
 picture_lossless = lossless or hierarchical coding
 picture_arithmetic = arithmetic coding
+platform_cannot_load_chunk = A part of the page's code did not load. Check the connection and try again. If the site has been updated, reload the page.

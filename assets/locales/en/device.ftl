@@ -151,3 +151,9 @@ benchmark_matmul = Multiplying two { $side } × { $side } matrices
 benchmark_not_offered = not offered
 benchmark_peaks = The best that any kernel reached in f32: { $gflops } GFLOP/s, and { $bandwidth } GB/s.
 benchmark_step = A step of { $model } at batch { $batch_size } takes { $time }: { $share } of the speed that those allow.
+kernels_refused = kernels={ $kernels } cannot be trusted on this GPU. { $fault } Use kernels=auto, and see which families work with the benchmark.
+kernels_do_not_build = They could not be built: { $error }
+kernels_are_wrong = Their result is wrong: the gradient of { $tensor } is off from the CPU's by { $error }.
+benchmark_failed = failed
+benchmark_no_family = No family of kernels works on this GPU. { $fault } Update its driver, or use device=cpu.
+benchmark_other_step = The tuned kernels failed, so that step used kernels={ $kernels }. Train with those.

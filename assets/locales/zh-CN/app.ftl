@@ -49,3 +49,4 @@ script_of_old_report = 这份报告没有记录数据的存储方式，脚本无
 lesson_not_beside_the_site = 课程文件必须与网站放在一起，并按 lesson=week-3/mine.toml 的形式指定。
 history_storage_failing = 存储被禁用或已满，这些运行只在本次访问中保留。如需留存，请保存报告。
 history_storage_foreign = 已存的运行记录已损坏或来自更新版本的 loaderlab，因此不作改动，新的运行只在本次访问中保留。点击“清除所有运行”可重新开始存储。
+page_code_missing = 它的一部分代码未能加载

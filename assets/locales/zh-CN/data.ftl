@@ -230,3 +230,4 @@ picture_unsupported_kind = 不支持这种 { $format }（{ $kind }）；请另�
 picture_twelve_bits = 12 位采样
 picture_lossless = 无损或分层编码
 picture_arithmetic = 算术编码
+platform_cannot_load_chunk = 页面的一部分代码未能加载。请检查网络后重试。如果网站已更新，请刷新页面。

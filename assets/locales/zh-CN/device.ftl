@@ -134,3 +134,9 @@ benchmark_matmul = 两个 { $side } × { $side } 的矩阵相乘
 benchmark_not_offered = 此适配器不支持
 benchmark_peaks = 所有 f32 kernel 中的最好成绩：{ $gflops } GFLOP/s，{ $bandwidth } GB/s。
 benchmark_step = { $model } 在 batch 为 { $batch_size } 时每步用时 { $time }，达到上述上限所允许速度的 { $share }。
+kernels_refused = kernels={ $kernels } 在这块 GPU 上不可靠。{ $fault }请使用 kernels=auto，并用基准测试查看哪些内核族可用。
+kernels_do_not_build = 这些内核无法构建：{ $error }
+kernels_are_wrong = 它们的结果是错的：{ $tensor } 的梯度与 CPU 的相差 { $error }。
+benchmark_failed = 失败
+benchmark_no_family = 没有任何内核族能在这块 GPU 上正常工作。{ $fault }请更新驱动，或使用 device=cpu。
+benchmark_other_step = 调优后的内核失败了，所以这一步用的是 kernels={ $kernels }。请用它来训练。

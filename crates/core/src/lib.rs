@@ -6,6 +6,8 @@ pub mod messages;
 
 pub mod error;
 pub mod kind;
+pub mod on_demand;
 pub mod platform;
+pub mod shape;
 pub mod text;
 pub mod versioned;

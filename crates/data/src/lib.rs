@@ -10,7 +10,6 @@ mod limits;
 mod open;
 mod overview;
 mod paths;
-mod picture;
 mod progress;
 mod reader;
 mod record;
@@ -21,6 +20,7 @@ mod source;
 mod tests;
 
 use loaderlab_core::{error, messages, platform, text};
+use loaderlab_pictures as picture;
 use serde::{Deserialize, Serialize};
 
 pub use download::{Download, cached_download_bytes, clear_download};
@@ -29,19 +29,25 @@ pub use entry::pixels_of;
 pub use open::download;
 pub use open::open;
 pub use overview::Overview;
+pub use picture::{IMAGE_LEN, IMAGE_SIDE};
 pub use platform::Entry;
 pub use progress::Progress;
 #[cfg(target_arch = "wasm32")]
 pub use reader::Reader;
 pub use reader::unzip;
 pub use record::Record;
-pub use reencode::{Encoding, reencode, reencoded_len};
+pub use reencode::{Encoding, Reencode, reencoded_len};
 pub use sample::{ArrivingSample, sample};
 pub use source::Source;
 pub use {limits::FILES as MOST_FILES, paths::is_clutter};
 
-pub const IMAGE_SIDE: usize = 32;
-pub const IMAGE_LEN: usize = IMAGE_SIDE * IMAGE_SIDE * 3;
+/// Makes all that decodes and encodes records part of this binary, or of its chunk.
+#[cfg(target_arch = "wasm32")]
+pub fn provide_pictures() {
+    picture::DecodeJpeg::provide();
+    Reencode::provide();
+    record::Inflate::provide();
+}
 
 pub const CIFAR10_CLASSES: [&str; 10] =
     ["airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"];

@@ -3,12 +3,6 @@
 use crate::error::{Error, Result};
 use crate::platform::IN_BROWSER;
 
-/// Above the 200 megapixels of the largest phone cameras.
-pub const IMAGE_PIXELS: u64 = 256_000_000;
-/// The most that JPEG can state.
-pub const IMAGE_SIDE: usize = 65_535;
-/// Of a WebP, BMP, TIFF or PPM, whose decoders may hold it twice.
-pub const IMAGE_UNPACKED_BYTES: u64 = 512_000_000;
 pub const IMAGE_FILE_BYTES: u64 = 500_000_000;
 /// A batch file, or anything else that is read whole.
 pub const FILE_BYTES: u64 = if IN_BROWSER { 1_000_000_000 } else { 2_000_000_000 };

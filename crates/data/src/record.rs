@@ -45,6 +45,11 @@ pub(super) struct FileRange {
     pub inflated_len: Option<u64>,
 }
 
+on_demand! {
+    pub(crate) Inflate in Pictures: fn(&[u8], usize) -> Option<Vec<u8>> =
+        |stored, len| miniz_oxide::inflate::decompress_to_vec_with_limit(stored, len).ok();
+}
+
 impl FileRange {
     pub fn whole(file: File) -> Result<Self> {
         Ok(Self { len: file.size()?, file, start: 0, inflated_len: None })
@@ -57,8 +62,7 @@ impl FileRange {
             return Err(changed());
         }
         let Some(len) = self.inflated_len else { return Ok(stored) };
-        let inflated = miniz_oxide::inflate::decompress_to_vec_with_limit(&stored, len as usize);
-        inflated.map(Bytes::from).map_err(|_| changed())
+        Inflate::get()?(&stored, len as usize).map(Bytes::from).ok_or_else(changed)
     }
 }
 

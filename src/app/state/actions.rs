@@ -1,7 +1,7 @@
 //! What each action does. A request is checked before it replaces anything, so a refusal changes nothing.
 
 use super::App;
-use crate::app::action::{Action, Anchor, Effect, Field, Stored, Tab};
+use crate::app::action::{Action, Anchor, Download, Effect, Field, Stored, Tab};
 use crate::app::charted::Focus;
 use crate::app::link::Mode;
 use crate::app::queue::{Errand, Purpose};
@@ -12,6 +12,11 @@ use crate::error::{Error, Result};
 use crate::lab::{StartFrom, Task};
 use crate::study::Plan;
 use crate::train::{Checkpoint, Command};
+
+on_demand! {
+    pub(in crate::app) CarryOn in Views: fn(&mut App) -> Result<()> = App::carry_on;
+    pub(in crate::app) SaveFile in Views: fn(&mut App, Download) -> Result<()> = App::download;
+}
 
 impl App {
     pub fn act(&mut self, action: Action) {
@@ -41,7 +46,6 @@ impl App {
                 self.progress.undo_forget();
                 self.store_progress();
             }
-            Action::Download(download) if self.traces.is_shown => self.download_of_trace(download)?,
             Action::Start | Action::CarryOn | Action::Retry if self.traces.is_shown => {}
             Action::OpenTraces(request) => self.read_traces(request),
             Action::SwapTraces => self.traces.swap(),
@@ -69,7 +73,7 @@ impl App {
                 self.course.start();
                 self.continue_lesson();
             }
-            Action::CarryOn => self.carry_on()?,
+            Action::CarryOn => CarryOn::get()?(self)?,
             Action::Retry => self.retry(),
             Action::Sweep => self.study(self.studies.plan(&self.form)?),
             Action::Tune => self.study(self.studies.tune_plan(&self.form)?),
@@ -136,7 +140,7 @@ impl App {
             Action::UndoForgetHistory => self
                 .effects
                 .extend(self.history.undo_forget().map(|runs| Effect::Store(Stored::History, runs))),
-            Action::Download(download) => self.download(download)?,
+            Action::Download(download) => SaveFile::get()?(self, download)?,
             Action::Hide(hidden, now_ms) => self.hide(hidden, now_ms),
             Action::Dismiss => {
                 self.alerts.clear();

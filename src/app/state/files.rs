@@ -175,6 +175,9 @@ impl App {
     }
 
     pub(super) fn download(&mut self, download: Download) -> Result<()> {
+        if self.traces.is_shown {
+            return self.download_of_trace(download);
+        }
         self.summarize();
         let (name, bytes) = match download {
             Download::Report if let Some(attempt) = self.course.attempt() => {

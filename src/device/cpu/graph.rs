@@ -2,14 +2,16 @@
 
 use std::mem::swap;
 
-use super::batch_norm::BatchNorm;
-use super::buffer::Buffer;
-use super::conv::Conv;
-use super::linear::Linear;
-use super::loss::cross_entropy;
-use super::matrix::transpose_each;
-use super::pool::Pool;
-use super::{gelu, memory, pointwise};
+use loaderlab_cpu::batch_norm::BatchNorm;
+use loaderlab_cpu::buffer::Buffer;
+use loaderlab_cpu::conv::Conv;
+use loaderlab_cpu::linear::Linear;
+use loaderlab_cpu::loss::cross_entropy;
+use loaderlab_cpu::matrix::transpose_each;
+use loaderlab_cpu::pool::Pool;
+use loaderlab_cpu::{gelu, pointwise};
+
+use super::memory;
 use crate::model::{Network, Node, Op, Weights};
 
 #[derive(Clone, Copy)]

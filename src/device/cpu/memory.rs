@@ -1,8 +1,9 @@
 //! How much memory a model and batch size need, worked out before any of it is allocated.
 
-use super::conv::{Conv, Convolution};
-use super::linear::Linear;
-use super::threads::MAX_PARTS;
+use loaderlab_cpu::conv::{Conv, Convolution};
+use loaderlab_cpu::linear::Linear;
+use loaderlab_cpu::threads::MAX_PARTS;
+
 use crate::config::Optimizer;
 use crate::device::Spec;
 use crate::error::{Error, Result};

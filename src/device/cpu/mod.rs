@@ -1,42 +1,33 @@
 //! The CPU device: the fallback where there is no GPU, and the plain twin that the kernels are tested against.
 //! Images are `[sample][row][column][channel]`, and weights and flat lists lie as in PyTorch. A step runs inside `wait`.
 
-mod batch_norm;
-mod buffer;
-mod conv;
-mod fastest;
-mod gelu;
 mod graph;
-mod linear;
-mod loss;
-mod matrix;
 mod memory;
 mod optimizer;
-mod pointwise;
-mod pool;
 #[cfg(test)]
 mod tests;
-mod threads;
-#[cfg(not(target_arch = "wasm32"))]
-mod winograd;
 
 use std::collections::VecDeque;
 
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
+use loaderlab_cpu::buffer::Buffer;
+use loaderlab_cpu::threads::Threads;
 
-use self::buffer::Buffer;
 use self::graph::{Graph, Mode};
 use self::optimizer::Moments;
-use self::threads::Threads;
 use super::clock::StepTime;
 use super::{Clock, Device, DeviceInfo, DeviceKind, Feed, Finished, Footprint, Rates, Spec, State, dropout};
 use crate::config::Precision;
 use crate::error::{Error, Result};
 use crate::loader::{Batch, Images};
 use crate::model::{IMAGE_LEN, Weights};
-use crate::platform::now_ms;
-use crate::platform::while_awake;
+use crate::platform::{now_ms, while_awake};
+
+on_demand! {
+    pub CheckCpu in Cpu: fn(&Spec, usize) -> Result<u64> = check;
+    pub BuildCpu in Cpu: fn(&Spec, &State, usize) -> Result<Box<dyn Device>> = build;
+}
 
 pub fn info() -> DeviceInfo {
     DeviceInfo {

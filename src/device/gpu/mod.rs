@@ -22,6 +22,7 @@ mod tests;
 mod trial;
 mod tuner;
 mod uniforms;
+mod verify;
 mod winners;
 mod yardstick;
 

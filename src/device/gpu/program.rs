@@ -25,6 +25,8 @@ struct Pipeline {
 impl Pipeline {
     fn compile(device: &wgpu::Device, kernel: &Kernel) -> Self {
         let (label, wgsl) = (Some(kernel.shader.path()), kernel.wgsl());
+        #[cfg(test)]
+        let wgsl = super::tests::as_the_driver_reads_it(wgsl);
         let bindings = kernel::bindings(&wgsl);
         let entry = |binding: &Binding| wgpu::BindGroupLayoutEntry {
             binding: binding.number,

@@ -12,7 +12,7 @@ use crate::model::Network;
 
 /// The matrices grow until a matmul takes this long, so that they fill the GPU.
 const MATMUL_MS: f64 = 5.0;
-const LEAST_SIDE: usize = 512;
+pub const LEAST_SIDE: usize = 512;
 const MOST_SIDE: usize = 4096;
 
 pub struct Yardstick<'a> {

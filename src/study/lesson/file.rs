@@ -9,17 +9,18 @@ use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::messages;
 use crate::text::{is_wide, quoted};
+use crate::versioned::parse;
 
 const VERSION: u32 = 1;
 const MOST_RUNS: usize = 6;
 
 macro_rules! built_in {
     ($($name:literal),+ $(,)?) => {
-        [$(($name, include_str!(concat!("../../../assets/lessons/", $name, ".toml")))),+]
+        [$(($name, include_str!(concat!(env!("OUT_DIR"), "/", $name, ".json")))),+]
     };
 }
 
-/// In the order in which they are taught.
+/// In the order in which they are taught. The build has made JSON of each file in `assets/lessons`.
 const BUILT_IN: [(&str, &str); 16] = built_in![
     "starved-gpu",
     "periodic-stall",
@@ -41,19 +42,30 @@ const BUILT_IN: [(&str, &str); 16] = built_in![
 
 impl Lesson {
     pub fn built_in() -> Vec<Self> {
-        let read =
-            |(name, text)| Self::read(name, text).expect("tests read every built-in lesson").translated();
-        BUILT_IN.map(read).into()
+        BUILT_IN.map(|(name, json)| Self::from_json(name, json)).into()
     }
 
     pub fn named(name: &str) -> Result<Self> {
         let wanted = name.trim().replace('_', "-");
         let found = BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(&wanted));
-        let (name, text) = found.ok_or_else(|| {
+        let (name, json) = found.ok_or_else(|| {
             let (name, names) = (quoted(name), BUILT_IN.map(|(name, _)| name));
             Error::settings(t!(lesson_unknown, name, names = names.join(", ")))
         })?;
-        Self::read(name, text).map(Self::translated)
+        Ok(Self::from_json(name, json))
+    }
+
+    fn from_json(name: &str, json: &str) -> Self {
+        let lesson: Self = parse(json.as_bytes()).expect("tests read every built-in lesson");
+        lesson.tidied(name).translated()
+    }
+
+    fn tidied(mut self, name: &str) -> Self {
+        self.name = name.into();
+        for (_, text) in self.texts() {
+            *text = on_one_line(text);
+        }
+        self
     }
 
     /// A language has a built-in lesson's texts as the attributes of a message of its name.
@@ -106,10 +118,7 @@ impl Lesson {
         if version > VERSION {
             return Err(Error::file(t!(file_too_new, version, newest = VERSION)));
         }
-        let mut lesson = Self { name: name.into(), ..toml::from_str(text).map_err(unreadable)? };
-        for (_, text) in lesson.texts() {
-            *text = on_one_line(text);
-        }
+        let lesson = toml::from_str::<Self>(text).map_err(unreadable)?.tidied(name);
         lesson.check().map(|()| lesson)
     }
 

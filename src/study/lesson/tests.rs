@@ -120,7 +120,13 @@ fn every_file_in_the_folder_is_built_in_and_names_its_source() {
     let lessons = Lesson::built_in();
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/lessons");
     assert_eq!(std::fs::read_dir(folder).unwrap().count(), lessons.len());
-    assert!(lessons.iter().all(|lesson| lesson.source.is_some()));
+    for lesson in lessons {
+        assert!(lesson.source.is_some());
+        // Reading the file itself also puts it through every check that a lecturer's own gets.
+        let path = format!("{folder}/{}.toml", lesson.name);
+        let from_file = Lesson::from_file(&path, &std::fs::read(&path).unwrap()).unwrap();
+        assert_eq!(Lesson { folder: None, ..from_file }, lesson);
+    }
 }
 
 #[test]

@@ -27,7 +27,7 @@ impl<'a> Trainer<'a> {
         // Several trainers would disturb each other's timings.
         if context.index == 0 {
             let progress = |done| context.outputs.working(&t!(working_tuning), Some(done));
-            context.backend.tune(&config, &spec, set.split.len(), &progress).await?;
+            context.backend.prepare_kernels(&config, &spec, set.split.len(), &progress).await?;
         }
         Ok(Self {
             device: context.build(&config, &spec, &state).await?,

@@ -55,6 +55,10 @@ impl Chart {
     }
 }
 
+on_demand! {
+    pub OtherFigure in Views: fn(&App, &Chart, f64, Option<Point>) -> Figure = App::other_figure;
+}
+
 impl App {
     /// A job that was watched or attached to has no single steps.
     pub fn main_chart(&self) -> Chart {
@@ -72,14 +76,20 @@ impl App {
                 before.map_or(Figure::new(width, 0.0), |before| steps::figure(&before, run, width, pointer))
             }
             (Chart::Steps, None) => key::figure(width, self.device_kind().name()),
-            (Chart::Timeline, Some(run)) => timeline::figure(run, width, pointer),
-            (Chart::Timeline, None) => Figure::new(width, 0.0),
             (Chart::Lines(lines), _) => lines.figure(width, pointer),
             (Chart::Bars(bars), _) => bars.figure(width),
             (Chart::Sequence(sequence), _) => sequence.figure(width),
+            _ => OtherFigure::get().map_or(Figure::new(width, 0.0), |draw| draw(self, chart, width, pointer)),
+        }
+    }
+
+    fn other_figure(&self, chart: &Chart, width: f64, pointer: Option<Point>) -> Figure {
+        match (chart, self.charted().as_ref()) {
+            (Chart::Timeline, Some(run)) => timeline::figure(run, width, pointer),
             (Chart::Confusion(matrix), _) => matrix.figure(width, pointer),
             (Chart::OverTime(parts), _) => parts.figure(width, pointer),
             (Chart::Flames(flames), _) => flames.figure(width, pointer),
+            _ => Figure::new(width, 0.0),
         }
     }
 

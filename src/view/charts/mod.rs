@@ -14,6 +14,8 @@ mod timeline;
 
 pub use bars::{Bar, Bars};
 pub use chart::Chart;
+#[cfg(target_arch = "wasm32")]
+pub use chart::OtherFigure;
 pub use confusion::Confusion;
 pub use flames::Flames;
 pub use gesture::{Gesture, KEYBOARD};

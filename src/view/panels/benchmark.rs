@@ -18,7 +18,7 @@ pub fn cards(app: &App) -> Vec<Card> {
     let mut blocks = vec![Block::Note(t!(benchmark_help)), Block::Buttons(vec![start])];
     let Some(benchmark) = app.benchmark() else { return vec![Card::new(t!(card_benchmark), 3, blocks)] };
     blocks.extend([Block::Text(benchmark.matmul_title()), Block::Chart(Chart::Bars(chart(benchmark)))]);
-    blocks.extend(benchmark.conclusion().map(Block::Text));
+    blocks.extend(benchmark.conclusion().into_iter().map(Block::Text));
 
     let lines = benchmark.lines();
     let copy = Button::new(t!(button_copy_text), Action::Copy(lines.join("\n")));

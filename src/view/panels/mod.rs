@@ -20,6 +20,11 @@ mod wall_clock;
 use super::blocks::Card;
 use crate::app::{App, Mode, Tab};
 
+on_demand! {
+    pub(super) AnyCards in Views: fn(&App) -> Vec<Card> = App::any_cards;
+    pub(super) OtherLeadingCards in Views: fn(&App) -> Vec<Card> = |app| job::leading_cards(&app.traces);
+}
+
 impl Tab {
     pub const ALL: [Self; 10] = [
         Self::Overview,
@@ -64,7 +69,11 @@ impl App {
 
     /// Those above the chart.
     pub fn leading_cards(&self) -> Vec<Card> {
-        if self.mode() == Mode::Diagnose { job::leading_cards(&self.traces) } else { self.lesson_cards() }
+        if self.mode() == Mode::Diagnose {
+            OtherLeadingCards::get().map(|cards| cards(self)).unwrap_or_default()
+        } else {
+            self.lesson_cards()
+        }
     }
 
     /// Those that say something of the open job or run, for a file that stands alone.
@@ -77,8 +86,21 @@ impl App {
         }
     }
 
+    /// Whether what is on show takes the chunk of other views. Until that has come, its cards are left out.
+    pub fn shows_other_views(&self) -> bool {
+        !self.has_tabs() || !matches!(self.tab(), Tab::Overview | Tab::Step)
+    }
+
     /// The open tab's.
     pub fn cards(&self) -> Vec<Card> {
+        match self.tab() {
+            Tab::Overview if self.has_tabs() => overview::cards(self),
+            Tab::Step if self.has_tabs() => step::cards(self),
+            _ => AnyCards::get().map(|cards| cards(self)).unwrap_or_default(),
+        }
+    }
+
+    fn any_cards(&self) -> Vec<Card> {
         match self.tab() {
             _ if !self.has_tabs() => job::cards(self),
             Tab::Overview => overview::cards(self),

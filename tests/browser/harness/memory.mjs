@@ -9,7 +9,8 @@ export function exposeMemory() {
     const instantiate = WebAssembly[name];
     WebAssembly[name] = async (...parts) => {
       const made = await instantiate(...parts);
-      self.wasm = (made.instance ?? made).exports;
+      // The chunks that follow use the same memory.
+      self.wasm ??= (made.instance ?? made).exports;
       return made;
     };
   }

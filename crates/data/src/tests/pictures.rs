@@ -4,10 +4,10 @@ use jpeg_encoder::ColorType as Jpeg;
 use png::ColorType as Png;
 
 use super::{assert_mentions, make};
-use crate::Encoding;
 use crate::IMAGE_LEN;
 use crate::error::Result;
-use crate::{Record, reencode, reencoded_len, sample};
+use crate::{Encoding, Reencode};
+use crate::{Record, reencoded_len, sample};
 
 fn decode(file: Vec<u8>) -> Result<[u8; IMAGE_LEN]> {
     Record::picture(file.into()).pixels()
@@ -129,7 +129,7 @@ fn reencoding_preserves_the_picture_and_stays_near_its_estimate() {
     for (encoding, side, mean_error) in cases.into_iter().chain(enlarged) {
         let (mut bytes, mut error) = (0, 0);
         for pixels in &originals {
-            let record = reencode(pixels, encoding, side).unwrap();
+            let record = Reencode::get().unwrap()(pixels, encoding, side).unwrap();
             bytes += record.stored_len() as u64;
             error += record
                 .pixels()

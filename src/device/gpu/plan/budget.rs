@@ -8,7 +8,7 @@ use super::tile::Family;
 use crate::config::{Choice, Precision};
 use crate::device::{Feed, Footprint, Spec};
 use crate::error::{Error, Result};
-use crate::model::{Op, Shape};
+use crate::model::{IMAGE_SHAPE, Op};
 use crate::platform::IN_BROWSER;
 
 /// The loss loops three times over the classes, within lavapipe's 65,535 iterations.
@@ -80,7 +80,7 @@ fn cut_to_bindings(spec: &Spec, family: Family, mut limits: Limits) -> Plan {
         limits.submit_flops /= NAIVE_SLOWDOWN;
     }
     let (batch, nodes) = (spec.batch_size as u64, spec.network.walk());
-    let shapes = nodes.iter().map(|(_, node)| node.output).chain([Shape::IMAGE]);
+    let shapes = nodes.iter().map(|(_, node)| node.output).chain([IMAGE_SHAPE]);
     let sample_bytes = shapes.map(|shape| 16 * Layout::of(shape).quads()).fold(1, u64::max);
     let layers = nodes.iter().filter(|(_, node)| !matches!(node.op, Op::Residual(_)));
     let sample_flops = layers.map(|(_, node)| node.flops()).fold(1.0, f64::max);

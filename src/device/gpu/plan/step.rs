@@ -15,7 +15,7 @@ use crate::device::Feed;
 use crate::device::gpu::kernel::Kernel;
 use crate::device::gpu::shaders::{F32, Shader, U32};
 use crate::loader::augment::Draw;
-use crate::model::{IMAGE_LEN, Shape};
+use crate::model::{IMAGE_LEN, IMAGE_SHAPE};
 
 const IMAGE_BYTES: u64 = IMAGE_LEN as u64;
 
@@ -112,7 +112,7 @@ impl Planner<'_> {
 
     fn input(&mut self) -> Activation {
         Activation {
-            value: self.tensor(Layout::of(Shape::IMAGE)),
+            value: self.tensor(Layout::of(IMAGE_SHAPE)),
             flat: false,
             from_relu: false,
             requires_grad: false,

@@ -7,6 +7,7 @@ mod precision;
 mod steps;
 mod tuning;
 mod twin;
+mod verifying;
 
 use futures::executor::block_on;
 use rand::{RngExt, SeedableRng};
@@ -38,6 +39,8 @@ pub fn cache_folder() -> String {
 fn open() -> Gpu {
     block_on(Gpu::open(Timing::Auto, None)).unwrap()
 }
+
+pub use verifying::as_the_driver_reads_it;
 
 fn open_with_f16() -> Gpu {
     let mut gpus = block_on(adapter_names())

@@ -84,7 +84,9 @@ pub fn spawn<S: Service>(listen: impl Fn(Result<S::Reply>) + 'static) -> Result<
     spawn_local(async move {
         let started = code::<S>().await.and_then(|(script, module)| {
             let (tag, messages) = Language::current().map_or(("", ""), |it| (&it.tag, &it.source));
-            let start = [script, module, build().into(), lag_ms().into(), tag.into(), messages.into()];
+            let chunks = property(&js_sys::global(), "loaderlabChunks");
+            let start =
+                [script, module, chunks, build().into(), lag_ms().into(), tag.into(), messages.into()];
             child.post_message(&Array::from_iter(start))?;
             waiting
                 .take()
@@ -159,7 +161,7 @@ fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
 }
 
-fn report_death(cause: &str) {
+pub fn report_death(cause: &str) {
     let _ = scope().post_message(&cause.into());
 }
 

@@ -1,7 +1,7 @@
-//! Floats that can also be seen as SIMD vectors. The hottest loops use the vectors by name, because
-//! the web build is optimised for size and so vectorises nothing by itself.
+//! Floats that can also be seen as SIMD vectors. The hottest loops use the vectors by name.
 
 use std::ops::{Deref, DerefMut};
+use std::slice::ChunksMut;
 
 use wide::f32x4;
 
@@ -40,6 +40,10 @@ impl Buffer {
 
     pub fn vectors_mut(&mut self) -> &mut [f32x4] {
         &mut self.vectors[..self.len.div_ceil(WIDTH)]
+    }
+
+    pub fn tasks_mut(&mut self) -> ChunksMut<'_, f32x4> {
+        self.vectors_mut().chunks_mut(VECTORS_PER_TASK)
     }
 }
 

@@ -3,9 +3,11 @@
 
 use std::ops::Range;
 
+use loaderlab_core::shape::Shape;
+
 use super::matrix::{Matrix, add, sum_parts};
 use super::threads::{MAX_PARTS, each, with_scratch};
-use crate::model::Shape;
+use super::winograd::Winograd;
 
 /// Small images are unfolded several at once, until the patches have about this many rows.
 const GROUP_ROWS: usize = 256;
@@ -97,6 +99,13 @@ impl Convolution for Conv {
 }
 
 impl Conv {
+    pub fn fastest(self) -> Box<dyn Convolution> {
+        match Winograd::new(self) {
+            Some(winograd) => Box::new(winograd),
+            None => Box::new(self),
+        }
+    }
+
     /// Weights in one filter.
     fn taps(self) -> usize {
         self.input.channels * self.kernel * self.kernel

@@ -1,21 +1,30 @@
 //! Pictures of any size, to the 32 × 32 RGB that the network takes. The result is that of
 //! `exif_transpose`, `convert("RGB")`, `Resize(32)` and `CenterCrop(32)` in Pillow and torchvision.
+//!
+//! This is a crate of its own so that the page can build it for speed.
 
-pub(super) mod others;
+#[macro_use]
+extern crate loaderlab_core;
+
+pub mod encode;
+mod jpeg;
+pub mod others;
 mod resize;
 
 use std::io::Cursor;
 
-use zune_jpeg::JpegDecoder;
-use zune_jpeg::zune_core::bytestream::ZCursor;
-use zune_jpeg::zune_core::colorspace::ColorSpace;
-use zune_jpeg::zune_core::options::DecoderOptions;
+use loaderlab_core::error::{Error, Result};
 
 use self::resize::Orientation;
 pub use self::resize::Raster;
-use super::limits;
-use crate::error::{Error, Result};
-use crate::{IMAGE_LEN, IMAGE_SIDE};
+
+pub const IMAGE_SIDE: usize = 32;
+pub const IMAGE_LEN: usize = IMAGE_SIDE * IMAGE_SIDE * 3;
+
+/// Above the 200 megapixels of the largest phone cameras.
+const MOST_PIXELS: u64 = 256_000_000;
+/// The most that JPEG can state.
+const MOST_SIDE: usize = 65_535;
 
 const PNG_END: &[u8] = b"IEND\xae\x42\x60\x82";
 const JPEG_END: &[u8] = b"\xff\xd9";
@@ -60,10 +69,14 @@ impl Kind {
 /// Whether it is called what pictures are called, in a format that is supported or not.
 pub use loaderlab_core::kind::is_named_as_picture as is_named;
 
+on_demand! {
+    pub DecodeJpeg in Pictures: fn(&[u8], &mut [u8; IMAGE_LEN]) -> Result<()> = jpeg::decode;
+}
+
 pub fn decode(encoded: &[u8], out: &mut [u8; IMAGE_LEN]) -> Result<()> {
     match Kind::of(encoded) {
         Some(Kind::Png) => decode_png(encoded, out),
-        Some(Kind::Jpeg) => decode_jpeg(encoded, out),
+        Some(Kind::Jpeg) => DecodeJpeg::get()?(encoded, out),
         Some(Kind::Other(format)) if !cfg!(target_arch = "wasm32") => {
             others::decode(encoded, format, out).map(drop)
         }
@@ -76,7 +89,7 @@ pub fn pixel_count(head: &[u8]) -> Result<u64> {
     let (width, height) = match Kind::of(head) {
         Some(Kind::Png) => png_reader(head)?.info().size(),
         Some(Kind::Jpeg) => {
-            jpeg_reader(head)?.info().map_or((0, 0), |info| (info.width.into(), info.height.into()))
+            jpeg::reader(head)?.info().map_or((0, 0), |info| (info.width.into(), info.height.into()))
         }
         other => return Err(refusal(other, head)),
     };
@@ -98,8 +111,8 @@ fn refusal(kind: Option<Kind>, encoded: &[u8]) -> Error {
 
 fn check_size(width: usize, height: usize) -> Result<()> {
     let pixels = width as u64 * height as u64;
-    if pixels == 0 || pixels > limits::IMAGE_PIXELS || width.max(height) > limits::IMAGE_SIDE {
-        let (megapixels, side) = (limits::IMAGE_PIXELS / 1_000_000, limits::IMAGE_SIDE);
+    if pixels == 0 || pixels > MOST_PIXELS || width.max(height) > MOST_SIDE {
+        let (megapixels, side) = (MOST_PIXELS / 1_000_000, MOST_SIDE);
         return Err(Error::file(t!(picture_too_large, width, height, megapixels, side)));
     }
     Ok(())
@@ -133,53 +146,6 @@ fn decode_png(encoded: &[u8], out: &mut [u8; IMAGE_LEN]) -> Result<()> {
     let mut pixels = zeroed(width * height * channels)?;
     fill(&mut pixels)?;
     Raster { pixels: &pixels, width, height, channels }.shrink(orientation, out);
-    Ok(())
-}
-
-fn jpeg_reader(encoded: &[u8]) -> Result<JpegDecoder<ZCursor<&[u8]>>> {
-    let options = DecoderOptions::new_fast()
-        .set_max_width(limits::IMAGE_SIDE)
-        .set_max_height(limits::IMAGE_SIDE)
-        .jpeg_set_out_colorspace(ColorSpace::RGB);
-    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(encoded), options);
-    if let Some(kind) = unsupported_jpeg(encoded) {
-        return Err(Error::file(t!(picture_unsupported_kind, format = "JPEG", kind)));
-    }
-    decoder.decode_headers().map_err(|error| damaged("JPEG", error))?;
-    let (width, height) = decoder.output_dimensions().unwrap_or_default();
-    check_size(width, height)?;
-    Ok(decoder)
-}
-
-/// What its frame's header says, if that is a coding that few decoders have.
-fn unsupported_jpeg(encoded: &[u8]) -> Option<String> {
-    let mut segments = encoded.get(2..)?;
-    loop {
-        let &[0xff, marker, high, low, bits, ..] = segments else { return None };
-        match marker {
-            0xc0..=0xc2 => return (bits == 12).then(|| t!(picture_twelve_bits)),
-            0xc3 | 0xc5..=0xc7 => return Some(t!(picture_lossless)),
-            0xc9..=0xcf => return Some(t!(picture_arithmetic)),
-            _ => segments = segments.get(2 + usize::from(u16::from_be_bytes([high, low]))..)?,
-        }
-    }
-}
-
-fn decode_jpeg(encoded: &[u8], out: &mut [u8; IMAGE_LEN]) -> Result<()> {
-    let mut decoder = jpeg_reader(encoded)?;
-    let (width, height) = decoder.output_dimensions().unwrap_or_default();
-    // The decoder would paint what is missing grey. A phone may put a video after the end marker.
-    let scans = decoder.inner_reader().position().ok().and_then(|start| encoded.get(start as usize..));
-    if !scans.unwrap_or_default().windows(2).rev().any(|pair| pair == JPEG_END) {
-        return Err(Error::file(t!(picture_no_end_marker)));
-    }
-    let orientation = orientation(
-        decoder.exif().map(Vec::as_slice),
-        &encoded[..encoded.len() - scans.unwrap_or_default().len()],
-    );
-    let mut pixels = zeroed(width * height * 3)?;
-    decoder.decode_into(&mut pixels).map_err(|error| damaged("JPEG", error))?;
-    Raster { pixels: &pixels, width, height, channels: 3 }.shrink(orientation, out);
     Ok(())
 }
 

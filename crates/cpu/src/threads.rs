@@ -8,9 +8,9 @@ pub const MAX_PARTS: usize = 32;
 
 #[cfg(not(target_arch = "wasm32"))]
 mod target {
+    use loaderlab_core::error::{Error, Result};
+    use loaderlab_core::t;
     use rayon::prelude::*;
-
-    use crate::error::{Error, Result};
 
     pub struct Threads(rayon::ThreadPool);
 
@@ -57,7 +57,7 @@ mod target {
 
 #[cfg(target_arch = "wasm32")]
 mod target {
-    use crate::error::Result;
+    use loaderlab_core::error::Result;
 
     pub struct Threads;
 

@@ -201,11 +201,10 @@ impl Winograd {
                     #[inline(always)]
                     |row, column| {
                         let [y, x] = [(top + row).wrapping_sub(margin), (left + column).wrapping_sub(margin)];
-                        match y.max(x) < self.side {
-                            true => {
-                                Lanes::<N>::load(images, self.pixel(sample, y, x) * points.channels + channel)
-                            }
-                            false => Lanes::ZERO,
+                        if y.max(x) < self.side {
+                            Lanes::<N>::load(images, self.pixel(sample, y, x) * points.channels + channel)
+                        } else {
+                            Lanes::ZERO
                         }
                     },
                     #[inline(always)]

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use loaderlab_core::shape::Shape;
+
 use super::threads::each;
-use crate::model::Shape;
 
 #[derive(Clone, Copy)]
 pub struct Pool {

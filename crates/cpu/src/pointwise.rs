@@ -3,8 +3,8 @@
 use wide::f32x4;
 
 use super::buffer::{Buffer, VALUES_PER_TASK, VECTORS_PER_TASK};
+use super::dropout::{survives, threshold};
 use super::threads::each;
-use crate::device::dropout::{survives, threshold};
 
 /// Unlike `max`, this lets a NaN through, so that a run that diverges is noticed.
 pub fn relu(x: &Buffer, y: &mut Buffer) {
@@ -25,7 +25,7 @@ pub fn add(sums: &mut Buffer, values: &Buffer) {
 }
 
 fn combine(out: &mut Buffer, other: &Buffer, formula: impl Fn(f32x4, f32x4) -> f32x4 + Sync) {
-    let tasks = out.vectors_mut().chunks_mut(VECTORS_PER_TASK).zip(other.vectors().chunks(VECTORS_PER_TASK));
+    let tasks = out.tasks_mut().zip(other.vectors().chunks(VECTORS_PER_TASK));
     each(tasks, |(out, other)| {
         for (out, &other) in out.iter_mut().zip(other) {
             *out = formula(*out, other);
@@ -35,8 +35,10 @@ fn combine(out: &mut Buffer, other: &Buffer, formula: impl Fn(f32x4, f32x4) -> f
 
 pub fn scale(values: &mut Buffer, factor: f32) {
     let factor = f32x4::splat(factor);
-    each(values.vectors_mut().chunks_mut(VECTORS_PER_TASK), |values| {
-        values.iter_mut().for_each(|value| *value *= factor);
+    each(values.tasks_mut(), |values| {
+        for value in values {
+            *value *= factor;
+        }
     });
 }
 

@@ -7,9 +7,10 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
 
 use super::resize::{Orientation, Raster};
 use super::{check_size, damaged};
-use crate::IMAGE_LEN;
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::{Error, IMAGE_LEN, Result};
+
+/// These decoders may hold a picture twice.
+const MOST_UNPACKED_BYTES: u64 = 512_000_000;
 
 /// Gives the number of pixels that it had.
 pub fn decode(encoded: &[u8], format: &str, out: &mut [u8; IMAGE_LEN]) -> Result<u64> {
@@ -26,8 +27,8 @@ pub fn decode(encoded: &[u8], format: &str, out: &mut [u8; IMAGE_LEN]) -> Result
     let mut decoder = reader.into_decoder().map_err(fault)?;
     let (width, height) = decoder.dimensions();
     check_size(width as usize, height as usize)?;
-    if decoder.total_bytes() > limits::IMAGE_UNPACKED_BYTES {
-        let limit = limits::IMAGE_UNPACKED_BYTES / 1_000_000;
+    if decoder.total_bytes() > MOST_UNPACKED_BYTES {
+        let limit = MOST_UNPACKED_BYTES / 1_000_000;
         return Err(Error::file(t!(picture_too_many_bytes, format, limit)));
     }
     let orientation =

@@ -2,7 +2,9 @@
 //! batch's own statistics in training and the running ones in evaluation.
 
 use super::threads::{MAX_PARTS, each, widest_simd};
-use crate::model::BATCH_NORM_EPSILON;
+
+/// `BatchNorm2d`'s default.
+pub const EPSILON: f32 = 1e-5;
 
 /// A channel can hold millions of values. This many are added in f32, and those sums in f64.
 const ROWS_PER_RUN: usize = 64;
@@ -54,7 +56,7 @@ impl BatchNorm {
     }
 
     fn set_variance(&mut self, variance: &[f32]) {
-        self.inverse_deviation = variance.iter().map(|it| (it + BATCH_NORM_EPSILON).sqrt().recip()).collect();
+        self.inverse_deviation = variance.iter().map(|it| (it + EPSILON).sqrt().recip()).collect();
     }
 
     fn over_deviation(&self, values: &[f32]) -> Vec<f32> {
