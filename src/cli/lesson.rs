@@ -76,6 +76,9 @@ pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
 
     print::line(&attempt.lesson.title);
     paragraph(&attempt.lesson.story);
+    for line in &attempt.lesson.exhibit {
+        print::indented(2, line);
+    }
     if hand_in.student.is_empty() && OUTPUTS.iter().any(|flag| matches.contains_id(flag)) {
         hand_in.student = typed(&t!(cli_ask_name)).await.unwrap_or_default();
     }

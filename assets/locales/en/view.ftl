@@ -528,3 +528,4 @@ moment_host_work = The loop runs its own code, such as a metric. Until that is d
 moment_pause = The loop stands still, as for a checkpoint. Workers load on until their queue is full.
 sequence_terms_host_work = The loop's own code takes { $steps } steps' time.
 sequence_terms_pause = A pause takes { $steps } steps' time, and here comes after every { $every }.
+button_diagnose_own_job = Diagnose your own job

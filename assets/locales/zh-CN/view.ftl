@@ -475,3 +475,4 @@ moment_host_work = 循环运行自身的代码，比如计算指标。在此期�
 moment_pause = 循环停下来，就像保存检查点时那样。worker 继续加载，直到队列排满。
 sequence_terms_host_work = 循环自身的代码耗时相当于 { $steps } 步。
 sequence_terms_pause = 一次暂停耗时相当于 { $steps } 步，这里每 { $every } 步暂停一次。
+button_diagnose_own_job = 诊断你自己的任务

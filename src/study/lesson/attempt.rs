@@ -3,9 +3,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::calibrate::has_drifted;
 use super::definition::Lesson;
 use super::metric::{self, Metric};
+use super::pilot::has_drifted;
 use super::placeholders;
 use crate::report::{Ending, Report, Summary};
 use crate::study::format::{Claim, Direction, LessonRecord, LessonResult, Outcome, Role, Study};

@@ -2,12 +2,11 @@
 //! costs are then set as multiples of that step.
 
 use super::definition::{Lesson, LoadBy, Run};
+use super::pilot::{PILOT_SIDE, Pilot};
 use super::workload::Workload;
 use crate::config::{Config, Encoding, Part, Precision, SETTINGS};
-use crate::device::{DeviceInfo, DeviceKind};
-use crate::diagnosis::{Stage, Step};
+use crate::device::DeviceKind;
 use crate::error::Result;
-use crate::report::{Machine, Report};
 use crate::study::series::{Calibration, Runner, Series, StudyEvent, Trial};
 use crate::text::{duration, sentences};
 use crate::train::Halt;
@@ -22,26 +21,11 @@ const PILOT_SECONDS: f64 = 0.2;
 const RUN_SECONDS: f64 = 2.0;
 /// For a run that turns out too short to tell.
 const MOST_RUN_SECONDS: f64 = 10.0;
-/// The factor by which a step's time must have moved for the costs to be out of scale.
-const DRIFT: f64 = 1.25;
 
-/// Decoding is timed at the first size, and its cost taken to grow with the area, up to the second.
-const PILOT_SIDE: f64 = 256.0;
+/// Images are stored no wider than this.
 const LARGEST_SIDE: f64 = 512.0;
 /// Real decoding will do if it comes to this share of the load that the lesson asks for.
 const NEAR_ENOUGH: f64 = 0.75;
-
-/// What one short run found out.
-struct Pilot {
-    device: DeviceInfo,
-    is_simulated: bool,
-    machine: Machine,
-    train_images: usize,
-    workload: Workload,
-    step_ms: f64,
-    /// For one image of `PILOT_SIDE`.
-    decode_ms: f64,
-}
 
 pub(in crate::study) async fn calibrate(
     series: &mut Series<'_, impl Runner>,
@@ -49,12 +33,18 @@ pub(in crate::study) async fn calibrate(
     base: &Config,
 ) -> Result<(), Halt> {
     let mut tried = vec![Workload::first_try()];
+    // Decoding is timed only on a machine that has the cores for it, so no other waits for the codecs to load.
+    let mut decodes = false;
     let calibration = loop {
-        let config = lesson.pilot_config(base, &tried[tried.len() - 1])?;
+        let config = lesson.pilot_config(base, &tried[tried.len() - 1], decodes)?;
         series.measure(&Trial { label: t!(calibrating), config, most_seconds: 0.0 }).await?;
         let pilot = Pilot::of(series.study.runs.last().expect("a run was just measured"));
         if let Some(reason) = lesson.obstacle(base, &pilot)? {
             break Calibration::Unavailable { reason };
+        }
+        if !decodes && lesson.may_decode(&pilot) {
+            decodes = true;
+            continue;
         }
         match lesson.better_workload(&pilot) {
             Some(better) if !pilot.is_simulated && tried.len() < MOST_PILOTS && !tried.contains(&better) => {
@@ -67,50 +57,6 @@ pub(in crate::study) async fn calibrate(
     Ok(())
 }
 
-/// Whether the device was notably faster or slower in `run` than in the `pilot` of the same work.
-pub(super) fn has_drifted(pilot: &Report, run: &Report) -> bool {
-    let work = |it: &Config| {
-        (it.model.clone(), it.batch_size, it.device, it.fuse, it.precision, it.threads, it.trainers)
-    };
-    let factor = Pilot::of(run).step_ms / Pilot::of(pilot).step_ms;
-    work(&pilot.config) == work(&run.config) && !(1.0 / DRIFT..=DRIFT).contains(&factor)
-}
-
-impl Pilot {
-    fn of(report: &Report) -> Self {
-        let sorted = |of: fn(&Step) -> f64| {
-            let mut values: Vec<_> = report.steps.iter().map(of).collect();
-            tiny_sort::unstable::sort_by(&mut values, f64::total_cmp);
-            values
-        };
-        let steps_ms = sorted(|step| step.gpu_span_ms);
-        let decodes_ms = sorted(|step| step.load.ms(|stage| stage == Stage::Decoding) / step.samples as f64);
-        // Early steps are slow while code warms up and clocks rise, so lower figures are nearer the truth.
-        let settled = |values: &[f64]| values.get(values.len() / 3).copied().unwrap_or(0.0);
-        Self {
-            device: report.device.clone(),
-            is_simulated: report.config.simulates_gpu(),
-            machine: report.machine,
-            train_images: report.data.train_total,
-            workload: Workload::of(&report.config),
-            step_ms: settled(&steps_ms).max(0.05),
-            decode_ms: settled(&decodes_ms).max(0.001),
-        }
-    }
-
-    fn shares_cores(&self) -> bool {
-        self.device.software || self.device.kind == DeviceKind::Cpu
-    }
-
-    fn spare_cores(&self) -> usize {
-        if self.shares_cores() { self.machine.cores / 4 } else { self.machine.cores.saturating_sub(1) }
-    }
-
-    fn batch_decode_ms(&self, side: f64, batch_size: usize) -> f64 {
-        self.decode_ms * (side / PILOT_SIDE).powi(2) * batch_size as f64
-    }
-}
-
 impl Lesson {
     /// With the network and the batch size that calibration begins with.
     pub fn first_workload(base: &Config) -> Config {
@@ -118,7 +64,7 @@ impl Lesson {
     }
 
     /// The first run's step with nothing beside it: no workers, no overlap and no simulated costs.
-    fn pilot_config(&self, base: &Config, workload: &Workload) -> Result<Config> {
+    fn pilot_config(&self, base: &Config, workload: &Workload, decodes: bool) -> Result<Config> {
         let first = self.config(&self.runs[0], &with_workload(base, workload), 1)?;
         let Config { model, batch_size, device, optimizer, fuse, dry_run, gpu_step_ms, .. } = first;
         let mut config = Config {
@@ -134,12 +80,16 @@ impl Lesson {
         };
         (config.num_workers, config.steps_in_flight, config.evaluate) = (0, 1, false);
         (config.steps, config.train_limit) = (Some(PILOT_STEPS), Some(batch_size));
-        if self.load_steps(1) > 0.0
-            && self.runs.iter().any(|run| self.load_by(run).contains(&LoadBy::Decoding))
-        {
+        if decodes {
             (config.encoding, config.stored_size) = (Encoding::Jpeg, PILOT_SIDE as usize);
         }
         Ok(config)
+    }
+
+    fn may_decode(&self, pilot: &Pilot) -> bool {
+        let has_cores = pilot.spare_cores() >= self.scale.spare_cores;
+        let may = |ways: &[LoadBy]| ways.contains(&LoadBy::Decoding) && (has_cores || ways.len() == 1);
+        self.load_steps(1) > 0.0 && self.runs.iter().any(|run| may(self.load_by(run)))
     }
 
     /// Why this machine cannot show the lesson.
@@ -247,36 +197,47 @@ impl Lesson {
         let mut notes = Vec::new();
         let batch_size = pilot.workload.batch_size;
         let mut batches = self.scale.batches_per_epoch;
-        let load_ms = self.load_steps(pilot.machine.cores) * pilot.step_ms;
+        let load_steps = self.load_steps(pilot.machine.cores);
+        let load_ms = load_steps * pilot.step_ms;
         if load_ms > 0.0 {
             let (way, why_not_real) = self.way_to_load(run, pilot, load_ms);
-            let (each_ms, load) = (rounded(load_ms / batch_size as f64).min(10_000.0), duration(load_ms));
-            notes.push(match way {
+            let (each_ms, load) = (pilot.ms_per_image(load_steps), duration(load_ms));
+            let is_left_out = |name| run.leaves_out(config, name);
+            notes.extend(match way {
+                LoadBy::Waiting if is_left_out("read_latency_ms") => None,
+                LoadBy::Computing if is_left_out("cpu_work_ms") => None,
                 LoadBy::Decoding => {
                     let side = PILOT_SIDE * (load_ms / pilot.batch_decode_ms(PILOT_SIDE, batch_size)).sqrt();
                     let side = ((side / 16.0).round() * 16.0).clamp(32.0, LARGEST_SIDE) as usize;
                     (config.encoding, config.stored_size) = (Encoding::Jpeg, side);
                     // Re-encoding is slow, so only the images that the run will read are stored.
                     batches = batches.or(Some(steps as usize));
-                    t!(calibration_real_load, side)
+                    Some(t!(calibration_real_load, side))
                 }
                 LoadBy::Waiting => {
                     config.read_latency_ms = each_ms;
-                    t!(calibration_simulated_wait, load, why = why_not_real)
+                    Some(t!(calibration_simulated_wait, load, why = why_not_real))
                 }
                 LoadBy::Computing => {
                     config.cpu_work_ms = each_ms;
-                    t!(calibration_simulated_work, load, why = why_not_real)
+                    Some(t!(calibration_simulated_work, load, why = why_not_real))
                 }
             });
         }
         if let Some(batches) = batches.filter(|_| !self.fixes(run, "train_limit")) {
             config.train_limit = Some((batches * batch_size).min(pilot.train_images));
         }
-        if self.scale.worker_start > 0.0 {
-            config.worker_start_ms = rounded(self.scale.worker_start * pilot.step_ms).min(600_000.0);
-            let start = duration(config.worker_start_ms);
-            notes.push(t!(calibration_slow_start, start));
+        if self.scale.worker_start > 0.0 && !run.leaves_out(config, "worker_start_ms") {
+            config.worker_start_ms = pilot.ms_of(self.scale.worker_start);
+            notes.push(t!(calibration_slow_start, start = duration(config.worker_start_ms)));
+        }
+        if self.scale.host_work > 0.0 && !run.leaves_out(config, "host_work_ms") {
+            config.host_work_ms = pilot.ms_of(self.scale.host_work);
+            notes.push(t!(calibration_host_work, time = duration(config.host_work_ms)));
+        }
+        if self.scale.pause > 0.0 && !run.leaves_out(config, "pause_ms") {
+            config.pause_ms = pilot.ms_of(self.scale.pause);
+            notes.push(t!(calibration_pause, time = duration(config.pause_ms)));
         }
         notes
     }
@@ -300,9 +261,4 @@ impl Lesson {
 
 fn with_workload(base: &Config, workload: &Workload) -> Config {
     Config { model: workload.model.clone(), batch_size: workload.batch_size, ..base.clone() }
-}
-
-/// To a thousandth, so that a link with these settings is readable.
-fn rounded(ms: f64) -> f64 {
-    (ms * 1e3).round() / 1e3
 }

@@ -19,6 +19,9 @@ pub struct Lesson {
     pub(super) folder: Option<String>,
     pub title: String,
     pub story: String,
+    /// Lines that are quoted under the story.
+    #[serde(default)]
+    pub exhibit: Vec<String>,
     pub(super) observation: String,
     pub(super) question: String,
     pub choices: Vec<String>,
@@ -51,6 +54,13 @@ pub(super) struct Run {
     pub(super) load_by: Option<Vec<LoadBy>>,
 }
 
+impl Run {
+    /// A run does without one of the scale's costs by setting it to 0.
+    pub(super) fn leaves_out(&self, config: &Config, name: &str) -> bool {
+        self.settings.names(name) && config.get(name).is_ok_and(|value| value == "0")
+    }
+}
+
 /// The workload, in units of this machine's training step.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -65,6 +75,8 @@ pub(super) struct Scale {
     /// Real decoding suits only a machine with this many cores that training leaves free.
     pub(super) spare_cores: usize,
     pub(super) worker_start: f64,
+    pub(super) host_work: f64,
+    pub(super) pause: f64,
 }
 
 impl Default for Scale {
@@ -77,6 +89,8 @@ impl Default for Scale {
             load_by: vec![LoadBy::Decoding, LoadBy::Waiting],
             spare_cores: 0,
             worker_start: 0.0,
+            host_work: 0.0,
+            pause: 0.0,
         }
     }
 }

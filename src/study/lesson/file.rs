@@ -21,7 +21,7 @@ macro_rules! built_in {
 }
 
 /// In the order in which they are taught. The build has made JSON of each file in `assets/lessons`.
-const BUILT_IN: [(&str, &str); 16] = built_in![
+const BUILT_IN: [(&str, &str); 19] = built_in![
     "starved-gpu",
     "periodic-stall",
     "uneven-batches",
@@ -38,6 +38,9 @@ const BUILT_IN: [(&str, &str); 16] = built_in![
     "whole-cpu",
     "mixed-precision",
     "speedrun-pace",
+    "metric-every-step",
+    "checkpoint-pause",
+    "read-a-diagnosis",
 ];
 
 impl Lesson {
@@ -80,13 +83,15 @@ impl Lesson {
     }
 
     pub(super) fn texts(&mut self) -> Vec<(String, &mut String)> {
-        let Self { title, story, observation, question, explanation, choices, runs, source, .. } = self;
+        let Self { title, story, exhibit, observation, question, explanation, choices, runs, source, .. } =
+            self;
         let names = ["title", "story", "observation", "question", "explanation", "says"].map(String::from);
         let says = source.iter_mut().map(|source| &mut source.says);
         let prose = [title, story, observation, question, explanation].into_iter().chain(says);
         let choices = (1..).zip(choices).map(|(number, text)| (format!("choice-{number}"), text));
         let labels = (1..).zip(runs).map(|(number, run)| (format!("run-{number}"), &mut run.label));
-        names.into_iter().zip(prose).chain(choices).chain(labels).collect()
+        let exhibit = (1..).zip(exhibit).map(|(number, line)| (format!("exhibit-{number}"), line));
+        names.into_iter().zip(prose).chain(choices).chain(labels).chain(exhibit).collect()
     }
 
     pub fn from_file(path: &str, bytes: &[u8]) -> Result<Self> {
@@ -133,7 +138,9 @@ impl Lesson {
         let epoch_fits = scale.batches_per_epoch.is_none_or(|batches| (1..=10_000).contains(&batches));
         require(epoch_fits, t!(lesson_rule_batches))?;
         require(
-            [scale.load, scale.load_per_core, scale.worker_start].iter().all(|it| (0.0..=100.0).contains(it)),
+            [scale.load, scale.load_per_core, scale.worker_start, scale.host_work, scale.pause]
+                .iter()
+                .all(|it| (0.0..=100.0).contains(it)),
             t!(lesson_rule_scale),
         )?;
         require(claim.by > 1.0 && claim.by.is_finite(), t!(lesson_rule_claim))?;

@@ -6,6 +6,7 @@ mod calibrate;
 mod definition;
 mod file;
 mod metric;
+mod pilot;
 mod placeholders;
 mod record;
 #[cfg(test)]

@@ -1,10 +1,10 @@
 //! A lesson on screen: cards that go from its story, through the student's prediction, to what was measured.
 
 use super::class;
-use crate::app::{Action, Anchor, App, Field, Tab};
+use crate::app::{Action, Anchor, App, Field, Mode, Tab};
 use crate::device::DeviceKind;
 use crate::lab::FileKind;
-use crate::study::lesson::Attempt;
+use crate::study::lesson::{Attempt, Lesson};
 use crate::study::{LessonRecord, Outcome};
 use crate::text::sentences;
 use crate::view::blocks::{Block, Button, Card, CodeLine};
@@ -26,7 +26,7 @@ impl App {
                     (None, true) => t!(lesson_calibrating),
                     (None, false) => t!(lesson_press_start),
                 };
-                let blocks = vec![Block::Text(attempt.lesson.story.clone()), Block::Note(hint)];
+                let blocks = [story(attempt), vec![Block::Note(hint)]].concat();
                 if attempt.is_starting_over() {
                     // The button that was just pressed stays, and so does a keyboard's focus.
                     let change = Button::new(t!(button_try_change), Action::TryChange).enabled(false);
@@ -56,11 +56,8 @@ impl App {
         };
         let change = Button::new(change_label(attempt), Action::TryChange).enabled(!self.queue.is_training());
         let change = Button { primary: attempt.prediction.is_some(), ..change };
-        let story = vec![
-            Block::Text(attempt.lesson.story.clone()),
-            Block::Text(attempt.observation()),
-            Block::Note(attempt.note().unwrap_or_default()),
-        ];
+        let mut story = story(attempt);
+        story.extend([Block::Text(attempt.observation()), Block::Note(attempt.note().unwrap_or_default())]);
         let predict = vec![Block::Controls(vec![prediction]), Block::Buttons(vec![change])];
         vec![Card::new(title, 2, story), Card::new(t!(card_predict), 1, predict).anchored(Anchor::Lesson)]
     }
@@ -103,7 +100,9 @@ impl App {
         let has_runs = self.course.attempt().is_some_and(|attempt| !attempt.results().is_empty());
         let explore = has_runs.then(|| Button::new(t!(button_explore), Action::Explore));
         let hand_in = (!self.page().embed).then(|| Button::new(t!(button_hand_in), Action::Show(Tab::Class)));
-        let mut buttons: Vec<_> = [again, next, explore, hand_in].into_iter().flatten().collect();
+        let own_job = (self.course.name() == Some("read-a-diagnosis") && !self.page().embed)
+            .then(|| Button::new(t!(button_diagnose_own_job), Action::Switch(Mode::Diagnose)));
+        let mut buttons: Vec<_> = [again, next, own_job, explore, hand_in].into_iter().flatten().collect();
         if let Some(first) = buttons.first_mut() {
             first.primary = true;
         }
@@ -113,6 +112,15 @@ impl App {
     pub fn lesson_file_button(&self) -> Option<Button> {
         self.course.attempt().map(|_| Button::browse(FileKind::Lesson))
     }
+}
+
+fn story(attempt: &Attempt) -> Vec<Block> {
+    let Lesson { story, exhibit, .. } = &attempt.lesson;
+    let mut blocks = vec![Block::Text(story.clone())];
+    if !exhibit.is_empty() {
+        blocks.push(Block::List(exhibit.clone()));
+    }
+    blocks
 }
 
 /// Names the change where it is a single short setting.
