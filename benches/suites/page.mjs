@@ -27,12 +27,13 @@ function msUntilFinished(startButton) {
   });
 }
 
+const gzippedKb = (name) => gzipSync(readFileSync(join(DIST, name))).length / 1000;
+
 async function page(bench) {
   const lab = await bench.page();
-  await lab.train(ONE_STEP);
-  const code = [...new Set(lab.server.requested)].filter((name) => name !== "sample.bin");
-  const sizes = code.map((name) => [name, gzipSync(readFileSync(join(DIST, name))).length / 1000]);
-  const totalKb = sum(sizes.map(([, kb]) => kb));
+  await lab.visit({ ...ONE_STEP, autostart: true });
+  await lab.waitFor("finished");
+  const totalKb = sum([...new Set(lab.server.requested)].filter((name) => name !== "sample.bin").map(gzippedKb));
 
   const pressAfter = (ms) => async () => {
     await lab.visit(ONE_STEP);
@@ -44,12 +45,12 @@ async function page(bench) {
     `From Start until a step of \`tiny\` is done, on a later visit, pressed ${when}, ms`, spread(times), under(median(times), 1000),
   ];
   const rows = [
-    ["Code fetched before the first step, gzipped, KB", digits(totalKb), under(totalKb, 950)],
+    ["Code fetched before the first step, gzipped, KB", digits(totalKb), under(totalKb, 750)],
     start("the moment that the page is ready", atOnce),
     start(`${READING_MS / 1000} s later`, later),
   ];
-  const wasm = sizes.filter(([name]) => name.endsWith(".wasm")).map(([name, kb]) => `${name} ${digits(kb)} KB`);
-  return `${table(["", "Measured", "Target"], rows)}\n\nOf that code: ${wasm.join(", ")}.`;
+  const wasm = readdirSync(DIST).filter((name) => name.endsWith(".wasm")).map((name) => `${name} ${digits(gzippedKb(name))} KB`);
+  return `${table(["", "Measured", "Target"], rows)}\n\nAll the wasm: ${wasm.join(", ")}.`;
 }
 
 /** As a static host serves them, gzipped but for the pictures, over one link of `LINK_BITS_PER_S` that they share. */
@@ -100,7 +101,7 @@ async function firstVisit(bench) {
   const [ready, lesson, wait] = [0, 1, 2].map((index) => visits.map((figures) => figures[index]));
   const rows = [
     ["From opening the link until the first lesson can start, s", spread(ready), under(median(ready), 2.5)],
-    ["From pressing Start at once until its question, s", spread(lesson), ""],
+    ["From pressing Start at once until its question, s", spread(lesson), under(median(lesson), 4)],
     ["The longest loader wait in its run, ms", spread(wait), ""],
   ];
   return table(["", "Measured", "Target"], rows);

@@ -1,5 +1,5 @@
 // How fast a training step and the loader are, against the peers and against the hardware's limits.
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { execute, PROGRAM } from "../bench.mjs";
@@ -27,6 +27,28 @@ function inChromium(title, name, { peer, backend, factor }) {
   const run = async (bench) =>
     race(bench, stepMs(await bench.browser(), settings), name, await javascriptPeer(bench, peer, backend), factor);
   return { title: `A step in Chromium ${title}, against ${name}`, needs: ["site", "chromium", "js-peers"], run };
+}
+
+/** LOADERLAB_OTHER_SITE is the dist/ of another commit. The targets are over that of 8d61606. */
+async function otherSite(bench) {
+  const folder = process.env.LOADERLAB_OTHER_SITE;
+  if (!folder) throw new Error("set LOADERLAB_OTHER_SITE to the dist/ folder of another build");
+  const names = readdirSync(folder).filter((name) => name.includes("."));
+  const files = Object.fromEntries(names.map((name) => [name, readFileSync(join(folder, name))]));
+  const sites = [await bench.browser(), await bench.browser({ files })];
+  const jpegs = (stored_size) => ({ ...LOADER_ALONE, encoding: "jpeg", stored_size, train_limit: 512, num_workers: 1 });
+  const rows = [];
+  for (const [name, settings, factor] of [
+    ["Training `classic` on the CPU", { ...CLASSIC, device: "cpu", steps: 12 }, 1.15],
+    ["Loading JPEGs 32 pixels wide", jpegs(32), 1.3],
+    ["Loading JPEGs 256 pixels wide", jpegs(256), 1.3],
+  ]) {
+    const [ours, theirs] = sites.map((train) => async () => (await train(settings)).summary.images_per_s);
+    const rates = await bench.inTurn({ ours, theirs });
+    const ratio = median(rates.ours) / median(rates.theirs);
+    rows.push([name, spread(rates.ours), spread(rates.theirs), digits(ratio), atLeast(ratio, factor)]);
+  }
+  return table(["In Chromium", "This build, images/s", "The other", "Ratio", "Target"], rows);
 }
 
 function nativeCpu(bench) {
@@ -143,9 +165,10 @@ async function scaling(bench) {
 }
 
 export const suites = {
-  jaxjs: inChromium("on WebGPU", "jax-js", { peer: "jaxjs", backend: "webgpu", factor: 4 }),
+  jaxjs: inChromium("on WebGPU", "jax-js", { peer: "jaxjs", backend: "webgpu", factor: 4.3 }),
   tfjs: inChromium("on WebGPU", "TensorFlow.js", { peer: "tfjs", backend: "webgpu", factor: 8 }),
   wasm: inChromium("on the CPU", "jax-js", { peer: "jaxjs", backend: "wasm", factor: 15 }),
+  "other-site": { title: "The page against another build of it", needs: ["site", "chromium"], run: otherSite, onRequest: true },
   "native-gpu": { title: "A native step on wgpu, against the adapter's limit", needs: ["cli"], run: nativeGpu },
   "native-cpu": { title: "A native step on the CPU", needs: ["cli", "pytorch-cpu"], run: nativeCpu },
   "speedrun-cpu": { title: "A step of the speedrun on the CPU", needs: ["cli", "pytorch-cpu"], run: speedrunCpu },

@@ -7,6 +7,7 @@ use super::link::Mode;
 use super::run::RunId;
 use crate::data::{Entry, Source};
 use crate::lab::{Asked, NamedFile, Request, Sample};
+use crate::study::lesson::challenge::Change;
 use crate::{classroom, trace};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -27,8 +28,11 @@ pub enum Action {
     /// Takes the settings of a link's query, as after Back.
     Visit(String),
     Switch(Mode),
-    /// Makes the lesson's later runs, with a prediction or without.
+    /// Makes the lesson's later runs, with a prediction or without. In the challenge, it names the cause.
     TryChange,
+    /// In the challenge, once the cause has been named: makes one more run with this change, or ends it.
+    Change(Change),
+    EndChallenge,
     /// Leaves a lesson for the playground, with the settings of its latest run.
     Explore,
     /// Draws the sequence diagram up to this moment, or all of it.

@@ -5,7 +5,7 @@ use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::lab::NamedFile;
 use crate::report::Report;
-use crate::study::lesson::{Attempt, Lesson};
+use crate::study::lesson::{Attempt, Lesson, challenge};
 use crate::study::{Calibration, LessonRecord, Plan, Role};
 use crate::versioned::parse;
 
@@ -74,6 +74,25 @@ impl Course {
         self.syllabus.iter().position(|(name, _)| *name == lesson.name)
     }
 
+    pub fn is_challenge(&self) -> bool {
+        self.attempt.as_ref().is_some_and(|attempt| attempt.lesson.seed.is_some())
+    }
+
+    /// The challenge is open, and not over.
+    pub fn is_secret(&self) -> bool {
+        self.attempt.as_ref().is_some_and(Attempt::is_secret)
+    }
+
+    /// The challenge's bare name stands for the case that was begun, or else for a new one.
+    pub(super) fn whole_name(&self, name: String) -> String {
+        if !challenge::is_named(&name) {
+            return name;
+        }
+        let mut begun = self.name.iter().chain(self.unfinished.iter().map(|it| &it.name));
+        let seed = begun.find_map(|name| challenge::seed_in(name));
+        challenge::name_of(seed.unwrap_or_else(challenge::draw_seed))
+    }
+
     pub fn is_fetching(&self) -> bool {
         self.name.is_some() && self.attempt.is_none()
     }
@@ -99,7 +118,7 @@ impl Course {
     pub(super) fn turn_to(&mut self, name: Option<String>) {
         let mut syllabus = std::mem::take(&mut self.syllabus);
         if name.is_some() && syllabus.is_empty() {
-            syllabus.extend(Lesson::built_in().into_iter().map(|lesson| (lesson.name, lesson.title)));
+            syllabus.extend(Lesson::syllabus().into_iter().map(|lesson| (lesson.name, lesson.title)));
         }
         let unfinished = self.unfinished.take().filter(|it| Some(&it.name) == name.as_ref());
         *self =
@@ -166,6 +185,14 @@ impl Course {
         }
         let was_asked = self.attempt.as_ref().is_some_and(|attempt| !attempt.results().is_empty());
         (self.going, self.problem) = (Some(if was_asked { Until::TheEnd } else { Until::TheQuestion }), None);
+    }
+
+    /// Lets the student take a turn in the challenge, and then makes the runs that come of it.
+    pub(super) fn take_turn(&mut self, turn: impl FnOnce(&mut Attempt)) {
+        if let Some(attempt) = self.attempt.as_mut().filter(|attempt| attempt.can_change()) {
+            turn(attempt);
+            self.going = Some(Until::TheEnd);
+        }
     }
 
     /// Goes to the end without stopping at the question.

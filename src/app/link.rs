@@ -3,6 +3,7 @@
 
 use crate::config::{self, Config, Kind, Recipe, SETTINGS, Setting};
 use crate::messages::Locale;
+use crate::study::lesson::challenge;
 use crate::text::quoted;
 
 const PAGE_WORDS: [&str; 5] = ["lesson", "autostart", "diagnose", "embed", "controls"];
@@ -80,6 +81,12 @@ impl Link {
         if !names_a_run {
             link.lesson = Some(String::new());
         }
+        // The challenge has settings of its own, so beside it `seed` chooses the case.
+        if link.lesson.as_deref().is_some_and(challenge::is_named) && link.given.contains(&"seed") {
+            link.lesson = Some(challenge::name_of(link.config.seed));
+            link.config.seed = Config::default().seed;
+            link.given.retain(|&name| name != "seed");
+        }
         link.autostart &= link.errors.is_empty();
         link
     }
@@ -94,7 +101,10 @@ pub fn query(
     page: &PageOptions,
 ) -> String {
     let mut query = form_urlencoded::Serializer::new(String::new());
-    if let Some(lesson) = lesson {
+    let case = lesson.and_then(challenge::seed_in);
+    if let Some(seed) = case {
+        query.append_pair("lesson", challenge::NAME).append_pair("seed", &seed.to_string());
+    } else if let Some(lesson) = lesson {
         query.append_pair("lesson", lesson);
     }
     let defaults = Config { recipe: Recipe::None, ..config.defaults() };
@@ -102,7 +112,7 @@ pub fn query(
         it.text(config) != it.text(&defaults)
             || (given(it.name) && defaults.has_chosen_length(|name| name == it.name))
     };
-    for setting in SETTINGS.iter().filter(is_written) {
+    for setting in SETTINGS.iter().filter(is_written).filter(|it| it.name != "seed" || case.is_none()) {
         query.append_pair(setting.name, &setting.text(config));
     }
     // An empty query would open the first lesson.

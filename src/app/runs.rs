@@ -58,6 +58,10 @@ impl Runs {
         self.runs.retain(|run| Some(run.id) != before);
     }
 
+    pub(super) fn forget_those_of_lessons(&mut self) {
+        self.runs.retain(|run| run.origin != Origin::Lesson);
+    }
+
     pub(super) fn begin(&mut self, origin: Origin, setup: &Setup) -> &mut Run {
         self.add(Run::begin(RunId(self.made), origin, setup))
     }

@@ -185,13 +185,17 @@ impl App {
     }
 
     /// Does the rest of what the link asks for, once its lesson or the playground is open.
-    fn follow(&mut self, Link { autostart, diagnose, errors, .. }: Link) {
+    fn follow(&mut self, Link { lesson, autostart, diagnose, errors, .. }: Link) {
         if diagnose {
             self.show_traces();
         } else {
             self.prepare();
         }
         self.screen.address = self.query();
+        // A case that was drawn goes into the address, so that a reload or a copied link has the same one.
+        if lesson.as_deref() != self.course.name() {
+            self.effects.push(Effect::Address { query: self.query(), replace: true });
+        }
         self.alerts.refuse(errors);
         match self.mode() {
             Mode::Lessons if autostart && self.can_launch() => {
@@ -297,8 +301,17 @@ impl App {
         self.runs.pinned().filter(|first| first.id != shown.id).map(|first| (first, label))
     }
 
+    /// The challenge is on show and not over, so whatever tells its settings or gives advice is withheld.
+    pub fn is_secret(&self) -> bool {
+        self.mode() == Mode::Lessons && self.course.is_secret()
+    }
+
+    pub fn can_show(&self, tab: Tab) -> bool {
+        !self.is_secret() || matches!(tab, Tab::Overview | Tab::Timeline | Tab::Class)
+    }
+
     pub fn tab(&self) -> Tab {
-        self.screen.tab
+        if self.can_show(self.screen.tab) { self.screen.tab } else { Tab::Timeline }
     }
 
     pub fn moment(&self) -> Option<usize> {

@@ -29,12 +29,14 @@ struct Settled {
     choices: Option<Vec<String>>,
     /// Counted from 1.
     prediction: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    seed: Option<u64>,
 }
 
 impl Settled {
     fn of(lesson: &Lesson, prediction: Option<usize>) -> Self {
         let choices = (!lesson.is_built_in()).then(|| lesson.choices.clone());
-        Self { lesson: lesson.name.clone(), choices, prediction }
+        Self { lesson: lesson.name.clone(), choices, prediction, seed: lesson.seed }
     }
 }
 
@@ -116,10 +118,10 @@ impl HandIn {
 
     /// A try that was disturbed does not cost the student an earlier one that showed their prediction's fate.
     pub fn add(&mut self, record: LessonRecord) {
-        self.settled.retain(|it| it.lesson != record.lesson || it.choices.is_none() != record.built_in);
-        let is_same =
-            |old: &&mut LessonRecord| (&old.lesson, old.built_in) == (&record.lesson, record.built_in);
-        match self.lessons.iter_mut().find(is_same) {
+        self.settled.retain(|it| {
+            (&it.lesson, it.choices.is_none(), it.seed) != (&record.lesson, record.built_in, record.seed)
+        });
+        match self.lessons.iter_mut().find(|old| old.is_of_the_same_lesson(&record)) {
             Some(old)
                 if (old.outcome, old.prediction) == (Outcome::Shown, record.prediction)
                     && record.outcome != Outcome::Shown

@@ -128,7 +128,7 @@ impl Marks {
         let (mut why, mut has_added) = (t!(hand_in_empty), false);
         for record in hand_in.lessons {
             let (mut note, mut own) = (String::new(), None);
-            for row in self.rows.iter_mut().filter(|row| is_same_lesson(&row.record, &record)) {
+            for row in self.rows.iter_mut().filter(|row| row.record.is_of_the_same_lesson(&record)) {
                 let is_copy = row.record.fingerprint == record.fingerprint;
                 if (&row.student, row.namesake) == (&student, namesake) || (is_copy && name.is_empty()) {
                     own = Some(row);
@@ -158,9 +158,10 @@ impl Marks {
 
     /// The questions are in the order in which they are taught.
     fn count_answers(&mut self) {
-        let (built_in, mut groups) = (Lesson::built_in(), BTreeMap::<_, Vec<&mut Row>>::new());
+        let (built_in, mut groups) = (Lesson::syllabus(), BTreeMap::<_, Vec<&mut Row>>::new());
         for row in &mut self.rows {
-            let place = built_in.iter().position(|lesson| row.record.is_of(lesson)).unwrap_or(usize::MAX);
+            let is_its = |lesson: &Lesson| row.record.built_in && row.record.lesson == lesson.name;
+            let place = built_in.iter().position(is_its).unwrap_or(usize::MAX);
             groups.entry((place, row.record.lesson.clone())).or_default().push(row);
         }
         for ((place, _), rows) in groups {
@@ -173,9 +174,14 @@ impl Marks {
                 unanswered: 0,
                 unavailable: 0,
             };
+            // Where students had different cases, no one choice is the right one.
+            let has_one_answer = rows.iter().all(|row| row.record.seed == first.seed);
             for row in rows {
                 question.count(&row.record, lesson);
                 row.question = self.questions.len();
+            }
+            for choice in &mut question.choices {
+                choice.is_right &= has_one_answer;
             }
             self.questions.push(question);
         }
@@ -208,15 +214,13 @@ fn whose(lessons: &[LessonRecord], of_this_name: &[&Row]) -> usize {
     let students = of_this_name.iter().map(|row| row.namesake + 1).max().unwrap_or(0);
     let shared = |namesake: usize| {
         let rows = of_this_name.iter().filter(move |row| row.namesake == namesake);
-        rows.filter_map(|row| Some((&row.record, lessons.iter().find(|it| is_same_lesson(it, &row.record))?)))
+        rows.filter_map(|row| {
+            Some((&row.record, lessons.iter().find(|it| it.is_of_the_same_lesson(&row.record))?))
+        })
     };
     let began_alike = |namesake: &usize| shared(*namesake).any(|(one, other)| one.origin() == other.origin());
     let has_other_lessons = |namesake: &usize| shared(*namesake).next().is_none();
     (0..students).find(began_alike).or((0..students).find(has_other_lessons)).unwrap_or(students)
-}
-
-fn is_same_lesson(one: &LessonRecord, other: &LessonRecord) -> bool {
-    (&one.lesson, one.built_in) == (&other.lesson, other.built_in)
 }
 
 fn folded(name: &str) -> String {

@@ -2,11 +2,11 @@
 
 use super::marks::{Mark, Marks, Question, Row};
 use crate::study::Outcome;
-use crate::text::{UNKNOWN, percent, shortened, spreadsheet_text};
+use crate::text::{UNKNOWN, fixed, percent, shortened, spreadsheet_text};
 
 /// Without the byte order mark, Excel reads the file in the system's code page.
 pub const CSV_OPENING: &str =
-    "\u{feff}student,lesson,outcome,prediction,answer,mark,points,tries,chosen,reason,file,note\r\n";
+    "\u{feff}student,lesson,outcome,prediction,answer,mark,points,tries,chosen,reason,file,note";
 
 impl Mark {
     fn word(self) -> &'static str {
@@ -45,9 +45,15 @@ impl Marks {
         )
     }
 
+    /// Its columns are left out for a class that has not taken it.
+    fn has_challenge(&self) -> bool {
+        self.rows.iter().any(|row| row.record.seed.is_some())
+    }
+
     pub fn table(&self) -> Vec<Vec<String>> {
+        let has_challenge = self.has_challenge();
         let has_notes = self.rows.iter().any(|row| !row.note.is_empty());
-        let head = [
+        let mut head = vec![
             t!(column_student),
             t!(label_lesson),
             t!(column_outcome),
@@ -55,23 +61,32 @@ impl Marks {
             t!(column_mark),
         ];
         let row = |row: &Row| {
-            let cells = [
+            let mut cells = vec![
                 shortened(&row.label(), 60),
                 shortened(&self.questions[row.question].title, 60),
                 row.record.outcome.label(),
                 row.record.prediction.map_or(UNKNOWN.into(), |number| number.to_string()),
                 t!(mark_label, mark = row.mark().word()),
             ];
-            cells.into_iter().chain(has_notes.then(|| shortened(&row.note, 120))).collect()
+            if has_challenge {
+                cells.push(row.record.seed.map_or(UNKNOWN.into(), |seed| seed.to_string()));
+                cells.push(row.record.reached.map_or(UNKNOWN.into(), percent));
+            }
+            cells.extend(has_notes.then(|| shortened(&row.note, 120)));
+            cells
         };
-        let head = head.into_iter().chain(has_notes.then(|| t!(column_note))).collect();
+        if has_challenge {
+            head.extend([t!(column_case), t!(column_reached)]);
+        }
+        head.extend(has_notes.then(|| t!(column_note)));
         [head].into_iter().chain(self.rows.iter().map(row)).collect()
     }
 
     pub(super) fn to_csv(&self) -> Vec<u8> {
+        let has_challenge = self.has_challenge();
+        let head = [CSV_OPENING, if has_challenge { ",seed,reached" } else { "" }, "\r\n"].concat();
         let mut builder = csv::WriterBuilder::new();
-        let mut writer =
-            builder.terminator(csv::Terminator::CRLF).from_writer(CSV_OPENING.as_bytes().to_vec());
+        let mut writer = builder.terminator(csv::Terminator::CRLF).from_writer(head.into_bytes());
         let number = |number: Option<usize>| number.map(|it| it.to_string()).unwrap_or_default();
         for row @ Row { student, file, record, note, .. } in &self.rows {
             let outcome = match record.outcome {
@@ -93,7 +108,12 @@ impl Marks {
                 file,
                 note,
             ];
-            writer.write_record(cells.map(spreadsheet_text)).expect("memory takes any write");
+            let mut cells = Vec::from(cells.map(spreadsheet_text));
+            if has_challenge {
+                cells.push(record.seed.map(|seed| seed.to_string()).unwrap_or_default());
+                cells.push(record.reached.map(|share| fixed(share, 2)).unwrap_or_default());
+            }
+            writer.write_record(cells).expect("memory takes any write");
         }
         writer.into_inner().expect("memory takes any write")
     }

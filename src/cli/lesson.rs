@@ -10,7 +10,7 @@ use futures::channel::oneshot;
 use super::context::Context;
 use super::print::paragraph;
 use super::progress::Progress;
-use super::{args, files, mark, print};
+use super::{args, challenge, files, mark, print};
 use crate::classroom::HandIn;
 use crate::config::{Config, SETTINGS};
 use crate::error::{Error, Result};
@@ -46,6 +46,7 @@ pub fn command() -> Command {
                 .requires("name")
                 .help(t!(help_predict)),
         )
+        .args(challenge::flags())
         .args(settings.map(args::flag))
 }
 
@@ -60,11 +61,13 @@ pub fn open(name: &str) -> Result<Lesson> {
 pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
     let Some(name) = matches.get_one::<String>("name") else {
         let list = |lesson: &Lesson| print::line(format!("{:<22}{}", lesson.name, lesson.title));
-        Lesson::built_in().iter().for_each(list);
+        Lesson::syllabus().iter().for_each(list);
         return Ok(());
     };
     files::check_spared(matches, &OUTPUTS, Some(name).filter(|name| Lesson::is_path(name)))?;
-    let (mut attempt, mut base) = (Attempt::new(open(name)?), args::config_over(Config::default(), matches)?);
+    let mut base = args::config_over(Config::default(), matches)?;
+    let mut attempt = Attempt::new(challenge::with_seed(open(name)?, base.seed, matches)?);
+    let changes = challenge::changes(matches)?;
     if let Some((data, labels)) = attempt.lesson.data() {
         (base.data, base.labels) = (Some(data), labels);
     }
@@ -74,7 +77,8 @@ pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
     hand_in.inform(&mut attempt);
     predict(&mut attempt, matches.get_one("predict").copied())?;
 
-    print::line(&attempt.lesson.title);
+    let Lesson { title, seed, .. } = &attempt.lesson;
+    print::line(seed.map_or_else(|| title.clone(), |seed| t!(mystery_numbered, title, seed)));
     paragraph(&attempt.lesson.story);
     for line in &attempt.lesson.exhibit {
         print::indented(2, line);
@@ -84,7 +88,11 @@ pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
     }
     let mut context = Context::open(&base).await?;
     context.progress.talkative = false;
-    let outcome = take(&mut attempt, &base, context).await;
+    let outcome = if attempt.is_secret() {
+        challenge::take(&mut attempt, &base, context, changes).await
+    } else {
+        take(&mut attempt, &base, context).await
+    };
     conclude(&attempt);
     attempt.record().into_iter().for_each(|record| hand_in.add(record));
     let report = files::write(matches, "report", || Ok(attempt.study(&hand_in.student).to_json().into()));
@@ -134,7 +142,7 @@ async fn take(attempt: &mut Attempt, base: &Config, mut context: Context) -> Res
     Ok(())
 }
 
-async fn carry_out(plan: &Plan, context: &mut Context, attempt: &mut Attempt) -> Result<(), Halt> {
+pub(super) async fn carry_out(plan: &Plan, context: &mut Context, attempt: &mut Attempt) -> Result<(), Halt> {
     let Context { lab, commands, progress } = context;
     let progress: &Progress = progress;
     let calibration = RefCell::new(None);
@@ -153,9 +161,11 @@ async fn carry_out(plan: &Plan, context: &mut Context, attempt: &mut Attempt) ->
     ending
 }
 
-async fn ask(attempt: &Attempt) -> Option<usize> {
+pub(super) async fn ask(attempt: &Attempt) -> Option<usize> {
     let choices = &attempt.lesson.choices;
-    paragraph(&attempt.observation());
+    if !attempt.is_secret() {
+        paragraph(&attempt.observation());
+    }
     paragraph(&attempt.question());
     (1..).zip(choices).for_each(|(number, choice)| print::line(format!("  {number}. {choice}")));
     if attempt.prediction.is_some() {
@@ -171,7 +181,7 @@ async fn ask(attempt: &Attempt) -> Option<usize> {
 }
 
 /// Only a person at a terminal is waited for.
-async fn typed(question: &str) -> Option<String> {
+pub(super) async fn typed(question: &str) -> Option<String> {
     if !(stdin().is_terminal() && stdout().is_terminal() && stderr().is_terminal()) {
         return None;
     }

@@ -48,7 +48,7 @@ pub fn run(matches: &ArgMatches) -> Result<(), Halt> {
 pub fn show_lessons(marks: &Marks) {
     print::line(t!(cli_student, student = marks.rows[0].student));
     for record in marks.rows.iter().map(|row| &row.record) {
-        print::paragraph(&t!(cli_lesson_title, lesson = record.lesson, title = record.title));
+        print::paragraph(&t!(cli_lesson_title, lesson = record.lesson, title = record.whole_title()));
         print::line(&record.question);
         show_outcome(record);
     }

@@ -3,6 +3,7 @@
 mod answer;
 mod args;
 mod bench;
+mod challenge;
 mod completions;
 mod context;
 mod data;
@@ -20,6 +21,7 @@ mod results;
 mod running;
 mod script;
 mod signals;
+mod sketch;
 mod study;
 mod train;
 mod window;

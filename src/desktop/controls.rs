@@ -33,7 +33,10 @@ impl Screen<'_> {
             Widget::Switch | Widget::Stepper(..) | Widget::Value => false,
         };
         if has_own_line {
-            name(ui, control);
+            // A menu of lessons stands under its group's title already.
+            if control.field != Field::Lesson {
+                name(ui, control);
+            }
             self.widget(ui, control, ui.available_width());
         } else {
             let line = vec2(ui.available_width(), 26.0);

@@ -8,7 +8,7 @@ use eframe::egui::{
 use super::screen::Screen;
 use super::{blocks, look};
 use crate::app::{Action, App};
-use crate::view::{Button, Chart, Pick};
+use crate::view::{Button, Chart, Fold, Pick};
 
 const SIDE_WIDTH: f32 = 336.0;
 
@@ -86,9 +86,12 @@ impl Screen<'_> {
 
     fn settings(&mut self, ui: &mut Ui) {
         self.controls(ui, &self.app.main_controls());
-        for (title, controls) in self.app.folded_controls() {
+        for Fold { title, controls, is_open } in self.app.folded_controls() {
             ui.separator();
-            CollapsingHeader::new(title).show_unindented(ui, |ui| self.controls(ui, &controls));
+            CollapsingHeader::new(&title)
+                .id_salt((&title, is_open))
+                .default_open(is_open)
+                .show_unindented(ui, |ui| self.controls(ui, &controls));
         }
         ui.separator();
         let (others, line) = self.app.opening_buttons();

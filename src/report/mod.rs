@@ -12,7 +12,7 @@ mod tests;
 
 pub use crate::diagnosis::Summary;
 pub use format::{Accuracy, Change, Ending, Report};
-pub use notices::{NoticeKind, notices};
+pub use notices::{Notice, NoticeKind, notices};
 pub use recorder::Recorder;
 pub use setup::{DataInfo, Machine, Setup, Workload};
 #[cfg(test)]

@@ -128,7 +128,11 @@ fn step(config: &Config, all: &[Moments], index: usize, cost: Cost) -> Step {
     let at = &all[index];
     let read_ms = at.load_begin_ms + cost.wait_ms;
     let work = if config.cpu_work_ms > 0.0 { Stage::SimulatedWork } else { Stage::Decoding };
+    let is_new_worker =
+        at.batch < config.workers() && (index < config.workers() || !config.persistent_workers);
+    let queued_ms = at.load_begin_ms - if is_new_worker { config.worker_start_ms } else { 0.0 };
     let mut spans = vec![
+        Span { stage: Stage::Starting, start_ms: queued_ms, end_ms: at.load_begin_ms },
         Span { stage: Stage::SimulatedRead, start_ms: at.load_begin_ms, end_ms: read_ms },
         Span { stage: work, start_ms: read_ms, end_ms: at.load_end_ms },
     ];
@@ -151,7 +155,7 @@ fn step(config: &Config, all: &[Moments], index: usize, cost: Cost) -> Step {
         gpu_begin_ms: at.device_begin_ms,
         gpu_busy_ms: at.device_end_ms - at.device_begin_ms,
         gpu_span_ms: at.device_end_ms - at.device_begin_ms,
-        load: Load { queued_ms: at.load_begin_ms, spans, cpu_ms: None },
+        load: Load { queued_ms, spans, cpu_ms: None },
         ..Step::default()
     };
     let free_since_ms = index.checked_sub(1).map_or(at.asked_ms, |before| all[before].device_end_ms);

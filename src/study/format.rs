@@ -142,6 +142,12 @@ pub struct LessonRecord {
     /// The answer was shown on a machine that could not run the lesson, before there was a chance to predict it.
     #[serde(default)]
     pub was_told: bool,
+    /// Which case of the challenge it was.
+    #[serde(default)]
+    pub seed: Option<u64>,
+    /// The share of that case's best speed that the student's changes reached.
+    #[serde(default)]
+    pub reached: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -128,7 +128,9 @@ fn epochs_are_counted_and_each_is_evaluated() {
     let expected = (0..12).map(|step| (step / 6, step as usize % 6, if step % 6 == 5 { 4 } else { 8 }));
     assert!(steps.eq(expected));
     assert_eq!(Vec::from_iter(report.evaluations.iter().map(|at| at.step)), [6, 12]);
-    assert_eq!(report.summary.unwrap().test_accuracy, Some(report.evaluations[1].accuracy));
+    let summary = report.summary.unwrap();
+    assert_eq!(summary.test_accuracy, Some(report.evaluations[1].accuracy));
+    assert!(summary.evaluation_share.is_some_and(|share| share > 0.0 && share < 1.0));
 }
 
 #[test]
@@ -331,6 +333,24 @@ fn a_simulated_gpu_works_beside_the_host() {
         waited_for.iter().take(5).all(|step| step.gpu_starved_ms > 7.9 && step.gpu_wait_ms > 0.0),
         "{waited_for:?}"
     );
+}
+
+#[test]
+fn host_work_and_pauses_come_between_steps_can_be_turned_mid_run_and_change_no_loss() {
+    let run = "device=cpu steps=12 train_limit=2000";
+    let slowed = format!("{run} host_work_ms=3 pause_every=4 pause_ms=10");
+    let turned = steered(&slowed, Start::Fresh, at_step(5, change(run)));
+    assert_eq!(turned.losses(0), plain(run).losses(0));
+    for step in &turned.report.steps {
+        let is_slowed = step.revision == 0 && step.step > 0;
+        assert!(step.host_work_ms >= if is_slowed { 3.0 } else { 0.0 }, "{step:?}");
+        assert_eq!(step.pause_ms >= 10.0, step.step == 4, "{step:?}");
+        assert!(
+            step.other_ms >= step.interlude_ms() && step.gpu_idle_ms >= step.interlude_ms() - 0.01,
+            "{step:?}"
+        );
+    }
+    assert_eq!(turned.report.steps.back().unwrap().interlude_ms(), 0.0);
 }
 
 #[test]

@@ -6,6 +6,7 @@ use crate::device::DeviceKind;
 use crate::device::choose_adapter;
 use crate::lab::Task;
 use crate::platform::IN_BROWSER;
+use crate::study::lesson::Lesson;
 
 const MAIN: [&str; 5] =
     ["num_workers", "prefetch_factor", "batch_size", "read_latency_ms", "steps_in_flight"];
@@ -46,6 +47,15 @@ pub enum Widget {
     Words(Vec<(&'static str, bool, String)>),
 }
 
+/// Controls under a title that folds them away.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fold {
+    pub title: String,
+    pub controls: Vec<Control>,
+    /// Until the user says otherwise.
+    pub is_open: bool,
+}
+
 impl Control {
     pub fn new(field: Field, label: impl Into<String>, widget: Widget, text: impl Into<String>) -> Self {
         let (label, text) = (label.into(), text.into());
@@ -67,8 +77,7 @@ impl App {
     /// The controls that show at first: the usual few, or those that the link chose.
     pub fn main_controls(&self) -> Vec<Control> {
         if self.mode() != Mode::Playground {
-            let has_menu = self.mode() == Mode::Lessons && self.page().controls.is_none();
-            return Vec::from_iter(has_menu.then(|| self.lesson_menu()));
+            return Vec::new();
         }
         let names = self.page().controls.clone().unwrap_or_else(|| self.main_names());
         names
@@ -78,37 +87,47 @@ impl App {
             .collect()
     }
 
-    /// The other controls by group, unless the link chose which show.
-    pub fn folded_controls(&self) -> Vec<(String, Vec<Control>)> {
-        let main = &self.main_names();
-        let of = |group| {
-            SETTINGS.iter().filter(move |setting| setting.group == group && !main.contains(&setting.name))
-        };
-        let groups = Group::ALL
-            .into_iter()
-            .filter(|_| self.page().controls.is_none() && self.mode() == Mode::Playground);
-        groups
-            .map(|group| (group.title(), of(group).map(|setting| self.control(setting)).collect()))
-            .collect()
+    /// The other controls by group, or in their place the lessons, unless the link chose which show.
+    pub fn folded_controls(&self) -> Vec<Fold> {
+        match self.mode() {
+            _ if self.page().controls.is_some() => Vec::new(),
+            Mode::Playground => Group::ALL.map(|group| self.settings_of(group)).into(),
+            Mode::Lessons => self.lesson_menus(),
+            Mode::Diagnose => Vec::new(),
+        }
     }
 
-    /// Stands in for the settings.
-    fn lesson_menu(&self) -> Control {
-        let syllabus = self.course.syllabus();
+    fn settings_of(&self, group: Group) -> Fold {
+        let main = self.main_names();
+        let settings =
+            SETTINGS.iter().filter(|setting| setting.group == group && !main.contains(&setting.name));
+        Fold {
+            title: group.title(),
+            controls: settings.map(|setting| self.control(setting)).collect(),
+            is_open: false,
+        }
+    }
+
+    /// Only the group of the open lesson is unfolded.
+    fn lesson_menus(&self) -> Vec<Fold> {
+        let (syllabus, current) = (self.course.syllabus(), self.course.built_in_index());
         let done = &self.progress.hand_in().lessons;
-        let lessons = (1..).zip(syllabus).map(|(number, (name, title))| {
+        let choice = |index: usize| {
+            let (number, (name, title)) = (index + 1, &syllabus[index]);
             let is_done = done.iter().any(|record| record.built_in && record.lesson == *name);
             let label =
                 if is_done { t!(lesson_done, number, title) } else { t!(lesson_numbered, number, title) };
             (name.clone(), label)
-        });
-        let current = self.course.built_in_index().map(|index| syllabus[index].0.clone());
-        Control::new(
-            Field::Lesson,
-            t!(label_lesson),
-            Widget::Choices(lessons.collect()),
-            current.unwrap_or_default(),
-        )
+        };
+        let chosen = current.map(|index| syllabus[index].0.clone()).unwrap_or_default();
+        let mut folds = Vec::new();
+        for (title, indices) in Lesson::groups() {
+            let is_open = current.is_some_and(|index| indices.contains(&index));
+            let menu =
+                Control::new(Field::Lesson, &title, Widget::Choices(indices.map(choice).collect()), &chosen);
+            folds.push(Fold { title, controls: vec![menu], is_open });
+        }
+        folds
     }
 
     fn main_names(&self) -> Vec<&'static str> {

@@ -18,7 +18,7 @@ mod tests;
 
 pub use blocks::*;
 pub use charts::{Chart, Gesture, KEYBOARD};
-pub use controls::{Control, Widget};
+pub use controls::{Control, Fold, Widget};
 pub use figure::*;
 pub use table::Table;
 

@@ -11,7 +11,7 @@ use crate::data::Source;
 use crate::device::DeviceKind;
 use crate::diagnosis::Verdict;
 use crate::lab::{FileKind, NamedFile, Task};
-use crate::report::{self, Ending, Summary};
+use crate::report::{self, Ending, Notice, NoticeKind, Summary};
 use crate::study::{NextRun, Role};
 use crate::text::fixed;
 
@@ -78,7 +78,8 @@ impl App {
             return self.traces.report_button();
         }
         let is_calibrated = self.course.attempt().is_some_and(|attempt| attempt.calibration.is_some());
-        Button::download(Download::Report).enabled(self.run().is_some() || is_calibrated)
+        Button::download(Download::Report)
+            .enabled((self.run().is_some() || is_calibrated) && !self.is_secret())
     }
 
     /// What can be done about the alerts.
@@ -200,6 +201,9 @@ impl App {
                     run.report().ending == Some(Ending::Finished) && !self.course.holds_a_run_back();
                 let index = attempt.results().len().saturating_sub(usize::from(has_counted));
                 let (trial, runs) = (attempt.trials().get(index), attempt.trials().len());
+                if self.is_secret() {
+                    return secret_headline(run, trial.map(|trial| trial.label.clone()).unwrap_or_default());
+                }
                 let detail =
                     trial.map(|trial| t!(run_of_several, number = index + 1, runs, label = trial.label));
                 Headline { detail: detail.unwrap_or_default(), suggestion: None, ..headline }
@@ -336,7 +340,11 @@ impl App {
             ),
             (None, None) => Vec::new(),
         };
-        notices.into_iter().map(|notice| notice.sentence.to_string()).collect()
+        let text = |notice: Notice| match notice.kind {
+            NoticeKind::Simulated if self.is_secret() => t!(mystery_notice),
+            _ => notice.sentence.to_string(),
+        };
+        notices.into_iter().map(text).collect()
     }
 
     /// The answer to `Effect::SavePicture`. A picture that is passed around has its verdict and its caveats.
@@ -349,6 +357,17 @@ impl App {
         captions.extend(self.notices());
         NamedFile::new(name, self.figure(&chart, PICTURE_WIDTH, None).svg_file(&captions).into())
     }
+}
+
+/// The usual one names the cause.
+fn secret_headline(run: &Run, detail: String) -> Headline {
+    let sentence = match run.summary() {
+        Some(summary) => {
+            t!(mystery_headline, device = run.device_name(), share = format::percent(summary.gpu_utilization))
+        }
+        None => t!(headline_measuring),
+    };
+    Headline { sentence, detail, ..Headline::default() }
 }
 
 fn share_done(run: &Run) -> Option<f64> {

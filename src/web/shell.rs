@@ -8,7 +8,7 @@ use super::reactive::{each, memo};
 use super::state::{self, act, watch};
 use super::{blocks, browser, dropping, files, language, plot};
 use crate::app::{Action, App, Mode, Tab};
-use crate::view::{Chart, Control, Pick};
+use crate::view::{Chart, Fold, Pick};
 
 thread_local! {
     /// As in `www/style.css`: there is one column.
@@ -90,9 +90,10 @@ fn transport() -> AnyView {
 }
 
 fn settings(embedded: Memo<bool>) -> AnyView {
-    fn group(group: Memo<(String, Vec<Control>)>) -> AnyView {
-        let controls = controls(memo(move || group.read().1.clone()));
-        view! { <details><summary>{move || group.read().0.clone()}</summary>{controls}</details> }.into_any()
+    fn group(group: Memo<Fold>) -> AnyView {
+        let controls = controls(memo(move || group.read().controls.clone()));
+        let is_open = memo(move || group.read().is_open);
+        view! { <details open=is_open><summary>{move || group.read().title.clone()}</summary>{controls}</details> }.into_any()
     }
     let whole_page = || state::read(|app| browser::address(&app.query().replace("&embed=true", "")));
     let last = move || match embedded.get() {

@@ -102,8 +102,12 @@ pub fn update(change: impl FnOnce(&mut App)) {
     // Once for each time that such a view is turned to, so that a failure is not tried again without end.
     let lacks_views = !Chunk::Views.is_loaded() && APP.with_borrow(App::shows_other_views);
     if !LACKS_VIEWS.replace(lacks_views) && lacks_views {
-        with_views(|| update(|_| {}));
+        with_views(redraw);
     }
+}
+
+fn redraw() {
+    update(|_| {});
 }
 
 fn receive(reply: Result<Reply>) {

@@ -6,7 +6,7 @@ const EXAMPLE: &str = include_str!("../../docs/lesson-example.toml");
 fn the_list_has_a_name_first_on_each_line_and_the_manual_has_them_all() {
     let list = Folder::new().run("lesson");
     let names: Vec<_> = list.lines().filter_map(|line| line.split(' ').next()).collect();
-    assert_eq!((names.len(), names[0]), (16, "starved-gpu"));
+    assert_eq!((names.len(), names[0]), (20, "starved-gpu"));
     let manual = include_str!("../../docs/teaching.md");
     assert!(names.iter().all(|name| manual.contains(&format!("| `{name}` |"))));
 }
@@ -67,6 +67,24 @@ fn a_student_hands_in_several_lessons_and_they_are_marked() {
     assert!(csv.contains("'=1+1,loss-item,unavailable,1,3,excused,,") && csv.lines().count() == 3, "{csv}");
     folder.fails("mark class --csv class/a.json", 2, &["a.json"]);
     folder.fails("mark mine.toml", 1, &["mine.toml", "neither a hand-in"]);
+}
+
+#[test]
+fn the_challenge_is_drawn_in_characters_taken_with_flags_and_marked() {
+    let folder = Folder::new();
+    folder.fails("lesson mystery --seed 1 --change 1,1", 2, &["up to 3 different"]);
+    folder.fails("lesson mystery --seed -1", 2, &["seed"]);
+    folder.fails("lesson loss-item --seed 1", 2, &["lesson mystery"]);
+
+    let quick = "--gpu-step-ms 5 --dry-run true";
+    let printed = folder.run(&format!(
+        "lesson mystery --seed 8 {quick} --predict 6 --change 7 --student a --hand-in a.json"
+    ));
+    let (secret, _) = printed.split_once("Why is this run slow?").unwrap();
+    assert!(secret.contains("####") && secret.contains("pppp") && !secret.contains("pause_"), "{printed}");
+    assert!(printed.contains("You predicted it") && printed.contains("Every 8 steps"), "{printed}");
+    folder.run("mark a.json --csv marks.csv");
+    assert!(folder.text("marks.csv").trim_end().ends_with(",8,1.00"));
 }
 
 #[test]

@@ -11,6 +11,7 @@ use crate::data::{Entry, Source};
 use crate::error::{Error, Result};
 use crate::lab::{StartFrom, Task};
 use crate::study::Plan;
+use crate::study::lesson::Attempt;
 use crate::train::{Checkpoint, Command};
 
 on_demand! {
@@ -58,6 +59,8 @@ impl App {
             Action::Start if self.queue.is_paused() => self.command(Command::Resume),
             Action::Start
             | Action::TryChange
+            | Action::Change(_)
+            | Action::EndChallenge
             | Action::CarryOn
             | Action::Retry
             | Action::Sweep
@@ -69,6 +72,15 @@ impl App {
             Action::Start if self.mode() == Mode::Lessons => self.start_lesson(),
             Action::Start => self.start(),
             Action::TryChange if self.mode() != Mode::Lessons => {}
+            Action::TryChange if self.course.is_secret() => self.settle_prediction(),
+            Action::Change(change) => {
+                self.course.take_turn(|attempt| attempt.change(change));
+                self.continue_lesson();
+            }
+            Action::EndChallenge => {
+                self.course.take_turn(Attempt::close);
+                self.continue_lesson();
+            }
             Action::TryChange => {
                 self.course.start();
                 self.continue_lesson();
@@ -118,6 +130,10 @@ impl App {
             Action::Switch(mode) if mode == self.mode() => {}
             Action::Switch(Mode::Diagnose) => self.show_traces(),
             Action::Switch(mode) => self.go_to((mode == Mode::Lessons).then(String::new)),
+            Action::Download(file @ (Download::HandIn | Download::Marks)) => SaveFile::get()?(self, file)?,
+            Action::Explore | Action::Download(_) if self.is_secret() => {
+                return Err(Error::settings(t!(mystery_withheld)));
+            }
             Action::Explore => self.explore_lesson(),
             Action::Moment(moment) => self.screen.moment = moment,
             Action::Show(tab) => self.show(tab),
@@ -228,11 +244,15 @@ impl App {
     /// Opens this lesson, or the playground. Whatever was training for the one that is left is stopped.
     pub(super) fn go_to(&mut self, lesson: Option<String>) {
         self.leave_traces();
+        let lesson = lesson.map(|name| self.course.whole_name(name));
         if self.course.name() != lesson.as_deref() {
             self.turn_to(lesson);
             self.effects.extend(self.course.look_up().map(Effect::Fetch));
             self.course.follow(self.progress.hand_in());
             self.lend_the_lessons_data();
+            if self.course.is_challenge() {
+                self.screen.tab = Tab::Timeline;
+            }
         }
     }
 
@@ -243,6 +263,9 @@ impl App {
             self.stop();
         }
         self.alerts.clear();
+        if self.course.is_secret() {
+            self.runs.forget_those_of_lessons();
+        }
         self.course.turn_to(lesson);
         if self.data.take_back() {
             self.prepare();

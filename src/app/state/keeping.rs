@@ -181,7 +181,8 @@ impl App {
             return Some(KeptAttempt { part, lesson, prediction: *prediction, is_over: false });
         }
         let attempt = self.course.attempt().filter(|attempt| !attempt.results().is_empty())?;
-        let name = format!("attempt-{:08x}.json", attempt.fingerprint());
+        let turns = attempt.turns.changes.len() + usize::from(attempt.turns.is_closed);
+        let name = format!("attempt-{:08x}-{turns}.json", attempt.fingerprint());
         let part = parts.add(name, || to_json(&attempt.progress(MOST_STEPS)));
         Some(KeptAttempt {
             part,

@@ -168,7 +168,9 @@ impl App {
                 if has_finished && is_first {
                     self.runs.pin(id);
                 }
-                if self.course.is_going() && self.course.attempt().is_some_and(|it| it.calibration.is_some())
+                // The list of past runs would show a challenge's settings.
+                if self.course.is_going()
+                    && self.course.attempt().is_some_and(|it| it.calibration.is_some() && !it.is_secret())
                 {
                     self.add_to_history(id);
                 }

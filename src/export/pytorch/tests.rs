@@ -13,8 +13,9 @@ const CHANGES: &str = "data=/photos train_limit=100 balanced=true encoding=jpeg 
     schedule=one-cycle epochs=2 steps=9 seconds=3 seed=4 evaluate=false steps_in_flight=1 steps_in_flight=5 \
     fuse=false precision=f16 trainers=2 threads=3 dry_run=true gpu_step_ms=2 augment=translate \
     augment=alternate-flip nesterov=true bias_lr_scale=8 label_smoothing=0.1 lookahead=true dirac_init=true tta=true \
-    schedule=triangle";
-const BASE: &str = "train_limit=50 encoding=png optimizer=sgd read_latency_ms=1 slow_every=7";
+    schedule=triangle host_work_ms=3 pause_every=5 pause_ms=20";
+const BASE: &str =
+    "train_limit=50 encoding=png optimizer=sgd read_latency_ms=1 slow_every=7 pause_every=9 pause_ms=10";
 
 fn script_on(config: &Config, format: Format, classes: &[&str]) -> String {
     let classes: Vec<String> = classes.iter().map(|&class| class.into()).collect();

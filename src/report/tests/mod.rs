@@ -221,3 +221,32 @@ fn a_report_reads_back_whole_and_a_bad_one_is_explained() {
         assert!(error.contains(expected), "{error}");
     }
 }
+
+#[test]
+fn host_work_and_pauses_get_their_findings_and_following_the_suggestion_gains() {
+    let machine = Imagined {
+        cores: 8,
+        software: false,
+        train_images: 2000,
+        device_ms: 10.0,
+        decode_ms: 1.0,
+        host_ms: 0.01,
+    };
+    let summary = |config: &Config| simulated_report(config, &machine).summary.unwrap();
+    for (words, kind, share) in [
+        ("host_work_ms=30 steps_in_flight=1", "slow_host", 0.75),
+        // The queue hides as much of it as a step is long.
+        ("host_work_ms=30", "slow_host", 0.67),
+        ("pause_every=10 pause_ms=100", "checkpoint", 0.5),
+    ] {
+        let mut config = Config::with(&format!("{words} steps=400"));
+        let before = summary(&config);
+        let finding = &before.findings()[0];
+        assert!(finding.kind == kind && (finding.share - share).abs() < 0.03, "{words}: {finding:?}");
+        let suggestion = before.suggestion.as_ref().unwrap();
+        config.set(&suggestion.setting, &suggestion.value).unwrap();
+        assert!(summary(&config).images_per_s > 1.5 * before.images_per_s, "{words}: {suggestion:?}");
+    }
+    let hidden = summary(&Config::with("host_work_ms=8 steps=400"));
+    assert!(hidden.findings().is_empty(), "the device never waits for it: {:?}", hidden.findings());
+}

@@ -3,6 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::challenge::Turns;
 use super::definition::Lesson;
 use super::metric::{self, Metric};
 use super::pilot::has_drifted;
@@ -21,9 +22,11 @@ pub struct Attempt {
     pub prediction: Option<usize>,
     pilots: Vec<Report>,
     /// Of the trials that have run to their end.
-    runs: Vec<Report>,
+    pub runs: Vec<Report>,
     recalibrations: usize,
     earlier: Earlier,
+    /// In the challenge.
+    pub turns: Turns,
     /// The answer has been seen, so the prediction stands.
     pub is_settled: bool,
 }
@@ -34,6 +37,8 @@ struct Earlier {
     tries: u32,
     first_fingerprint: Option<u32>,
     was_told: bool,
+    #[serde(default)]
+    reached: Option<f64>,
 }
 
 /// An attempt as it is stored.
@@ -44,6 +49,8 @@ pub struct AttemptSoFar {
     runs: Vec<Report>,
     recalibrations: usize,
     earlier: Earlier,
+    #[serde(default)]
+    turns: Turns,
 }
 
 impl Attempt {
@@ -56,6 +63,7 @@ impl Attempt {
             runs: Vec::new(),
             recalibrations: 0,
             earlier: Earlier::default(),
+            turns: Turns::default(),
             is_settled: false,
         }
     }
@@ -67,6 +75,7 @@ impl Attempt {
             first_fingerprint: Some(earlier.origin()),
             was_told: earlier.was_told
                 || (earlier.outcome == Outcome::Unavailable && earlier.prediction.is_none()),
+            reached: earlier.reached,
         };
     }
 
@@ -85,18 +94,22 @@ impl Attempt {
             runs: self.runs.iter().map(|run| run.abridged(most_steps)).collect(),
             recalibrations: self.recalibrations,
             earlier: self.earlier,
+            turns: self.turns.clone(),
         })
     }
 
     /// A lesson whose file has changed meanwhile begins anew.
     pub fn resume(&mut self, so_far: AttemptSoFar) {
-        let AttemptSoFar { calibration, mut pilots, mut runs, recalibrations, earlier } = so_far;
+        let AttemptSoFar { calibration, mut pilots, mut runs, recalibrations, earlier, turns } = so_far;
         let Calibration::Scaled { trials, .. } = &calibration else { return };
         let are_sound = pilots.iter_mut().chain(&mut runs).all(|run| run.take_in().is_ok());
-        if are_sound && trials.len() == self.lesson.runs.len() && runs.len() <= trials.len() {
+        let planned = self.lesson.runs.len() + turns.changes.len();
+        // A challenge may end with one more run, which has every cure.
+        let is_the_same = (planned..=planned + usize::from(turns.is_closed)).contains(&trials.len());
+        if are_sound && is_the_same && runs.len() <= trials.len() {
             self.calibration = Some(calibration);
             (self.pilots, self.runs) = (pilots, runs);
-            (self.recalibrations, self.earlier) = (recalibrations, earlier);
+            (self.recalibrations, self.earlier, self.turns) = (recalibrations, earlier, turns);
         }
     }
 
@@ -133,10 +146,12 @@ impl Attempt {
 
     /// To be called after each plan. Costs that were scaled to another speed than the machine then had are no
     /// fair test of the claim, so the lesson starts again from its calibration. The prediction stands.
+    /// A challenge never does, as its runs are the student's own choices.
     pub fn recalibrate_if_needed(&mut self) {
         let drifted =
             self.pilots.last().is_some_and(|pilot| self.runs.iter().any(|run| has_drifted(pilot, run)));
         if drifted
+            && self.lesson.seed.is_none()
             && matches!(self.outcome(), Some((Outcome::NotShown, _)))
             && self.recalibrations < MOST_RECALIBRATIONS
         {
@@ -161,6 +176,12 @@ impl Attempt {
         self.trials().iter().map(|trial| trial.label.as_str()).zip(summaries).collect()
     }
 
+    /// A head, and each run's figures so far.
+    pub fn table(&self) -> Vec<Vec<String>> {
+        let runs = self.results().into_iter().map(|(label, summary)| (label.into(), summary));
+        metric::table(&self.lesson.claim.metric, runs)
+    }
+
     pub fn note(&self) -> Option<String> {
         let Some(Calibration::Scaled { note, .. }) = &self.calibration else { return None };
         Some(if self.recalibrations > 0 {
@@ -175,8 +196,15 @@ impl Attempt {
         if let Calibration::Unavailable { reason } = self.calibration.as_ref()? {
             return Some((Outcome::Unavailable, reason.clone()));
         }
+        let case = self.lesson.case();
+        if case.is_some() && !self.turns.is_closed {
+            return None;
+        }
         let (before, after) =
             (self.runs.first()?.summary()?, self.runs.get(self.trials().len() - 1)?.summary()?);
+        if case.is_some_and(|case| !case.shows_in(before)) {
+            return Some((Outcome::NotShown, t!(mystery_not_diagnosed)));
+        }
         let Claim { metric, direction, by } = &self.lesson.claim;
         let metric = Metric::named(metric).ok()?;
         let ratio = |metric: &Metric| (metric.of)(after) / (metric.of)(before);
@@ -238,25 +266,28 @@ impl Attempt {
     /// Once there is an outcome.
     pub fn record(&self) -> Option<LessonRecord> {
         let ((outcome, reason), lesson) = (self.outcome()?, &self.lesson);
-        let runs = self.results().into_iter().map(|(label, summary)| (label.into(), summary));
+        let reached = if outcome == Outcome::Shown { self.reached() } else { None };
         Some(LessonRecord {
             lesson: lesson.name.clone(),
             built_in: lesson.is_built_in(),
             title: lesson.title.clone(),
             question: self.question(),
             choices: lesson.choices.clone(),
-            answer: Some(lesson.answer),
+            answer: Some(self.answer()),
             prediction: self.prediction.map(|index| index + 1),
             outcome,
             reason,
             workload: self.note().unwrap_or_default(),
-            table: metric::table(&lesson.claim.metric, runs),
+            table: self.table(),
             explanation: if outcome == Outcome::Shown { self.explanation() } else { String::new() },
             pytorch: self.pytorch(),
             tries: self.earlier.tries.saturating_add(1),
             fingerprint: self.fingerprint(),
             first_fingerprint: self.earlier.first_fingerprint,
             was_told: self.earlier.was_told,
+            seed: lesson.seed,
+            // Who has seen the solution can reach any speed, so the first try's stands.
+            reached: self.earlier.reached.or(reached),
         })
     }
 
@@ -270,7 +301,10 @@ impl Attempt {
     }
 
     pub fn explanation(&self) -> String {
-        self.fill(&self.lesson.explanation)
+        match self.lesson.case() {
+            Some(case) => self.solution(&case).unwrap_or_default(),
+            None => self.fill(&self.lesson.explanation),
+        }
     }
 
     /// Lines to take out begin with `-`, and lines to put in with `+`.

@@ -161,6 +161,13 @@ impl Lesson {
         let (step, batch_size) = (duration(pilot.step_ms), pilot.workload.batch_size);
         let mut notes = vec![t!(calibration_step, batch_size, step)];
         notes.extend(pilot.is_simulated.then(|| t!(calibration_simulated_gpu)));
+        if let Some(case) = self.case() {
+            let config = Config { min_seconds: RUN_SECONDS, ..case.config(&base, pilot) };
+            config.check()?;
+            notes.push(t!(mystery_note));
+            let first = Trial { label: self.runs[0].label.clone(), config, most_seconds: MOST_RUN_SECONDS };
+            return Ok(Calibration::Scaled { trials: vec![first], note: sentences(&notes) });
+        }
         let mut trials: Vec<Trial> = Vec::new();
         for (run, mut config) in self.runs.iter().zip(configs) {
             if !SETTINGS.iter().any(|setting| setting.builds(Part::Length) && self.fixes(run, setting.name)) {

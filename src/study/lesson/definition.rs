@@ -17,6 +17,9 @@ pub struct Lesson {
     /// Where the file is, with its closing slash. A built-in lesson has none.
     #[serde(default)]
     pub(super) folder: Option<String>,
+    /// Only the challenge has one.
+    #[serde(default)]
+    pub seed: Option<u64>,
     pub title: String,
     pub story: String,
     /// Lines that are quoted under the story.

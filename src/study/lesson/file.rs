@@ -1,10 +1,12 @@
 //! Reading a lesson's file. Every mistake in one is found here, before anything runs.
 
+use std::ops::Range;
+
 use serde::Deserialize;
 
 use super::definition::Lesson;
 use super::metric::Metric;
-use super::placeholders;
+use super::{challenge, placeholders};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::messages;
@@ -48,12 +50,36 @@ impl Lesson {
         BUILT_IN.map(|(name, json)| Self::from_json(name, json)).into()
     }
 
+    /// Those, and then the challenge.
+    pub fn syllabus() -> Vec<Self> {
+        let mut lessons = Self::built_in();
+        lessons.push(Self::challenge(0));
+        lessons
+    }
+
+    /// The syllabus in parts, each with its title.
+    pub fn groups() -> [(String, Range<usize>); 4] {
+        [
+            (t!(lessons_of_the_loader), 0..6),
+            (t!(lessons_of_loading), 6..9),
+            (t!(lessons_of_the_devices), 9..16),
+            (t!(lessons_of_diagnosis), 16..BUILT_IN.len() + 1),
+        ]
+    }
+
+    /// The challenge gets a seed drawn for it, unless its name has one.
     pub fn named(name: &str) -> Result<Self> {
+        if challenge::is_named(name) {
+            return Ok(Self::challenge(challenge::draw_seed()));
+        }
+        if let Some(seed) = challenge::seed_in(name) {
+            return Ok(Self::challenge(seed));
+        }
         let wanted = name.trim().replace('_', "-");
         let found = BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(&wanted));
         let (name, json) = found.ok_or_else(|| {
-            let (name, names) = (quoted(name), BUILT_IN.map(|(name, _)| name));
-            Error::settings(t!(lesson_unknown, name, names = names.join(", ")))
+            let names = [&BUILT_IN.map(|(name, _)| name)[..], &[challenge::NAME]].concat();
+            Error::settings(t!(lesson_unknown, name = quoted(name), names = names.join(", ")))
         })?;
         Ok(Self::from_json(name, json))
     }
@@ -131,6 +157,7 @@ impl Lesson {
         let require = |holds: bool, rule: String| if holds { Ok(()) } else { Err(Error::file(rule)) };
         let Self { choices, runs, scale, claim, .. } = self;
         let distinct = choices.iter().enumerate().all(|(index, choice)| !choices[..index].contains(choice));
+        require(self.seed.is_none(), t!(lesson_rule_seed))?;
         require(choices.len() >= 2 && distinct, t!(lesson_rule_choices))?;
         require((1..=choices.len()).contains(&self.answer), t!(lesson_rule_answer))?;
         require((2..=MOST_RUNS).contains(&runs.len()), t!(lesson_rule_runs))?;

@@ -27,7 +27,7 @@ static METRICS: &[Metric] = metrics! {
     whole: steps, warmup_steps, skipped_steps, dispatches_per_step, enough_workers, recording_us, needed_steps, needed_seconds;
 };
 
-fn speed(speed: f64) -> String {
+pub(super) fn speed(speed: f64) -> String {
     t!(images_per_second, speed = fixed(speed, 0))
 }
 

@@ -3,6 +3,7 @@
 
 mod attempt;
 mod calibrate;
+pub mod challenge;
 mod definition;
 mod file;
 mod metric;

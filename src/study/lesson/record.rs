@@ -15,8 +15,21 @@ impl LessonRecord {
 
     pub fn is_of(&self, lesson: &Lesson) -> bool {
         // A built-in lesson's choices are in whichever language was read.
-        (&self.lesson, self.built_in) == (&lesson.name, lesson.is_built_in())
+        (&self.lesson, self.built_in, self.seed) == (&lesson.name, lesson.is_built_in(), lesson.seed)
             && (self.built_in || self.choices == lesson.choices)
+    }
+
+    /// Each case of the challenge is a lesson of its own.
+    pub fn is_of_the_same_lesson(&self, other: &Self) -> bool {
+        (&self.lesson, self.built_in, self.seed) == (&other.lesson, other.built_in, other.seed)
+    }
+
+    /// With the case's number, in the challenge.
+    pub fn whole_title(&self) -> String {
+        match self.seed {
+            Some(seed) => t!(mystery_numbered, title = self.title, seed),
+            None => self.title.clone(),
+        }
     }
 
     /// The same for all of one student's tries.
@@ -91,6 +104,8 @@ impl OldResult {
             fingerprint,
             first_fingerprint: None,
             was_told: false,
+            seed: None,
+            reached: None,
             lesson: self.lesson,
         })
     }

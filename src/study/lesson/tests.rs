@@ -78,7 +78,7 @@ impl Runner for Virtual {
     }
 }
 
-fn advance(attempt: &mut Attempt, machine: &mut Virtual) -> bool {
+pub fn advance(attempt: &mut Attempt, machine: &mut Virtual) -> bool {
     advance_on(attempt, machine, &Config::default())
 }
 

@@ -65,7 +65,7 @@ pub fn hand_in(app: &App, columns: usize) -> Card {
     if lessons > 0 && !app.page().embed {
         let row = |record: &LessonRecord| {
             let prediction = record.choice(record.prediction).unwrap_or(UNKNOWN);
-            vec![record.title.clone(), record.outcome.label(), prediction.into()]
+            vec![record.whole_title(), record.outcome.label(), prediction.into()]
         };
         let head = vec![t!(label_lesson), t!(column_outcome), t!(column_prediction)];
         let table =
@@ -90,7 +90,7 @@ fn one_student(marks: &Marks, chosen: Option<&String>) -> Card {
     let mut blocks =
         vec![Block::Controls(vec![Control::new(Field::MarkedStudent, t!(column_student), menu, student)])];
     for record in marks.rows.iter().filter(|row| row.label() == *student).map(|row| &row.record) {
-        blocks.push(Block::Text(t!(error_within, subject = record.title, error = record.question)));
+        blocks.push(Block::Text(t!(error_within, subject = record.whole_title(), error = record.question)));
         blocks.push(Block::Text(record.answer_text()));
         blocks.extend((record.outcome != Outcome::Unavailable).then(|| runs(record)));
         blocks.push(Block::Note(sentences(&[record.verdict(), record.workload.clone()])));

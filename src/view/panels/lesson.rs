@@ -4,7 +4,7 @@ use super::class;
 use crate::app::{Action, Anchor, App, Field, Mode, Tab};
 use crate::device::DeviceKind;
 use crate::lab::FileKind;
-use crate::study::lesson::{Attempt, Lesson};
+use crate::study::lesson::{Attempt, Lesson, challenge};
 use crate::study::{LessonRecord, Outcome};
 use crate::text::sentences;
 use crate::view::blocks::{Block, Button, Card, CodeLine};
@@ -14,10 +14,7 @@ impl App {
     /// They stand above the chart. There are none in the playground.
     pub fn lesson_cards(&self) -> Vec<Card> {
         let Some(attempt) = self.course.attempt() else { return Vec::new() };
-        let title = match self.course.built_in_index() {
-            Some(index) => t!(lesson_numbered, number = index + 1, title = attempt.lesson.title),
-            None => attempt.lesson.title.clone(),
-        };
+        let title = self.lesson_title(attempt);
         let mut cards = match self.course.record(self.progress.hand_in()) {
             Some(record) => self.conclusion(attempt, title, record),
             None if attempt.results().is_empty() => {
@@ -45,15 +42,28 @@ impl App {
         cards
     }
 
-    fn question(&self, attempt: &Attempt, title: String) -> Vec<Card> {
+    pub(super) fn lesson_title(&self, attempt: &Attempt) -> String {
+        let title = &attempt.lesson.title;
+        match (attempt.lesson.seed, self.course.built_in_index()) {
+            (Some(seed), _) => t!(mystery_numbered, title, seed),
+            (None, Some(index)) => t!(lesson_numbered, number = index + 1, title),
+            (None, None) => title.clone(),
+        }
+    }
+
+    pub(super) fn prediction_control(&self, attempt: &Attempt) -> Control {
         let chosen = attempt.prediction.map(|index| index.to_string()).unwrap_or_default();
         let choices =
             attempt.lesson.choices.iter().enumerate().map(|(index, text)| (index.to_string(), text.clone()));
-        let prediction = Control {
+        Control {
             enabled: attempt.can_predict() && !self.queue.is_training(),
             caveat: attempt.is_settled.then(|| t!(lesson_prediction_stands)),
             ..Control::new(Field::Prediction, attempt.question(), Widget::Choices(choices.collect()), chosen)
-        };
+        }
+    }
+
+    fn question(&self, attempt: &Attempt, title: String) -> Vec<Card> {
+        let prediction = self.prediction_control(attempt);
         let change = Button::new(change_label(attempt), Action::TryChange).enabled(!self.queue.is_training());
         let change = Button { primary: attempt.prediction.is_some(), ..change };
         let mut story = story(attempt);
@@ -96,13 +106,18 @@ impl App {
         let next = self.course.built_in_index().and_then(|index| self.course.syllabus().get(index + 1));
         let next = next
             .map(|(name, _)| Button::new(t!(button_next_lesson), Action::Fill(Field::Lesson, name.clone())));
+        let seed = self.course.attempt().and_then(|attempt| attempt.lesson.seed);
+        let another = seed.map(|seed| {
+            Button::new(t!(button_another_case), Action::Fill(Field::Lesson, challenge::name_after(seed)))
+        });
         let again = (outcome == Outcome::NotShown).then(|| Button::new(t!(button_run_again), Action::Start));
         let has_runs = self.course.attempt().is_some_and(|attempt| !attempt.results().is_empty());
         let explore = has_runs.then(|| Button::new(t!(button_explore), Action::Explore));
         let hand_in = (!self.page().embed).then(|| Button::new(t!(button_hand_in), Action::Show(Tab::Class)));
         let own_job = (self.course.name() == Some("read-a-diagnosis") && !self.page().embed)
             .then(|| Button::new(t!(button_diagnose_own_job), Action::Switch(Mode::Diagnose)));
-        let mut buttons: Vec<_> = [again, next, own_job, explore, hand_in].into_iter().flatten().collect();
+        let mut buttons: Vec<_> =
+            [again, next, another, own_job, explore, hand_in].into_iter().flatten().collect();
         if let Some(first) = buttons.first_mut() {
             first.primary = true;
         }

@@ -1,6 +1,7 @@
 //! The tabs under the main chart. Each is a function from the app to a list of cards.
 
 mod benchmark;
+mod challenge;
 mod class;
 mod compare;
 mod data;
@@ -22,7 +23,8 @@ use crate::app::{App, Mode, Tab};
 
 on_demand! {
     pub(super) AnyCards in Views: fn(&App) -> Vec<Card> = App::any_cards;
-    pub(super) OtherLeadingCards in Views: fn(&App) -> Vec<Card> = |app| job::leading_cards(&app.traces);
+    pub(super) OtherLeadingCards in Views: fn(&App) -> Vec<Card> =
+        |app| if app.mode() == Mode::Diagnose { job::leading_cards(&app.traces) } else { challenge::cards(app) };
 }
 
 impl Tab {
@@ -64,12 +66,15 @@ impl App {
     pub fn tabs(&self) -> Vec<Tab> {
         let has_class =
             self.mode() == Mode::Lessons || self.marking.marks.is_some() || self.tab() == Tab::Class;
-        Tab::ALL.into_iter().filter(|&tab| self.has_tabs() && (tab != Tab::Class || has_class)).collect()
+        Tab::ALL
+            .into_iter()
+            .filter(|&tab| self.has_tabs() && self.can_show(tab) && (tab != Tab::Class || has_class))
+            .collect()
     }
 
     /// Those above the chart.
     pub fn leading_cards(&self) -> Vec<Card> {
-        if self.mode() == Mode::Diagnose {
+        if self.mode() == Mode::Diagnose || self.course.is_challenge() {
             OtherLeadingCards::get().map(|cards| cards(self)).unwrap_or_default()
         } else {
             self.lesson_cards()
@@ -88,7 +93,7 @@ impl App {
 
     /// Whether what is on show takes the chunk of other views. Until that has come, its cards are left out.
     pub fn shows_other_views(&self) -> bool {
-        !self.has_tabs() || !matches!(self.tab(), Tab::Overview | Tab::Step)
+        !self.has_tabs() || !matches!(self.tab(), Tab::Overview | Tab::Step) || self.course.is_challenge()
     }
 
     /// The open tab's.

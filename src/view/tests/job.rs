@@ -127,7 +127,7 @@ fn findings_lead_to_their_lesson_and_to_the_playground() {
     app.act(Action::Switch(Mode::Diagnose));
     app.take_effects();
     app.press(&app.card_button("Try this in the playground"));
-    let trains_like_it = |task: &Task| matches!(task, Task::Train(config, _) if config.gpu_step_ms > 50.0 && config.num_workers == 0);
+    let trains_like_it = |task: &Task| matches!(task, Task::Train(config, _) if config.gpu_step_ms + config.host_work_ms > 50.0 && config.num_workers == 0);
     assert!(app.mode() == Mode::Playground && app.queue.errands().any(|errand| trains_like_it(&errand.task)));
 }
 
@@ -159,16 +159,25 @@ fn knobs_replay_a_recording_with_the_figures_of_its_table() {
 }
 
 #[test]
-fn the_playground_takes_a_jobs_settings() {
-    for job in [Job::SAMPLE, Job { barrier_ms: 9.0, logging_ms: 40.0, kernel_ms: 0.01, ..FED }] {
+fn the_playground_has_a_jobs_shape() {
+    let jobs = [
+        (Job::SAMPLE, Verdict::LoaderBound),
+        (FED, Verdict::GpuBound),
+        (Job { logging_ms: 40.0, ..FED }, Verdict::OverheadBound),
+        (Job { barrier_ms: 9.0, logging_ms: 40.0, kernel_ms: 0.01, ..FED }, Verdict::OverheadBound),
+    ];
+    for (job, verdict) in jobs {
         let summary = open_all(&[("job.json", job.trace().as_bytes())]).unwrap().runs.remove(0).summary;
-        let mut config = crate::Config::default();
+        let mut config = Config::with("steps=200");
         for (name, value) in &summary.playground {
             config.set(name, value).unwrap();
         }
-        assert!(
-            (config.gpu_step_ms - summary.step_ms * (1.0 - summary.starved_share().unwrap())).abs() < 0.01
-        );
+        let report =
+            crate::report::simulated_report(&config, &Imagined { decode_ms: 0.0, host_ms: 0.01, ..MACHINE });
+        let played = report.summary().unwrap();
+        assert_eq!([summary.verdict, played.verdict], [verdict; 2], "{:?}", summary.playground);
+        assert!((played.step_ms / summary.step_ms - 1.0).abs() < 0.1, "{:?}", summary.playground);
+        assert!((played.gpu_utilization - summary.gpu_utilization).abs() < 0.1, "{:?}", summary.playground);
     }
 }
 

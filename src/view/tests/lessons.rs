@@ -38,19 +38,19 @@ impl App {
         this.borrow_mut().done();
     }
 
-    fn serve(&mut self, machine: Virtual) {
+    pub(super) fn serve(&mut self, machine: Virtual) {
         while self.phase() == Phase::Running {
             self.serve_one(machine);
         }
     }
 
     pub(super) fn lesson_text(&self) -> String {
-        format!("{:?}", self.lesson_cards())
+        format!("{:?}", self.leading_cards())
     }
 
     pub(super) fn lesson_button(&self, label: &str) -> Button {
         let buttons = |block| if let Block::Buttons(buttons) = block { buttons } else { Vec::new() };
-        let mut all = self.lesson_cards().into_iter().flat_map(|card| card.blocks).flat_map(buttons);
+        let mut all = self.leading_cards().into_iter().flat_map(|card| card.blocks).flat_map(buttons);
         all.find(|button| button.label == label).unwrap_or_else(|| panic!("{}", self.lesson_text()))
     }
 
@@ -200,7 +200,7 @@ impl App {
         self.serve(machine);
     }
 
-    fn stored_progress(&mut self) -> String {
+    pub(super) fn stored_progress(&mut self) -> String {
         let stored =
             |effect| if let Effect::Store(Stored::Progress, text) = effect { Some(text) } else { None };
         self.take_effects().into_iter().filter_map(stored).next_back().unwrap()
@@ -242,7 +242,7 @@ fn a_finished_lesson_outlasts_leaving_and_a_reload_and_its_prediction_stands() {
     let mut app = App::loaded("");
     app.restore_stored(Stored::Progress, &stored);
     assert_eq!(app.lesson_cards()[0], seen);
-    assert_eq!(format!("{:?}", app.main_controls()).matches("(done)").count(), 1);
+    assert_eq!(format!("{:?}", app.folded_controls()).matches("(done)").count(), 1);
 
     app.act(Action::Fill(Field::Prediction, "2".into()));
     app.act(Action::Start);

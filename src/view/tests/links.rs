@@ -51,7 +51,7 @@ fn a_link_can_choose_the_controls() {
 #[test]
 fn otherwise_every_setting_has_one_control() {
     let app = App::loaded("seed=1");
-    let folded = app.folded_controls().into_iter().flat_map(|(_, controls)| controls);
+    let folded = app.folded_controls().into_iter().flat_map(|fold| fold.controls);
     let mut labels: Vec<_> =
         app.main_controls().into_iter().chain(folded).map(|control| control.label).collect();
     let mut names: Vec<_> = crate::config::SETTINGS.iter().map(|setting| setting.name).collect();

@@ -1,5 +1,6 @@
 //! The app, driven as a front end drives it, with the simulator standing in for the lab.
 
+mod challenge;
 mod charts;
 mod doors;
 mod fake_lab;
