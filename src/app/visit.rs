@@ -175,11 +175,13 @@ pub(super) struct Keeper {
 
 /// Collects a visit's parts. Their bytes are made only if they are new.
 #[derive(Default)]
-pub(super) struct Parts<'a>(BTreeMap<String, Box<dyn FnOnce() -> Vec<u8> + 'a>>);
+pub(super) struct Parts<'a>(Vec<(String, Maker<'a>)>);
+
+type Maker<'a> = Box<dyn FnOnce() -> Vec<u8> + 'a>;
 
 impl<'a> Parts<'a> {
     pub fn add(&mut self, name: String, bytes: impl FnOnce() -> Vec<u8> + 'a) -> String {
-        self.0.insert(name.clone(), Box::new(bytes));
+        self.0.push((name.clone(), Box::new(bytes)));
         name
     }
 }
@@ -196,7 +198,7 @@ impl Keeper {
         }
         let json = to_json(&ContentsFile { format: FORMAT.into(), version: VERSION, contents });
         // Storage that has failed is tried again, with all the parts, whenever there is a new one.
-        let has_new_part = parts.keys().any(|name| !self.names.contains(name));
+        let has_new_part = parts.iter().any(|(name, _)| !self.names.contains(name));
         if json == self.contents || (self.is_failing && !has_new_part) {
             return None;
         }

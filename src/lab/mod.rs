@@ -19,6 +19,7 @@ pub use tasks::Lab;
 #[cfg(target_arch = "wasm32")]
 pub fn provide() {
     service::Answer::provide();
+    service::Search::provide();
     service::ReadStart::provide();
     tasks::OpenFiles::provide();
 }

@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::on_demand::Chunk;
 use crate::platform::{Bulk, Inbox, Service};
 use crate::report::Machine;
+use crate::study::{Plan, StudyEvent};
 use crate::train::{Checkpoint, Commands, Event, Halt, Outputs, Start};
 
 /// Reading a large model back takes a while, and on a fast GPU epochs can be very short.
@@ -39,7 +40,17 @@ impl Service for LabService {
     }
 }
 
+type RunStudy = for<'a, 'b> fn(
+    &'a mut Lab,
+    &'a Plan,
+    &'a mut Commands<'b>,
+    Outputs<'a>,
+    &'a dyn Fn(StudyEvent),
+) -> LocalBoxFuture<'a, Result<(), Halt>>;
+
 on_demand! {
+    pub(super) Search in Tasks: RunStudy =
+        |lab, plan, commands, outputs, emit| Box::pin(async move { lab.study(plan, commands, outputs, emit).await.1 });
     pub(super) Answer in Tasks: for<'a> fn(&'a mut Lab, Task, &'a dyn Fn(Event)) -> LocalBoxFuture<'a, Result<Reply>> =
         |lab, task, emit| Box::pin(answer(lab, task, emit));
     pub(super) ReadStart in Tasks: for<'a> fn(&'a mut Lab, &'a Config, StartFrom) -> LocalBoxFuture<'a, Result<Start>> =
@@ -76,8 +87,12 @@ async fn work(
             let outputs = Outputs { save: Some(&save), save_every_ms: SAVE_EVERY_MS, ..outputs };
             return lab.train(&config, start, commands, outputs).await;
         }
+        Task::Study(plan @ (Plan::Sweep(_) | Plan::Tune(..))) => {
+            let search = commands.unless_stopped(Search::load()).await?;
+            return search(lab, &plan, commands, outputs, &|event| reply(Reply::Study(event))).await;
+        }
         Task::Study(plan) => {
-            return lab.study(&plan, commands, outputs, &|event| reply(Reply::Study(event))).await.1;
+            return lab.lesson(&plan, commands, outputs, &|event| reply(Reply::Study(event))).await;
         }
         Task::FindHardware(config) => Reply::Hardware(commands.unless_stopped(hardware(lab, &config)).await?),
         Task::Open(source, labels) => {

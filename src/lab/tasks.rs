@@ -142,6 +142,16 @@ impl Lab {
         study::run(plan, &mut RealRunner { lab: self, commands, outputs }, emit).await
     }
 
+    pub(super) async fn lesson(
+        &mut self,
+        plan: &Plan,
+        commands: &mut Commands<'_>,
+        outputs: Outputs<'_>,
+        emit: &dyn Fn(StudyEvent),
+    ) -> Result<(), Halt> {
+        study::run_lesson(plan, &mut RealRunner { lab: self, commands, outputs }, emit).await.1
+    }
+
     pub async fn time_kernels(&mut self, config: &Config) -> Result<KernelProfile> {
         let (backend, data) = self.backend_and_data(config).await?;
         let Backend::Gpu(gpu) = backend else { return Err(Error::settings(t!(kernel_times_need_a_gpu))) };

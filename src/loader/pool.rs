@@ -1,6 +1,6 @@
 //! Real workers, driven by the scheduler.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::pin::pin;
 
 use futures::channel::mpsc;
@@ -25,7 +25,7 @@ pub struct Pool {
     timeout_s: f64,
     scheduler: Scheduler,
     /// A failed batch waits here too: as in PyTorch, its error is raised when its turn comes.
-    loaded: BTreeMap<usize, Result<(Batch, Load)>>,
+    loaded: HashMap<usize, Result<(Batch, Load)>>,
 }
 
 impl Pool {
@@ -46,7 +46,7 @@ impl Pool {
             policy,
             timeout_s: config.timeout,
             scheduler: Scheduler::new(policy, []),
-            loaded: BTreeMap::new(),
+            loaded: HashMap::new(),
         })
     }
 

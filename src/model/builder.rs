@@ -1,7 +1,7 @@
 //! Laying out a layer list: whether its layers fit together, and the tensors that they need.
 //! Sizes are bounded here, so that one sample's or one tensor's length fits a `usize` on any target.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use super::Shape;
 use super::layers::{Layer, at_layer, parse};
@@ -22,7 +22,7 @@ impl Network {
             tensors: Vec::new(),
             stored_values: 0,
             layers_seen: 0,
-            kinds_seen: BTreeMap::new(),
+            kinds_seen: HashMap::new(),
             sized_by_classes: false,
         };
         let nodes = builder.nodes(&parse(text)?)?;
@@ -45,7 +45,7 @@ struct Builder {
     tensors: Vec<TensorSpec>,
     stored_values: u64,
     layers_seen: usize,
-    kinds_seen: BTreeMap<&'static str, u32>,
+    kinds_seen: HashMap<&'static str, u32>,
     sized_by_classes: bool,
 }
 

@@ -63,12 +63,26 @@ pub async fn run(
 ) -> (Study, Result<(), Halt>) {
     let mut series = Series { runner, emit, study: Study::default(), planned_runs: None };
     let outcome = match plan {
-        Plan::Trials(trials) => series.measure_all(trials).await,
         Plan::Sweep(trials) => sweep::run(&mut series, trials).await,
         Plan::Tune(base, defaults, most_workers) => {
             tune::run(&mut series, base, *defaults, *most_workers).await
         }
+        Plan::Trials(_) | Plan::Calibrate(..) => return run_lesson(plan, series.runner, emit).await,
+    };
+    (series.study, outcome)
+}
+
+/// The same for a lesson's plan alone. It is apart so that a first lesson loads none of the code that searches.
+pub async fn run_lesson(
+    plan: &Plan,
+    runner: &mut impl Runner,
+    emit: &dyn Fn(StudyEvent),
+) -> (Study, Result<(), Halt>) {
+    let mut series = Series { runner, emit, study: Study::default(), planned_runs: None };
+    let outcome = match plan {
+        Plan::Trials(trials) => series.measure_all(trials).await,
         Plan::Calibrate(lesson, base) => lesson::calibrate(&mut series, lesson, base).await,
+        Plan::Sweep(_) | Plan::Tune(..) => unreachable!("they are no lesson's"),
     };
     (series.study, outcome)
 }

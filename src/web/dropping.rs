@@ -1,6 +1,6 @@
 //! Files and folders dropped anywhere on the page.
 
-use futures::future::join_all;
+use futures::future::{LocalBoxFuture, join_all};
 use js_sys::{Array, Function, Promise};
 use leptos::ev;
 use leptos::prelude::*;
@@ -15,6 +15,11 @@ use crate::platform::{File, describe, now_ms, sleep};
 
 const FILES_AT_ONCE: usize = 32;
 const BUSY_MS: f64 = 30.0;
+
+on_demand! {
+    pub(super) ListFolders in Views: for<'a> fn(Vec<FileSystemEntry>, &'a mut Vec<Entry>) -> LocalBoxFuture<'a, Result<(), String>> =
+        |folders, entries| Box::pin(list(folders, entries));
+}
 
 /// Listens for as long as the page lives, and shows a veil while files are over it.
 pub fn drop_target() -> AnyView {
@@ -56,7 +61,10 @@ fn receive(transfer: &DataTransfer) {
     }
     state::update(|app| app.listing(true));
     wasm_bindgen_futures::spawn_local(async move {
-        let listed = list(unlisted, &mut entries).await;
+        let listed = match ListFolders::load().await {
+            Ok(list) => list(unlisted, &mut entries).await,
+            Err(error) => Err(error.to_string()),
+        };
         state::update(|app| app.listing(false));
         match listed {
             Ok(()) => state::act(Action::Choose(Choice { asked: None, entries, location: None })),

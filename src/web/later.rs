@@ -7,7 +7,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::state::{self, update};
 use super::{fetch, storage, visits};
-use crate::app::{Action, App, Effect, Field, Kept, Stored};
+use crate::app::{Action, App, Effect, Field, Kept, Phase, Stored};
 use crate::classroom::Marker;
 use crate::error::Result;
 use crate::lab::Door;
@@ -15,6 +15,8 @@ use crate::on_demand::Chunk;
 use crate::platform::{self, Service, Worker};
 use crate::trace::TraceReader;
 use crate::view::{Chart, Gesture, Table};
+
+const FETCH_AFTER_SECONDS: u32 = 5;
 
 on_demand! {
     /// Takes whether the user has come back to this tab's visit.
@@ -39,6 +41,21 @@ pub fn provide() {
     CarryOut::provide();
     TableOf::provide();
     MeaningOf::provide();
+    super::dropping::ListFolders::provide();
+}
+
+/// The network may be gone later. Time in which a run gets ready does not count, so that no first step waits for this.
+pub async fn fetch_ahead() {
+    let is_getting_ready = |app: &App| match app.phase() {
+        Phase::Running => app.charted().is_none(),
+        phase => phase == Phase::Loading,
+    };
+    let mut seconds = 0;
+    while seconds < FETCH_AFTER_SECONDS {
+        platform::sleep(1000.0).await;
+        seconds += u32::from(!leptos::prelude::untrack(|| state::read(is_getting_ready)));
+    }
+    _ = Chunk::Views.load().await;
 }
 
 /// Does `work` at once if the chunk is there, and else when it has come. If it cannot be had, the page says so instead.

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use gloo_timers::callback::{Interval, Timeout};
+use gloo_timers::callback::Interval;
 use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
@@ -17,8 +17,6 @@ use crate::lab::{LabService, NamedFile, Reply, Request};
 use crate::on_demand::Chunk;
 use crate::platform::{self, Worker};
 use crate::view::DRAW_EVERY_MS;
-
-const FETCH_VIEWS_AFTER_MS: u32 = 5000;
 
 thread_local! {
     static APP: RefCell<App> = panic!("`start` sets it");
@@ -43,8 +41,7 @@ pub async fn start() -> Result<()> {
     visits::note_as_open();
     APP.set(app);
     update(|_| {});
-    // By then the first run has begun, and later the network may be gone.
-    Timeout::new(FETCH_VIEWS_AFTER_MS, || spawn_local(async { _ = Chunk::Views.load().await })).forget();
+    spawn_local(later::fetch_ahead());
     browser::listen("storage", || with_views(restore_stored));
     browser::listen("pagehide", || {
         APP.with_borrow_mut(App::keep_the_live_run);

@@ -76,3 +76,35 @@ test("Open lesson takes a file, and a mistake in one is named by its line", asyn
   await lab.chooseFile("Open lesson", "broken.toml", Buffer.from("version = 1\ntitle = ["));
   assert.match(await lab.alert(), /broken\.toml: line 2/);
 });
+
+test("on a phone and in Chinese, the challenge goes from its question to its explanation, across a reload", async (t) => {
+  const lab = await open(t, { lesson: "mystery", seed: 8, lang: "zh-CN", dry_run: true, gpu_step_ms: 5 }, { width: 390, height: 844 });
+  const { page } = lab;
+  await lab.press("开始");
+  await page.getByRole("radio", { name: "循环停下来保存检查点。" }).check();
+  assert.doesNotMatch(await page.locator("body").innerText(), /pause_/);
+  await lab.press("就选这个");
+  await lab.press("在后台保存检查点");
+  await page.getByRole("rowheader", { name: "在后台保存检查点" }).waitFor();
+  await lab.waitFor("finished");
+  assert.deepEqual(await lab.accessibilityViolations(), []);
+  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+
+  await page.reload();
+  await page.getByText("还剩 2 次改动").waitFor();
+  await lab.press("结束并查看解释");
+  await lab.button("再来一题").waitFor();
+  const { seed, answer, prediction } = JSON.parse(await lab.download("下载报告")).record;
+  assert.deepEqual([seed, answer, prediction], [8, 6, 6]);
+});
+
+test("the first lesson asks its question with none of the chunks, and one that is missing is tried again", async (t) => {
+  const lab = await open(t, {}, { expectedErrors: /404/, beforeLoad: (page) => page.context().route(/-(split|chunk)_/, (route) => route.fulfill({ status: 404 })) });
+  await lab.press("Start");
+  await lab.button("Try num_workers=4").waitFor();
+  await lab.showTab("Model");
+  assert.match(await lab.alert(), /did not load/);
+  await lab.page.context().unrouteAll();
+  await lab.showTab("Model");
+  await lab.button("Benchmark this GPU").waitFor();
+});

@@ -77,9 +77,8 @@ fn the_challenge_is_drawn_in_characters_taken_with_flags_and_marked() {
     folder.fails("lesson loss-item --seed 1", 2, &["lesson mystery"]);
 
     let quick = "--gpu-step-ms 5 --dry-run true";
-    let printed = folder.run(&format!(
-        "lesson mystery --seed 8 {quick} --predict 6 --change 7 --student a --hand-in a.json"
-    ));
+    let printed = folder
+        .run(&format!("lesson mystery --seed 8 {quick} --predict 6 --change 7 --student a --hand-in a.json"));
     let (secret, _) = printed.split_once("Why is this run slow?").unwrap();
     assert!(secret.contains("####") && secret.contains("pppp") && !secret.contains("pause_"), "{printed}");
     assert!(printed.contains("You predicted it") && printed.contains("Every 8 steps"), "{printed}");

@@ -1,8 +1,10 @@
 //! Building the page's own binary, cut into the chunks that `src/bin/page.rs` names.
 
+use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hasher};
 use std::path::Path;
 
+use regex::bytes::{Captures, Regex};
 use xshell::{Shell, cmd};
 
 use crate::Result;
@@ -41,9 +43,12 @@ pub fn build(sh: &Shell, site: &Path, build: Build) -> Result {
     hasher.write(&sh.read_binary_file(&whole)?);
     let page = format!("page-{:016x}", hasher.finish());
     let mut files = vec![format!("{page}.js"), format!("{page}-chunks.js"), format!("{page}_bg.wasm")];
-    sh.write_file(site.join(&files[0]), bindings(sh, &bound, &page)?)?;
+    let (script, wasm) = (bindings(sh, &bound, &page)?, bound.join("page_bg.wasm"));
+    let (script, renamed) = without_hashes(&script, &sh.read_binary_file(&wasm)?);
+    sh.write_file(site.join(&files[0]), script)?;
+    sh.write_file(&wasm, renamed)?;
     sh.write_file(site.join(&files[1]), linker(sh, &split, &page)?)?;
-    add_wasm(sh, &bound.join("page_bg.wasm"), &site.join(&files[2]), build)?;
+    add_wasm(sh, &wasm, &site.join(&files[2]), build)?;
     for chunk in sh.read_dir(&split)? {
         let name = chunk.file_name().unwrap_or_default().to_string_lossy();
         if chunk != main && name != LINKER {
@@ -56,7 +61,24 @@ pub fn build(sh: &Shell, site: &Path, build: Build) -> Result {
 
 fn bindings(sh: &Shell, bound: &Path, page: &str) -> Result<String> {
     let script = sh.read_file(bound.join("page.js"))?;
+    let script = String::from_iter(script.lines().flat_map(|line| [line.trim_start(), "\n"]));
     replaced(&script, &format!("from \"./{LINKER}\""), &format!("from \"./{page}-chunks.js\""))
+}
+
+/// Each import's name ends in a hash, which no compression shortens. A count of equal length tells them apart as well.
+fn without_hashes(script: &str, wasm: &[u8]) -> (Vec<u8>, Vec<u8>) {
+    let import = Regex::new("(__wbg_[0-9A-Za-z_]+?_)([0-9a-f]{16})").expect("the pattern is valid");
+    let mut hashes = HashMap::<Vec<u8>, Vec<Vec<u8>>>::new();
+    let mut rename = |found: &Captures| {
+        let (name, hash) = (&found[1], &found[2]);
+        let seen = hashes.entry(name.into()).or_default();
+        let count = seen.iter().position(|other| other == hash).unwrap_or(seen.len());
+        if count == seen.len() {
+            seen.push(hash.into());
+        }
+        [name, format!("{count:016}").as_bytes()].concat()
+    };
+    (import.replace_all(script.as_bytes(), &mut rename).into(), import.replace_all(wasm, &mut rename).into())
 }
 
 /// The tool's own script, with our names, and with `www/chunks.js` to fetch the chunks.

@@ -64,8 +64,9 @@ pub fn wasm_split(sh: &Shell) -> Result {
 
 pub fn wasm_opt(sh: &Shell) -> Result {
     let works = || output(cmd!(sh, "wasm-opt --version")).is_some();
-    provide(sh, "binaryen", works, |into| conda(sh, into, "binaryen>=121")).map_err(|error| {
-        format!("{error}. Put wasm-opt on PATH, from https://github.com/WebAssembly/binaryen/releases").into()
+    provide(sh, "binaryen", works, |into| {
+        let build = || cmd!(sh, "cargo install wasm-opt@0.116.1 --locked --root {into}").run();
+        conda(sh, into, "binaryen>=121").or_else(|_| Ok(build()?))
     })
 }
 

@@ -5,9 +5,12 @@
 pub mod messages;
 
 pub mod error;
+mod fingerprint;
 pub mod kind;
 pub mod on_demand;
 pub mod platform;
 pub mod shape;
 pub mod text;
 pub mod versioned;
+
+pub use fingerprint::fingerprint;

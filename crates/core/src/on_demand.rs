@@ -11,7 +11,7 @@ pub enum Chunk {
     Views,
     /// For a trainer: all but a lesson and a fresh run on the sample.
     Tasks,
-    /// JPEG, encoding, and the members of a zip.
+    /// Any picture but those of the sample, encoding, and the members of a zip.
     Pictures,
     Cpu,
 }

@@ -44,6 +44,7 @@ pub use {limits::FILES as MOST_FILES, paths::is_clutter};
 /// Makes all that decodes and encodes records part of this binary, or of its chunk.
 #[cfg(target_arch = "wasm32")]
 pub fn provide_pictures() {
+    picture::DecodePng::provide();
     picture::DecodeJpeg::provide();
     Reencode::provide();
     record::Inflate::provide();

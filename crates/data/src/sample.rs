@@ -114,6 +114,17 @@ mod tests {
     }
 
     #[test]
+    fn the_pages_small_decoder_reads_every_picture_as_the_full_one_does() {
+        let data = block_on(sample()).unwrap();
+        for record in data.train.records.iter().chain(data.test.records.iter()) {
+            let (stored, mut pixels) = (record.read().unwrap(), [0; crate::IMAGE_LEN]);
+            assert_eq!(crate::picture::decode_plain_png(&stored, &mut pixels), Some(()));
+            assert_eq!(pixels[..], record.pixels().unwrap()[..]);
+            assert_eq!(crate::picture::decode_plain_png(&stored[..stored.len() / 2], &mut pixels), None);
+        }
+    }
+
+    #[test]
     fn the_first_frog_has_the_pixels_of_the_official_file() {
         let pixels = block_on(sample()).unwrap().train.records[6].pixels().unwrap();
         assert_eq!(pixels[..9], [59, 62, 63, 43, 46, 45, 50, 48, 43]);

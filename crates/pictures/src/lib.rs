@@ -26,6 +26,8 @@ const MOST_PIXELS: u64 = 256_000_000;
 /// The most that JPEG can state.
 const MOST_SIDE: usize = 65_535;
 
+/// 32 × 32 pixels of 8-bit RGB, not interlaced.
+const PLAIN_PNG_HEADER: &[u8] = b"IHDR\0\0\0\x20\0\0\0\x20\x08\x02\0\0\0";
 const PNG_END: &[u8] = b"IEND\xae\x42\x60\x82";
 const JPEG_END: &[u8] = b"\xff\xd9";
 
@@ -70,12 +72,14 @@ impl Kind {
 pub use loaderlab_core::kind::is_named_as_picture as is_named;
 
 on_demand! {
+    pub DecodePng in Pictures: fn(&[u8], &mut [u8; IMAGE_LEN]) -> Result<()> = decode_png;
     pub DecodeJpeg in Pictures: fn(&[u8], &mut [u8; IMAGE_LEN]) -> Result<()> = jpeg::decode;
 }
 
 pub fn decode(encoded: &[u8], out: &mut [u8; IMAGE_LEN]) -> Result<()> {
     match Kind::of(encoded) {
-        Some(Kind::Png) => decode_png(encoded, out),
+        Some(Kind::Png) if cfg!(target_arch = "wasm32") && decode_plain_png(encoded, out).is_some() => Ok(()),
+        Some(Kind::Png) => DecodePng::get()?(encoded, out),
         Some(Kind::Jpeg) => DecodeJpeg::get()?(encoded, out),
         Some(Kind::Other(format)) if !cfg!(target_arch = "wasm32") => {
             others::decode(encoded, format, out).map(drop)
@@ -131,6 +135,19 @@ fn png_reader(encoded: &[u8]) -> Result<png::Reader<Cursor<&[u8]>>> {
     let header = decoder.read_header_info().map_err(|error| damaged("PNG", error))?;
     check_size(header.width as usize, header.height as usize)?;
     decoder.read_info().map_err(|error| damaged("PNG", error))
+}
+
+/// The sample's pictures need nothing but inflating, so the page can start with a far smaller decoder.
+/// `None` for any other kind of PNG.
+pub fn decode_plain_png(encoded: &[u8], out: &mut [u8; IMAGE_LEN]) -> Option<()> {
+    let is_plain = encoded.get(12..29)? == PLAIN_PNG_HEADER && encoded.get(37..41)? == b"IDAT";
+    if !is_plain {
+        return None;
+    }
+    // Each row has one more byte, which names its filter.
+    let mut rows = [0; IMAGE_LEN + IMAGE_SIDE];
+    out.copy_from_slice(minipng::decode_png(encoded, &mut rows).ok()?.pixels());
+    Some(())
 }
 
 fn decode_png(encoded: &[u8], out: &mut [u8; IMAGE_LEN]) -> Result<()> {

@@ -1,5 +1,7 @@
 //! What outlasts a reload: the visit, which is this tab's own, and the past runs and lessons, which all tabs share.
 
+use loaderlab_core::fingerprint;
+
 use super::App;
 use crate::app::action::Stored;
 use crate::app::course::Unfinished;
@@ -102,9 +104,7 @@ impl App {
             name: file.name.clone(),
         };
         for file in &self.course.files {
-            contents
-                .lesson_files
-                .push(kept(format!("lesson-{:08x}.toml", crc32fast::hash(&file.bytes.0)), file));
+            contents.lesson_files.push(kept(format!("lesson-{:08x}.toml", fingerprint(&file.bytes.0)), file));
         }
         if let Some(file) = self.form.initial_weights() {
             contents.initial_weights =

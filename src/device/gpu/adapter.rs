@@ -75,7 +75,7 @@ impl Gpu {
     pub fn compile_ahead(&self, spec: &Spec) {
         let Some(plan) = self.plan(spec).ok().filter(|_| self.ahead.borrow().is_none()) else { return };
         let dispatches = plan.training.iter().chain(&plan.evaluation);
-        let compile = || dispatches.for_each(|each| self.pipelines.compile(&self.context, &each.kernel));
+        let compile = || dispatches.for_each(|each| drop(self.pipelines.compile(&self.context, each)));
         self.ahead.replace(Some(self.context.in_error_scope(compile).1));
     }
 

@@ -22,6 +22,8 @@ pub struct Kernel {
     u32s: Vec<(U32, u32)>,
     /// As bits, which unlike floats can be hashed.
     f32s: Vec<(F32, u32)>,
+    /// The bytes of the buffers whose arrays are declared with their length.
+    sized: Vec<(&'static str, u64)>,
 }
 
 /// A buffer that a kernel declares.
@@ -34,7 +36,7 @@ pub struct Binding {
 
 impl Kernel {
     pub fn new(shader: Shader) -> Self {
-        Self { shader, threads: 64, flags: Vec::new(), u32s: Vec::new(), f32s: Vec::new() }
+        Self { shader, threads: 64, flags: Vec::new(), u32s: Vec::new(), f32s: Vec::new(), sized: Vec::new() }
     }
 
     pub fn threads(mut self, threads: u64) -> Self {
@@ -60,6 +62,14 @@ impl Kernel {
         self
     }
 
+    /// For buffers of just these sizes. SwiftShader works out an open array's length anew for each load from it.
+    pub fn sized(mut self, buffers: impl Iterator<Item = (&'static str, u64)>) -> Self {
+        if !self.flags.contains(&Flag::F16) {
+            self.sized.extend(buffers);
+        }
+        self
+    }
+
     pub fn wgsl(&self) -> String {
         if !self.shader.is_template() {
             return self.shader.source().into();
@@ -77,6 +87,15 @@ impl Kernel {
         }
         wgsl.push('\n');
         self.expand(&mut self.shader.source().lines(), true, &mut wgsl);
+        for (name, bytes) in &self.sized {
+            for quad in ["Quad", "vec4f"] {
+                let (open, quads) = (format!("> {name}: array<{quad}"), bytes / 16);
+                if wgsl.contains(&open) {
+                    wgsl = wgsl.replace(&open, &format!("{open}, {quads}"));
+                    wgsl = wgsl.replace(&format!("arrayLength(&{name})"), &format!("{quads}u"));
+                }
+            }
+        }
         wgsl
     }
 
@@ -150,6 +169,13 @@ mod tests {
         let kernel = Kernel::new(Shader::Copy).u32s([(U32::QUADS, 2)]).flag(Flag::GATE, true);
         assert_eq!(expand(&kernel, template), "b\nc0\nb\nc1\n");
         assert_eq!(expand(&kernel.flag(Flag::RELU, true), template), "a0\na1\n");
+    }
+
+    #[test]
+    fn a_sized_kernel_declares_its_lengths_and_asks_for_none() {
+        let wgsl = Kernel::new(Shader::Adam).sized([("weights", 160), ("status", 48)].into_iter()).wgsl();
+        assert!(wgsl.contains("> weights: array<vec4f, 10>;") && wgsl.contains("index >= 10u"), "{wgsl}");
+        assert!(wgsl.contains("> gradients: array<vec4f>;") && !wgsl.contains("arrayLength"), "{wgsl}");
     }
 
     #[test]

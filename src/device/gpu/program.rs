@@ -8,10 +8,12 @@ use std::num::NonZero;
 use super::context::{Context, OwnedBuffer};
 use super::kernel::{self, Binding, Kernel};
 use super::plan::{Buffer, Dispatch, View};
+use crate::platform::IN_BROWSER;
 
 const MAX_WORKGROUPS_PER_DIMENSION: u64 = 65_535;
 /// A sweep over many models would otherwise hold every kernel that it ever compiled.
 const MAX_CACHED_PIPELINES: usize = 512;
+const LEAST_BYTES_TO_SIZE: f64 = 1e6;
 
 #[derive(Default)]
 pub struct PipelineCache(RefCell<HashMap<Kernel, Pipeline>>);
@@ -68,19 +70,25 @@ impl PipelineCache {
         self.0.borrow_mut().clear();
     }
 
-    /// Compiles the kernel unless it is cached.
-    pub fn compile(&self, context: &Context, kernel: &Kernel) {
+    /// Compiles the dispatch's kernel unless it is cached, and returns its key.
+    pub fn compile(&self, context: &Context, dispatch: &Dispatch) -> Kernel {
+        let mut kernel = dispatch.kernel.clone();
+        // Smaller kernels are better off sharing one pipeline.
+        if IN_BROWSER && context.limits.is_narrow() && dispatch.bytes >= LEAST_BYTES_TO_SIZE {
+            kernel = kernel.sized(dispatch.bindings.iter().map(|(name, view)| (*name, view.bytes)));
+        }
         let mut cache = self.0.borrow_mut();
         if cache.len() >= MAX_CACHED_PIPELINES {
             cache.clear();
         }
-        cache.entry(kernel.clone()).or_insert_with(|| Pipeline::compile(&context.device, kernel));
+        cache.entry(kernel.clone()).or_insert_with(|| Pipeline::compile(&context.device, &kernel));
+        kernel
     }
 
     /// Compiles the dispatch's kernel, and binds its buffers.
     pub fn prepare(&self, context: &Context, buffers: &Buffers, dispatch: &Dispatch) -> Command {
-        self.compile(context, &dispatch.kernel);
-        let Pipeline { pipeline, layout, bindings } = &self.0.borrow()[&dispatch.kernel];
+        let kernel = self.compile(context, dispatch);
+        let Pipeline { pipeline, layout, bindings } = &self.0.borrow()[&kernel];
         // A buffer that the plan forgot is left out, and wgpu then names it in an error.
         let entry = |binding: &Binding| {
             let view = dispatch.view(&binding.name)?;

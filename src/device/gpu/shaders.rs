@@ -3,7 +3,7 @@
 
 macro_rules! source {
     ($path:literal) => {
-        include_str!(concat!("../../../shaders/", $path, ".wgsl"))
+        include_str!(concat!(env!("LOADERLAB_SHADERS"), "/", $path, ".wgsl"))
     };
 }
 

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use loaderlab_core::fingerprint;
 use serde::{Deserialize, Serialize};
 
 use super::context::Context;
@@ -35,12 +36,10 @@ impl Winners {
         let folder: Option<String> = None;
         let cache = DownloadCache::new("tuning", folder.as_deref());
 
-        let mut shaders = crc32fast::Hasher::new();
-        FILES.iter().for_each(|(_, source)| shaders.update(source.as_bytes()));
         let (name, release) = (&context.info.name, env!("LOADERLAB_BUILD"));
         let measured_on =
-            format!("{name}; {}; loaderlab {release}; {:08x}", context.driver, shaders.finalize());
-        let file = format!("{:08x}.json", crc32fast::hash(name.as_bytes()));
+            format!("{name}; {}; loaderlab {release}; {:08x}", context.driver, fingerprint(FILES));
+        let file = format!("{:08x}.json", fingerprint(name));
         let stored = async {
             serde_json::from_slice::<Record>(cache.get(&file).await?.text().await.ok()?.as_bytes()).ok()
         };

@@ -1,6 +1,7 @@
 //! One pass through a lesson. A front end asks for the next plan, has the lab run it, and hands back
 //! the reports; the outcome and the lesson's words then follow from those.
 
+use loaderlab_core::fingerprint;
 use serde::{Deserialize, Serialize};
 
 use super::challenge::Turns;
@@ -117,7 +118,7 @@ impl Attempt {
     pub fn fingerprint(&self) -> u32 {
         let speeds =
             self.pilots.iter().chain(&self.runs).filter_map(Report::summary).map(|it| it.images_per_s);
-        crc32fast::hash(&Vec::from_iter(speeds.flat_map(f64::to_le_bytes)))
+        fingerprint(Vec::from_iter(speeds.map(f64::to_bits)))
     }
 
     /// Once a later run has been seen, it is too late.

@@ -18,7 +18,6 @@ const MOST_PILOTS: usize = 5;
 const PILOT_STEPS: u64 = 8;
 /// A GPU needs this long to raise its clocks, and a viewer that long to see a run.
 const PILOT_SECONDS: f64 = 0.2;
-const RUN_SECONDS: f64 = 2.0;
 /// For a run that turns out too short to tell.
 const MOST_RUN_SECONDS: f64 = 10.0;
 
@@ -162,7 +161,7 @@ impl Lesson {
         let mut notes = vec![t!(calibration_step, batch_size, step)];
         notes.extend(pilot.is_simulated.then(|| t!(calibration_simulated_gpu)));
         if let Some(case) = self.case() {
-            let config = Config { min_seconds: RUN_SECONDS, ..case.config(&base, pilot) };
+            let config = Config { min_seconds: self.scale.seconds, ..case.config(&base, pilot) };
             config.check()?;
             notes.push(t!(mystery_note));
             let first = Trial { label: self.runs[0].label.clone(), config, most_seconds: MOST_RUN_SECONDS };
@@ -172,7 +171,7 @@ impl Lesson {
         for (run, mut config) in self.runs.iter().zip(configs) {
             if !SETTINGS.iter().any(|setting| setting.builds(Part::Length) && self.fixes(run, setting.name)) {
                 (config.steps, config.min_seconds) =
-                    (Some(steps), if config.can_run_on() && !evaluate { RUN_SECONDS } else { 0.0 });
+                    (Some(steps), if config.can_run_on() && !evaluate { self.scale.seconds } else { 0.0 });
             }
             for note in self.add_costs(run, &mut config, pilot, steps) {
                 if !notes.contains(&note) {

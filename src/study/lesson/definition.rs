@@ -69,6 +69,8 @@ impl Run {
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Scale {
     pub(super) steps: u64,
+    /// A run goes on for this long at least, so that it can be watched.
+    pub(super) seconds: f64,
     pub(super) batches_per_epoch: Option<usize>,
     /// Loading a batch takes this many steps, and this many more for each core.
     pub(super) load: f64,
@@ -86,6 +88,7 @@ impl Default for Scale {
     fn default() -> Self {
         Self {
             steps: 40,
+            seconds: 2.0,
             batches_per_epoch: None,
             load: 0.0,
             load_per_core: 0.0,

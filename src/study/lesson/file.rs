@@ -165,9 +165,16 @@ impl Lesson {
         let epoch_fits = scale.batches_per_epoch.is_none_or(|batches| (1..=10_000).contains(&batches));
         require(epoch_fits, t!(lesson_rule_batches))?;
         require(
-            [scale.load, scale.load_per_core, scale.worker_start, scale.host_work, scale.pause]
-                .iter()
-                .all(|it| (0.0..=100.0).contains(it)),
+            [
+                scale.seconds,
+                scale.load,
+                scale.load_per_core,
+                scale.worker_start,
+                scale.host_work,
+                scale.pause,
+            ]
+            .iter()
+            .all(|it| (0.0..=100.0).contains(it)),
             t!(lesson_rule_scale),
         )?;
         require(claim.by > 1.0 && claim.by.is_finite(), t!(lesson_rule_claim))?;

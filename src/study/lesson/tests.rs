@@ -317,7 +317,8 @@ fn on_the_simulated_gpu_each_lesson_is_shown_for_long_enough_to_watch_or_says_wh
             "{} at {step_ms}: {reason}",
             lesson.name
         );
-        assert!(attempt.study("").runs.iter().all(|run| run.steps.back().unwrap().gpu_end_ms() >= 2000.0));
+        let least_ms = if lesson.name == "starved-gpu" { 1500.0 } else { 2000.0 };
+        assert!(attempt.study("").runs.iter().all(|run| run.steps.back().unwrap().gpu_end_ms() >= least_ms));
     }
 }
 

@@ -6,6 +6,8 @@ use crate::model::Network;
 
 /// Batches stay small and the network grows instead, which keeps the sample's epochs long.
 const BATCH_SIZE: usize = 16;
+/// A first visit waits while each matmul is compiled, and this network has only five.
+const LIGHTEST: &str = "conv:16:3:2,relu,flatten,linear";
 const CHANNELS: [usize; 12] = [8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -16,17 +18,17 @@ pub struct Workload {
 
 impl Workload {
     pub fn ladder() -> Vec<Self> {
-        let tiny = [4, 8, BATCH_SIZE].map(|batch_size| Self { model: "tiny".into(), batch_size });
+        let light = [4, 8, BATCH_SIZE].map(|batch_size| Self { model: LIGHTEST.into(), batch_size });
         let wide = CHANNELS.map(|channels| Self {
             model: format!("conv:{channels},relu,conv:{channels},relu,avgpool:4,flatten,linear"),
             batch_size: BATCH_SIZE,
         });
-        tiny.into_iter().chain(wide).collect()
+        light.into_iter().chain([Self { model: "tiny".into(), batch_size: BATCH_SIZE }]).chain(wide).collect()
     }
 
     /// Light enough for the slowest device, and on most software adapters the one that stays.
     pub fn first_try() -> Self {
-        Self { model: "tiny".into(), batch_size: 8 }
+        Self { model: LIGHTEST.into(), batch_size: 8 }
     }
 
     pub fn of(config: &Config) -> Self {

@@ -1,7 +1,7 @@
 //! The real scheduler in virtual time. Workers, the trainer and the device each work through a queue
 //! of tasks, and whatever computes shares the cores evenly, as under an operating system.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{HashMap, VecDeque};
 
 use super::interludes::Interludes;
 use super::schedule::{Assignment, Policy, Scheduler};
@@ -69,7 +69,7 @@ pub fn simulate_trainers(
         now_ms: 0.0,
         lanes: vec![VecDeque::new(); FIRST_WORKER + scenario.policy.workers],
         scheduler: Scheduler::new(scenario.policy, []),
-        loads: BTreeMap::new(),
+        loads: HashMap::new(),
         asked_ms: None,
         has_had_interlude: false,
         steps: Vec::with_capacity(scenario.steps),
@@ -145,7 +145,7 @@ struct Trainer<'a> {
     lanes: Vec<VecDeque<Task>>,
     scheduler: Scheduler,
     /// When each undelivered batch's load began and ended.
-    loads: BTreeMap<usize, (f64, f64)>,
+    loads: HashMap<usize, (f64, f64)>,
     /// Since when the trainer has been waiting for a batch.
     asked_ms: Option<f64>,
     /// Before the next step.

@@ -1,7 +1,7 @@
 //! A matmul cut into splits and tiles. The splits decide the order of addition, so they follow from the sizes and the
 //! kind of adapter alone. The tile does not, so timing may choose it.
 
-use std::hash::Hash;
+use loaderlab_core::fingerprint;
 
 use super::limits::Limits;
 use super::tile::{Family, SLICE_DEPTH, Size, Tile};
@@ -53,9 +53,7 @@ impl Product {
 
     /// Its name in a tuning record.
     pub fn key(&self) -> u32 {
-        let mut hasher = crc32fast::Hasher::new();
-        self.hash(&mut hasher);
-        hasher.finalize()
+        fingerprint(self)
     }
 
     /// The kernel, and its workgroups.

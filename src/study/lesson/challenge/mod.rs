@@ -6,6 +6,7 @@ mod case;
 mod tests;
 mod words;
 
+use loaderlab_core::fingerprint;
 use serde::{Deserialize, Serialize};
 
 pub use self::case::Change;
@@ -52,8 +53,8 @@ pub fn seed_in(name: &str) -> Option<u64> {
 
 /// For a student who was given none.
 pub fn draw_seed() -> u64 {
-    let clocks = [platform::calendar_ms(), platform::now_ms()].map(f64::to_le_bytes);
-    (crc32fast::hash(clocks.as_flattened()) % DRAWN_SEEDS).into()
+    let clocks = [platform::calendar_ms(), platform::now_ms()].map(f64::to_bits);
+    (fingerprint(clocks) % DRAWN_SEEDS).into()
 }
 
 impl Lesson {
