@@ -4,7 +4,9 @@ import { join } from "node:path";
 import { execute, PROGRAM } from "../bench.mjs";
 import { digits, spread, table, under } from "../figures.mjs";
 
-const lessonNames = async () => (await execute(PROGRAM, ["lesson"])).stdout.match(/^\S+/gm);
+const lessonNames = async () => (await execute(PROGRAM, ["lesson"])).stdout.match(/^\S+/gm).filter((name) => name !== "mystery");
+/** Between them they have every cause. */
+const SEEDS = Array.from({ length: 18 }, (_, seed) => seed);
 
 async function timed(sit) {
   const start = performance.now();
@@ -82,7 +84,39 @@ async function atEverySpeed(bench) {
   return table(["Lesson: the factor shown", ...stepsMs.map((ms) => `${ms} ms`)], rows);
 }
 
+/** A case is shown if our diagnosis names one of its causes, and its cures make it faster. */
+async function challenge(bench) {
+  const [file, lab] = [join(bench.scratch(), "study.json"), await bench.page()];
+  const places = {
+    async Natively(seed) {
+      await execute(PROGRAM, ["lesson", "mystery", "--seed", seed, "--report", file]);
+      return JSON.parse(readFileSync(file));
+    },
+    async "In Chromium"(seed) {
+      await lab.visit({ lesson: "mystery", seed, autostart: true });
+      await lab.page.locator("#lesson").getByRole("radio").first().check();
+      await lab.press("This is my answer");
+      await lab.press("Finish and explain");
+      await lab.button("Another case").waitFor();
+      return lab.report();
+    },
+  };
+  const [rows, reasons] = [[], []];
+  for (const [place, sit] of Object.entries(places)) {
+    const results = [];
+    for (const seed of SEEDS) {
+      console.error(`  seed ${seed}: ${place}`);
+      results.push(await timed(() => sit(seed)));
+      const { study } = results.at(-1);
+      if (study.outcome !== "shown") reasons.push(`- ${place}, seed ${seed}: ${study.reason}`);
+    }
+    rows.push([place, ...cells(results)]);
+  }
+  return [table(["Where", "Shown", "The cures' factor", "Seconds"], rows), ...reasons].join("\n\n");
+}
+
 export const suites = {
+  challenge: { title: "Cases of the challenge on this machine", needs: ["cli", "site", "chromium"], run: challenge },
   "fast-lessons": { title: "Lessons at each speed of GPU", needs: ["cli"], run: atEverySpeed },
   lessons: { title: "Lessons: outcome, size of the effect and duration", needs: ["cli", "site", "chromium"], run: lessons },
 };

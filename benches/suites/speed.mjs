@@ -39,6 +39,7 @@ async function otherSite(bench) {
   const jpegs = (stored_size) => ({ ...LOADER_ALONE, encoding: "jpeg", stored_size, train_limit: 512, num_workers: 1 });
   const rows = [];
   for (const [name, settings, factor] of [
+    ["Training `classic` on WebGPU", { ...CLASSIC, device: "gpu", steps: 6 }],
     ["Training `classic` on the CPU", { ...CLASSIC, device: "cpu", steps: 12 }, 1.15],
     ["Loading JPEGs 32 pixels wide", jpegs(32), 1.3],
     ["Loading JPEGs 256 pixels wide", jpegs(256), 1.3],
@@ -46,7 +47,7 @@ async function otherSite(bench) {
     const [ours, theirs] = sites.map((train) => async () => (await train(settings)).summary.images_per_s);
     const rates = await bench.inTurn({ ours, theirs });
     const ratio = median(rates.ours) / median(rates.theirs);
-    rows.push([name, spread(rates.ours), spread(rates.theirs), digits(ratio), atLeast(ratio, factor)]);
+    rows.push([name, spread(rates.ours), spread(rates.theirs), digits(ratio), factor ? atLeast(ratio, factor) : ""]);
   }
   return table(["In Chromium", "This build, images/s", "The other", "Ratio", "Target"], rows);
 }

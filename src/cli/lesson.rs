@@ -168,7 +168,7 @@ pub(super) async fn ask(attempt: &Attempt) -> Option<usize> {
     }
     paragraph(&attempt.question());
     (1..).zip(choices).for_each(|(number, choice)| print::line(format!("  {number}. {choice}")));
-    if attempt.prediction.is_some() {
+    if attempt.prediction.is_some() || attempt.is_settled {
         return attempt.prediction;
     }
     loop {

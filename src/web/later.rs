@@ -79,7 +79,7 @@ pub fn with_views(work: impl FnOnce() + 'static) {
     WAITING.with_borrow_mut(|waiting| waiting.push(Box::new(work)));
 }
 
-fn is_waiting() -> bool {
+pub fn is_waiting() -> bool {
     WAITING.with_borrow(|waiting| !waiting.is_empty())
 }
 

@@ -10,7 +10,7 @@ use wasm_bindgen_futures::spawn_local;
 use super::later::{self, with_views};
 use super::reactive::memo;
 use super::{browser, storage, visits};
-use crate::app::{Action, App, Effect, Stored};
+use crate::app::{Action, App, Effect, Phase, Stored};
 use crate::data::{self, Download};
 use crate::error::Result;
 use crate::lab::{LabService, NamedFile, Reply, Request};
@@ -87,6 +87,7 @@ pub fn act(action: Action) {
         update(|app| app.act(action));
     } else {
         with_views(|| update(|app| app.act(action)));
+        show_state();
     }
 }
 
@@ -94,13 +95,22 @@ pub fn update(change: impl FnOnce(&mut App)) {
     APP.with_borrow_mut(change);
     carry_out_effects();
     store_the_visit();
-    browser::show_state(APP.with_borrow(App::phase).word());
     REDRAW.with(Notify::notify);
     // Once for each time that such a view is turned to, so that a failure is not tried again without end.
     let lacks_views = !Chunk::Views.is_loaded() && APP.with_borrow(App::shows_other_views);
     if !LACKS_VIEWS.replace(lacks_views) && lacks_views {
         with_views(redraw);
     }
+    show_state();
+}
+
+/// The page is not at rest while something that the user asked for waits for its code.
+fn show_state() {
+    let phase = match APP.with_borrow(App::phase) {
+        Phase::Ready | Phase::Finished if later::is_waiting() => Phase::Loading,
+        phase => phase,
+    };
+    browser::show_state(phase.word());
 }
 
 fn redraw() {

@@ -17,7 +17,8 @@ const FEATURES: &str = "--enable-simd --enable-bulk-memory --enable-nontrapping-
                         --enable-reference-types --enable-multivalue --enable-mutable-globals";
 /// These favour the gzipped size: functions of like names have like code, so they go side by side, unmerged.
 const FOR_SIZE: &str = "-Oz --reorder-functions-by-name --one-caller-inline-max-function-size=100 \
-                        --skip-pass=merge-similar-functions --skip-pass=local-cse --low-memory-unused";
+                        --skip-pass=merge-similar-functions --skip-pass=local-cse --low-memory-unused \
+                        --strip-producers --strip-target-features";
 const HOT_CHUNKS: [&str; 2] = ["cpu.wasm", "pictures.wasm"];
 
 /// Adds its files to the `site`, and their tags to its index.html.

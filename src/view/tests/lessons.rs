@@ -223,8 +223,12 @@ fn nothing_gives_the_answer_away_and_start_does_not_skip_the_question() {
     app.serve(LAPTOP);
     assert!(has_advice(&mut app));
     assert_eq!(app.before_caption().unwrap(), "Before: No workers");
+    // The later run has more steps, so each is set against its own busy time.
     let starved = |chart| {
-        app.figure(&chart, WIDTH, None).rects(Ink::Starved).iter().map(|it| it.bottom - it.top).sum::<f64>()
+        let figure = app.figure(&chart, WIDTH, None);
+        let area =
+            |ink| figure.rects(ink).iter().map(|it| (it.bottom - it.top) * (it.right - it.left)).sum::<f64>();
+        area(Ink::Starved) / area(Ink::Busy)
     };
     assert!(starved(Chart::Before) > 3.0 * starved(Chart::Steps));
 }

@@ -77,14 +77,23 @@ fn a_saved_finding_has_its_place_its_gain_and_a_lesson_that_exists() {
     assert_near(first["gain"].as_f64().unwrap(), 1.0 / (1.0 - first["share"].as_f64().unwrap()), 1e-9);
     assert!(first["text"].as_str().unwrap().starts_with("The host runs") && first["code"].is_string());
 
+    let mut lessons = Vec::new();
     for job in [Imagined::SAMPLE, Imagined { barrier_ms: 9.0, logging_ms: 40.0, kernel_ms: 0.01, ..FED }] {
         for finding in open(job.trace()).summary.findings() {
-            let lesson = finding.lesson.as_ref().unwrap();
-            assert!(
-                std::path::Path::new(&format!("../../assets/lessons/{lesson}.toml")).exists(),
-                "{lesson}"
-            );
+            let fitting = match finding.kind.as_str() {
+                "loader" => Some("starved-gpu"),
+                "host_code" => Some("metric-every-step"),
+                "synchronisation" => Some("loss-item"),
+                "launching" => Some("small-batches"),
+                _ => None,
+            };
+            assert_eq!(finding.lesson.as_deref(), fitting, "{}", finding.kind);
+            lessons.extend(fitting);
         }
+    }
+    assert!(lessons.contains(&"metric-every-step"));
+    for lesson in lessons.into_iter().chain(["read-a-diagnosis", "checkpoint-pause"]) {
+        assert!(std::path::Path::new(&format!("../../assets/lessons/{lesson}.toml")).exists(), "{lesson}");
     }
 }
 
