@@ -65,8 +65,7 @@ fn show(rows: &[String], key: &[&(char, String)]) {
 fn chart(steps: &[&Step], top_ms: f64) -> Vec<String> {
     let mut rows = vec![String::new(); CHART_ROWS];
     for step in steps {
-        let pause_ms = step.pause_ms.min(step.gpu_idle_ms);
-        let host_ms = step.host_work_ms.min(step.gpu_idle_ms - pause_ms);
+        let [host_ms, pause_ms] = step.idle_in_interlude_ms();
         let parts = [
             (BUSY, step.gpu_busy_ms),
             (WAITING, step.gpu_starved_ms),
