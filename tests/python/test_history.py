@@ -71,12 +71,49 @@ def test_a_frame_seen_from_outside_gets_its_module(path, module):
     assert outside.frame_of(path, "f", 1).module == module
 
 
-def test_a_torn_sample_does_not_say_where_the_loop_updates():
-    def stack(*places):
-        return tuple(outside.frame_of(*place) for place in places)
+LOOP = """\
+def draw():
+    return read()
+def step(x):
+    x = scaled(x)
+    {model}(x).backward()
+    {optimizer}.step()
+    log()
+while True:
+    x = draw()
+    step(x)
+"""
+OPTIMIZER = ("/site-packages/torch/optim/optimizer.py", "wrapper", 1)
+MODULE_CALL = ("/site-packages/torch/nn/modules/module.py", "_call_impl", 1)
+LOADER = ("/site-packages/torch/utils/data/dataloader.py", "__next__", 1)
+TORN = {
+    "the next function": [("<module>", 9), ("draw", 2), OPTIMIZER],
+    "a library's function": [("<module>", 9), LOADER, OPTIMIZER],
+    "the next line": [("<module>", 10), ("step", 7), OPTIMIZER],
+    "a later outer line": [("<module>", 9), ("step", 6), OPTIMIZER],
+    "no outer frame": [("step", 6), OPTIMIZER],
+    "a line of the next step": [("<module>", 10), ("step", 4), MODULE_CALL],
+    "an outer line of the next step": [("<module>", 9), ("step", 7), MODULE_CALL],
+}
 
-    update = ("/site-packages/torch/optim/optimizer.py", "wrapper", 1)
-    usual = stack(("train.py", "main", 9), ("train.py", "step", 3))
-    torn = stack(("train.py", "main", 8), ("train.py", "step", 4), update)
-    found = outside.step_stacks(Counter({usual: 99, torn: 1}))
-    assert [frame.line for frame in found["update_stack"]] == [9, 4]
+
+@pytest.mark.parametrize("tear", TORN)
+@pytest.mark.parametrize(
+    ("model", "optimizer", "true_samples"), [("model", "opt", 0), ("model", "opt", 1), ("f", "o", 2)]
+)
+def test_a_torn_sample_does_not_say_where_the_loop_steps(tear, model, optimizer, true_samples, tmp_path):
+    """Where the names tell nothing, the true samples have to outnumber it."""
+    path = tmp_path / "train.py"
+    path.write_text(LOOP.format(model=model, optimizer=optimizer))
+
+    def stack(*places):
+        return tuple(outside.frame_of(*[str(path), *place][-3:]) for place in places)
+
+    samples = Counter({stack(*TORN[tear]): 1})
+    samples[stack(("<module>", 9), ("draw", 2))] = 300
+    samples[stack(("<module>", 10), ("step", 7))] = 100
+    samples[stack(("<module>", 10), ("step", 6), OPTIMIZER)] = true_samples
+    samples[stack(("<module>", 10), ("step", 5), MODULE_CALL)] = true_samples
+    found = outside.step_stacks(+samples)
+    assert found["update_stack"] == stack(("<module>", 10), ("step", 6))
+    assert found["forward_stack"] == stack(("<module>", 10), ("step", 5))

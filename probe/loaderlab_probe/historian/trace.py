@@ -64,11 +64,11 @@ def as_fields(frames: tuple[Frame, ...], *, is_waiting: bool = False) -> Json:
 def step_stacks(history: History, options: Json) -> dict[str, Json]:
     if options["source"] == "watch":
         return {name: history.facts[name] for name in STEP_STACKS if name in history.facts}
-    seconds_of: Counter[outside.Frames] = Counter()
+    samples_of: Counter[outside.Frames] = Counter()
     for stretch in history.stretches:
         for stack, total in stretch.places["step"].items():
-            seconds_of[stack.frames] += total.count
-    return {name: as_fields(frames) for name, frames in outside.step_stacks(seconds_of).items()}
+            samples_of[stack.frames] += total.count
+    return {name: as_fields(frames) for name, frames in outside.step_stacks(samples_of).items()}
 
 
 def stretches_of(history: History, table: Table) -> list[Json]:
