@@ -5,8 +5,8 @@ use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::lab::NamedFile;
 use crate::report::Report;
-use crate::study::lesson::{Attempt, Lesson, challenge};
-use crate::study::{Calibration, LessonRecord, Plan, Role};
+use crate::study::lesson::{Attempt, Lesson, Stage, challenge};
+use crate::study::{Calibration, LessonRecord, Role};
 use crate::versioned::parse;
 
 const MOST_FILES: usize = 16;
@@ -217,16 +217,16 @@ impl Course {
         }
     }
 
-    pub(super) fn next_plan(&mut self, base: &Config, done: &HandIn) -> Option<Plan> {
+    pub(super) fn next_stage(&mut self, base: &Config, done: &HandIn) -> Option<Stage> {
         let (until, attempt) = (self.going?, self.attempt.as_mut()?);
         done.inform(attempt);
         attempt.recalibrate_if_needed();
         let waits = until == Until::TheQuestion && !attempt.results().is_empty() && attempt.can_predict();
-        let plan = if waits { None } else { Plan::next_of(attempt, base) };
-        if plan.is_none() {
+        let stage = if waits { None } else { Stage::next_of(attempt, base) };
+        if stage.is_none() {
             self.going = None;
         }
-        plan
+        stage
     }
 
     pub(super) fn calibrated(&mut self, calibration: Calibration) {

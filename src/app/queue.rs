@@ -144,7 +144,7 @@ impl Queue {
         let errand = self.waiting.pop_front_if(|_| matches!(self.activity, Activity::Idle))?;
         let task = errand.task.clone();
         self.activity = match task {
-            Task::Study(_) => Activity::Studying { errand, study: StudyState::default() },
+            Task::Study(_) | Task::Lesson(_) => Activity::Studying { errand, study: StudyState::default() },
             _ => Activity::Working(errand),
         };
         Some(task)

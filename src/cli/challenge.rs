@@ -7,7 +7,7 @@ use super::lesson::{ask, carry_out, typed};
 use super::{args, print, sketch};
 use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::study::Plan;
+use crate::study::lesson::Stage;
 use crate::study::lesson::challenge::{Change, MOST_CHANGES};
 use crate::study::lesson::{Attempt, Lesson};
 use crate::train::Halt;
@@ -66,8 +66,8 @@ pub async fn take(
 ) -> Result<(), Halt> {
     let (asks, mut given) = (given.is_empty(), given.into_iter());
     loop {
-        while let Some(plan) = Plan::next_of(attempt, base) {
-            carry_out(&plan, &mut context, attempt).await?;
+        while let Some(stage) = Stage::next_of(attempt, base) {
+            carry_out(&stage, &mut context, attempt).await?;
         }
         context.progress.clear();
         let (true, Some(latest)) = (attempt.is_secret(), attempt.runs.last()) else { return Ok(()) };

@@ -16,8 +16,8 @@ use crate::config::{Config, SETTINGS};
 use crate::error::{Error, Result};
 use crate::lab::FileKind;
 use crate::platform;
-use crate::study::lesson::{Attempt, Lesson};
-use crate::study::{Outcome, Plan, Role, StudyEvent};
+use crate::study::lesson::{Attempt, Lesson, Stage};
+use crate::study::{Outcome, Role, StudyEvent};
 use crate::train::{Halt, Outputs};
 
 const OUTPUTS: [&str; 2] = ["report", "hand-in"];
@@ -77,8 +77,7 @@ pub async fn run(matches: &ArgMatches) -> Result<(), Halt> {
     hand_in.inform(&mut attempt);
     predict(&mut attempt, matches.get_one("predict").copied())?;
 
-    let Lesson { title, seed, .. } = &attempt.lesson;
-    print::line(seed.map_or_else(|| title.clone(), |seed| t!(mystery_numbered, title, seed)));
+    print::line(attempt.lesson.whole_title());
     paragraph(&attempt.lesson.story);
     for line in &attempt.lesson.exhibit {
         print::indented(2, line);
@@ -131,18 +130,22 @@ fn predict(attempt: &mut Attempt, number: Option<usize>) -> Result<()> {
 
 async fn take(attempt: &mut Attempt, base: &Config, mut context: Context) -> Result<(), Halt> {
     let mut was_asked = false;
-    while let Some(plan) = Plan::next_of(attempt, base) {
+    while let Some(stage) = Stage::next_of(attempt, base) {
         if !attempt.results().is_empty() && !std::mem::replace(&mut was_asked, true) {
             context.progress.clear();
             attempt.prediction = context.commands.unless_stopped(async { Ok(ask(attempt).await) }).await?;
         }
-        carry_out(&plan, &mut context, attempt).await?;
+        carry_out(&stage, &mut context, attempt).await?;
         attempt.recalibrate_if_needed();
     }
     Ok(())
 }
 
-pub(super) async fn carry_out(plan: &Plan, context: &mut Context, attempt: &mut Attempt) -> Result<(), Halt> {
+pub(super) async fn carry_out(
+    stage: &Stage,
+    context: &mut Context,
+    attempt: &mut Attempt,
+) -> Result<(), Halt> {
     let Context { lab, commands, progress } = context;
     let progress: &Progress = progress;
     let calibration = RefCell::new(None);
@@ -152,7 +155,7 @@ pub(super) async fn carry_out(plan: &Plan, context: &mut Context, attempt: &mut 
         StudyEvent::Best(..) => {}
     };
     let show = |event| progress.show(&event);
-    let (study, ending) = lab.study(plan, commands, Outputs::events_only(&show), &tell).await;
+    let (study, ending) = lab.lesson(stage, commands, Outputs::events_only(&show), &tell).await;
     study.runs.into_iter().for_each(|report| attempt.add(report, Role::New));
     if let Some(calibration) = calibration.take() {
         attempt.calibration = Some(calibration);

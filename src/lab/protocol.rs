@@ -10,6 +10,7 @@ use crate::device::{DeviceInfo, KernelProfile};
 use crate::error::Result;
 use crate::platform::Bulk;
 use crate::report::Machine;
+use crate::study::lesson::Stage;
 use crate::study::{Plan, StudyEvent};
 use crate::train::{Checkpoint, Command, Event, Halt};
 
@@ -30,6 +31,7 @@ pub enum Task {
     Open(Source, String),
     Train(Config, StartFrom),
     Study(Plan),
+    Lesson(Stage),
     /// Times each kernel of one step, and the adapter's peak.
     TimeKernels(Config),
     /// Of the adapter that these settings ask for.

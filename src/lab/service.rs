@@ -87,12 +87,12 @@ async fn work(
             let outputs = Outputs { save: Some(&save), save_every_ms: SAVE_EVERY_MS, ..outputs };
             return lab.train(&config, start, commands, outputs).await;
         }
-        Task::Study(plan @ (Plan::Sweep(_) | Plan::Tune(..))) => {
+        Task::Study(plan) => {
             let search = commands.unless_stopped(Search::load()).await?;
             return search(lab, &plan, commands, outputs, &|event| reply(Reply::Study(event))).await;
         }
-        Task::Study(plan) => {
-            return lab.lesson(&plan, commands, outputs, &|event| reply(Reply::Study(event))).await;
+        Task::Lesson(stage) => {
+            return lab.lesson(&stage, commands, outputs, &|event| reply(Reply::Study(event))).await.1;
         }
         Task::FindHardware(config) => Reply::Hardware(commands.unless_stopped(hardware(lab, &config)).await?),
         Task::Open(source, labels) => {
@@ -132,7 +132,7 @@ async fn answer(lab: &mut Lab, task: Task, emit: &dyn Fn(Event)) -> Result<Reply
             let classes = lab.classify(&trained.checkpoint()?, Record::raw(pixels.clone())).await?;
             Reply::Classified(Classified { name: picture.path, pixels, classes })
         }
-        Task::Train(..) | Task::Study(_) | Task::FindHardware(_) | Task::Open(..) => {
+        Task::Train(..) | Task::Study(_) | Task::Lesson(_) | Task::FindHardware(_) | Task::Open(..) => {
             unreachable!("`work` does these itself")
         }
     })

@@ -14,6 +14,7 @@ use crate::loader::DatasetCache;
 use crate::model::Weights;
 use crate::on_demand::Chunk;
 use crate::report::{Recorder, Report};
+use crate::study::lesson::Stage;
 use crate::study::{self, Plan, Study, StudyEvent};
 use crate::train::{self, Backend, Checkpoint, Commands, Event, Halt, Outputs, Start};
 
@@ -142,14 +143,14 @@ impl Lab {
         study::run(plan, &mut RealRunner { lab: self, commands, outputs }, emit).await
     }
 
-    pub(super) async fn lesson(
+    pub async fn lesson(
         &mut self,
-        plan: &Plan,
+        stage: &Stage,
         commands: &mut Commands<'_>,
         outputs: Outputs<'_>,
         emit: &dyn Fn(StudyEvent),
-    ) -> Result<(), Halt> {
-        study::run_lesson(plan, &mut RealRunner { lab: self, commands, outputs }, emit).await.1
+    ) -> (Study, Result<(), Halt>) {
+        stage.run(&mut RealRunner { lab: self, commands, outputs }, emit).await
     }
 
     pub async fn time_kernels(&mut self, config: &Config) -> Result<KernelProfile> {

@@ -13,7 +13,7 @@ mod tests;
 mod tune;
 
 pub use format::{Claim, LessonRecord, Outcome, Role, Study};
-pub use plan::{Plan, run, run_lesson};
+pub use plan::{Plan, run};
 #[cfg(not(target_arch = "wasm32"))]
 pub use ranking::Speed;
 #[cfg(test)]

@@ -1,9 +1,8 @@
-//! What a study is to do. A plan that exists has had its settings checked.
+//! What a sweep or a tuning is to do. A plan that exists has had its settings checked.
 
 use serde::{Deserialize, Serialize};
 
 use super::format::Study;
-use super::lesson::{self, Lesson};
 use super::series::{Runner, Series, StudyEvent, Trial};
 use super::sweep::{self, Axis, RunDefaults};
 use super::tune;
@@ -15,12 +14,8 @@ use crate::train::Halt;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Plan {
     Sweep(Vec<Trial>),
-    /// Some of a calibrated lesson's runs.
-    Trials(Vec<Trial>),
     /// With the most workers to try.
     Tune(Box<Config>, RunDefaults, usize),
-    /// Scales a lesson to this machine, on the device that the config chooses.
-    Calibrate(Box<Lesson>, Box<Config>),
 }
 
 impl Plan {
@@ -40,19 +35,6 @@ impl Plan {
         }
         Ok(Self::Tune(Box::new(base.clone()), RunDefaults::new(base, given), most.num_workers))
     }
-
-    /// Each run that is left of `attempt`'s next stage: calibration, then the first run, then all the others.
-    /// Of `base`, only the choice of device counts.
-    pub fn next_of(attempt: &lesson::Attempt, base: &Config) -> Option<Self> {
-        if attempt.calibration.is_none() {
-            let base = Config::default().taking(base, crate::config::Setting::chooses_device);
-            // A lesson needs a device, if only a simulated one.
-            let base = Config { dry_run: base.simulates_gpu(), ..base };
-            return Some(Self::Calibrate(Box::new(attempt.lesson.clone()), Box::new(base)));
-        }
-        let next = attempt.next_trials();
-        (!next.is_empty()).then(|| Self::Trials(next.to_vec()))
-    }
 }
 
 /// The study holds the runs that were done, even if a later one fails or is stopped.
@@ -67,22 +49,6 @@ pub async fn run(
         Plan::Tune(base, defaults, most_workers) => {
             tune::run(&mut series, base, *defaults, *most_workers).await
         }
-        Plan::Trials(_) | Plan::Calibrate(..) => return run_lesson(plan, series.runner, emit).await,
-    };
-    (series.study, outcome)
-}
-
-/// The same for a lesson's plan alone. It is apart so that a first lesson loads none of the code that searches.
-pub async fn run_lesson(
-    plan: &Plan,
-    runner: &mut impl Runner,
-    emit: &dyn Fn(StudyEvent),
-) -> (Study, Result<(), Halt>) {
-    let mut series = Series { runner, emit, study: Study::default(), planned_runs: None };
-    let outcome = match plan {
-        Plan::Trials(trials) => series.measure_all(trials).await,
-        Plan::Calibrate(lesson, base) => lesson::calibrate(&mut series, lesson, base).await,
-        Plan::Sweep(_) | Plan::Tune(..) => unreachable!("they are no lesson's"),
     };
     (series.study, outcome)
 }

@@ -42,24 +42,27 @@ pub fn wasm_bindgen(sh: &Shell) -> Result {
     let wanted = id.rsplit('@').next().unwrap_or_default();
     let works = || version(sh, "wasm-bindgen") == numbers(wanted);
     // Most of its dependencies serve its test runner, so only those that do the work here are optimised.
-    let optimised = ["walrus", "wasmparser", "wasm-encoder", "wasm-bindgen-cli-support"]
-        .map(|name| format!("--config=profile.dev.package.{name}.opt-level=1"));
+    let optimised = ["walrus", "wasmparser", "wasm-encoder", "wasm-bindgen-cli-support"];
     provide(sh, "wasm-bindgen", works, |into| {
         let install = cmd!(sh, "cargo install wasm-bindgen-cli@{wanted} --bin wasm-bindgen --root {into}");
-        Ok(install.args(["--debug", "--config=profile.dev.debug=false"]).args(&optimised).run()?)
+        install_quickly(install, &optimised)
     })
 }
 
 /// It has to understand what `wasm_split_helpers` leaves in the page.
 pub fn wasm_split(sh: &Shell) -> Result {
     let works = || find(sh, &["wasm-split-cli"]).is_some();
-    let optimised = ["wasmparser", "wasm-encoder", "wasm_split_cli_support"]
-        .map(|name| format!("--config=profile.dev.package.{name}.opt-level=1"));
     provide(sh, "wasm-split", works, |into| {
         let install =
             cmd!(sh, "cargo install wasm_split_cli_support@0.2.4 --features build-binary --root {into}");
-        Ok(install.args(["--debug", "--config=profile.dev.debug=false"]).args(&optimised).run()?)
+        install_quickly(install, &["wasmparser", "wasm-encoder", "wasm_split_cli_support"])
     })
+}
+
+/// Runs a `cargo install` that optimises only these packages.
+fn install_quickly(install: Cmd, optimised: &[&str]) -> Result {
+    let levels = optimised.iter().map(|name| format!("--config=profile.dev.package.{name}.opt-level=1"));
+    Ok(install.args(["--debug", "--config=profile.dev.debug=false"]).args(levels).run()?)
 }
 
 pub fn wasm_opt(sh: &Shell) -> Result {

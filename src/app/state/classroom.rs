@@ -21,8 +21,8 @@ impl App {
 
     pub(super) fn continue_lesson(&mut self) {
         let was_going = self.course.is_going();
-        if let Some(plan) = self.course.next_plan(self.form.config(), self.progress.hand_in()) {
-            return self.launch(Errand { task: Task::Study(plan), purpose: Purpose::Lesson });
+        if let Some(stage) = self.course.next_stage(self.form.config(), self.progress.hand_in()) {
+            return self.launch(Errand { task: Task::Lesson(stage), purpose: Purpose::Lesson });
         }
         if !was_going {
             return;

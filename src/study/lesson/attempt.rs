@@ -1,4 +1,4 @@
-//! One pass through a lesson. A front end asks for the next plan, has the lab run it, and hands back
+//! One pass through a lesson. A front end asks for the next stage, has the lab run it, and hands back
 //! the reports; the outcome and the lesson's words then follow from those.
 
 use loaderlab_core::fingerprint;
@@ -132,7 +132,7 @@ impl Attempt {
         if self.runs.is_empty() { &left[..left.len().min(1)] } else { left }
     }
 
-    /// Takes the report of the plan's next run. One that was cut short proves nothing, and is run again.
+    /// Takes the report of the stage's next run. One that was cut short proves nothing, and is run again.
     pub fn add(&mut self, report: Report, role: Role) {
         if report.ending == Some(Ending::Finished) && report.summary.is_some() {
             if self.calibration.is_none() {
@@ -145,7 +145,7 @@ impl Attempt {
         }
     }
 
-    /// To be called after each plan. Costs that were scaled to another speed than the machine then had are no
+    /// To be called after each stage. Costs that were scaled to another speed than the machine then had are no
     /// fair test of the claim, so the lesson starts again from its calibration. The prediction stands.
     /// A challenge never does, as its runs are the student's own choices.
     pub fn recalibrate_if_needed(&mut self) {
@@ -197,13 +197,12 @@ impl Attempt {
         if let Calibration::Unavailable { reason } = self.calibration.as_ref()? {
             return Some((Outcome::Unavailable, reason.clone()));
         }
-        let case = self.lesson.case();
-        if case.is_some() && !self.turns.is_closed {
+        if self.lesson.seed.is_some() && !self.turns.is_closed {
             return None;
         }
         let (before, after) =
             (self.runs.first()?.summary()?, self.runs.get(self.trials().len() - 1)?.summary()?);
-        if case.is_some_and(|case| !case.shows_in(before)) {
+        if self.lesson.case().is_some_and(|case| !case.shows_in(before)) {
             return Some((Outcome::NotShown, t!(mystery_not_diagnosed)));
         }
         let Claim { metric, direction, by } = &self.lesson.claim;

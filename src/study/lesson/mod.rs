@@ -10,11 +10,12 @@ mod metric;
 mod pilot;
 mod placeholders;
 mod record;
+mod stage;
 #[cfg(test)]
 pub mod tests;
 mod workload;
 
 pub use attempt::Attempt;
-pub(super) use calibrate::calibrate;
 pub use definition::Lesson;
 pub use record::OldResult;
+pub use stage::Stage;

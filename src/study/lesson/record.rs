@@ -1,7 +1,7 @@
 //! A finished lesson's record: what it says of the prediction, and one made from a file that has none.
 
 use super::definition::Lesson;
-use super::metric;
+use super::{challenge, metric};
 use crate::messages::in_english;
 use crate::report::Summary;
 use crate::study::format::{Claim, LessonRecord, Outcome};
@@ -24,12 +24,8 @@ impl LessonRecord {
         (&self.lesson, self.built_in, self.seed) == (&other.lesson, other.built_in, other.seed)
     }
 
-    /// With the case's number, in the challenge.
     pub fn whole_title(&self) -> String {
-        match self.seed {
-            Some(seed) => t!(mystery_numbered, title = self.title, seed),
-            None => self.title.clone(),
-        }
+        challenge::whole_title(&self.title, self.seed)
     }
 
     /// The same for all of one student's tries.

@@ -10,7 +10,8 @@ use crate::device::DeviceKind;
 use crate::error::Result;
 use crate::messages::{Language, in_language};
 use crate::report::{Ending, Imagined, Report, simulated_report};
-use crate::study::{self, Outcome, Plan, Role, Runner, Study, StudyEvent};
+use crate::study::lesson::Stage;
+use crate::study::{Outcome, Role, Runner, Study, StudyEvent};
 use crate::train::Halt;
 
 /// A machine in virtual time.
@@ -83,14 +84,14 @@ pub fn advance(attempt: &mut Attempt, machine: &mut Virtual) -> bool {
 }
 
 fn advance_on(attempt: &mut Attempt, machine: &mut Virtual, base: &Config) -> bool {
-    let Some(plan) = Plan::next_of(attempt, base) else { return false };
+    let Some(stage) = Stage::next_of(attempt, base) else { return false };
     let calibration = RefCell::new(attempt.calibration.clone());
     let tell = |event| {
         if let StudyEvent::Calibrated(found) = event {
             calibration.replace(Some(found));
         }
     };
-    let (study, ending) = block_on(study::run(&plan, machine, &tell));
+    let (study, ending) = block_on(stage.run(machine, &tell));
     assert_eq!(ending, Ok(()));
     study.runs.into_iter().for_each(|report| attempt.add(report, Role::New));
     attempt.calibration = calibration.take();
@@ -235,11 +236,11 @@ fn a_run_that_was_stopped_does_not_count_and_is_planned_again() {
     let (mut attempt, mut machine) = (Attempt::new(Lesson::named("starved-gpu").unwrap()), LAPTOP);
     advance(&mut attempt, &mut machine);
     advance(&mut attempt, &mut machine);
-    let plan = Plan::next_of(&attempt, &Config::default());
+    let stage = Stage::next_of(&attempt, &Config::default());
     let mut report = block_on(machine.run(&attempt.trials()[1].config)).0.unwrap();
     report.ending = Some(Ending::Stopped);
     attempt.add(report, Role::New);
-    assert_eq!((attempt.outcome(), Plan::next_of(&attempt, &Config::default())), (None, plan));
+    assert_eq!((attempt.outcome(), Stage::next_of(&attempt, &Config::default())), (None, stage));
     assert_eq!(attempt.study("").lesson_result.unwrap().outcome, Outcome::NotShown);
 }
 

@@ -43,11 +43,12 @@ impl App {
     }
 
     pub(super) fn lesson_title(&self, attempt: &Attempt) -> String {
-        let title = &attempt.lesson.title;
-        match (attempt.lesson.seed, self.course.built_in_index()) {
-            (Some(seed), _) => t!(mystery_numbered, title, seed),
-            (None, Some(index)) => t!(lesson_numbered, number = index + 1, title),
-            (None, None) => title.clone(),
+        let lesson = &attempt.lesson;
+        match self.course.built_in_index() {
+            Some(index) if lesson.seed.is_none() => {
+                t!(lesson_numbered, number = index + 1, title = lesson.title)
+            }
+            _ => lesson.whole_title(),
         }
     }
 

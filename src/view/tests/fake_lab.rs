@@ -10,6 +10,7 @@ use crate::device::State;
 use crate::lab::Classified;
 use crate::model::{Network, Weights};
 use crate::platform::Bulk;
+use crate::study::lesson::Stage;
 use crate::study::{Calibration, Plan, StudyEvent, Trial};
 use crate::train::{Checkpoint, Progress};
 
@@ -149,7 +150,7 @@ impl FakeLab {
                 self.replies.push_back(Reply::Opened(overview));
             }
             Task::Train(config, _) => self.run(&config, true)?,
-            Task::Study(Plan::Sweep(trials) | Plan::Trials(trials)) => {
+            Task::Study(Plan::Sweep(trials)) | Task::Lesson(Stage::Trials(trials)) => {
                 trials.iter().try_for_each(|trial| check(&trial.config))?;
                 trials.iter().try_for_each(|trial| self.run(&trial.config, false))?;
             }
@@ -157,7 +158,7 @@ impl FakeLab {
                 self.run(&config, false)?;
                 self.replies.push_back(Reply::Study(StudyEvent::Best(config)));
             }
-            Task::Study(Plan::Calibrate(_, config)) => {
+            Task::Lesson(Stage::Calibrate(_, config)) => {
                 self.run(&config, false)?;
                 let trials = ["num_workers=0", "num_workers=2"].map(|it| Trial {
                     label: it.into(),

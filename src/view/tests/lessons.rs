@@ -4,7 +4,7 @@ use super::*;
 use crate::error::Result;
 use crate::report::{Report, simulated_report};
 use crate::study::lesson::tests::{LAPTOP, OWN_LESSON, Virtual};
-use crate::study::{self, Outcome, Runner, Study};
+use crate::study::{Outcome, Runner, Study};
 
 /// Runs in virtual time, and tells the app as the lab would.
 struct Relay<'a>(&'a std::cell::RefCell<&'a mut App>, Virtual);
@@ -26,7 +26,7 @@ impl Runner for Relay<'_> {
 
 impl App {
     fn serve_one(&mut self, machine: Virtual) {
-        let Task::Study(plan) = self.task() else { panic!("a lesson sends only studies") };
+        let Task::Lesson(stage) = self.task() else { panic!("a lesson sends only its stages") };
         let this = std::cell::RefCell::new(self);
         let tell = |event| {
             let mut app = this.borrow_mut();
@@ -34,7 +34,7 @@ impl App {
             let outcome = app.course.attempt().and_then(|attempt| attempt.outcome()).map(|it| it.0);
             assert!(matches!(outcome, None | Some(Outcome::Unavailable)), "it is shown before it is final");
         };
-        block_on(study::run(&plan, &mut Relay(&this, machine), &tell)).1.unwrap();
+        block_on(stage.run(&mut Relay(&this, machine), &tell)).1.unwrap();
         this.borrow_mut().done();
     }
 

@@ -51,6 +51,14 @@ pub fn seed_in(name: &str) -> Option<u64> {
     name.strip_prefix(NAME)?.strip_prefix(':')?.parse().ok()
 }
 
+/// With the case's number, if there is one.
+pub(super) fn whole_title(title: &str, seed: Option<u64>) -> String {
+    match seed {
+        Some(seed) => t!(mystery_numbered, title, seed),
+        None => title.into(),
+    }
+}
+
 /// For a student who was given none.
 pub fn draw_seed() -> u64 {
     let clocks = [platform::calendar_ms(), platform::now_ms()].map(f64::to_bits);
@@ -82,6 +90,10 @@ impl Lesson {
             holds: None,
             source: None,
         }
+    }
+
+    pub fn whole_title(&self) -> String {
+        whole_title(&self.title, self.seed)
     }
 
     pub(super) fn case(&self) -> Option<Case> {
