@@ -36,6 +36,10 @@ pub struct Course {
     pub(super) files: Vec<NamedFile>,
     /// How far a lesson had come before a reload, until its file is there.
     pub(super) unfinished: Option<Unfinished>,
+    /// The last case of the challenge that was left before its end.
+    pub(super) left_case: Option<Unfinished>,
+    /// It changes whenever that may have.
+    pub(super) revision: u32,
 }
 
 pub(super) struct Unfinished {
@@ -88,8 +92,8 @@ impl Course {
         if !challenge::is_named(&name) {
             return name;
         }
-        let mut begun = self.name.iter().chain(self.unfinished.iter().map(|it| &it.name));
-        let seed = begun.find_map(|name| challenge::seed_in(name));
+        let waiting = self.unfinished.iter().chain(&self.left_case).map(|it| &it.name);
+        let seed = self.name.iter().chain(waiting).find_map(|name| challenge::seed_in(name));
         challenge::name_of(seed.unwrap_or_else(challenge::draw_seed))
     }
 
@@ -120,9 +124,12 @@ impl Course {
         if name.is_some() && syllabus.is_empty() {
             syllabus.extend(Lesson::syllabus().into_iter().map(|lesson| (lesson.name, lesson.title)));
         }
-        let unfinished = self.unfinished.take().filter(|it| Some(&it.name) == name.as_ref());
-        *self =
-            Self { syllabus, name, unfinished, files: std::mem::take(&mut self.files), ..Self::default() };
+        let is_wanted = |it: &mut Unfinished| Some(&it.name) == name.as_ref();
+        let unfinished = self.unfinished.take_if(is_wanted).or_else(|| self.left_case.take_if(is_wanted));
+        let just_left = self.unfinished.take_if(|it| challenge::seed_in(&it.name).is_some());
+        let left_case = just_left.or(self.left_case.take());
+        let (files, revision) = (std::mem::take(&mut self.files), self.revision + 1);
+        *self = Self { syllabus, name, unfinished, left_case, revision, files, ..Self::default() };
     }
 
     pub(super) fn keep_file(&mut self, file: NamedFile) {
@@ -166,6 +173,7 @@ impl Course {
 
     /// For when the student's lessons have been forgotten. One that has not begun is then a first try.
     pub(super) fn unsettle(&mut self) {
+        self.left_case = None;
         if let Some(unbegun) = self.attempt.take_if(|attempt| attempt.calibration.is_none()) {
             self.attempt = Some(Attempt::new(unbegun.lesson));
         }

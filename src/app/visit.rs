@@ -48,6 +48,7 @@ pub(super) struct Contents {
     pub traces: Option<KeptTraces>,
     pub marks: Option<KeptMarks>,
     pub attempt: Option<KeptAttempt>,
+    pub left_case: Option<KeptAttempt>,
     pub lesson_files: Vec<KeptFile>,
     pub initial_weights: Option<KeptFile>,
     /// The name of the data that the user picked.

@@ -246,10 +246,15 @@ impl App {
         self.leave_traces();
         let lesson = lesson.map(|name| self.course.whole_name(name));
         if self.course.name() != lesson.as_deref() {
+            let comes_back =
+                self.course.left_case.as_ref().is_some_and(|it| Some(&it.name) == lesson.as_ref());
             self.turn_to(lesson);
             self.effects.extend(self.course.look_up().map(Effect::Fetch));
             self.course.follow(self.progress.hand_in());
             self.lend_the_lessons_data();
+            if comes_back {
+                self.take_the_case_out();
+            }
             if self.course.is_challenge() {
                 self.screen.tab = Tab::Timeline;
             }
@@ -264,7 +269,7 @@ impl App {
         }
         self.alerts.clear();
         if self.course.is_secret() {
-            self.runs.forget_those_of_lessons();
+            self.put_the_case_away();
         }
         self.course.turn_to(lesson);
         if self.data.take_back() {

@@ -79,6 +79,7 @@ impl App {
             study: self.kept_study(parts),
             traces: self.kept_traces(parts),
             attempt: self.kept_attempt(parts),
+            left_case: self.kept_left_case(parts),
             data: self.data.picked().cloned(),
             tab: Some(self.screen.tab),
             sweep_axes: Some(self.studies.axes.clone()),
@@ -192,6 +193,35 @@ impl App {
         })
     }
 
+    fn kept_left_case<'a>(&'a self, parts: &mut Parts<'a>) -> Option<KeptAttempt> {
+        let Unfinished { name, so_far, prediction } = self.course.left_case.as_ref()?;
+        let part = parts.add(format!("left-case-{}.json", self.course.revision), || so_far.clone());
+        Some(KeptAttempt { part, lesson: name.clone(), prediction: *prediction, is_over: false })
+    }
+
+    /// For a case that is being left. Its runs would tell its settings, so they go with it.
+    pub(super) fn put_the_case_away(&mut self) {
+        self.runs.forget_those_of_lessons();
+        if let (Some(name), Some(attempt)) = (self.course.name(), self.course.attempt())
+            && !attempt.results().is_empty()
+        {
+            let (so_far, prediction) = (to_json(&attempt.progress(MOST_STEPS)), attempt.prediction);
+            self.course.unfinished = Some(Unfinished { name: name.into(), so_far, prediction });
+        }
+    }
+
+    /// Shows the first and the latest run of a case that the student has come back to.
+    pub(super) fn take_the_case_out(&mut self) {
+        let reports = self.course.attempt().map(|attempt| attempt.runs.clone()).unwrap_or_default();
+        for (index, report) in reports.into_iter().enumerate() {
+            let id = self.runs.open(Origin::Lesson, report).id;
+            if index == 0 {
+                self.runs.pin(id);
+            }
+            self.select(id);
+        }
+    }
+
     /// The first half, before the address has had its say. A part that is damaged costs only itself.
     pub(super) fn take_back(&mut self, visit: &mut Visit) -> Vec<Error> {
         let (Visit { contents, parts }, mut problems) = (visit, Vec::new());
@@ -203,9 +233,12 @@ impl App {
         if let Some(kept) = contents.initial_weights.take() {
             problems.extend(file(kept).map(|file| self.form.start_from(Some(file))).err());
         }
-        if let Some(KeptAttempt { part, lesson: name, prediction, .. }) = contents.attempt.take() {
-            self.course.unfinished = take(&part).ok().map(|so_far| Unfinished { name, so_far, prediction });
-        }
+        let mut unfinished = |kept: Option<KeptAttempt>| {
+            let KeptAttempt { part, lesson: name, prediction, .. } = kept?;
+            Some(Unfinished { name, so_far: take(&part).ok()?, prediction })
+        };
+        self.course.unfinished = unfinished(contents.attempt.take());
+        self.course.left_case = unfinished(contents.left_case.take());
         if let Some(KeptTraces { part, choices }) = contents.traces.take() {
             problems.extend(take(&part).map(|file| self.traces.unread = Some((file, choices))).err());
         }

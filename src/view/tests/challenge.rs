@@ -86,6 +86,31 @@ fn a_reload_gives_no_change_back_and_the_named_cause_stands() {
 }
 
 #[test]
+fn a_case_that_was_left_goes_on_from_where_it_stood() {
+    let seen =
+        |app: &mut App| format!("{} {} {:?}", app.query(), app.lesson_text(), app.blocks(Tab::Timeline));
+    for (elsewhere, reloads) in [("", false), ("", true), ("decode-once", false), ("decode-once", true)] {
+        let mut app = App::at_the_question(pauses());
+        app.name_the_cause(1);
+        let progress = Some(app.stored_progress());
+        app.take_turn("Use 4 workers");
+        let before = seen(&mut app);
+        match elsewhere {
+            "" => app.act(Action::Switch(Mode::Playground)),
+            lesson => app.act(Action::Fill(Field::Lesson, lesson.into())),
+        }
+        if reloads {
+            let visit = Visit::read(Files::from_iter(app.changes_to_store().unwrap().written)).ok();
+            app = App::open(&app.query(), Kept { history: None, progress, visit });
+        }
+        assert!(app.runs.all().is_empty());
+        app.act(Action::Fill(Field::Lesson, "mystery".into()));
+        assert_eq!(seen(&mut app), before, "{elsewhere} {reloads}");
+        assert!(before.contains("2 changes are left") && app.runs.pinned().is_some());
+    }
+}
+
+#[test]
 fn a_link_without_a_seed_draws_one_and_puts_it_in_the_address() {
     let mut app = App::new("lesson=Mystery");
     let seed = app.course.attempt().unwrap().lesson.seed.unwrap();
