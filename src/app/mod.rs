@@ -42,6 +42,6 @@ pub use visit::{Changes, Files, Kept, Visit};
 pub fn provide() {
     course::ReadLesson::provide();
     course::ResumeAttempt::provide();
-    state::actions::CarryOn::provide();
-    state::actions::SaveFile::provide();
+    state::actions::OtherAction::provide();
+    state::actions::TakeCaseOut::provide();
 }

@@ -7,6 +7,7 @@ mod errands;
 mod experiment;
 mod files;
 mod keeping;
+mod other_actions;
 mod replies;
 mod settings;
 mod traces;

@@ -1,7 +1,8 @@
-//! What each action does. A request is checked before it replaces anything, so a refusal changes nothing.
+//! What the actions do that steer a run or a lesson. A request is checked before it replaces anything,
+//! so a refusal changes nothing.
 
 use super::App;
-use crate::app::action::{Action, Anchor, Download, Effect, Field, Stored, Tab};
+use crate::app::action::{Action, Anchor, Effect, Field, Tab};
 use crate::app::charted::Focus;
 use crate::app::link::Mode;
 use crate::app::queue::{Errand, Purpose};
@@ -10,13 +11,11 @@ use crate::config::Config;
 use crate::data::{Entry, Source};
 use crate::error::{Error, Result};
 use crate::lab::{StartFrom, Task};
-use crate::study::Plan;
-use crate::study::lesson::Attempt;
-use crate::train::{Checkpoint, Command};
+use crate::train::Command;
 
 on_demand! {
-    pub(in crate::app) CarryOn in Views: fn(&mut App) -> Result<()> = App::carry_on;
-    pub(in crate::app) SaveFile in Views: fn(&mut App, Download) -> Result<()> = App::download;
+    pub(in crate::app) OtherAction in Views: fn(&mut App, Action) -> Result<()> = App::try_other;
+    pub(in crate::app) TakeCaseOut in Views: fn(&mut App) = App::take_the_case_out;
 }
 
 impl App {
@@ -32,83 +31,22 @@ impl App {
         self.alerts.refuse(vec![problem.to_string()]);
     }
 
-    fn try_to(&mut self, action: Action) -> Result<()> {
+    pub(super) fn try_to(&mut self, action: Action) -> Result<()> {
         match action {
             Action::Stop if self.traces.is_shown => self.stop_opening(),
             Action::Dismiss if self.traces.is_shown => self.alerts.dismiss_notices(),
-            Action::CloseMarks => (self.marking.marks, self.marking.is_reading) = (None, false),
-            Action::AskToForgetProgress(asks) => self.progress.is_asking_to_forget = asks,
-            Action::ForgetProgress => {
-                self.progress.forget();
-                self.course.unsettle();
-                self.store_progress();
-            }
-            Action::UndoForgetProgress => {
-                self.progress.undo_forget();
-                self.store_progress();
-            }
-            Action::Start | Action::CarryOn | Action::Retry if self.traces.is_shown => {}
-            Action::OpenTraces(request) => self.read_traces(request),
-            Action::SwapTraces => self.traces.swap(),
-            Action::CompareTracesAnyway => {
-                if let Some(open) = &mut self.traces.open {
-                    open.opened.choices.compares_anyway = true;
-                }
-            }
-            Action::ForgetEarlierTrace => self.traces.forget_before(),
+            Action::Start | Action::Retry if self.traces.is_shown => {}
             Action::Start if self.queue.is_paused() => self.command(Command::Resume),
-            Action::Start
-            | Action::TryChange
-            | Action::Change(_)
-            | Action::EndChallenge
-            | Action::CarryOn
-            | Action::Retry
-            | Action::Sweep
-            | Action::Tune
-            | Action::TimeKernels
-            | Action::Benchmark
-            | Action::Estimate
-                if !self.can_launch() => {}
+            Action::Start | Action::TryChange | Action::Retry if !self.can_launch() => {}
             Action::Start if self.mode() == Mode::Lessons => self.start_lesson(),
             Action::Start => self.start(),
             Action::TryChange if self.mode() != Mode::Lessons => {}
             Action::TryChange if self.course.is_secret() => self.settle_prediction(),
-            Action::Change(change) => {
-                self.course.take_turn(|attempt| attempt.change(change));
-                self.continue_lesson();
-            }
-            Action::EndChallenge => {
-                self.course.take_turn(Attempt::close);
-                self.continue_lesson();
-            }
             Action::TryChange => {
                 self.course.start();
                 self.continue_lesson();
             }
-            Action::CarryOn => CarryOn::get()?(self)?,
             Action::Retry => self.retry(),
-            Action::Sweep => self.study(self.studies.plan(&self.form)?),
-            Action::Tune => self.study(self.studies.tune_plan(&self.form)?),
-            Action::TimeKernels => {
-                self.launch(Errand {
-                    task: Task::TimeKernels(self.form.config().clone()),
-                    purpose: Purpose::Measure,
-                });
-            }
-            Action::Estimate => {
-                self.launch(Errand {
-                    task: Task::Estimate(self.form.config().clone()),
-                    purpose: Purpose::Measure,
-                });
-            }
-            Action::Benchmark => {
-                self.alerts.clear();
-                self.enqueue(Errand {
-                    task: Task::Benchmark(self.form.config().clone()),
-                    purpose: Purpose::Benchmark,
-                });
-            }
-            Action::Copy(text) => self.effects.push(Effect::Copy(text)),
             Action::Pause => self.command(Command::Pause),
             Action::Stop => {
                 self.stop_opening();
@@ -126,37 +64,7 @@ impl App {
                 self.go_to(None);
                 self.try_to(Action::Start)?;
             }
-            Action::Visit(query) => self.visit(&query),
-            Action::Switch(mode) if mode == self.mode() => {}
-            Action::Switch(Mode::Diagnose) => self.show_traces(),
-            Action::Switch(mode) => self.go_to((mode == Mode::Lessons).then(String::new)),
-            Action::Download(file @ (Download::HandIn | Download::Marks)) => SaveFile::get()?(self, file)?,
-            Action::Explore | Action::Download(_) if self.is_secret() => {
-                return Err(Error::settings(t!(mystery_withheld)));
-            }
-            Action::Explore => self.explore_lesson(),
             Action::Moment(moment) => self.screen.moment = moment,
-            Action::Show(tab) => self.show(tab),
-            Action::Reveal(anchor) => self.effects.push(Effect::Reveal(anchor)),
-            Action::Select(_) if self.queue.is_training() => {
-                return Err(Error::settings(t!(select_while_training)));
-            }
-            Action::Select(run) => {
-                self.go_to(None);
-                self.select(run);
-            }
-            Action::Focus(focus) => self.focus(focus),
-            Action::OpenData(source) => self.choose_data(source, None)?,
-            Action::OpenLabelled(source, labels) => self.choose_data(source, Some(labels))?,
-            Action::Choose(choice) => self.recognise(choice),
-            Action::AllowData => self.allow_data(),
-            Action::ForgetDownload => self.effects.push(Effect::CheckDownload { forget: true }),
-            Action::ForgetWeights => self.form.start_from(None),
-            Action::ForgetHistory => self.effects.push(Effect::Store(Stored::History, self.history.forget())),
-            Action::UndoForgetHistory => self
-                .effects
-                .extend(self.history.undo_forget().map(|runs| Effect::Store(Stored::History, runs))),
-            Action::Download(download) => SaveFile::get()?(self, download)?,
             Action::Hide(hidden, now_ms) => self.hide(hidden, now_ms),
             Action::Dismiss => {
                 self.alerts.clear();
@@ -164,6 +72,7 @@ impl App {
                 self.course.dismiss_problem();
                 self.form.dismiss_problems();
             }
+            other => OtherAction::get()?(self, other)?,
         }
         Ok(())
     }
@@ -172,31 +81,6 @@ impl App {
         let from = self.form.initial_weights().cloned().map_or(StartFrom::Fresh, StartFrom::Weights);
         let purpose = Purpose::Train { from_step: None, adopts_settings: false };
         self.launch(Errand { task: Task::Train(self.form.config_to_run(), from), purpose });
-    }
-
-    fn carry_on(&mut self) -> Result<()> {
-        let Some(saved) = self.trained_run()?.checkpoint.clone() else { return Ok(()) };
-        let (checkpoint, config) = (saved.file.checkpoint()?, self.form.config_to_run());
-        // A run whose length nobody chose may have gone on past the default epochs.
-        let is_free = config.min_seconds != self.form.config().min_seconds;
-        let config = if is_free {
-            Config { epochs: config.epochs.max(checkpoint.config.epochs), ..config }
-        } else {
-            config
-        };
-        Checkpoint::check_single(&checkpoint.config)?;
-        checkpoint.check_settings(&config)?;
-        if checkpoint.progress.against(config.length()).is_ge() {
-            return Err(checkpoint.progress.nothing_left(config.length()));
-        }
-        let purpose = Purpose::Train { from_step: Some(saved.step), adopts_settings: false };
-        self.launch(Errand { task: Task::Train(config, StartFrom::Checkpoint(saved.file)), purpose });
-        Ok(())
-    }
-
-    fn study(&mut self, plan: Plan) {
-        self.go_to(None);
-        self.launch(Errand { task: Task::Study(plan), purpose: Purpose::Sweep });
     }
 
     /// `typed_ms` is when the text was typed, if more may follow.
@@ -252,8 +136,8 @@ impl App {
             self.effects.extend(self.course.look_up().map(Effect::Fetch));
             self.course.follow(self.progress.hand_in());
             self.lend_the_lessons_data();
-            if comes_back {
-                self.take_the_case_out();
+            if comes_back && let Ok(take_out) = TakeCaseOut::get() {
+                take_out(self);
             }
             if self.course.is_challenge() {
                 self.screen.tab = Tab::Timeline;
@@ -288,29 +172,7 @@ impl App {
         }
     }
 
-    /// Carries the settings of the lesson's latest run over to the playground.
-    fn explore_lesson(&mut self) {
-        let latest =
-            self.course.attempt().and_then(|it| it.trials().get(it.results().len().saturating_sub(1)));
-        let Some(trial) = latest else { return };
-        let config = Config {
-            data: self.data.source().setting(),
-            labels: self
-                .lesson_data()
-                .map_or_else(|| self.form.config().labels.clone(), |(_, labels)| labels),
-            steps: None,
-            seconds: 0.0,
-            min_seconds: 0.0,
-            ..trial.config.clone()
-        };
-        self.screen.explored_lesson = Some(self.query());
-        // A frame that hides the lesson's menu would otherwise have nothing to turn.
-        self.screen.page.controls.take_if(|names| names.is_empty());
-        self.edit(|form| form.replace(config, Vec::new()));
-        self.go_to(None);
-    }
-
-    fn show(&mut self, tab: Tab) {
+    pub(super) fn show(&mut self, tab: Tab) {
         self.screen.tab = tab;
         match tab {
             Tab::Data => self.effects.push(Effect::CheckDownload { forget: false }),
@@ -329,7 +191,7 @@ impl App {
     }
 
     /// Choosing a step opens the timeline, which follows its batch.
-    fn focus(&mut self, focus: Focus) {
+    pub(super) fn focus(&mut self, focus: Focus) {
         if let Some(open) = &mut self.traces.open
             && self.traces.is_shown
         {
