@@ -64,21 +64,22 @@ fn main(
 #end
     }
 
-    // The blocks shift out as in `registers.wgsl`.
-    for (var remaining = TILE_ROWS * TILE_COLUMNS; remaining > 0u; remaining--) {
-        var last = start_sum(mat4x4f());
+    // One block is written at each turn, for the reasons in `registers.wgsl`. All lanes take the same case.
+    for (var n = 0u; n < TILE_ROWS * TILE_COLUMNS; n++) {
+        var sum = start_sum(mat4x4f());
+        switch n {
 #for i ROW_PAIRS
 #for a 2
 #for j COLUMN_PAIRS
 #for b 2
-        let held_$i_$a_$j_$b = sum_$i_$a_$j_$b;
-        sum_$i_$a_$j_$b = last;
-        last = held_$i_$a_$j_$b;
+            case (2u * $iu + $au) * TILE_COLUMNS + 2u * $ju + $bu: { sum = sum_$i_$a_$j_$b; }
 #end
 #end
 #end
 #end
-        let at = vec2u((remaining - 1u) / TILE_COLUMNS, (remaining - 1u) % TILE_COLUMNS) ^ vec2u(own_row, own_column);
-        write_block(part.split, block + at.x, column + at.y, total(last));
+            default: {}
+        }
+        let at = vec2u(n / TILE_COLUMNS, n % TILE_COLUMNS) ^ vec2u(own_row, own_column);
+        write_block(part.split, block + at.x, column + at.y, total(sum));
     }
 }

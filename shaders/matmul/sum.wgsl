@@ -9,9 +9,26 @@ alias Block = mat4x4f;
 #end
 
 // `fma` leaves a compiler no choice in how to round, and lavapipe would not fuse them by itself.
+#if F16_PRODUCTS
 fn add_row(sum: Row, a: Row, b: Block) -> Row {
     return fma(Row(a.w), b[3], fma(Row(a.z), b[2], fma(Row(a.y), b[1], fma(Row(a.x), b[0], sum))));
 }
+#else
+fn add_dot(sum: f32, a: Row, b: Row) -> f32 {
+    return fma(a.w, b.w, fma(a.z, b.z, fma(a.y, b.y, fma(a.x, b.x, sum))));
+}
+
+// One value is finished before the next is begun, so that SwiftShader keeps it in a register meanwhile.
+fn add_row(sum: Row, a: Row, b: Block) -> Row {
+    let columns = transpose(b);
+    return Row(
+        add_dot(sum.x, a, columns[0]),
+        add_dot(sum.y, a, columns[1]),
+        add_dot(sum.z, a, columns[2]),
+        add_dot(sum.w, a, columns[3]),
+    );
+}
+#end
 
 fn multiply_add(sum: Block, a: Block, b: Block) -> Block {
     return Block(add_row(sum[0], a[0], b), add_row(sum[1], a[1], b), add_row(sum[2], a[2], b), add_row(sum[3], a[3], b));
