@@ -7,9 +7,8 @@ use super::lesson::{ask, carry_out, typed};
 use super::{args, print, sketch};
 use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::study::lesson::Stage;
 use crate::study::lesson::challenge::{Change, MOST_CHANGES};
-use crate::study::lesson::{Attempt, Lesson};
+use crate::study::lesson::{Attempt, Lesson, Stage};
 use crate::train::Halt;
 
 pub fn flags() -> [Arg; 2] {

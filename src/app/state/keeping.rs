@@ -79,7 +79,6 @@ impl App {
             study: self.kept_study(parts),
             traces: self.kept_traces(parts),
             attempt: self.kept_attempt(parts),
-            left_case: self.kept_left_case(parts),
             data: self.data.picked().cloned(),
             tab: Some(self.screen.tab),
             sweep_axes: Some(self.studies.axes.clone()),
@@ -88,6 +87,10 @@ impl App {
             benchmark: self.benchmark.clone(),
             ..Contents::default()
         };
+        if let Some(case) = &self.course.left_case {
+            let part = format!("left-case-{}.json", self.course.revision);
+            contents.left_case = Some(kept_unfinished(case, part, parts));
+        }
         for run in self.runs.all().iter().filter(|run| self.is_worth_keeping(run)) {
             contents.runs.push(self.kept_run(run, parts));
         }
@@ -177,9 +180,8 @@ impl App {
 
     fn kept_attempt<'a>(&'a self, parts: &mut Parts<'a>) -> Option<KeptAttempt> {
         let lesson = self.course.name()?.into();
-        if let Some(Unfinished { so_far, prediction, .. }) = &self.course.unfinished {
-            let part = parts.add("attempt.json".into(), || so_far.clone());
-            return Some(KeptAttempt { part, lesson, prediction: *prediction, is_over: false });
+        if let Some(unfinished) = &self.course.unfinished {
+            return Some(kept_unfinished(unfinished, "attempt.json".into(), parts));
         }
         let attempt = self.course.attempt().filter(|attempt| !attempt.results().is_empty())?;
         let turns = attempt.turns.changes.len() + usize::from(attempt.turns.is_closed);
@@ -191,12 +193,6 @@ impl App {
             prediction: attempt.prediction,
             is_over: attempt.outcome().is_some(),
         })
-    }
-
-    fn kept_left_case<'a>(&'a self, parts: &mut Parts<'a>) -> Option<KeptAttempt> {
-        let Unfinished { name, so_far, prediction } = self.course.left_case.as_ref()?;
-        let part = parts.add(format!("left-case-{}.json", self.course.revision), || so_far.clone());
-        Some(KeptAttempt { part, lesson: name.clone(), prediction: *prediction, is_over: false })
     }
 
     /// For a case that is being left. Its runs would tell its settings, so they go with it.
@@ -308,4 +304,10 @@ impl App {
         }
         Ok(())
     }
+}
+
+fn kept_unfinished<'a>(unfinished: &'a Unfinished, part: String, parts: &mut Parts<'a>) -> KeptAttempt {
+    let Unfinished { name, so_far, prediction } = unfinished;
+    let part = parts.add(part, || so_far.clone());
+    KeptAttempt { part, lesson: name.clone(), prediction: *prediction, is_over: false }
 }
