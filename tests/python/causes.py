@@ -185,10 +185,9 @@ def collects():
 
 def anomalies():
     torch.autograd.set_detect_anomaly(True)
+    layers = torch.nn.Sequential(*[torch.nn.Linear(8, 8) for _ in range(40)])
     for x in DataLoader(Made(row), 8):
-        for _ in range(30):
-            x = x * model.weight[0]
-        step(x)
+        step(layers(x))
 
 
 def grows():
