@@ -294,3 +294,13 @@ def test_workers_leave_nothing_in_the_temporary_folder(flags, method, temporary_
     assert "samples/s" in recording.communicate()[0]
     assert [it for it in os.listdir(temporary_folder) if not it.startswith("torchinductor")] == []
     assert set(os.listdir("/dev/shm")) <= shared_memory
+
+
+def test_what_openmp_has_left_under_the_same_pid_is_none_of_the_users_files():
+    running = Script()
+    running.does("pass")
+    [python] = psutil.Process(running.recording.pid).children()[0].children()
+    left = Path(f"/dev/shm/__KMP_REGISTERED_LIB_{python.pid}_{os.getuid()}")
+    left.write_text("of a process that was killed")
+    running.does(f"os.remove('{left}'); os.close(os.open('{left}', os.O_CREAT | os.O_RDWR | os.O_NOFOLLOW))")
+    assert "KMP" not in running.end() and not left.exists()

@@ -22,6 +22,8 @@ LONGEST_PATH = 4096
 LOOK_SECONDS = 0.05
 OWN_PROCESS = re.compile(r"^/proc/(self|thread-self)/")
 SHARED_MEMORY = re.compile(r"^/dev/shm/[^/]+$")
+# Nobody's work is in these. OpenMP names its own by the pid, and removes what a killed process has left.
+OF_THE_SYSTEM = ("/dev/shm/torch_", "/dev/shm/sem.", "/dev/shm/__KMP_REGISTERED_LIB_")
 
 
 class Syscalls:
@@ -83,7 +85,7 @@ class Syscalls:
         """People keep data sets in /dev/shm too. `shm_open` is told from their writes by its flags."""
         if not SHARED_MEMORY.match(path):
             return False
-        is_of_the_system = path.startswith(("/dev/shm/torch_", "/dev/shm/sem."))
+        is_of_the_system = path.startswith(OF_THE_SYSTEM)
         if call.kind == "remove":
             was_made = path in self.shared_memory
             self.shared_memory.discard(path)
