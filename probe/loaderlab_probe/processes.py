@@ -7,6 +7,7 @@ import os
 import stat
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 
@@ -42,15 +43,24 @@ def descendants() -> list[int]:
     return family[1:]
 
 
-def writing_descriptor(pid: int, path: str) -> str | None:
-    """The descriptor by which a process on Linux has the file open for writing."""
+def writing_descriptors(pid: int) -> Iterator[tuple[str, str]]:
+    """Each descriptor that a process on Linux has open for writing, with its path."""
     with contextlib.suppress(OSError):
         for descriptor in os.listdir(f"/proc/{pid}/fd"):
             link = f"/proc/{pid}/fd/{descriptor}"
             with contextlib.suppress(OSError):
-                if os.readlink(link) == path and os.lstat(link).st_mode & stat.S_IWUSR:
-                    return descriptor
-    return None
+                if os.lstat(link).st_mode & stat.S_IWUSR:
+                    yield descriptor, os.readlink(link)
+
+
+def writing_descriptor(pid: int, path: str) -> str | None:
+    return next((descriptor for descriptor, its_path in writing_descriptors(pid) if its_path == path), None)
+
+
+def files_being_written() -> set[str]:
+    """By any process that this user may look at. Only Linux tells that quickly."""
+    pids = parents() if sys.platform == "linux" else {}
+    return {path for pid in pids for _, path in writing_descriptors(pid) if os.path.isabs(path)}
 
 
 def position(pid: int, descriptor: str) -> int | None:

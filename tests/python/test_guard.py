@@ -54,6 +54,10 @@ def append(name, text):
         file.write(text)
 
 
+def earlier_file(said):
+    return Path(said.split("The earlier file is now ")[1].split(".\n")[0]).read_text()
+
+
 def record_python(code, *flags, system=(), status=1):
     return run(
         *system, os.environ["LOADERLAB"], "record", *flags, "--", sys.executable, "-c", code, status=status
@@ -144,7 +148,7 @@ def test_a_checkpoint_that_the_real_job_saves_meanwhile_stays(system, way, does_
         running.does("open('out/best.pt', 'w').write('junk')")
     said = running.end()
     assert Path("out/best.pt").read_bytes() == b"better\0"
-    assert Path(said.split("The earlier file is now ")[1].split(".\n")[0]).read_text() == EARLIER
+    assert earlier_file(said) == EARLIER
 
 
 @pytest.mark.parametrize("mode", ["a", "w"])
@@ -177,6 +181,17 @@ def test_what_is_written_after_a_kill_of_everything_is_not_undone_by_the_next_st
     assert {path.name: path.read_text() for path in Path("out").iterdir()} == dict.fromkeys(
         ["best.pt", "log.csv"], "the next real run"
     )
+
+
+def test_the_next_start_says_where_a_killed_recording_has_set_an_original_aside():
+    running = Script()
+    running.does("open('out/best.pt', 'w').write('junk')")
+    Path("out/best.pt").write_bytes(b"better\0")
+    running.does("open('out/best.pt', 'w').write('junk')")
+    kill_everything(running.recording)
+    running.end()
+    assert earlier_file(loaderlab("--version")) == EARLIER
+    assert Path("out/best.pt").read_bytes() == b"better\0"
 
 
 # The store is then in a folder above every test, and any other start of the program would find it.

@@ -25,6 +25,8 @@ class Guard:
         self.temporary_folder = os.path.realpath(temporary_folder)
         self.log = Log(temporary_folder)
         self.open_files = OpenFiles(self.log, closings)
+        # By inode, the paths that the script has linked. A new time shows under all of a file's names.
+        self.names: dict[int, set[str]] = {}
         self.stop = threading.Event()
         self.refusal: Refusal | None = None
 
@@ -37,12 +39,17 @@ class Guard:
             cause = getattr(error, "strerror", None) or repr(error)
             self.refusal = error if isinstance(error, Refusal) else Refusal("cannot_keep", subject, cause)
 
-    def before_open(self, path: str, flags: int, pid: int, *, is_native: bool = False) -> None:
+    def before_open(
+        self, path: str, flags: int, pid: int, *, is_native: bool = False, has_descriptor: bool = True
+    ) -> None:
+        """`truncate` changes a file as an opening does, but leaves no descriptor to be closed."""
         status = status_of(path)
         if not self.covers(path) or not would_write(path, status, flags):
             return
         truncates = bool(flags & os.O_TRUNC)
-        opening = Opening(pid, time.monotonic(), 1, bool(flags & os.O_RDWR), native_writers=int(is_native))
+        count = int(has_descriptor and bool(flags & (os.O_WRONLY | os.O_RDWR)))
+        opening = Opening(pid, time.monotonic(), count, bool(flags & os.O_RDWR), int(is_native))
+        opening.awaits_call = count == 0
         with self.log.changing(path) as entry:
             status = status_of(path)
             entry.is_open, entry.appends, entry.may_stay = True, bool(flags & os.O_APPEND), False
@@ -70,6 +77,7 @@ class Guard:
             made = os.stat(scratch)
             entry.inode, entry.stamps = made.st_ino, [stamp(entry.path, status), stamp(scratch, made)]
             store.save(entry)
+            self.open_files.before_replacing(entry.path)
             os.replace(scratch, entry.path)
 
     def before_create(self, path: str, *, is_folder: bool = False) -> None:
@@ -115,6 +123,7 @@ class Guard:
             if self.stop.is_set():
                 raise InterruptedError
             self.before_link(path, target + path[len(source) :], moves=True)
+        self.open_files.before_replacing(target)
         if self.open_files.closings:
             self.open_files.closings.forget(source)
 
@@ -138,6 +147,8 @@ class Guard:
                 if moves:
                     self.note_removal(entry)
         status = status_of(source)
+        if status and (not moves or status.st_ino in self.names):
+            self.names.setdefault(status.st_ino, set()).update(filter(self.covers, (source, target)))
         with self.log.updating(target) as entry:
             if status and stat.S_ISDIR(status.st_mode):
                 return
@@ -157,15 +168,23 @@ class Guard:
             return
         if not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode) or stat.S_ISLNK(status.st_mode)):
             return
+        for name in {path, *self.names.get(status.st_ino, ())}:
+            if (named := status_of(name)) and os.path.samestat(named, status):
+                self.expect_new_time(name, status)
+
+    def expect_new_time(self, path: str, status: os.stat_result) -> None:
         with self.log.changing(path) as entry:
             is_stamped = not (entry.is_open or stat.S_ISDIR(status.st_mode))
             if is_stamped:  # A new time would make the stamp wrong.
                 entry.is_open, entry.inode = True, status.st_ino
         if is_stamped:
-            self.open_files.add(path, Opening(0, time.monotonic(), None, is_inode_known=True))
+            self.open_files.add(path, Opening(0, time.monotonic(), 0, is_inode_known=True, awaits_call=True))
+        elif opening := self.open_files.openings.get(path):
+            opening.since, opening.awaits_call = time.monotonic(), True
 
     def put_back(self) -> Restored:
         """Only once the script's processes have ended, and no more changes are reported."""
+        self.open_files.leave_what_others_have_open()
         return self.log.put_back()
 
 

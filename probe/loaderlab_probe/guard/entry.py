@@ -38,6 +38,8 @@ class Entry:
     # Another process has written into the script's file, and the two cannot be told apart.
     is_mixed: bool = False
     may_stay: bool = False
+    # Where originals have gone that another process's file has displaced. Whoever restores the path says so.
+    set_aside: list[str] = field(default_factory=list)
 
     def describe_original(self, status: os.stat_result) -> None:
         is_folder = stat.S_ISDIR(status.st_mode)

@@ -24,7 +24,6 @@ class Log:
     def __init__(self, temporary_folder: Path) -> None:
         self.owner = secrets.token_hex(8)
         self.temporary_folder, self.began = temporary_folder, time.time()
-        self.restored = Restored()
         self.stores: dict[Path, Store] = {}
         self.store_of_folder: dict[str, Store] = {}
         self.noted_folders: set[str] = set()
@@ -86,6 +85,9 @@ class Log:
             yield entry
             store.save(entry)
 
+    def has(self, path: str) -> bool:
+        return any(store.load(path) for store in self.stores.values())
+
     def up_to_date(self, store: Store, path: str) -> Entry:
         entry, status = store.load(path), status_of(path)
         if entry is None:
@@ -96,8 +98,7 @@ class Log:
             elif status:
                 store.keep_original(entry, status)
         elif status and not entry.is_the_scripts(status):
-            if place := others.take_in(store, entry, status):
-                self.restored.set_aside.append((path, place))
+            others.take_in(store, entry, status)
             store.save(entry)
         if self.owner not in entry.owners:
             entry.owners.append(self.owner)
@@ -120,14 +121,14 @@ class Log:
                     store.save(self.up_to_date(store, folder))
 
     def put_back(self) -> Restored:
-        stores = list(self.stores.values())
-        restore(stores, self.restored, self.owner)
+        stores, restored = list(self.stores.values()), Restored()
+        restore(stores, restored, self.owner)
         self.is_over.set()
         # What could not be put back is left for the next start, which finds it by these.
-        if not self.restored.failed:
+        if not restored.failed:
             for presence in self.presences:
                 presence.leave()
         for store in stores:
             with store.locked():
                 store.remove_if_unused()
-        return self.restored
+        return restored

@@ -9,25 +9,31 @@ from __future__ import annotations
 import os
 import stat
 
+from . import places
 from .entry import FILE, FOLDER, Entry, checksum_of_ends, stamp
 from .store import Store
 
 
-def take_in(store: Store, entry: Entry, status: os.stat_result) -> str | None:
-    """Makes the other process's work part of what is put back. Says where the old original went."""
+def note_mixing(entry: Entry, status: os.stat_result) -> None:
+    """The file now has another process's work in it, which cannot be told from the script's."""
+    stays_anyway = entry.is_original(status) and not entry.is_copy
+    if stat.S_ISREG(status.st_mode) and not stays_anyway and not places.is_a_lock(entry.path, status):
+        entry.is_mixed = True
+
+
+def take_in(store: Store, entry: Entry, status: os.stat_result) -> None:
+    """Makes the other process's work part of what is put back."""
     if not (entry.is_open or entry.is_mixed):
         for inode, size, _, checksum in entry.stamps:
             has_grown = inode == status.st_ino and size < status.st_size
             is_appended = has_grown and checksum_of_ends(entry.path, size) == checksum
             if is_appended and append_to_original(store, entry, size, status):
                 entry.stamps = [stamp(entry.path, status)]
-                return None
+                return
     # The new file may be built on the script's, and lack what the original had.
-    place = None
     if entry.was == FILE and os.path.lexists(store.kept(entry)):
-        place = store.set_aside(entry)
+        entry.set_aside.append(store.set_aside(entry))
     store.keep_original(entry, status)
-    return place
 
 
 def append_to_original(store: Store, entry: Entry, start: int, status: os.stat_result) -> bool:

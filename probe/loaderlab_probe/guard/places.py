@@ -20,6 +20,10 @@ def is_a_file(path: str) -> bool:
     return not NOT_FILES.search(path)
 
 
+def is_a_lock(path: str, status: os.stat_result) -> bool:
+    return path.endswith("lock") and status.st_size == 0
+
+
 def is_a_cache(path: str) -> bool:
     """Whether downloads or compiled code are kept there, which a sweep should not make anew for each run."""
     return is_compiled(path) or any(is_inside(path, folder) for folder in caches())

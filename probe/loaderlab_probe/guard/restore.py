@@ -49,6 +49,7 @@ def restore(stores: list[Store], restored: Restored, ending_owner: str = "") -> 
                     undo.has_failed = True
                     restored.failed.append((undo.entry.path, getattr(error, "strerror", None) or str(error)))
         for undo in reversed(due):
+            restored.set_aside += [(undo.entry.path, place) for place in undo.entry.set_aside]
             if not undo.has_failed:
                 undo.finish()
 
@@ -96,8 +97,7 @@ class Undo:
                 remove_if_empty(entry.path)
             return
         if not entry.is_the_scripts(status) or self.was_written_after_the_kill(status):
-            if place := others.take_in(self.store, entry, status):
-                self.restored.set_aside.append((entry.path, place))
+            others.take_in(self.store, entry, status)
             self.store.save(entry)
         if entry.was != FILE and not (entry.may_stay and entry.was != FOLDER):
             os.unlink(entry.path)
@@ -120,7 +120,7 @@ class Undo:
         kept, folder = self.store.kept(entry), os.path.dirname(entry.path)
         is_in_the_way = status is not None and stat.S_ISDIR(status.st_mode)
         if is_in_the_way or os.path.realpath(folder) != folder or os.path.isfile(folder):
-            self.restored.set_aside.append((entry.path, self.store.set_aside(entry)))
+            entry.set_aside.append(self.store.set_aside(entry))
             return
         if status and entry.is_original(status):
             is_unchanged = (status.st_size, status.st_mtime_ns) == (entry.content, entry.modified_ns)

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import IO
 
 from .. import locks
-from . import presence
+from . import places, presence
 from .entry import FILE, Entry, stamp, status_of
 from .refusal import check_room
 
@@ -133,8 +133,7 @@ class Store:
         kept = self.kept(entry)
         Path(kept).unlink(missing_ok=True)
         # A lock works only while everybody has the same file, so it must get no stand-in.
-        is_a_lock = entry.path.endswith("lock") and status.st_size == 0
-        if os.access(os.path.dirname(entry.path), os.W_OK) and not is_a_lock:
+        if os.access(os.path.dirname(entry.path), os.W_OK) and not places.is_a_lock(entry.path, status):
             with contextlib.suppress(OSError, NotImplementedError):
                 os.link(entry.path, kept, follow_symlinks=not stat.S_ISLNK(status.st_mode))
                 return

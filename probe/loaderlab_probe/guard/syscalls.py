@@ -17,7 +17,7 @@ from .entry import status_of
 from .refusal import Refusal
 from .seccomp import Call
 
-CURRENT_FOLDER, NO_FOLLOW, FOLLOW, EXCHANGE = -100, 0x100, 0x400, 2
+CURRENT_FOLDER, NO_FOLLOW, FOLLOW, NO_REPLACE, EXCHANGE = -100, 0x100, 0x400, 1, 2
 LONGEST_PATH = 4096
 LOOK_SECONDS = 0.05
 OWN_PROCESS = re.compile(r"^/proc/(self|thread-self)/")
@@ -123,7 +123,7 @@ class Syscalls:
             target = resolve(call, given[1], follows=False)
             if flags & EXCHANGE:
                 guard.before_exchange(path, target)
-            else:
+            elif not (flags & NO_REPLACE and os.path.lexists(target)):
                 guard.before_rename(path, target)
         else:
             target = resolve(call, given[1], follows=False)
@@ -144,12 +144,19 @@ class Syscalls:
         is_a_descriptor = re.match(r"/dev/(std|fd/)|/proc/\d+/fd/\d+$", given)
         if is_a_descriptor or not flags & seccomp.WRITING:
             return None
-        follows = not flags & os.O_NOFOLLOW and not (flags & os.O_CREAT and flags & os.O_EXCL)
-        path = resolve(call, given, follows=follows)
-        # Left to the kernel, the call might find a folder that another thread has moved here by then.
-        if self.guard.covers(path) and not os.path.lexists(os.path.dirname(path)):
-            return -error_of(os.path.dirname(given))
-        self.guard.before_open(path, flags, call.thread)
+        must_be_new = flags & os.O_CREAT and flags & os.O_EXCL
+        path = resolve(call, given, follows=not (flags & os.O_NOFOLLOW or must_be_new))
+        # A call that would fail now is failed here. Left to the kernel, it might succeed unguarded, once
+        # another thread has moved something to the path or away from it.
+        if self.guard.covers(path):
+            if not os.path.lexists(os.path.dirname(path)):
+                return -error_of(os.path.dirname(given) + "/")
+            exists = os.path.lexists(path)
+            if exists and must_be_new and not given.endswith("/"):
+                return -errno.EEXIST
+            if not exists and not flags & os.O_CREAT:
+                return -error_of(given)
+        self.guard.before_open(path, flags, call.thread, has_descriptor=call.kind != "truncate")
         return None
 
 
@@ -161,9 +168,9 @@ class BadArgument(Exception):
         self.number = number
 
 
-def error_of(folder: str) -> int:
+def error_of(path: str) -> int:
     try:
-        os.stat(folder + "/")
+        os.stat(path)
     except OSError as error:
         return error.errno or errno.ENOENT
     return errno.ENOENT
