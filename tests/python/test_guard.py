@@ -228,17 +228,21 @@ def test_a_database_that_the_real_job_has_open_is_not_taken_from_it():
         assert database.execute("select * from losses").fetchall() == [(1,), (2,)]
 
 
-def test_a_finished_download_stays_and_an_unfinished_one_goes(monkeypatch, tmp_path):
+@pytest.mark.parametrize("system", [[], WITHOUT_SECCOMP], ids=["seccomp", "hooks"])
+def test_a_finished_download_stays_and_an_unfinished_one_goes(system, monkeypatch, tmp_path):
     monkeypatch.setenv("TORCH_HOME", str(tmp_path / "torch"))
     cache = tmp_path / "torch/hub/checkpoints"
-    running = Script()
+    running = Script(system)
     running.does(f"import torch; os.makedirs('{cache}')")
     running.does(
         f"torch.hub.download_url_to_file('{Path('out/best.pt').resolve().as_uri()}', '{cache}/a.pt')"
     )
     running.does(f"unfinished = open('{cache}/b.pt', 'w')")
+    # Hugging Face's sets the mode between closing the file and naming it.
+    running.does(f"os.chdir('{cache}'); open('c.part', 'ab').close(); os.chmod('c.part', 0o644)")
+    running.does("os.rename('c.part', 'c.pt'); early = open('d.part', 'ab'); os.rename('d.part', 'd.pt')")
     running.end()
-    assert os.listdir(cache) == ["a.pt"]
+    assert sorted(os.listdir(cache)) == ["a.pt", "c.pt"]
 
 
 @pytest.mark.timed

@@ -11,6 +11,7 @@ import threading
 import time
 from pathlib import Path
 
+from .. import processes
 from . import places, stand_in
 from .entry import FOLDER, Entry, stamp, status_of
 from .inotify import Closings
@@ -153,7 +154,7 @@ class Guard:
             if status and stat.S_ISDIR(status.st_mode):
                 return
             # Libraries give a download or a compiled file its real name once it is whole.
-            entry.may_stay = moves and not is_open and places.is_a_cache(target)
+            entry.may_stay = moves and places.is_a_cache(target) and not (is_open and is_unfinished(source))
             entry.is_open, entry.appends, entry.is_mixed = is_open or is_awaited, appends, is_mixed
             entry.inode = status.st_ino if status and not is_awaited else None
             if status:
@@ -186,6 +187,12 @@ class Guard:
         """Only once the script's processes have ended, and no more changes are reported."""
         self.open_files.leave_what_others_have_open()
         return self.log.put_back()
+
+
+def is_unfinished(path: str) -> bool:
+    """A file is also followed for a moment after its closing or a `chmod`, so the system is asked."""
+    # Compiled files are too many for that, and get to stay once they are stamped.
+    return places.is_compiled(path) or processes.may_be_writing(processes.descendants(), path)
 
 
 def can_change_folder_of(path: str) -> bool:
