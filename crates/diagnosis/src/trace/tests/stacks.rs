@@ -109,6 +109,23 @@ fn on_a_cpu_clock_that_ticks_as_windows_does_a_load_that_computes_does_not_wait(
     assert_near(computing.ms, 5.0, 0.2);
 }
 
+/// Its lengths are no round numbers in binary, so their sums and differences are a little off.
+#[test]
+fn a_short_sample_that_wakes_beside_a_loading_thread_is_all_that_threads() {
+    let mut trace = script("time.sleep", logging());
+    let stacks = &mut trace["loaderlabStacks"];
+    stacks["frames"][2]["marks"] = json!(["hands_over"]);
+    stacks["frames"][4]["call"] = json!("time.sleep");
+    let threads = stacks["processes"][0]["threads"].as_array_mut().unwrap();
+    let mut of_the_rival = Vec::new();
+    for sample in threads[0].as_array_mut().unwrap() {
+        (sample[2], sample[4]) = (json!(0.9), json!(0.9));
+        of_the_rival.push(json!([0, sample[1], 0.9, 0.9, 0.9, false, false]));
+    }
+    threads.push(json!(of_the_rival));
+    assert_near(open(trace.to_string()).summary.time.unwrap().model, 4.0 / 45.0, 0.005);
+}
+
 #[test]
 fn damaged_stacks_leave_the_steps_diagnosis() {
     for (pointer, value) in [

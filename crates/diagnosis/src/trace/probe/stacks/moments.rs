@@ -110,7 +110,8 @@ fn with_late_wakings(moments: Vec<Moment>, stacks: &Stacks, rivals: &Rivals) -> 
             divided.push(moment);
             continue;
         }
-        let late_ms = SWITCH_INTERVAL_MS.min(moment.ms);
+        // By rounding, the part of a sample that is in the window can be longer than all of it.
+        let late_ms = SWITCH_INTERVAL_MS.min(moment.ms).min(sample.ms);
         let asleep = Sample { at_ms: sample.at_ms - late_ms, ms: sample.ms - late_ms, ..sample };
         let awake = Sample { ms: late_ms, ..sample };
         divided.push(Moment { sample: asleep, ms: moment.ms - late_ms, ..moment });
