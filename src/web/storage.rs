@@ -31,16 +31,24 @@ fn of_the_tab() -> Option<Storage> {
 
 /// The frames of one site on a course's page share the tab's storage, so each has its place in its keys.
 fn of_this_frame(key: &str) -> String {
-    let (mut key, mut frame) = (key.to_owned(), window());
+    thread_local! {
+        // It is found once, since a frame moves up when those before it go, as they do first in a reload.
+        static PLACE: String = place_of_this_frame();
+    }
+    PLACE.with(|place| format!("{key}{place}"))
+}
+
+fn place_of_this_frame() -> String {
+    let (mut places, mut frame) = (String::new(), window());
     while let Ok(Some(parent)) = frame.parent()
         && parent != frame
     {
         let is_this =
             |&place: &u32| Reflect::get_u32(&parent, place).is_ok_and(|other| other == JsValue::from(&frame));
-        key += &format!("-{}", (0..parent.length()).find(is_this).unwrap_or(0));
+        places += &format!("-{}", (0..parent.length()).find(is_this).unwrap_or(0));
         frame = parent;
     }
-    key
+    places
 }
 
 pub fn note(key: &str) -> Option<String> {

@@ -10,7 +10,7 @@ import { open } from "./harness/open.mjs";
 import { dropBytes, openData } from "./harness/opening.mjs";
 import { ROOT, serve } from "./harness/server.mjs";
 import { trace } from "./harness/traces.mjs";
-import { isStored, storedKeys } from "./harness/visits.mjs";
+import { holdTheDatabase, isStored, storedKeys } from "./harness/visits.mjs";
 
 const QUICK = { model: "flatten,linear", device: "cpu", batch_size: 8, train_limit: 16, epochs: 1 };
 const NO_GPU = { webgpu: false };
@@ -56,10 +56,14 @@ test("two frames on another site's page each keep their own run", async (t) => {
   t.after(() => course.close());
   await lab.page.goto(`${course.url}course.html`);
   const frames = [0, 1].map((place) => lab.page.frameLocator("iframe").nth(place));
-  for (const frame of frames) {
+  const trainIn = async (frame) => {
     await frame.getByRole("button", { name: "Start", exact: true }).click();
     await frame.getByText(/^Finished/).waitFor();
-  }
+  };
+  await trainIn(frames[0]);
+  // The second then stores its run as the page goes, when the first has gone and left it the first place.
+  await holdTheDatabase(lab.page.frames()[1]);
+  await trainIn(frames[1]);
   await lab.page.reload();
   await frames[0].getByText("Finished 2 steps.").waitFor();
   await frames[1].getByText("Finished 4 steps.").waitFor();

@@ -22,3 +22,14 @@ export function isStored({ page }, ending) {
     assert.ok(id && (await storedKeys(page, "files")).some((key) => key.startsWith(id) && key.endsWith(ending)));
   });
 }
+
+/** Keeps the database busy until the page goes, as a slow disk would, so that no later write is confirmed. */
+export function holdTheDatabase(frame) {
+  return frame.evaluate(async () => {
+    const request = indexedDB.open("loaderlab");
+    await new Promise((resolve) => (request.onsuccess = resolve));
+    const store = request.result.transaction("files", "readwrite").objectStore("files");
+    const ask = () => (store.count().onsuccess = ask);
+    ask();
+  });
+}
