@@ -49,8 +49,8 @@ class Guard:
             return
         truncates = bool(flags & os.O_TRUNC)
         count = int(has_descriptor and bool(flags & (os.O_WRONLY | os.O_RDWR)))
-        opening = Opening(pid, time.monotonic(), count, bool(flags & os.O_RDWR), int(is_native))
-        opening.awaits_call = count == 0
+        opening = Opening(pid, time.monotonic(), count, awaits_call=count == 0, native_writers=int(is_native))
+        opening.may_be_mapped = bool(flags & os.O_RDWR)
         with self.log.changing(path) as entry:
             status = status_of(path)
             entry.is_open, entry.appends, entry.may_stay = True, bool(flags & os.O_APPEND), False

@@ -51,9 +51,13 @@ class Entry:
     def is_original(self, status: os.stat_result) -> bool:
         return self.was == FILE and status.st_ino == self.original_inode
 
+    def is_linked_original(self, status: os.stat_result) -> bool:
+        """Only other processes write into such a file, and what they write is under its second name too."""
+        return self.is_original(status) and not self.is_copy
+
     def is_the_scripts(self, status: os.stat_result) -> bool:
         """Whether what is at the path now may be taken away without undoing another process's work."""
-        if stat.S_ISDIR(status.st_mode) or (self.is_original(status) and not self.is_copy):
+        if stat.S_ISDIR(status.st_mode) or self.is_linked_original(status):
             return True
         if self.is_mixed:
             return False

@@ -16,8 +16,9 @@ from .store import Store
 
 def note_mixing(entry: Entry, status: os.stat_result) -> None:
     """The file now has another process's work in it, which cannot be told from the script's."""
-    stays_anyway = entry.is_original(status) and not entry.is_copy
-    if stat.S_ISREG(status.st_mode) and not stays_anyway and not places.is_a_lock(entry.path, status):
+    if entry.is_linked_original(status) or places.is_a_lock(entry.path, status):
+        return
+    if stat.S_ISREG(status.st_mode):
         entry.is_mixed = True
 
 

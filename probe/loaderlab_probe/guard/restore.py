@@ -105,7 +105,7 @@ class Undo:
 
     def was_written_after_the_kill(self, status: os.stat_result) -> bool:
         entry = self.entry
-        if not (self.was_killed and entry.is_open) or (entry.is_original(status) and not entry.is_copy):
+        if not (self.was_killed and entry.is_open) or entry.is_linked_original(status):
             return False
         beats = [presence.read(self.store.owner_file(owner)).get("beat", 0.0) for owner in entry.owners]
         changed = status.st_mtime if sys.platform == "win32" else status.st_ctime
